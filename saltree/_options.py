@@ -1,0 +1,24 @@
+"""Checks of option values, so that each kind of mistake has one message."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+from saltree.errors import OptionError
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise OptionError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+
+
+def check_count(name: str, value: object, *, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{name} must be a whole number, at least {least}; got {value!r}")
+
+
+def check_number(name: str, value: object, *, zero: bool = False) -> None:
+    """Require a finite number above zero, or from zero up if `zero` is allowed."""
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (value == 0 and not zero):
+        bound = "0 or more" if zero else "above 0"
+        raise OptionError(f"{name} must be a finite number, {bound}; got {value!r}")

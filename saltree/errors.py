@@ -1,0 +1,21 @@
+"""The errors that saltree raises for bad input. Each message names the cause."""
+
+
+class SaltreeError(Exception):
+    """The base of all of saltree's errors."""
+
+
+class ImageError(SaltreeError, ValueError):
+    """A picture, mask, map or label image cannot be used."""
+
+
+class HierarchyError(SaltreeError, ValueError):
+    """A graph is not a hierarchy, or lacks what a step reads."""
+
+
+class CueError(SaltreeError, ValueError):
+    """A cue, distance or merge cost gave something that cannot be used."""
+
+
+class OptionError(SaltreeError, ValueError):
+    """An option is unknown or out of range."""

@@ -1,0 +1,16 @@
+"""Any picture to upright pixels, at a working size and in CIELab."""
+
+from saltree.image.color import rgb_to_lab
+from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
+from saltree.image.read import MAX_PIXELS, ImageLike, read_gray, read_image, read_rgba
+
+__all__ = [
+    "DEFAULT_WORKING_SIZE",
+    "MAX_PIXELS",
+    "Grid",
+    "ImageLike",
+    "read_gray",
+    "read_image",
+    "read_rgba",
+    "rgb_to_lab",
+]
