@@ -19,3 +19,15 @@ class CueError(SaltreeError, ValueError):
 
 class OptionError(SaltreeError, ValueError):
     """An option is unknown or out of range."""
+
+
+class ConvergenceError(SaltreeError, RuntimeError):
+    """An iterative solver did not reach its tolerance. `residuals` holds its progress."""
+
+    def __init__(self, message: str, residuals: list[float] | None = None) -> None:
+        super().__init__(message)
+        self.residuals = residuals or []
+
+
+class DatasetError(SaltreeError, ValueError):
+    """Files are missing from a data set, or their names clash."""

@@ -23,29 +23,29 @@ def rgb_to_lab(rgb: Bytes) -> Floats:
 @kernel
 def _convert(pixels: Bytes, linear: Floats, xyz: Floats) -> Floats:
     lab = np.empty((3, len(pixels)), np.float32)
-    first, second, third = lab[0], lab[1], lab[2]
-    # The table lookups have a loop of their own, so that the arithmetic below can use SIMD.
-    for i in range(len(pixels)):
-        first[i] = linear[pixels[i, 0]]
-        second[i] = linear[pixels[i, 1]]
-        third[i] = linear[pixels[i, 2]]
     (xr, xg, xb), (yr, yg, yb), (zr, zg, zb) = xyz[0], xyz[1], xyz[2]
     for i in range(len(pixels)):
-        r, g, b = first[i], second[i], third[i]
-        x = _compress(xr * r + xg * g + xb * b)
-        y = _compress(yr * r + yg * g + yb * b)
-        z = _compress(zr * r + zg * g + zb * b)
-        first[i] = np.float32(116) * y - np.float32(16)
-        second[i] = np.float32(500) * (x - y)
-        third[i] = np.float32(200) * (y - z)
+        r, g, b = linear[pixels[i, 0]], linear[pixels[i, 1]], linear[pixels[i, 2]]
+        lab[0, i] = xr * r + xg * g + xb * b
+        lab[1, i] = yr * r + yg * g + yb * b
+        lab[2, i] = zr * r + zg * g + zb * b
+    _compress(lab.reshape(-1))
+    for i in range(len(pixels)):
+        x, y, z = lab[0, i], lab[1, i], lab[2, i]
+        lab[0, i] = np.float32(116) * y - np.float32(16)
+        lab[1, i] = np.float32(500) * (x - y)
+        lab[2, i] = np.float32(200) * (y - z)
     return lab
 
 
 @kernel
-def _compress(t: np.float32) -> np.float32:
-    # Two steps of Halley's method give the cube root to float32 precision, and vectorize.
-    root: np.float32 = np.float32(0.85) * np.sqrt(np.sqrt(t))
-    for _ in range(2):
-        cube = root * root * root
-        root *= (cube + t + t) / (cube + cube + t)
-    return root if t > np.float32(0.008856) else np.float32(7.787) * t + np.float32(16 / 116)
+def _compress(values: Floats) -> None:
+    for i in range(len(values)):
+        t = values[i]
+        # Two steps of Halley's method give the cube root to float32 precision, and use SIMD.
+        root = np.float32(0.85) * np.sqrt(np.sqrt(t))
+        for _ in range(2):
+            cube = root * root * root
+            root *= (cube + t + t) / (cube + cube + t)
+        line = np.float32(7.787) * t + np.float32(16 / 116)
+        values[i] = root if t > np.float32(0.008856) else line

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,10 +51,10 @@ class Grid:
         )
         return rows, columns
 
-    def cell_of(self, row: int, column: int) -> tuple[int, int]:
-        """Return the working pixel that covers a pixel of the input."""
+    def cell_of(self, row: Ints | int, column: Ints | int) -> tuple[Any, Any]:
+        """Return the working pixels that cover pixels of the input."""
         rows, columns = self.edges
-        return int(rows.searchsorted(row, "right")) - 1, int(columns.searchsorted(column, "right")) - 1
+        return rows.searchsorted(row, "right") - 1, columns.searchsorted(column, "right") - 1
 
     def shrink(self, rgb: Bytes) -> Bytes:
         """Return a new working-size picture, of each cell's mean color."""
@@ -65,7 +65,7 @@ class Grid:
         if not self.is_reduced:
             return values
         rows, columns = ((edges[:-1] + edges[1:]) // 2 for edges in self.edges)
-        return values[np.ix_(rows, columns)]
+        return values.take(rows, axis=0).take(columns, axis=1)
 
     def enlarge(self, values: Array) -> Array:
         """Return working-size values at the size of the input, each filling its cell."""

@@ -1,0 +1,136 @@
+"""Greedy merging of adjacent regions, cheapest pair first."""
+
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._options import check_choice
+from saltree._types import Floats, Ints
+from saltree.builders.heap import Heap, set_key
+from saltree.errors import CueError
+from saltree.graph.contraction import Contraction, contract
+from saltree.graph.partition import Partition
+
+COLOR_COSTS = ("ward_boundary", "ward", "area", "min_area")
+_WARD_BOUNDARY, _WARD, _AREA, _MIN_AREA, _CONTOUR = range(5)
+
+
+class Segment(NamedTuple):
+    """A region while the tree is being built, as a merge cost receives it."""
+
+    area: float
+    lab: tuple[float, float, float]
+
+
+MergeCost = Callable[[Segment, Segment, float], float]
+
+
+class _Merger(NamedTuple):
+    graph: Contraction  # each edge sums its length and its contour strength
+    heap: Heap  # of edges
+    segments: Floats  # area and mean Lab of each node
+    children: Ints
+    altitudes: Floats
+
+
+def merge_by_color(partition: Partition, cost: str | MergeCost) -> tuple[Ints, Floats]:
+    """Return the children and the cost of each merge."""
+    merger = _start(partition, np.zeros_like(partition.boundaries.length))
+    if callable(cost):
+        _merge_with_function(merger, cost)
+    else:
+        check_choice("cost", cost, COLOR_COSTS)
+        _merge_with_builtin(merger, COLOR_COSTS.index(cost))
+    return merger.children, merger.altitudes
+
+
+def merge_by_contour(partition: Partition, strength: Floats) -> tuple[Ints, Floats]:
+    """Merge by the mean along the common boundary of `strength`, given for each crack."""
+    merger = _start(partition, partition.cracks.boundaries(strength).length)
+    _merge_with_builtin(merger, _CONTOUR)
+    return merger.children, merger.altitudes
+
+
+def _start(partition: Partition, strength: Floats) -> _Merger:
+    first, second, length = partition.boundaries
+    n = len(partition)
+    graph = Contraction.of(first, second, np.column_stack([length, strength]), 2 * n - 1)
+    graph.touched[:] = np.arange(len(first))  # at first, every edge needs its cost
+    segments = np.empty((2 * n - 1, 4))
+    segments[:n] = np.column_stack([partition.moments.area, partition.moments.lab])
+    return _Merger(
+        graph, Heap.of(len(first)), segments, np.empty((n - 1, 2), np.int64), np.empty(n - 1)
+    )
+
+
+def _merge_with_function(merger: _Merger, cost: MergeCost) -> None:
+    def segment(node: int) -> Segment:
+        area, *lab = merger.segments[node].tolist()
+        return Segment(area, tuple(lab))
+
+    graph = merger.graph
+    count = len(graph.touched)
+    for step in range(len(merger.altitudes)):
+        for edge in graph.touched[:count].tolist():
+            a, b = sorted(graph.ends[2 * edge : 2 * edge + 2].tolist())
+            value = cost(segment(a), segment(b), float(graph.sums[edge, 0]))
+            if not isinstance(value, Real) or not math.isfinite(value):
+                raise CueError(f"the merge cost must be a finite number; got {value!r}")
+            set_key(*merger.heap, edge, float(value))
+        count = _merge_cheapest(merger, step)
+
+
+@kernel
+def _merge_with_builtin(merger: _Merger, cost: int) -> None:
+    ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
+    keys, items, place = merger.heap
+    segments = merger.segments
+    count = len(touched)
+    for step in range(len(merger.altitudes)):
+        for k in range(count):
+            edge = touched[k]
+            a, b = ends[2 * edge], ends[2 * edge + 1]
+            squared = 0.0
+            for channel in range(1, 4):
+                squared += (segments[a, channel] - segments[b, channel]) ** 2
+            value = _cost(
+                cost, segments[a, 0], segments[b, 0], squared, sums[edge, 0], sums[edge, 1]
+            )
+            set_key(keys, items, place, edge, value)
+        count = _merge_cheapest(merger, step)
+
+
+@kernel
+def _cost(cost: int, a: float, b: float, squared: float, length: float, strength: float) -> float:
+    """Price the merge of regions of areas a and b, whose colors are sqrt(squared) apart."""
+    if cost == _WARD_BOUNDARY:
+        return a * b / (a + b) * squared / length
+    if cost == _WARD:
+        return a * b / (a + b) * squared
+    if cost == _AREA:  # each area times the distance from its color to the union's
+        return 2 * a * b / (a + b) * math.sqrt(squared)
+    if cost == _MIN_AREA:
+        return min(a, b) * math.sqrt(squared)
+    return strength / length
+
+
+@kernel
+def _merge_cheapest(merger: _Merger, step: int) -> int:
+    """Do one merge, and return how many edges need a new cost."""
+    keys, items, place = merger.heap
+    ends, segments = merger.graph.ends, merger.segments
+    while ends[2 * items[0]] < 0:  # edges that earlier merges removed
+        set_key(keys, items, place, items[0], np.inf)
+    a, b = ends[2 * items[0]], ends[2 * items[0] + 1]
+    union = len(merger.altitudes) + 1 + step
+    merger.children[step, 0], merger.children[step, 1] = min(a, b), max(a, b)
+    merger.altitudes[step] = keys[0]
+    segments[union, 0] = segments[a, 0] + segments[b, 0]
+    share = segments[b, 0] / segments[union, 0]
+    for k in range(1, 4):
+        segments[union, k] = segments[a, k] + share * (segments[b, k] - segments[a, k])
+    return contract(merger.graph, a, b, union)

@@ -1,0 +1,105 @@
+"""SLIC superpixels (Achanta et al. 2012), arranged for SIMD."""
+
+import math
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._types import Floats, Ints
+from saltree.builders.components import connect
+
+_ITERATIONS = 2
+
+
+def slic(lab: Floats, n_segments: int, compactness: float = 10.0) -> Ints:
+    """Cluster 3 x H x W Lab planes into about `n_segments` connected regions, numbered from 0."""
+    _, height, width = lab.shape
+    step = max(1.0, math.sqrt(height * width / n_segments))
+    n_rows = min(max(1, round(height / step)), n_segments)
+    n_columns = min(max(1, round(n_segments / n_rows)), width)
+    cell_row = np.arange(height) * n_rows // height
+    cell_column = np.arange(width) * n_columns // width
+    labels = np.add.outer(cell_row * n_columns, cell_column, dtype=np.int32)
+    centers = np.zeros((n_rows * n_columns, 5), np.float32)
+    area = height * width / len(centers)
+    scale = np.float32(compactness / math.sqrt(area))
+    # Every other row is enough to place the centers; only the last pass needs them all.
+    stride = 2 if height >= 4 * n_rows else 1
+    for remaining in reversed(range(_ITERATIONS)):
+        _move_centers(lab, labels, centers, scale, stride)
+        _assign(lab, labels, centers, scale, stride if remaining else 1, cell_row, cell_column)
+    return connect(labels, centers[:, :3].copy(), int(area / 4))
+
+
+@kernel
+def _move_centers(
+    lab: Floats, labels: Ints, centers: Floats, scale: np.float32, stride: int
+) -> None:
+    sums = np.zeros((len(centers), 6))
+    for y in range(0, labels.shape[0], stride):
+        for x in range(labels.shape[1]):
+            label = np.uint32(labels[y, x])
+            sums[label, 0] += lab[0, y, x]
+            sums[label, 1] += lab[1, y, x]
+            sums[label, 2] += lab[2, y, x]
+            sums[label, 3] += y * scale
+            sums[label, 4] += x * scale
+            sums[label, 5] += 1
+    for center in range(len(centers)):
+        if sums[center, 5]:
+            for k in range(5):
+                centers[center, k] = sums[center, k] / sums[center, 5]
+
+
+@kernel
+def _assign(
+    lab: Floats,
+    labels: Ints,
+    centers: Floats,
+    scale: np.float32,
+    stride: int,
+    cell_row: Ints,
+    cell_column: Ints,
+) -> None:
+    """Give each pixel the nearest of the 3 x 3 centers that started around it."""
+    height, width = labels.shape
+    n_rows, n_columns = cell_row[-1] + 1, cell_column[-1] + 1
+    # The candidates are spread out along the row, so that the inner loop reads in step.
+    spread, ids = np.empty((9, 5, width), np.float32), np.empty((9, width), np.int32)
+    least = np.empty(width, np.float32)
+    band = -1
+    for y in range(0, height, stride):
+        if cell_row[y] != band:
+            for k in range(9):
+                row = min(max(cell_row[y] + k // 3 - 1, 0), n_rows - 1)
+                for x in range(width):
+                    column = min(max(cell_column[x] + k % 3 - 1, 0), n_columns - 1)
+                    center = ids[k, x] = row * n_columns + column
+                    for channel in range(4):
+                        spread[k, channel, x] = centers[center, channel]
+                    spread[k, 4, x] = centers[center, 4] - np.float32(x) * scale
+            band = cell_row[y]
+        least[:] = np.inf
+        down = np.float32(y) * scale
+        for k in range(9):
+            _offer(lab[0, y], lab[1, y], lab[2, y], down, spread[k], ids[k], least, labels[y])
+
+
+@kernel
+def _offer(
+    light: Floats,
+    red: Floats,
+    yellow: Floats,
+    down: np.float32,
+    center: Floats,
+    ids: Ints,
+    least: Floats,
+    labels: Ints,
+) -> None:
+    for x in range(len(labels)):
+        d0, d1, d2 = light[x] - center[0, x], red[x] - center[1, x], yellow[x] - center[2, x]
+        dy, dx = down - center[3, x], center[4, x]
+        distance = d0 * d0 + d1 * d1 + d2 * d2 + dy * dy + dx * dx
+        best, label, offered = least[x], labels[x], ids[x]
+        labels[x] = offered if distance < best else label
+        least[x] = distance if distance < best else best

@@ -1,0 +1,120 @@
+"""Hierarchies from arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltree._options import check_choice, check_count
+from saltree._types import Floats, Ints
+from saltree.errors import HierarchyError, ImageError, OptionError
+from saltree.graph.contraction import boundaries_at_all_scales
+from saltree.graph.hierarchy import Hierarchy
+from saltree.graph.partition import Partition, contact
+from saltree.graph.raster import Labels, Picture, look_up
+from saltree.graph.schema import ADJACENCY_SCOPES, TREE, adjacency_edges, inclusion_edges
+from saltree.graph.trees import common_ancestors, gather_up, owners, parents_of_merges
+from saltree.image import ImageLike
+
+MAX_REGIONS = 500_000
+
+
+def from_merges(
+    image: ImageLike,
+    labels: ArrayLike,
+    children: ArrayLike,
+    altitudes: ArrayLike | None = None,
+    *,
+    n_regions: int | None = None,
+    adjacency: str = "all",
+) -> Hierarchy:
+    """Make a merge tree from a label image and a sequence of merges, at the image's full size.
+
+    Parameters
+    ----------
+    labels : array of int, H x W
+        Its N different values, in ascending order, become the leaves 0 to N - 1.
+    children : array of int, (N - 1) x 2
+        Merge i joins these two nodes into node N + i, as in scikit-learn and SciPy.
+    altitudes : array of float, N - 1, optional
+        The cost of each merge. The default counts the merges from 1.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves, and number its nodes afresh.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+    """
+    picture = Picture.read(image, None)
+    partition = Partition.measure(picture, consecutive_labels(labels, picture))
+    n_merges = len(partition) - 1
+    merges = np.asarray(children) if np.size(children) else np.empty((0, 2), np.int64)
+    heights = np.arange(1.0, n_merges + 1) if altitudes is None else np.asarray(altitudes, float)
+    if merges.shape != (n_merges, 2) or heights.shape != (n_merges,):
+        raise HierarchyError(
+            f"{n_merges + 1} labels need {n_merges} merges of two nodes, each with an altitude; "
+            f"got shapes {merges.shape} and {heights.shape}"
+        )
+    if not np.array_equal(np.sort(merges, axis=None), np.arange(2 * n_merges)):
+        raise HierarchyError(f"the merges must use each of the nodes 0 to {2 * n_merges - 1} once")
+    early = merges.max(axis=1, initial=0) > n_merges + np.arange(n_merges)
+    if early.any():
+        raise HierarchyError(f"merge {early.argmax()} uses a node that does not exist yet")
+    if not np.isfinite(heights).all():
+        raise HierarchyError("altitudes must be finite")
+    return assemble_tree(partition, merges.astype(np.int64), heights, n_regions, adjacency)
+
+
+def consecutive_labels(labels: ArrayLike, picture: Picture) -> Ints:
+    """Bring a user's label image to the working size, and number its labels from 0."""
+    labels = np.asarray(labels)
+    if labels.shape != picture.grid.shape:
+        raise ImageError(f"the labels have shape {labels.shape}; the image, {picture.grid.shape}")
+    whole = labels.dtype.kind in "biu" or (
+        labels.dtype.kind == "f" and np.isfinite(labels).all() and (labels % 1 == 0).all()
+    )
+    if not whole:
+        raise ImageError("labels must be whole numbers")
+    sampled = picture.grid.sample(labels)
+    return np.unique(sampled, return_inverse=True)[1].reshape(sampled.shape)
+
+
+def check_tree_options(n_regions: int | None, adjacency: str, available: int) -> int:
+    """Return how many leaves a tree over `available` regions keeps."""
+    check_choice("adjacency", adjacency, ADJACENCY_SCOPES)
+    if n_regions is not None:
+        check_count("n_regions", n_regions)
+    n_leaves = available if n_regions is None else min(int(n_regions), available)
+    if n_leaves > MAX_REGIONS:
+        raise OptionError(f"{n_leaves:,} leaves are past the limit of {MAX_REGIONS:,}")
+    return n_leaves
+
+
+def assemble_tree(
+    partition: Partition, children: Ints, altitudes: Floats, n_regions: int | None, adjacency: str
+) -> Hierarchy:
+    """Make the graph of the last merges over a partition: those that leave `n_regions` leaves."""
+    n_leaves = check_tree_options(n_regions, adjacency, len(partition))
+    whole = parents_of_merges(children)
+    first_merge = len(whole) - (n_leaves - 1)
+    is_kept = (whole >= first_merge) | (whole < 0)
+    kept, new_id = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
+    parent = np.append(new_id[whole[kept[:-1]]], -1)
+    leaf = new_id[owners(whole, is_kept & (np.arange(len(whole)) < first_merge))[: len(partition)]]
+
+    moments = partition.moments.merged(whole, kept)
+    boundaries = partition.boundaries.lifted(leaf)
+    closing = common_ancestors(parent, boundaries.first, boundaries.second)
+    closed = np.bincount(closing, boundaries.length, len(parent))
+    perimeter = moments.border + gather_up(parent, contact(boundaries, len(parent)) - 2 * closed)
+    if adjacency == "all":
+        boundaries = boundaries_at_all_scales(parent, boundaries)
+
+    attributes = moments.attributes(perimeter)
+    heights = np.append(np.zeros(n_leaves), altitudes[len(altitudes) - (n_leaves - 1) :])
+    for data, altitude in zip(attributes, heights.tolist(), strict=True):
+        data["altitude"] = altitude
+
+    labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
+    h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
+    h.add_nodes_from(enumerate(attributes))
+    h.add_edges_from(inclusion_edges(np.arange(len(parent) - 1), parent[:-1]))
+    lab = moments.lab
+    h.add_edges_from(adjacency_edges(*boundaries, lab[boundaries.first] - lab[boundaries.second]))
+    return h

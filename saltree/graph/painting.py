@@ -1,0 +1,185 @@
+"""Between node values and pixels."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+import networkx as nx
+import numpy as np
+
+from saltree._options import check_choice
+from saltree._types import Array, Bools, Floats
+from saltree.errors import HierarchyError, ImageError
+from saltree.graph.cuts import label_image, select_cut
+from saltree.graph.guided import enlarge_along_edges
+from saltree.graph.hierarchy import Hierarchy
+from saltree.graph.pooling import Pooling
+from saltree.graph.raster import look_up
+from saltree.graph.reading import numbers
+from saltree.graph.regions import Regions
+from saltree.graph.schema import PYRAMID
+from saltree.graph.trees import gather_down
+from saltree.image import ImageLike, read_image
+
+Painting = Literal["mean", "max", "leaves"]
+NodeValues = str | Mapping[int, Any] | Array
+
+
+def pool(
+    h: Hierarchy,
+    values: Array,
+    how: Pooling = "mean",
+    *,
+    name: str | None = None,
+    bins: int | Array = 16,
+) -> Floats:
+    """Pool per-pixel values onto every node, in time linear in the pixels.
+
+    Parameters
+    ----------
+    values : array, H x W or H x W x C
+        At the size of the input or at the working size.
+    how : {"mean", "variance", "min", "max", "histogram"}
+        A histogram sums to 1, and those of several channels are joined end to end.
+    name : str, optional
+        Store the result as this node attribute.
+    bins : int or array
+        The number of histogram bins over each channel's range, or their edges. Values beyond
+        the edges count in the outer bins.
+
+    Returns
+    -------
+    ndarray
+        A number or vector for each node, in ascending order of id.
+    """
+    regions = Regions(h)
+    pooled = regions.pool(values, how, bins=bins)
+    if name is not None:
+        regions.write(name, pooled)
+    return pooled
+
+
+def paint(
+    h: Hierarchy,
+    values: NodeValues,
+    how: Painting = "mean",
+    *,
+    cut: int | nx.Graph | None = None,
+    normalize: bool = False,
+    guide: ImageLike | None = None,
+) -> Floats:
+    """Paint node values onto the pixels of the input.
+
+    Parameters
+    ----------
+    values : str, mapping or array
+        A node attribute's name, a dict by node, or an array in ascending order of id. Only the
+        nodes that are painted need a value, which is a number or a vector.
+    how : {"mean", "max", "leaves"}
+        Take the mean or maximum over the regions that hold a pixel, or the value of its leaf.
+        The root does not count: it holds every pixel alike.
+    cut : int or graph, optional
+        Paint just this partition instead: a number of regions, or a result of `Hierarchy.cut`.
+    normalize : bool
+        Stretch the result to 0-1. A constant result becomes 0.
+    guide : image, optional
+        The full-size input. If the hierarchy was built at a smaller working size, region edges
+        then follow this picture rather than the working pixels.
+
+    Returns
+    -------
+    ndarray of float32, H x W, or H x W x C for vectors
+        Pixels outside a subtree are 0.
+    """
+    check_choice("how", how, get_args(Painting))
+    regions = Regions(h)
+    by_row = node_values(regions, values)
+    if cut is not None:
+        painted = _paint_cut(regions, by_row, cut_rows(regions, cut))
+    elif how == "leaves":
+        painted = _paint_layers(regions, by_row, regions.is_leaf)[0]
+    elif regions.structure == PYRAMID:
+        layers = _paint_layers(regions, by_row, regions.parent >= 0)
+        painted = layers.mean(axis=0) if how == "mean" else layers.max(axis=0)
+    else:
+        _require_values(regions, by_row, regions.is_leaf | (regions.parent >= 0))
+        painted = _paint_layers(regions, along_ancestors(regions, by_row, how), regions.is_leaf)[0]
+    if normalize:
+        inside = regions.labels.layers[0] >= 0
+        painted[inside] = min_max(painted[inside])
+    return _enlarge(regions, painted, guide)
+
+
+def min_max(values: Floats, among: Bools | None = None) -> Floats:
+    """Scale values so that those `among` span 0-1. If they are all alike, the result is 0."""
+    chosen = values if among is None else values[among]
+    low, high = chosen.min(), chosen.max()
+    # Differences at the level of rounding are no contrast, and must not be stretched into one.
+    if high - low <= 64 * np.finfo(values.dtype).eps * max(abs(low), abs(high)):
+        return np.zeros_like(values)
+    scaled: Floats = (values - low) / (high - low)
+    return scaled
+
+
+def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
+    """Return the mean or maximum over each node and its ancestors below the root."""
+    parent = np.where(regions.parent == len(regions) - 1, -1, regions.parent)
+    if how == "max":
+        return gather_down(parent, values, maximum=True)
+    return gather_down(parent, values) / gather_down(parent, np.ones_like(values))
+
+
+def node_values(regions: Regions, values: NodeValues) -> Floats:
+    """Return a number or vector for each row, with NaN where a node has none."""
+    if isinstance(values, str):
+        return regions.partial(values)
+    if isinstance(values, Mapping):
+        listed = [values.get(node) for node in regions.nodes.tolist()]
+    elif np.shape(values)[:1] == (len(regions),):
+        listed = list(values)
+    else:
+        raise HierarchyError(
+            f"expected a value for each of {len(regions)} nodes; got shape {np.shape(values)}"
+        )
+    return numbers(listed, lambda row: f"the value of {regions.describe(row)}")
+
+
+def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
+    if not isinstance(cut, nx.Graph):
+        return select_cut(regions, cut)
+    chosen = np.zeros(len(regions), bool)
+    chosen[[regions.row(node) for node in cut]] = True
+    return chosen
+
+
+def _require_values(regions: Regions, values: Floats, needed: Bools) -> None:
+    missing = needed & np.isnan(values).reshape(len(regions), -1).any(axis=1)
+    if missing.any():
+        raise HierarchyError(f"{regions.describe(int(missing.argmax()))} has no value to paint")
+
+
+def _paint_layers(regions: Regions, values: Floats, needed: Bools) -> Floats:
+    _require_values(regions, values, needed)
+    table = regions.labels.table(values[regions.labeled].astype(np.float32), outside=0)
+    n_layers = len(np.unique(regions.birth[needed]))
+    return look_up(table, regions.labels.layers[:n_layers])
+
+
+def _paint_cut(regions: Regions, values: Floats, chosen: Bools) -> Floats:
+    _require_values(regions, values, chosen)
+    table = np.concatenate([values, np.zeros_like(values[:1])]).astype(np.float32)
+    return look_up(table, label_image(regions, chosen, np.arange(len(regions))))
+
+
+def _enlarge(regions: Regions, painted: Floats, guide: ImageLike | None) -> Floats:
+    grid = regions.picture.grid
+    if guide is None:
+        return grid.enlarge(painted)
+    rgb = read_image(guide)
+    if rgb.shape[:2] != grid.shape:
+        raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
+    if not grid.is_reduced:
+        return painted
+    if painted.ndim == 2:
+        return enlarge_along_edges(painted, regions.picture, rgb)
+    channels = np.moveaxis(painted, -1, 0)
+    return np.dstack([enlarge_along_edges(each, regions.picture, rgb) for each in channels])

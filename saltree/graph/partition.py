@@ -1,0 +1,122 @@
+"""A label image with its regions measured: what every hierarchy is assembled from."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._types import Floats, Ints
+from saltree.graph.boundaries import Boundaries, Cracks
+from saltree.graph.raster import Picture
+from saltree.graph.trees import gather_up
+
+_AREA, _ROW, _COLUMN, _BORDER, _COUNT, _LAB = range(6)
+
+
+class Moments(NamedTuple):
+    """Measurements of regions in a form that merges exactly, a row for each region."""
+
+    sums: Floats
+    extent: Floats  # minus the first row and column, then the ends: a union takes the maximum
+
+    @property
+    def area(self) -> Floats:
+        return self.sums[:, _AREA]
+
+    @property
+    def border(self) -> Floats:
+        return self.sums[:, _BORDER]
+
+    @property
+    def lab(self) -> Floats:
+        return self.sums[:, _LAB:] / self.sums[:, _COUNT, None]
+
+    def merged(self, parent: Ints, keep: slice | Ints) -> Self:
+        """Measure the nodes `keep` of a tree whose first nodes are these regions."""
+        inner = ((0, len(parent) - len(self.sums)), (0, 0))
+        sums = gather_up(parent, np.pad(self.sums, inner))
+        extent = np.pad(self.extent, inner, constant_values=-np.inf)
+        return type(self)(sums[keep], gather_up(parent, extent, maximum=True)[keep])
+
+    def attributes(self, perimeter: Floats) -> list[dict[str, Any]]:
+        """Return the node attributes of each region, as plain Python values."""
+        counts = np.column_stack([self.area, perimeter, self.border]).astype(np.int64)
+        centroids = self.sums[:, _ROW : _COLUMN + 1] / self.area[:, None]
+        boxes = np.abs(self.extent).astype(np.int64)
+        return [
+            {
+                "area": area,
+                "centroid": tuple(centroid),
+                "bbox": tuple(box),
+                "lab": tuple(lab),
+                "perimeter": outline,
+                "border": border,
+            }
+            for (area, outline, border), centroid, box, lab in zip(
+                counts.tolist(), centroids.tolist(), boxes.tolist(), self.lab.tolist(), strict=True
+            )
+        ]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The regions 0 to N - 1 of a working-size label image."""
+
+    picture: Picture
+    labels: Ints
+    moments: Moments
+    cracks: Cracks
+    boundaries: Boundaries
+
+    @classmethod
+    def measure(cls, picture: Picture, labels: Ints) -> Self:
+        labels = np.require(labels, np.int32, ["C", "W"])
+        moments = _moments(labels, int(labels.max()) + 1, picture.planes, *picture.grid.edges)
+        cracks = Cracks.find(labels, picture.grid)
+        return cls(picture, labels, Moments(*moments), cracks, cracks.boundaries())
+
+    def __len__(self) -> int:
+        return len(self.moments.sums)
+
+
+def contact(boundaries: Boundaries, n_regions: int) -> Floats:
+    """Return the length along which each region touches others."""
+    first, second, length = boundaries
+    both: Floats = np.bincount(np.append(first, second), np.append(length, length), n_regions)  # type: ignore[assignment]
+    return both
+
+
+@kernel
+def _moments(
+    labels: Ints, n_regions: int, lab: Floats, rows: Ints, columns: Ints
+) -> tuple[Floats, Floats]:
+    height, width = labels.shape
+    sums, extent = np.zeros((n_regions, _LAB + 3)), np.full((n_regions, 4), -np.inf)
+    for row in range(height):
+        top, bottom = rows[row], rows[row + 1]
+        column = 0
+        while column < width:  # one run of equal labels at a time
+            start, label = column, labels[row, column]
+            light = red = yellow = 0.0
+            while column < width and labels[row, column] == label:
+                light += lab[0, row, column]
+                red += lab[1, row, column]
+                yellow += lab[2, row, column]
+                column += 1
+            left, right = columns[start], columns[column]
+            area = (bottom - top) * (right - left)
+            sums[label, _AREA] += area
+            sums[label, _ROW] += area * (top + bottom - 1) / 2
+            sums[label, _COLUMN] += area * (left + right - 1) / 2
+            sums[label, _BORDER] += (right - left) * (int(row == 0) + int(row == height - 1))
+            sums[label, _BORDER] += (bottom - top) * (int(start == 0) + int(column == width))
+            sums[label, _COUNT] += column - start
+            sums[label, _LAB] += light
+            sums[label, _LAB + 1] += red
+            sums[label, _LAB + 2] += yellow
+            extent[label, 0] = max(extent[label, 0], -top)
+            extent[label, 1] = max(extent[label, 1], -left)
+            extent[label, 2] = bottom
+            extent[label, 3] = max(extent[label, 3], right)
+    return sums, extent

@@ -1,0 +1,88 @@
+"""Pooling of per-pixel values onto the nodes of a hierarchy."""
+
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._options import check_choice, check_count
+from saltree._types import Array, Floats, Ints
+from saltree.errors import ImageError, OptionError
+from saltree.graph.raster import Labels
+from saltree.image import Grid
+
+Pooling = Literal["mean", "variance", "min", "max", "histogram"]
+
+
+class Gather(Protocol):
+    def __call__(self, by_label: Array, *, maximum: bool = False) -> Floats: ...
+
+
+def pool_pixels(
+    values: Array, how: Pooling, bins: int | Array, grid: Grid, labels: Labels, gather: Gather
+) -> Floats:
+    """Reduce `values` within each label, and let `gather` carry the results to all nodes."""
+    check_choice("how", how, get_args(Pooling))
+    values = _checked(values, grid)
+    at_working_size = values.shape[:2] == grid.working_shape
+    layers = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
+    layers = layers.reshape(len(layers), -1)
+    layers.flags.writeable = False
+    n_labels = len(labels.counts)
+    channels = values.reshape(layers.shape[1], -1).T
+
+    def reduce(channel: Array, maximum: bool = False) -> Floats:
+        by_label = _reduce(layers, np.require(channel, np.float64, ["C", "W"]), n_labels, maximum)
+        return gather(by_label, maximum=maximum)
+
+    count = gather(labels.counts) if at_working_size else reduce(np.ones(layers.shape[1]))
+
+    def pool_channel(channel: Array) -> Floats:
+        if how == "mean":
+            return reduce(channel) / count
+        if how == "max":
+            return reduce(channel, maximum=True)
+        if how == "min":
+            return -reduce(-channel.astype(np.float64), maximum=True)
+        if how == "variance":
+            centered = channel - channel.mean(dtype=np.float64)  # keeps the squares small
+            return np.maximum(reduce(centered**2) / count - (reduce(centered) / count) ** 2, 0)
+        index, n_bins = _bin_indices(channel.astype(np.float64), bins)
+        cells = layers.astype(np.int64) % n_labels * n_bins + index
+        counts = np.bincount(cells.ravel(), minlength=n_labels * n_bins)
+        return gather(counts.reshape(n_labels, n_bins)) / count[:, None]
+
+    pooled = [pool_channel(channel) for channel in channels]
+    return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
+
+
+def _checked(values: Array, grid: Grid) -> Array:
+    values = np.asarray(values)
+    sizes = dict.fromkeys([grid.shape, grid.working_shape])
+    if values.ndim not in (2, 3) or values.shape[:2] not in sizes or not values.size:
+        raise ImageError(
+            f"values to pool must have shape {' or '.join(map(str, sizes))}, "
+            f"with or without a last axis of channels; got {values.shape}"
+        )
+    if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
+        raise ImageError("values to pool must be finite numbers")
+    return values
+
+
+def _bin_indices(channel: Floats, bins: int | Array) -> tuple[Ints, int]:
+    if np.ndim(bins) == 0:
+        check_count("bins", bins)
+    elif np.ndim(bins) > 1 or np.size(bins) < 2 or not (np.diff(bins) > 0).all():
+        raise OptionError("bins must be a count, or two or more rising edges")
+    edges = np.histogram_bin_edges(channel, bins)
+    return np.digitize(channel, edges[1:-1]), len(edges) - 1
+
+
+@kernel
+def _reduce(layers: Ints, values: Floats, n_labels: int, maximum: bool) -> Floats:
+    result = np.full(n_labels, -np.inf if maximum else 0.0)
+    for layer in range(len(layers)):
+        for pixel in range(len(values)):
+            label, value = layers[layer, pixel], values[pixel]
+            result[label] = max(result[label], value) if maximum else result[label] + value
+    return result

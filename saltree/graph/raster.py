@@ -1,0 +1,130 @@
+"""The bulk data of a hierarchy: its pixels and label images."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._types import Array, Bytes, Floats, Ints
+from saltree.image import Grid, ImageLike, read_image, rgb_to_lab
+
+OUTSIDE = -1
+
+
+def _frozen(array: Array, dtype: type[np.generic]) -> Array:
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An image at its working size.
+
+    Attributes
+    ----------
+    grid : Grid
+        How working pixels map to those of the upright input.
+    rgb : ndarray of uint8, h x w x 3
+    """
+
+    grid: Grid
+    rgb: Bytes
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rgb", _frozen(self.rgb, np.uint8))
+
+    @classmethod
+    def read(cls, image: ImageLike, working_size: int | None) -> Self:
+        rgb = read_image(image)
+        grid = Grid.fit(rgb.shape, working_size)
+        return cls(grid, grid.shrink(rgb))
+
+    @cached_property
+    def planes(self) -> Floats:
+        """L, a and b as float32, 3 x h x w."""
+        return _frozen(rgb_to_lab(self.rgb), np.float32)
+
+    @property
+    def lab(self) -> Floats:
+        """CIELab as float32, h x w x 3."""
+        return np.moveaxis(self.planes, 0, -1)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Picture)
+            and self.grid == other.grid
+            and np.array_equal(self.rgb, other.rgb)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.grid, self.rgb)
+
+    def __repr__(self) -> str:
+        return f"<Picture {self.grid.shape}, kept at {self.grid.working_shape}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Label images at the working size, whose values are node ids.
+
+    Attributes
+    ----------
+    layers : ndarray of int32, n_layers x h x w
+        The leaves, and for a pyramid each further layer. -1 marks pixels outside the root.
+    """
+
+    layers: Ints
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "layers", _frozen(self.layers, np.int32))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The working pixels that carry each id. The last entry is for pixels outside."""
+        return _count(self.layers.reshape(-1), int(self.layers.max()) + 2)
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """The ids that occur, in ascending order."""
+        return np.flatnonzero(self.counts[:-1])
+
+    def table(self, values: Array, outside: float) -> Array:
+        """Turn one value for each of `nodes` into a table that the layers can index."""
+        table = np.full((len(self.counts), *values.shape[1:]), outside, values.dtype)
+        table[self.nodes] = values
+        return table
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Labels) and np.array_equal(self.layers, other.layers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.layers,)
+
+    def __repr__(self) -> str:
+        return f"<Labels {self.layers.shape}>"
+
+
+def look_up(table: Array, labels: Ints) -> Array:
+    """Return ``table[labels]``, without the 64-bit copy of the labels that numpy would make."""
+    if table.ndim > 1 or table.itemsize != 4:
+        return table.take(labels, axis=0)
+    found = np.empty(labels.shape, table.dtype)
+    _look_up(table.view(np.int32), _frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
+    return found
+
+
+@kernel
+def _look_up(table: Ints, labels: Ints, found: Ints) -> None:
+    for pixel in range(len(labels)):
+        found[pixel] = table[labels[pixel]]
+
+
+@kernel
+def _count(labels: Ints, size: int) -> Ints:
+    counts = np.zeros(size, np.int64)
+    for label in labels:
+        counts[label] += 1
+    return counts

@@ -1,0 +1,124 @@
+"""Passes over a forest held as a parent array. A parent follows its children; roots have -1."""
+
+import numpy as np
+
+from saltree._jit import kernel
+from saltree._types import Array, Bools, Floats, Ints
+
+
+def parents_of_merges(children: Ints) -> Ints:
+    """Return the parent array of a tree in which merge i joins `children[i]` into node N + i."""
+    n_leaves = len(children) + 1
+    parent = np.full(2 * n_leaves - 1, -1)
+    parent[children] = np.arange(n_leaves, len(parent))[:, None]
+    return parent
+
+
+def merges_of_parents(parent: Ints) -> tuple[Ints, Ints]:
+    """Return the inner nodes of a binary tree in merge order, and the two children of each."""
+    children = np.argsort(parent[:-1], kind="stable").reshape(-1, 2)
+    return parent[children[:, 0]], children
+
+
+def gather_up(parent: Ints, values: Array, *, maximum: bool = False) -> Floats:
+    """Return the sum or maximum of `values` over each node and its descendants."""
+    result = np.array(values, np.float64, order="C")
+    _gather_up(parent, result.reshape(len(parent), -1), maximum)
+    return result
+
+
+def gather_down(parent: Ints, values: Array, *, maximum: bool = False) -> Floats:
+    """Return the sum or maximum of `values` over each node and its ancestors."""
+    result = np.array(values, np.float64, order="C")
+    _gather_down(parent, result.reshape(len(parent), -1), maximum)
+    return result
+
+
+@kernel
+def _gather_up(parent: Ints, values: Floats, maximum: bool) -> None:
+    for node in range(len(parent)):
+        if parent[node] >= 0:
+            _combine(values[parent[node]], values[node], maximum)
+
+
+@kernel
+def _gather_down(parent: Ints, values: Floats, maximum: bool) -> None:
+    for node in range(len(parent) - 1, -1, -1):
+        if parent[node] >= 0:
+            _combine(values[node], values[parent[node]], maximum)
+
+
+@kernel
+def _combine(target: Floats, source: Floats, maximum: bool) -> None:
+    for k in range(len(target)):
+        target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
+
+
+@kernel
+def owners(parent: Ints, chosen: Bools) -> Ints:
+    """Return the highest chosen node at or above each node, or -1 where there is none."""
+    owner = np.empty(len(parent), np.int64)
+    for node in range(len(parent) - 1, -1, -1):
+        above = owner[parent[node]] if parent[node] >= 0 else -1
+        owner[node] = node if above < 0 and chosen[node] else above
+    return owner
+
+
+@kernel
+def span_starts(parent: Ints, size: Ints) -> Ints:
+    """Lay the nodes along a line, each within its parent's span, and return where they start."""
+    start = np.empty(len(parent), np.int64)
+    free = np.zeros(len(parent) + 1, np.int64)  # the last entry serves the roots
+    for node in range(len(parent) - 1, -1, -1):
+        start[node] = free[node] = free[parent[node]]
+        free[parent[node]] += size[node]
+    return start
+
+
+@kernel
+def common_ancestors(parent: Ints, first: Ints, second: Ints) -> Ints:
+    """Return the lowest common ancestor of each pair, in O(log n) a pair however deep the tree."""
+    size = np.ones(len(parent), np.int64)
+    heaviest = np.full(len(parent), -1)
+    for node in range(len(parent) - 1):
+        above = parent[node]
+        size[above] += size[node]
+        if heaviest[above] < 0 or size[node] > size[heaviest[above]]:
+            heaviest[above] = node
+    top = np.arange(len(parent))  # of each node's chain of heaviest children
+    for node in range(len(parent) - 2, -1, -1):
+        if heaviest[parent[node]] == node:
+            top[node] = top[parent[node]]
+    ancestor = np.empty(len(first), np.int64)
+    for pair in range(len(first)):
+        a, b = first[pair], second[pair]
+        while top[a] != top[b]:
+            if top[a] < top[b]:
+                a = parent[top[a]]
+            else:
+                b = parent[top[b]]
+        ancestor[pair] = max(a, b)
+    return ancestor
+
+
+@kernel
+def join(link: Ints, a: int, b: int) -> None:
+    """Unite two sets of a union-find forest whose links all point to lower indices."""
+    while link[a] != a:
+        link[a] = link[link[a]]
+        a = link[a]
+    while link[b] != b:
+        link[b] = link[link[b]]
+        b = link[b]
+    link[max(a, b)] = min(a, b)
+
+
+@kernel
+def components(n_nodes: int, first: Ints, second: Ints) -> Ints:
+    """Return the lowest node of each node's connected part."""
+    link = np.arange(n_nodes)
+    for edge in range(len(first)):
+        join(link, first[edge], second[edge])
+    for node in range(n_nodes):
+        link[node] = link[link[node]]
+    return link

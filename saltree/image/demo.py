@@ -1,0 +1,14 @@
+"""A photo to try things on."""
+
+from saltree._types import Bytes
+
+
+def demo_photo() -> Bytes:
+    """Return a cup of coffee, 400 x 600 x 3. The photo ships with scikit-image.
+
+    It is by Rachel Michetti, under CC0.
+    """
+    from skimage import data
+
+    photo: Bytes = data.coffee()
+    return photo

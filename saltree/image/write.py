@@ -1,0 +1,32 @@
+"""Maps, masks and cut-outs as 8-bit pictures."""
+
+import numpy as np
+from PIL import Image
+
+from saltree._files import PathLike, atomic_write
+from saltree._types import Array, Bytes, Floats
+from saltree.errors import ImageError
+from saltree.image.read import ImageLike, read_rgba
+
+
+def to_bytes(saliency: Floats) -> Bytes:
+    """Round a map in 0-1 to 0-255."""
+    levels = np.empty(saliency.shape, np.uint8)
+    for start in range(0, len(levels), 256):  # in bands, to spare a float copy of a large map
+        levels[start : start + 256] = np.rint(saliency[start : start + 256].clip(0, 1) * 255)
+    return levels
+
+
+def cutout(image: ImageLike, mask: Array) -> Bytes:
+    """Return an image as H x W x 4 RGBA, with the pixels outside a mask transparent and black."""
+    rgba = read_rgba(image)
+    if np.shape(mask) != rgba.shape[:2]:
+        raise ImageError(f"the mask has shape {np.shape(mask)}; the image, {rgba.shape[:2]}")
+    # Alpha alone would leave the removed background in the file for anyone to recover.
+    rgba[~np.asarray(mask, bool) | (rgba[..., 3] == 0)] = 0
+    return rgba
+
+
+def write_png(path: PathLike, pixels: Bytes) -> None:
+    with atomic_write(path) as stream:
+        Image.fromarray(pixels).save(stream, "PNG", compress_level=1)

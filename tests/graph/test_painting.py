@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from hypothesis import given
+
+import saltree
+from saltree.errors import HierarchyError, ImageError
+from tests import pictures, reference
+from tests.pictures import trees
+
+
+@given(trees())
+def test_pooling_reduces_each_regions_pixels(h):
+    values = np.random.default_rng(0).normal(1e6, 1, (*h.image_shape, 2))
+    inside = [values[mask] for _, mask in sorted(reference.masks(h).items())]
+    for how, reduce in {"mean": np.mean, "variance": np.var, "max": np.max, "min": np.min}.items():
+        expected = [reduce(pixels, axis=0) for pixels in inside]
+        np.testing.assert_allclose(saltree.pool(h, values, how), expected, rtol=0, atol=1e-6)
+    edges = 1e6 + np.array([-9, -0.5, 0, 9])
+    expected = [np.histogram(pixels[:, 0], edges)[0] / len(pixels) for pixels in inside]
+    np.testing.assert_allclose(saltree.pool(h, values[..., 0], "histogram", bins=edges), expected)
+
+
+def test_pooling_at_the_working_size_gives_the_stored_color(scene):
+    h = saltree.bpt(scene, 10, working_size=30)
+    saltree.pool(h, h.picture.lab, name="pooled")
+    assert all(data["pooled"] == pytest.approx(data["lab"]) for data in h.nodes.values())
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"), [(np.ones((4, 4)), "shape"), (np.full((48, 64), np.nan), "finite")]
+)
+def test_bad_values_are_not_pooled(tree, values, cause):
+    with pytest.raises(ImageError, match=cause):
+        saltree.pool(tree, values)
+
+
+@pytest.mark.parametrize(("how", "reduce"), [("mean", np.nanmean), ("max", np.nanmax)])
+@pytest.mark.parametrize("shape", ["tree", "stack"])
+def test_painting_along_the_ancestors(request, shape, how, reduce):
+    h = request.getfixturevalue(shape)
+    values = np.random.default_rng(0).normal(size=len(h))
+    expected = reference.Vilaplana(h).over_regions(values, reduce)
+    np.testing.assert_allclose(saltree.paint(h, values, how), expected, atol=1e-6)
+
+
+def test_painting_leaves_and_cuts(tree):
+    ids, cut = np.arange(len(tree)), tree.cut(4)
+    np.testing.assert_array_equal(saltree.paint(tree, ids, "leaves"), tree.labels)
+    np.testing.assert_array_equal(saltree.paint(tree, ids, cut=4), cut.graph["labels"])
+    by_node = {node: node for node in cut}
+    np.testing.assert_array_equal(saltree.paint(tree, by_node, cut=cut), cut.graph["labels"])
+    assert tuple(saltree.paint(tree, "lab", cut=1)[0, 0]) == pytest.approx(tree.nodes[22]["lab"])
+    assert np.ptp(saltree.paint(tree, "area", normalize=True)) == 1
+
+
+def test_a_missing_value_is_named(tree):
+    with pytest.raises(HierarchyError, match="node 1 has no value"):
+        saltree.paint(tree, {0: 1.0}, "leaves")
+    with pytest.raises(HierarchyError, match="no 'aera'; it has area"):
+        saltree.paint(tree, "aera")
+
+
+def test_a_guide_restores_the_edges_of_the_full_picture():
+    picture, disc = pictures.scene((300, 400))
+    h = saltree.bpt(picture, 2, working_size=50)
+    blocky, guided = (saltree.paint(h, "area", guide=guide) for guide in (None, picture))
+    assert np.sum((blocky == blocky.min()) != disc) > 400
+    assert np.sum((guided == guided.min()) != disc) < 40

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from PIL import Image
+from skimage.color import rgb2lab
+
+from saltree.errors import ImageError
+from saltree.image import Grid, cutout, read_image, rgb_to_lab
+from tests.pictures import noise
+
+RGB = noise((6, 9))
+GRAY = RGB[..., 0]
+GRAY_AS_RGB = np.dstack([GRAY] * 3)
+
+
+def test_lab_agrees_with_scikit_image():
+    colors = noise((200, 200))
+    np.testing.assert_allclose(np.moveaxis(rgb_to_lab(colors), 0, -1), rgb2lab(colors), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("array", "expected"),
+    [
+        (RGB / 255, RGB),
+        (RGB.astype(np.uint16) * 257, RGB),
+        (np.asfortranarray(RGB), RGB),
+        (GRAY, GRAY_AS_RGB),
+        (GRAY[..., None], GRAY_AS_RGB),
+        (GRAY > 99, (GRAY_AS_RGB > 99) * 255),
+    ],
+)
+def test_arrays_of_every_kind_are_read_and_left_alone(array, expected):
+    before = array.copy()
+    np.testing.assert_array_equal(read_image(array), expected)
+    np.testing.assert_array_equal(array, before)
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (RGB.astype(float), "divide by 255"),
+        (np.full((3, 3), np.nan), "NaN"),
+        (np.moveaxis(RGB, -1, 0), "channels seem to come first"),
+        (np.zeros((0, 4)), "empty"),
+        (np.zeros(4), "H x W"),
+        (RGB.astype(np.int64), "no known range"),
+        (None, "expected a path"),
+    ],
+)
+def test_bad_arrays_are_refused_with_the_cause(array, cause):
+    with pytest.raises(ImageError, match=cause):
+        read_image(array)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_sixteen_bit_gray_is_scaled(tmp_path, suffix):
+    Image.fromarray(GRAY.astype(np.uint16) * 257).save(tmp_path / f"a.{suffix}")
+    np.testing.assert_array_equal(read_image(tmp_path / f"a.{suffix}"), GRAY_AS_RGB)
+
+
+def test_exif_orientation_is_applied(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(np.rot90(RGB)).save(tmp_path / "a.png", exif=exif)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.png"), RGB)
+    with Image.open(tmp_path / "a.png") as opened:
+        np.testing.assert_array_equal(read_image(opened), RGB)
+
+
+def test_transparency_lies_over_white():
+    alpha = np.where(GRAY > 99, 255, 0).astype(np.uint8)
+    expected = np.where(alpha[..., None], RGB, 255)
+    np.testing.assert_array_equal(read_image(np.dstack([RGB, alpha])), expected)
+
+
+@pytest.mark.parametrize(("kept", "cause"), [(0, "not an image"), (900, "cannot decode")])
+def test_broken_files_are_named(tmp_path, kept, cause):
+    path = tmp_path / "broken.jpg"
+    Image.fromarray(noise((64, 64))).save(path)
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(ImageError, match=f"broken.jpg: {cause}"):
+        read_image(path)
+
+
+def test_shrinking_averages_each_cell():
+    picture = noise((30, 42))
+    expected = picture.reshape(10, 3, 14, 3, 3).mean(axis=(1, 3))
+    np.testing.assert_allclose(Grid((30, 42), (10, 14)).shrink(picture), expected, atol=0.5)
+
+
+@pytest.mark.parametrize("shape", [(1, 10**6), (3000, 4000), (10**6, 2)])
+def test_working_size_bounds_the_pixels(shape):
+    assert 50_000 < np.prod(Grid.fit(shape, 400).working_shape) <= 400**2
+
+
+def test_cutout_keeps_nothing_of_the_background():
+    result = cutout(RGB, GRAY > 99)
+    assert not result[GRAY <= 99].any()
+    np.testing.assert_array_equal(result[GRAY > 99], np.insert(RGB[GRAY > 99], 3, 255, axis=1))

@@ -1,0 +1,38 @@
+"""Pictures and hierarchies for tests."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+import saltree
+
+
+def scene(shape=(48, 64), seed=0, center=(0.5, 0.5)):
+    """Return a red disc on a noisy green slope, and the disc's mask."""
+    y, x = np.mgrid[: shape[0], : shape[1]]
+    mask = np.hypot(y - center[0] * shape[0], x - center[1] * shape[1]) < min(shape) / 4
+    ground = np.dstack([40 + 30 * x / shape[1], 110 + 40 * y / shape[0], np.full(shape, 70)])
+    noise = np.random.default_rng(seed).normal(0, 4, (*shape, 3))
+    return (np.where(mask[..., None], (210, 50, 40), ground) + noise).astype(np.uint8), mask
+
+
+def noise(shape, seed=0, levels=256):
+    values = np.random.default_rng(seed).integers(0, levels, (*shape, 3))
+    return (values * (255 // max(levels - 1, 1))).astype(np.uint8)
+
+
+@st.composite
+def trees(draw, reduced=True, adjacency=("all",)):
+    """Small merge trees of every start and cost, with ties, and at reduced working sizes."""
+    shape = draw(st.integers(1, 14)), draw(st.integers(1, 14))
+    seed = draw(st.integers(0, 2**16))
+    labels = np.random.default_rng(seed).integers(-3, 9, shape) * 5
+    start = draw(st.sampled_from(["superpixels", "pixels", "flat_zones", None])) or labels
+    return saltree.bpt(
+        noise(shape, seed, draw(st.sampled_from([256, 2, 1]))),
+        draw(st.integers(1, 14)),
+        start=start,
+        n_superpixels=20,
+        cost=draw(st.sampled_from(["ward_boundary", "ward", "area", "min_area"])),
+        adjacency=draw(st.sampled_from(adjacency)),
+        working_size=draw(st.sampled_from([None, None, 7])) if reduced else None,
+    )
