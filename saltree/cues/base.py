@@ -1,0 +1,250 @@
+"""Cues: visitors that give each node of a hierarchy a number or a vector."""
+
+import operator
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, TypeAlias, Union
+
+import numpy as np
+
+from saltree._types import Floats
+from saltree.errors import CueError
+from saltree.graph import Hierarchy, Region, Regions
+from saltree.graph.schema import RESERVED_ATTRIBUTES
+
+CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float]
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": operator.pow,
+}
+
+
+def _arithmetic(symbol: str) -> tuple[Callable[["Cue", CueLike], "Cue"], ...]:
+    return (
+        lambda cue, other: Arithmetic(as_cue(cue), symbol, as_cue(other)),
+        lambda cue, other: Arithmetic(as_cue(other), symbol, as_cue(cue)),
+    )
+
+
+class Cue(ABC):
+    """The base of all cues. Subclass it for a cue with parameters, and write `compute`.
+
+    Cues combine with ``+ - * / **``, among themselves and with numbers, functions of a region
+    and names of node attributes. Calling a cue on `Regions` gives its checked, read-only scores,
+    which are computed once for each read of the graph.
+    """
+
+    __array_ufunc__ = None  # makes numpy numbers defer to the operators below
+
+    __add__, __radd__ = _arithmetic("+")
+    __sub__, __rsub__ = _arithmetic("-")
+    __mul__, __rmul__ = _arithmetic("*")
+    __truediv__, __rtruediv__ = _arithmetic("/")
+    __pow__, __rpow__ = _arithmetic("**")
+
+    def __neg__(self) -> "Cue":
+        return Arithmetic(Constant(0.0), "-", self)
+
+    @abstractmethod
+    def compute(self, regions: Regions) -> Any:
+        """Return a number or a vector for each row of `regions`."""
+
+    @property
+    def name(self) -> str:
+        """The default name of the node attribute."""
+        return re.sub("(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+
+    @property
+    def factors(self) -> list["Cue"]:
+        """The cues that this one combines."""
+        return [self]
+
+    def __call__(self, regions: Regions) -> Floats:
+        if not isinstance(regions, Regions):
+            raise CueError(f"a cue is called on Regions; use saltree.score(h, {self.name})")
+        # The entry holds the cue too, so that its id cannot be reused.
+        return regions.cached((Cue, id(self)), lambda: (self, self._checked(regions)))[1]
+
+    def _checked(self, regions: Regions) -> Floats:
+        result = self.compute(regions)
+        try:
+            scores = np.array(result)
+        except ValueError:
+            raise CueError(f"cue {self.name} gave vectors of different lengths") from None
+        if scores.ndim not in (1, 2) or len(scores) != len(regions) or not scores.size:
+            raise CueError(
+                f"cue {self.name} gave shape {scores.shape}; expected a number or a vector "
+                f"for each of {len(regions)} nodes"
+            )
+        if scores.dtype.kind not in "biuf":
+            row, value = next(
+                ((row, v) for row, v in enumerate(result) if not isinstance(v, Real)),
+                (0, result[0]),
+            )
+            raise CueError(f"cue {self.name} gave {value!r:.60} for {regions.describe(row)}")
+        if not np.isfinite(scores).all():
+            row = int(np.argwhere(~np.isfinite(scores))[0, 0])
+            raise CueError(f"cue {self.name} gave {scores[row]} for {regions.describe(row)}")
+        scores = scores.astype(np.float64, copy=False)
+        scores.flags.writeable = False
+        return scores
+
+
+@dataclass(frozen=True)
+class ArrayCue(Cue):
+    """A function of all regions at once."""
+
+    function: Callable[[Any], Any]
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__).strip("<>")
+
+    def compute(self, regions: Regions) -> Any:
+        return self.function(regions)
+
+
+class RegionCue(ArrayCue):
+    """A function of one region."""
+
+    def compute(self, regions: Regions) -> Any:
+        return [self.function(Region(regions, row)) for row in range(len(regions))]
+
+
+@dataclass(frozen=True)
+class Attribute(Cue):
+    """A node attribute as it stands in the graph."""
+
+    key: str
+
+    @property
+    def name(self) -> str:
+        return self.key
+
+    def compute(self, regions: Regions) -> Floats:
+        return regions[self.key]
+
+
+@dataclass(frozen=True)
+class Constant(Cue):
+    value: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.value:g}"
+
+    @property
+    def factors(self) -> list[Cue]:
+        return []
+
+    def compute(self, regions: Regions) -> Floats:
+        return np.full(len(regions), self.value)
+
+
+@dataclass(frozen=True)
+class Arithmetic(Cue):
+    left: Cue
+    symbol: str
+    right: Cue
+
+    @property
+    def name(self) -> str:
+        left, right = (
+            f"({side.name})" if isinstance(side, Arithmetic) else side.name
+            for side in (self.left, self.right)
+        )
+        return f"{left} {self.symbol} {right}"
+
+    @property
+    def factors(self) -> list[Cue]:
+        return self.left.factors + self.right.factors
+
+    def compute(self, regions: Regions) -> Any:
+        left, right = self.left(regions), self.right(regions)
+        if left.ndim == right.ndim and left.shape != right.shape:
+            raise CueError(f"cue {self.name} combines vectors of different lengths")
+        with np.errstate(all="ignore"):  # the check of the result names the node
+            return _OPERATORS[self.symbol](left.T, right.T).T
+
+
+def cue(function: Callable[[Region], Any]) -> Cue:
+    """Make a cue of a function that scores one `Region`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> @saltree.cue
+    ... def warmth(region):
+    ...     return max(region.lab[1], 0)
+    >>> (saltree.cues.SOH() * warmth).name
+    'soh * warmth'
+    """
+    return RegionCue(function)
+
+
+def array_cue(function: Callable[[Regions], Any]) -> Cue:
+    """Make a cue of a function that scores all `Regions` at once, as an array."""
+    return ArrayCue(function)
+
+
+def as_cue(value: CueLike) -> Cue:
+    """Accept a cue, a function of one region, the name of a node attribute or a number."""
+    if isinstance(value, Cue):
+        return value
+    if isinstance(value, str):
+        return Attribute(value)
+    if isinstance(value, Real):
+        return Constant(float(value))
+    if isinstance(value, type):
+        raise CueError(f"{value.__name__} is a class; pass {value.__name__}()")
+    if callable(value):
+        return RegionCue(value)
+    raise CueError(f"expected a cue, a function, an attribute name or a number; got {value!r:.60}")
+
+
+def scalar(value: CueLike, regions: Regions) -> Floats:
+    """Return the scores of a cue that must give one number for each node."""
+    cue = as_cue(value)
+    scores = cue(regions)
+    if scores.ndim > 1:
+        raise CueError(f"cue {cue.name} gives vectors, and this step needs one number a node")
+    return scores
+
+
+def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool = False) -> Floats:
+    """Score every node, and store the result as a node attribute.
+
+    Parameters
+    ----------
+    cue : Cue, or a function of one Region
+    name : str, optional
+        The attribute to write. The default is the cue's own name.
+    factors : bool
+        Also store each cue that `cue` combines, as ``"<name>.<its name>"``.
+
+    Returns
+    -------
+    ndarray
+        The scores, in ascending order of node id.
+    """
+    cue, regions = as_cue(cue), Regions(h)
+    if name is None:
+        name = cue.name
+        if name in RESERVED_ATTRIBUTES:
+            raise CueError(f"cue {name} would overwrite the node attribute {name!r}; pass name=")
+    columns = {name: cue(regions)}
+    for factor in {id(factor): factor for factor in cue.factors if factors}.values():
+        key = f"{name}.{factor.name}"
+        while key in columns:
+            key += "'"
+        columns[key] = factor(regions)
+    for key, values in columns.items():
+        regions.write(key, values)
+    return columns[name].copy()
