@@ -2,6 +2,6 @@
 
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.map_scores import MapScores, score_map
-from saltree.metrics.thresholds import Curves
+from saltree.metrics.thresholds import Curves, binarize
 
-__all__ = ["TITLES", "Curves", "Evaluation", "MapScores", "score_map"]
+__all__ = ["TITLES", "Curves", "Evaluation", "MapScores", "binarize", "score_map"]

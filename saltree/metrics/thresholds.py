@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from saltree._jit import kernel
-from saltree._types import Bools, Floats, Ints
+from saltree._types import Array, Bools, Floats, Ints
+from saltree.image import to_bytes
 from saltree.metrics.confusion import Confusion, ratio
 
 LEVELS = 256
@@ -55,3 +57,13 @@ def otsu_threshold(histogram: Ints) -> int | None:
     gap = ratio(bright_sum, bright_area) - ratio(dark_sum, dark_area)
     between_variance = dark_area * bright_area * gap**2
     return int(between_variance.argmax()) + 1 if between_variance.any() else None
+
+
+def binarize(saliency: Array) -> Bools:
+    """Return the pixels of a map in Otsu's bright class. A constant map has none.
+
+    The map holds uint8, or floats in 0-1.
+    """
+    levels = saliency if saliency.dtype == np.uint8 else to_bytes(saliency)
+    threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))
+    return np.zeros(levels.shape, bool) if threshold is None else levels >= threshold

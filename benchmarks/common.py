@@ -1,0 +1,84 @@
+"""What the benchmark scripts share: arguments, timing and tables."""
+
+import argparse
+import time
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from saltree import read_image
+from saltree.batch import Failure, pair_with_masks
+from saltree.image import to_bytes
+from saltree.metrics import TITLES, Evaluation, score_map
+from saltree.parallel import map_items
+
+
+def data_parser(doc, count=None):
+    """Return a parser for a folder of images and a folder of masks."""
+    parser = argparse.ArgumentParser(description=doc.splitlines()[0])
+    parser.add_argument("images")
+    parser.add_argument("masks")
+    parser.add_argument("--count", type=int, default=count, help="use so many, evenly spread")
+    parser.add_argument("--jobs", type=int, default=2)
+    return parser
+
+
+def spread(items, count):
+    return items[:: max(1, len(items) // count)][:count] if count else items
+
+
+def chosen_pairs(arguments):
+    return spread(pair_with_masks(arguments.images, arguments.masks), arguments.count)
+
+
+def results(function, items, jobs):
+    """Map over items in parallel, and stop at the first failure."""
+    for result in map_items(function, items, jobs):
+        if isinstance(result, Failure):
+            raise SystemExit(str(result))
+        yield result
+
+
+def _score_maps(make_maps, pair):
+    mask = read_image(pair.mask)
+    return {name: score_map(to_bytes(each), mask) for name, each in make_maps(pair.image)}
+
+
+def evaluate_all(make_maps, arguments):
+    """Score each (name, map) that `make_maps` yields for an image, as if saved in 8 bits."""
+    evaluations = {}
+    for scores in results(partial(_score_maps, make_maps), chosen_pairs(arguments), arguments.jobs):
+        for name, each in scores.items():
+            evaluations.setdefault(name, Evaluation()).add_scores(each)
+    return evaluations
+
+
+def milliseconds(functions, inputs, rounds=3):
+    """Return each function's mean time over the inputs: warm, on one thread, best of the rounds.
+
+    The functions take turns on each input, so that a busy machine slows them alike.
+    """
+    times = np.empty((rounds, len(inputs), len(functions)))
+    with threadpool_limits(1):
+        for function in functions:
+            function(inputs[0])
+        for place in np.ndindex(times.shape):
+            start = time.perf_counter()
+            functions[place[2]](inputs[place[1]])
+            times[place] = time.perf_counter() - start
+    return 1000 * times.min(axis=0).mean(axis=0)
+
+
+def table(header, rows):
+    """Return a Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def score_table(
+    evaluations, keys=("max_f", "otsu_f1_of_mean_pr", "weighted_f", "mae", "s_measure")
+):
+    summaries = {name: each.summary() for name, each in evaluations.items()}
+    rows = [[name, *(f"{scores[key]:.3f}" for key in keys)] for name, scores in summaries.items()]
+    return table(["", *(TITLES[key] for key in keys)], rows)

@@ -1,0 +1,45 @@
+"""The command line: argument parsing and printing. Commands import the library when they run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from saltree.cli import maps
+from saltree.cli.output import complain
+from saltree.errors import SaltreeError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(maps.demo)
+app.command()(maps.run)
+app.command("eval")(maps.evaluate)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("saltree", version("saltree"))
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Salient object detection on image hierarchies."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="saltree")
+    except (SaltreeError, OSError) as error:
+        complain(error)
+        sys.exit(1)

@@ -1,0 +1,101 @@
+"""The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
+
+from collections.abc import Sequence
+
+from saltree._options import check_choice
+from saltree.cues import (
+    SOH,
+    Affinity,
+    BoundaryPrior,
+    GlobalContrast,
+    LocalContrast,
+    Normalized,
+    score,
+    weigh,
+)
+from saltree.cues.base import CueLike
+from saltree.cues.distances import DistanceLike
+from saltree.graph import Hierarchy
+from saltree.graph.schema import STACK
+from saltree.models.fusion import FUSIONS, fuse
+
+CONTRASTS = ("global", "local")
+
+
+def soh(
+    h: Hierarchy,
+    *,
+    distance: DistanceLike = "sliced",
+    sigma2: float = 4.0,
+    cue: CueLike | None = None,
+    fusion: str = "mean",
+    sigma_color: float | None = None,
+) -> Hierarchy:
+    """Saliency over the hierarchy (section 4.2): score every node, and average along ancestors.
+
+    Writes ``soh``, its factors and ``saliency`` on the nodes of `h`, and returns `h`.
+
+    Parameters
+    ----------
+    distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+    sigma2 : float
+        The reach of the global contrast, in an image that spans 0-1.
+    cue : cue, optional
+        The node score, in place of ``SOH(distance, sigma2)``.
+    fusion : {"mean", "max", "bp", "lbp"}
+    sigma_color : float, optional
+        For "lbp", weigh the adjacency edges anew by ``Affinity(distance, sigma_color)``. By
+        default their weights stay as they are in the graph.
+    """
+    check_choice("fusion", fusion, FUSIONS)
+    score(h, SOH(distance, sigma2) if cue is None else cue, "soh", factors=True)
+    return _fused(h, "soh", fusion, distance, sigma_color)
+
+
+def hp(
+    h: Hierarchy,
+    *,
+    levels: int | Sequence[int] = 6,
+    contrast: str = "global",
+    boundary_prior: bool = True,
+    distance: DistanceLike = "sliced",
+    sigma2: float = 0.4,
+    cue: CueLike | None = None,
+    fusion: str = "mean",
+    sigma_color: float | None = None,
+) -> Hierarchy:
+    """Saliency on a hierarchy of partitions (section 4.1): score each level, and fuse them.
+
+    Returns the stack of levels, with ``hp``, its factors and ``saliency`` on its nodes.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree, or a stack to use as it is.
+    levels : int or sequence of int
+        The number of levels from 100 to 3 regions, or the number of regions in each.
+    contrast : {"global", "local"}
+    boundary_prior : bool
+    distance, sigma2, fusion, sigma_color
+        As in `soh`.
+    cue : cue, optional
+        The node score, in place of the contrast and the prior.
+    """
+    check_choice("fusion", fusion, FUSIONS)
+    check_choice("contrast", contrast, CONTRASTS)
+    stack = h if h.structure == STACK else h.levels(levels)
+    if cue is None:
+        cue = GlobalContrast(distance, sigma2) if contrast == "global" else LocalContrast(distance)
+        if boundary_prior:
+            cue = cue * BoundaryPrior()
+    score(stack, Normalized(cue), "hp", factors=True)
+    return _fused(stack, "hp", fusion, distance, sigma_color)
+
+
+def _fused(
+    h: Hierarchy, scores: str, fusion: str, distance: DistanceLike, sigma_color: float | None
+) -> Hierarchy:
+    if sigma_color is not None and fusion == "lbp":
+        weigh(h, Affinity(distance, sigma_color))
+    fuse(h, scores, fusion)
+    return h

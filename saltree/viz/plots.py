@@ -1,0 +1,78 @@
+"""Plots of hierarchies and maps. Each draws on `ax`, or on the current axes, and returns it."""
+
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from saltree._files import PathLike, atomic_write
+from saltree._options import check_choice
+from saltree._types import Floats, Ints
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.boundaries import Cracks
+from saltree.graph.cuts import label_image
+from saltree.graph.painting import cut_rows
+from saltree.image import Grid
+
+
+def current_axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt  # picks a backend, so only when it is needed
+
+    return plt.gca()
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write a figure atomically, in the format that the file's suffix names."""
+    suffix = Path(path).suffix.lstrip(".").lower()
+    check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
+    with atomic_write(path) as stream:
+        figure.savefig(stream, format=suffix)
+
+
+def plot_partition(
+    h: Hierarchy,
+    cut: int | nx.Graph | None = None,
+    *,
+    color: str = "yellow",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the outlines of a cut, or of the leaves, over the image."""
+    regions = Regions(h)
+    chosen = regions.is_leaf if cut is None else cut_rows(regions, cut)
+    grid = regions.picture.grid
+    ax = show_pixels(regions.picture.rgb, grid.shape, ax)
+    outlines = _outlines(label_image(regions, chosen, regions.nodes), grid)
+    ax.add_collection(
+        LineCollection(list(outlines), colors=color, linewidths=0.6, capstyle="projecting")
+    )
+    return ax
+
+
+def plot_map(saliency: Floats, *, cmap: str = "gray", ax: Axes | None = None) -> Axes:
+    """Draw a saliency map, with 0 and 1 at the ends of the color scale."""
+    return show_pixels(saliency, saliency.shape, ax, cmap=cmap, vmin=0, vmax=1)
+
+
+def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: Any) -> Axes:
+    """Draw an image of any size over the coordinates of an input of this shape."""
+    ax = current_axes(ax)
+    ax.imshow(pixels, extent=(-0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5), **style)
+    ax.set_axis_off()
+    return ax
+
+
+def _outlines(labels: Ints, grid: Grid) -> Floats:
+    """Return each crack as a segment between two (x, y) points of the input."""
+    cracks = Cracks.find(labels, grid)
+    width = labels.shape[1]
+    rows, columns = grid.edges
+    start_row, start_column = np.divmod(cracks.after, width)
+    end_row, end_column = np.divmod(cracks.before, width)
+    points = [columns[start_column], rows[start_row], columns[end_column + 1], rows[end_row + 1]]
+    return np.column_stack(points).reshape(-1, 2, 2).astype(np.float64) - 0.5

@@ -1,0 +1,113 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import saltree
+from tests import pictures
+
+
+def read(path):
+    with Image.open(path) as picture:
+        return np.asarray(picture)
+
+
+def written(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.*"))
+
+
+def test_run_then_eval(cli):
+    assert cli("run images -o maps --model soh").status == 0
+    scores = json.loads(cli("eval maps masks --json").out)
+    assert scores["images"] == 3
+    assert scores["max_f"] > 0.98
+    assert f"{scores['mae']:.4f}" in cli("eval maps masks").out
+
+
+def test_run_passes_its_options_on(cli):
+    cli("run images/a.png -o maps --model hp --fusion lbp --n-regions 20 --set levels=20,4")
+    expected = saltree.saliency("images/a.png", "hp", fusion="lbp", n_regions=20, levels=[20, 4])
+    np.testing.assert_array_equal(read("maps/a.png"), np.rint(expected * 255))
+
+
+def test_masks_and_cutouts(cli):
+    cli("run images/a.png -o maps --model soh --masks binary --cutouts cut")
+    picture, disc = pictures.scene()
+    mask, cut = read("binary/a.png"), read("cut/a.png")
+    assert np.mean(mask != disc * 255) < 0.01
+    np.testing.assert_array_equal(cut, np.dstack([picture * (mask[..., None] > 0), mask]))
+
+
+def test_workers_write_the_same_bytes(cli):
+    cli("run images -o one --jobs 1")
+    cli("run images -o two --jobs 2")
+    assert all(
+        Path("one", n).read_bytes() == Path("two", n).read_bytes() for n in written("images")
+    )
+
+
+def test_a_bad_file_costs_only_itself(cli):
+    Path("images/b.png").write_text("not a picture")
+    result = cli("run images -o maps")
+    assert result.status == 1
+    assert "b.png: not an image" in result.err
+    assert written("maps") == ["a.png", "c.png"]
+
+
+def test_clashing_names_each_keep_a_result(cli):
+    Path("images/sub").mkdir()
+    for name in ("a.JPG", "sub/a.png", "é b.png", "._a.jpg", "Thumbs.db"):
+        shutil.copy("images/a.png", Path("images", name))
+    for _ in range(2):  # the second run must not take the first one's maps for input
+        assert cli("run images -o images/maps").status == 0
+    expected = ["a.JPG.png", "a.png.png", "b.png", "c.png", "sub/a.png", "é b.png"]
+    assert written("images/maps") == expected
+
+
+def test_inputs_are_never_overwritten(cli):
+    before = Path("images/a.png").read_bytes()
+    assert "would replace the input" in cli("run images -o images").err
+    assert Path("images/a.png").read_bytes() == before
+
+
+def test_eval_names_what_is_missing_or_of_another_size(cli):
+    cli("run images/a.png images/b.png -o maps")
+    assert "no map in maps for 1 file(s): masks/c.png" in cli("eval maps masks").err
+    assert json.loads(cli("eval maps masks --partial --json").out)["images"] == 2
+    Image.new("L", (5, 5)).save("maps/c.png")
+    assert "maps/c.png is 5 x 5" in cli("eval maps masks").err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run nowhere.jpg -o maps", "nowhere.jpg: No such file"),
+        ("run images -o maps --model best", "model must be one of"),
+        ("run images -o maps --n-regions 0", "n_regions must be"),
+        ("run images -o maps --set colour=1", "unknown option"),
+        ("run images -o maps --jobs 0", "jobs must be"),
+        ("run images -o masks/a.png", "File exists"),
+        ("eval nowhere masks", "nowhere is not a folder"),
+        ("demo -o demo.doc", "suffix must be one of"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, line, cause):
+    result = cli(line)
+    assert result.status == 1
+    assert cause in result.err
+    assert result.err.count("\n") == 1
+
+
+def test_demo_draws_a_figure(cli):
+    assert cli("demo").status == 0
+    assert read("saltree-demo.png").std() > 30
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, saltree.cli; print(*{'numpy', 'numba', 'networkx'} & set(sys.modules))"
+    assert not subprocess.check_output([sys.executable, "-c", code]).strip()
