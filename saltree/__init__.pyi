@@ -1,4 +1,4 @@
-from . import batch, cues, errors, inference, metrics, models, viz
+from . import batch, cues, errors, inference, io, metrics, models, viz
 from .builders import bpt
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
@@ -24,6 +24,7 @@ __all__ = [
     "fuse",
     "infer",
     "inference",
+    "io",
     "metrics",
     "models",
     "paint",

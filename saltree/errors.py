@@ -31,3 +31,7 @@ class ConvergenceError(SaltreeError, RuntimeError):
 
 class DatasetError(SaltreeError, ValueError):
     """Files are missing from a data set, or their names clash."""
+
+
+class FormatError(SaltreeError, ValueError):
+    """A file or array is damaged, too new, or not of the format expected."""

@@ -5,7 +5,7 @@ from numbers import Real
 import numpy as np
 
 from saltree._options import check_count
-from saltree._types import Bools, Ints
+from saltree._types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph.raster import look_up
 from saltree.graph.regions import Regions
@@ -49,13 +49,17 @@ def _step_of_count(regions: Regions, n_regions: int) -> int:
 
 
 def _step_of_altitude(regions: Regions, altitude: float) -> int:
-    regions.require("a cut by altitude", TREE)
     if not isinstance(altitude, Real) or np.isnan(altitude):
         raise OptionError(f"altitude must be a number; got {altitude!r}")
-    merges = np.flatnonzero(~regions.is_leaf)
-    # Costs need not rise, so the cut stops at the first merge that is too high.
-    done = merges[np.maximum.accumulate(regions["altitude"][merges]) <= altitude]
+    done = np.flatnonzero(~regions.is_leaf & (rising_altitudes(regions) <= altitude))
     return int(done[-1]) if len(done) else -1
+
+
+def rising_altitudes(regions: Regions) -> Floats:
+    """Return for each merge the highest altitude up to it, since costs need not rise."""
+    regions.require("working with altitudes", TREE)
+    merges = np.where(regions.is_leaf, -np.inf, regions["altitude"])
+    return np.where(regions.is_leaf, 0, np.maximum.accumulate(merges))
 
 
 def label_image(regions: Regions, chosen: Bools, values: Ints) -> Ints:

@@ -102,14 +102,18 @@ def common_ancestors(parent: Ints, first: Ints, second: Ints) -> Ints:
 
 
 @kernel
+def root_of(link: Ints, item: int) -> int:
+    """Return the lowest member of an item's set, in a union-find forest."""
+    while link[item] != item:
+        link[item] = link[link[item]]
+        item = link[item]
+    return item
+
+
+@kernel
 def join(link: Ints, a: int, b: int) -> None:
-    """Unite two sets of a union-find forest whose links all point to lower indices."""
-    while link[a] != a:
-        link[a] = link[link[a]]
-        a = link[a]
-    while link[b] != b:
-        link[b] = link[link[b]]
-        b = link[b]
+    """Unite two sets, so that links still point to lower indices."""
+    a, b = root_of(link, a), root_of(link, b)
     link[max(a, b)] = min(a, b)
 
 

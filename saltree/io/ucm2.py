@@ -1,0 +1,104 @@
+"""Ultrametric contour maps in the double-size ``ucm2`` layout of the Berkeley benchmark.
+
+For an H x W image the array is (2H + 1) x (2W + 1). Pixels lie at odd rows and columns and hold 0.
+The entry between two pixels is the altitude at which their regions merge.
+"""
+
+import os
+
+import numpy as np
+
+from saltree._files import PathLike, atomic_write
+from saltree._types import Array, Floats
+from saltree.errors import FormatError
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.assemble import assemble_tree
+from saltree.graph.cuts import label_image, rising_altitudes
+from saltree.graph.partition import Partition
+from saltree.graph.raster import Picture
+from saltree.graph.trees import common_ancestors, components
+from saltree.image import ImageLike
+from saltree.io.binarize import merges_by_rank
+
+
+def from_ucm2(
+    image: ImageLike,
+    ucm2: PathLike | Array,
+    n_regions: int | None = None,
+    *,
+    adjacency: str = "all",
+) -> Hierarchy:
+    """Make a merge tree of a ``ucm2`` array, or of a MATLAB file that holds one.
+
+    ``h.cut(altitude=t)`` then gives the regions of ``ucm2 <= t``.
+
+    Parameters
+    ----------
+    n_regions, adjacency
+        As in `saltree.from_merges`.
+    """
+    picture = Picture.read(image, None)
+    height, width = picture.grid.shape
+    contours = np.asarray(_read(ucm2) if isinstance(ucm2, str | os.PathLike) else ucm2)
+    if contours.shape != (2 * height + 1, 2 * width + 1):
+        raise FormatError(
+            f"the ucm2 of an image of shape {(height, width)} has shape "
+            f"{(2 * height + 1, 2 * width + 1)}; got {contours.shape}"
+        )
+    if contours.dtype.kind not in "biuf" or not (np.isfinite(contours) & (contours >= 0)).all():
+        raise FormatError("a ucm2 holds finite numbers, 0 or more")
+
+    pixels = np.arange(height * width).reshape(height, width)
+    before, after = np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])
+    strength = np.append(contours[1::2, 2:-1:2], contours[2:-1:2, 1::2]).astype(np.float64)
+    is_open = strength == 0
+    _, labels = np.unique(
+        components(pixels.size, before[is_open], after[is_open]), return_inverse=True
+    )
+    partition = Partition.measure(picture, labels.reshape(height, width))
+    strength = strength[~is_open]
+    children, causes = merges_by_rank(
+        partition, labels[before[~is_open]], labels[after[~is_open]], strength
+    )
+    return assemble_tree(partition, children, strength[causes], n_regions, adjacency)
+
+
+def _read(path: PathLike) -> Array:
+    from scipy.io import loadmat
+
+    with open(path, "rb") as stream:  # noqa: PTH123
+        try:
+            variables = loadmat(stream, variable_names=["ucm2"])
+        except Exception as error:  # SciPy raises many kinds, by where the file goes wrong
+            raise FormatError(
+                f"{os.fspath(path)} is not a MATLAB file of version 7 or older: {error}"
+            ) from error
+    if "ucm2" not in variables:
+        raise FormatError(f"{os.fspath(path)} has no variable named ucm2")
+    return np.asarray(variables["ucm2"])
+
+
+def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
+    """Return the ultrametric contour map of a merge tree, and write it as a MATLAB file if asked.
+
+    ``to_ucm2(h)[2::2, 2::2]`` is the same map at the size of the image. Altitudes that fall are
+    raised to the highest before them, so that thresholds agree with `Hierarchy.cut`.
+    """
+    regions = Regions(h)
+    altitudes = rising_altitudes(regions)
+    rows = label_image(regions, regions.is_leaf, np.arange(len(regions)))
+    rows = regions.picture.grid.enlarge(rows).astype(np.int64) % len(regions)  # outside: the root
+    contours = np.zeros(tuple(2 * side + 1 for side in rows.shape))
+    for view, labels in ((contours, rows), (contours.T, rows.T)):
+        differs = labels[:, :-1] != labels[:, 1:]
+        merge = common_ancestors(regions.parent, labels[:, :-1][differs], labels[:, 1:][differs])
+        view[1::2, 2:-1:2][differs] = altitudes[merge]
+    across, down = contours[1::2, 2:-1:2], contours[2:-1:2, 1::2]
+    contours[2:-1:2, 2:-1:2] = np.max([across[:-1], across[1:], down[:, :-1], down[:, 1:]], axis=0)
+    contours = np.pad(contours[1:-1, 1:-1], 1, mode="edge")
+    if path is not None:
+        from scipy.io import savemat
+
+        with atomic_write(path) as stream:
+            savemat(stream, {"ucm2": contours}, do_compression=True)
+    return contours

@@ -1,0 +1,100 @@
+import higra as hg
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy.cluster import hierarchy as scipy_hierarchy
+from scipy.io import loadmat, savemat
+from skimage.measure import label
+
+import saltree
+from saltree import io
+from saltree.errors import FormatError, HierarchyError
+from tests.pictures import noise, trees
+
+
+def same_partition(a, b):
+    pairs = np.unique(np.column_stack([np.ravel(a), np.ravel(b)]), axis=0)
+    return len(pairs) == len(np.unique(a)) == len(np.unique(b))
+
+
+def same_cuts(a, b):
+    counts = range(1, len(a.leaves) + 1)
+    return all(same_partition(a.cut(n).graph["labels"], b.cut(n).graph["labels"]) for n in counts)
+
+
+@given(trees(reduced=False))
+def test_round_trips_keep_every_cut(h):
+    h = h.prune(below=[len(h) * 2 // 3])
+    picture = h.picture.rgb
+    assert same_cuts(h, io.from_linkage(picture, h.labels, io.to_linkage(h)))
+    assert same_cuts(h, io.from_higra(picture, *io.to_higra(h), labels=h.labels))
+
+
+def test_scipy_and_higra_cut_the_exports_as_we_do(tree):
+    linkage, (theirs, altitudes) = io.to_linkage(tree), io.to_higra(tree)
+    assert scipy_hierarchy.is_valid_linkage(linkage)
+    assert linkage[-1, 3] == 12
+    for altitude in altitudes[12:]:
+        by_leaf = hg.labelisation_horizontal_cut_from_threshold(theirs, altitudes, altitude)
+        assert same_partition(by_leaf[tree.labels], tree.cut(altitude=altitude).graph["labels"])
+
+
+def test_a_scipy_linkage_may_join_regions_that_do_not_touch(tree, scene):
+    linkage = scipy_hierarchy.linkage([tree.nodes[n]["lab"] for n in tree.leaves], "ward")
+    h = io.from_linkage(scene, tree.labels + 1, linkage)
+    h.validate()
+    clusters = scipy_hierarchy.fcluster(linkage, 4, "maxclust")
+    assert same_partition(clusters[tree.labels], h.cut(4).graph["labels"])
+
+
+def test_a_higra_tree_over_pixels_with_many_children_a_node():
+    picture = noise((9, 11))
+    pixels = hg.get_4_adjacency_graph((9, 11))
+    weights = hg.weight_graph(pixels, picture[..., 0] // 40 * 1.0, hg.WeightFunction.L1)
+    theirs, altitudes = hg.quasi_flat_zone_hierarchy(pixels, weights)
+    h = io.from_higra(picture, theirs, altitudes)
+    for altitude in np.unique(altitudes):
+        expected = hg.labelisation_horizontal_cut_from_threshold(theirs, altitudes, altitude)
+        assert same_partition(expected, h.cut(altitude=altitude).graph["labels"])
+    with pytest.raises(FormatError, match="99 leaves, but there are 20 regions"):
+        io.from_higra(noise((4, 5)), theirs)
+
+
+@pytest.mark.parametrize("working_size", [None, 30])
+def test_ucm2_thresholds_are_cuts(scene, tmp_path, working_size):
+    h = saltree.bpt(scene, 12, working_size=working_size)
+    io.to_ucm2(h, tmp_path / "a.mat")
+    contours, back = loadmat(tmp_path / "a.mat")["ucm2"], io.from_ucm2(scene, tmp_path / "a.mat")
+    for altitude in np.unique(contours):
+        expected = label(contours <= altitude, connectivity=2)[1::2, 1::2]
+        assert same_partition(expected, h.cut(altitude=altitude).graph["labels"])
+        assert same_partition(expected, back.cut(altitude=altitude).graph["labels"])
+    np.testing.assert_array_equal(io.to_ucm2(back), contours)
+
+
+def test_bad_ucm2_files_are_named(scene, tmp_path):
+    path = tmp_path / "a.mat"
+    for variables, cause in [({"x": 1}, "no variable named ucm2"), ({"ucm2": 1}, "has shape")]:
+        savemat(path, variables)
+        with pytest.raises(FormatError, match=cause):
+            io.from_ucm2(scene, path)
+    path.write_text("words")
+    with pytest.raises(FormatError, match=r"a\.mat is not a MATLAB file"):
+        io.from_ucm2(scene, path)
+
+
+def test_nested_partitions_come_back_as_cuts():
+    fine = np.random.default_rng(0).integers(0, 24, (10, 12))
+    given = [fine // 4 + 7, fine, fine // 12, fine // 4]
+    h = io.from_partitions(noise((10, 12)), given)
+    h.validate()
+    for altitude, index in enumerate([1, 0, 3, 2]):
+        assert same_partition(given[index], h.cut(altitude=altitude).graph["labels"])
+    assert same_partition(given[0], h.levels([24, 6, 2]).cut(level=1).graph["labels"])
+
+
+def test_partitions_that_cross_are_refused_with_the_place():
+    with pytest.raises(HierarchyError) as caught:
+        io.from_partitions(noise((1, 4)), [[[8, 8, 9, 9]], [[1, 2, 2, 3]]])
+    assert "label 2 of partition 1 meets two regions of partition 0" in str(caught.value)
+    assert "label 8 at (0, 1) and label 9 at (0, 2)" in str(caught.value)
