@@ -15,7 +15,7 @@ from saltree.graph.raster import Picture
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 
 STARTS = ("superpixels", "flat_zones", "pixels")
-_SUPERPIXELS = 600
+_SUPERPIXELS = 1200
 
 
 def bpt(
@@ -39,7 +39,7 @@ def bpt(
     start : {"superpixels", "flat_zones", "pixels"} or array of int, H x W
         The partition that merging starts from. Each value of a label image is one region.
     n_superpixels : int, optional
-        About how many superpixels to start from: by default 600, or 3 * `n_regions` if
+        About how many superpixels to start from: by default 1,200, or 3 * `n_regions` if
         that is more.
     cost : {"ward_boundary", "ward", "area", "min_area"} or callable
         For areas A and B, mean colors d apart and a common boundary of length L, these are

@@ -8,7 +8,7 @@ from saltree._jit import kernel
 from saltree._types import Floats, Ints
 from saltree.builders.components import connect
 
-_ITERATIONS = 2
+_ITERATIONS = 4
 
 
 def slic(lab: Floats, n_segments: int, compactness: float = 10.0) -> Ints:
