@@ -12,6 +12,7 @@ from saltree.batch.files import find_pictures
 
 CASES = {
     "bpt": saltree.bpt,
+    "ucm": saltree.ucm,
     "soh": partial(saltree.saliency, model="soh"),
     **{
         f"hp, {fusion}": partial(saltree.saliency, model="hp", fusion=fusion)

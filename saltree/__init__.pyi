@@ -1,5 +1,5 @@
 from . import batch, cues, errors, inference, io, metrics, models, viz
-from .builders import bpt
+from .builders import bpt, gpb, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
 from .image import demo_photo, read_image
@@ -22,6 +22,7 @@ __all__ = [
     "errors",
     "from_merges",
     "fuse",
+    "gpb",
     "infer",
     "inference",
     "io",
@@ -32,6 +33,7 @@ __all__ = [
     "read_image",
     "saliency",
     "score",
+    "ucm",
     "viz",
     "weigh",
 ]

@@ -8,7 +8,7 @@ from typer import Option
 from saltree.errors import OptionError
 
 Model = Annotated[str | None, Option(metavar="NAME", help="soh (the default) or hp.")]
-Builder = Annotated[str | None, Option(metavar="NAME", help="bpt (the default).")]
+Builder = Annotated[str | None, Option(metavar="NAME", help="bpt (the default) or ucm.")]
 Fusion = Annotated[str | None, Option(metavar="NAME", help="mean (the default), max, bp or lbp.")]
 Regions = Annotated[int | None, Option(metavar="N", help="The number of leaves.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="paper: as published, however slow.")]

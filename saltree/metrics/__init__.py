@@ -1,7 +1,17 @@
-"""Scores of saliency maps against masks, for one image or a whole data set."""
+"""Scores of saliency maps against masks, for an image or a data set, and of segmentations."""
 
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.map_scores import MapScores, score_map
+from saltree.metrics.segmentation import SegmentationScores, score_segmentation
 from saltree.metrics.thresholds import Curves, binarize
 
-__all__ = ["TITLES", "Curves", "Evaluation", "MapScores", "binarize", "score_map"]
+__all__ = [
+    "TITLES",
+    "Curves",
+    "Evaluation",
+    "MapScores",
+    "SegmentationScores",
+    "binarize",
+    "score_map",
+    "score_segmentation",
+]

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, overload
 
 from saltree._options import check_choice
 from saltree._types import Floats
-from saltree.builders import bpt
+from saltree.builders import bpt, ucm
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, paint
 from saltree.graph.schema import SIGMA_COLOR
@@ -19,7 +19,7 @@ from saltree.models.vilaplana import hp, soh
 Step = Callable[..., Hierarchy]
 
 DEFAULT_MODEL = "soh"
-BUILDERS: dict[str, Step] = {"bpt": bpt}
+BUILDERS: dict[str, Step] = {"bpt": bpt, "ucm": ucm}
 MODELS: dict[str, Step] = {"soh": soh, "hp": hp}
 
 _PAPER_MODEL = {"distance": "emd", "sigma2": 4.0, "sigma_color": SIGMA_COLOR}

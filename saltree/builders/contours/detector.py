@@ -1,0 +1,78 @@
+"""gPb: a weighted sum of the local cues and the spectral one."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from saltree._types import Floats
+from saltree.builders.contours.local import Gradients, local_gradients, weighted_sum
+from saltree.builders.contours.spectral import spectral_gradients
+from saltree.graph.raster import Picture
+from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
+
+
+class Weights(NamedTuple):
+    """What ``benchmarks/fit_contours.py`` fits. The arrays are scales x cues."""
+
+    mpb: Floats
+    gpb: Floats
+    spb: Floats
+
+
+def gpb(
+    image: ImageLike, *, oriented: bool = False, working_size: int | None = DEFAULT_WORKING_SIZE
+) -> Floats:
+    """Detect contours with gPb, the detector of Arbelaez, Maire, Fowlkes and Malik (2011).
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+    oriented : bool
+        Return all eight orientations, and not only the strongest. Channel k answers to contours
+        that lie k * 22.5 degrees counterclockwise from the horizontal.
+    working_size : int or None
+        Analyze at most this number squared of pixels. None keeps the full size.
+
+    Returns
+    -------
+    ndarray of float32, H x W or H x W x 8
+        Contour strength in 0-1 at the size of the input. The ridges are not thinned.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> photo = saltree.demo_photo()
+    >>> saltree.gpb(photo).shape == photo.shape[:2]
+    True
+    """
+    picture = Picture.read(image, working_size)
+    contours = oriented_contours(picture.planes, fitted_weights())
+    return picture.grid.enlarge(np.dstack(list(contours)) if oriented else contours.max(axis=0))
+
+
+def oriented_contours(lab: Floats, weights: Weights) -> Floats:
+    """Return gPb in 0-1, orientations x h x w, for Lab planes."""
+    gradients = local_gradients(lab)
+    total = weighted_sum(gradients, weights.gpb)
+    total += np.float32(weights.spb) * spectral_cue(gradients, weights.mpb)
+    return saturate(total)
+
+
+def spectral_cue(gradients: Gradients, mpb_weights: Floats) -> Floats:
+    """Return sPb, from the strongest orientation of mPb."""
+    return spectral_gradients(saturate(weighted_sum(gradients, mpb_weights).max(axis=0)))
+
+
+def saturate(strength: Floats) -> Floats:
+    """Bring a sum of cues into 0-1 without flattening its ridges."""
+    squashed: Floats = np.tanh(np.maximum(strength, 0))
+    return squashed
+
+
+@cache
+def fitted_weights() -> Weights:
+    stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
+    return Weights(**{name: np.array(values) for name, values in stored.items()})

@@ -1,0 +1,88 @@
+"""Small oriented filters, and the change between a lattice and one twice as coarse."""
+
+import numpy as np
+
+from saltree._jit import kernel, summing_kernel
+from saltree._types import Array, Bytes, Floats, Ints
+
+N_ORIENTATIONS = 8
+# Of the contour, counterclockwise from the horizontal. Its normal is (cos, sin) in (row, column).
+ANGLES = np.arange(N_ORIENTATIONS) * np.pi / N_ORIENTATIONS
+# Kernels walk flattened planes in blocks of this length: long for SIMD, short for the cache.
+BLOCK = 1024
+
+
+def rotated_window(radius: int) -> tuple[Floats, Floats]:
+    """Return each window pixel's distance along and across a contour of each orientation."""
+    rows, columns = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+    cos, sin = np.cos(ANGLES)[:, None, None], np.sin(ANGLES)[:, None, None]
+    return columns * cos - rows * sin, rows * cos + columns * sin
+
+
+def mirror(planes: Array, margin: int) -> Array:
+    """Extend the last two axes by reflection."""
+    margins = [(0, 0)] * (planes.ndim - 2) + [(margin, margin)] * 2
+    return np.pad(planes, margins, "symmetric")
+
+
+def correlate(plane: Floats, filters: Floats) -> Floats:
+    """Apply each of a stack of square filters to a plane. Zero taps cost nothing."""
+    height, width = plane.shape
+    padded = mirror(np.ascontiguousarray(plane, np.float32), filters.shape[1] // 2)
+    responses = np.zeros((len(filters), height, padded.shape[1]), np.float32)
+    for taps, response in zip(filters, responses, strict=True):
+        rows, columns = np.nonzero(taps)
+        _add_taps(
+            padded.ravel(),
+            rows * padded.shape[1] + columns,
+            taps[rows, columns].astype(np.float32),
+            response.ravel()[: response.size - padded.shape[1] + width],
+        )
+    return responses[..., :width]
+
+
+@summing_kernel
+def _add_taps(source: Floats, offsets: Ints, taps: Floats, response: Floats) -> None:
+    for start in range(0, len(response), BLOCK):
+        block = response[start : start + BLOCK]
+        for tap in range(len(taps)):
+            shifted, weight = source[start + offsets[tap] :], taps[tap]
+            for i in range(len(block)):
+                block[i] += weight * shifted[i]
+
+
+@kernel
+def halve(planes: Bytes) -> Bytes:
+    """Average cells of 2 x 2. An odd last row or column counts twice."""
+    count, height, width = planes.shape
+    coarse = np.empty((count, (height + 1) // 2, (width + 1) // 2), np.uint8)
+    for plane in range(count):
+        for row in range(coarse.shape[1]):
+            upper, lower = planes[plane, 2 * row], planes[plane, min(2 * row + 1, height - 1)]
+            line = coarse[plane, row]
+            for i in range(width // 2):
+                line[i] = (
+                    upper[2 * i] + upper[2 * i + 1] + lower[2 * i] + lower[2 * i + 1] + 2
+                ) >> 2
+            if width % 2:
+                line[-1] = (upper[-1] + lower[-1] + 1) >> 1
+    return coarse
+
+
+@kernel
+def add_doubled(fine: Floats, coarse: Floats) -> None:
+    """Interpolate planes from the lattice of `halve` bilinearly, and add them to `fine`."""
+    count, height, width = coarse.shape
+    near, far = np.float32(0.75), np.float32(0.25)
+    line = np.empty(width + 2, np.float32)
+    for plane in range(count):
+        for row in range(fine.shape[1]):
+            own, target = coarse[plane, row // 2], fine[plane, row]
+            other = coarse[plane, min(max(row // 2 + 2 * (row % 2) - 1, 0), height - 1)]
+            for i in range(width):
+                line[i + 1] = near * own[i] + far * other[i]
+            line[0], line[-1] = line[1], line[-2]
+            for i in range((len(target) + 1) // 2):
+                target[2 * i] += near * line[i + 1] + far * line[i]
+            for i in range(len(target) // 2):
+                target[2 * i + 1] += near * line[i + 1] + far * line[i + 2]

@@ -1,0 +1,89 @@
+"""The ultrametric contour map (Arbelaez, Maire, Fowlkes and Malik 2011, section 4)."""
+
+import numpy as np
+
+from saltree._types import Floats, Ints
+from saltree.builders.contours.detector import fitted_weights, oriented_contours
+from saltree.builders.contours.watershed import basins, crack_sites
+from saltree.builders.merging import merge_by_contour
+from saltree.errors import ImageError
+from saltree.graph import Hierarchy
+from saltree.graph.assemble import assemble_tree, check_tree_options
+from saltree.graph.partition import Partition
+from saltree.graph.raster import Picture
+from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike, read_gray
+
+
+def ucm(
+    image: ImageLike,
+    n_regions: int | None = 100,
+    *,
+    contours: ImageLike | None = None,
+    adjacency: str = "all",
+    working_size: int | None = DEFAULT_WORKING_SIZE,
+) -> Hierarchy:
+    """Build a gPb-UCM: merge the watershed basins of a contour map, weakest boundary first.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+    n_regions : int or None
+        Keep the top of the tree, with so many leaves, or fewer if there are fewer basins.
+        None keeps every basin.
+    contours : path, PIL image or array, H x W or H x W x K, optional
+        Your own contour map in place of `saltree.gpb`, high on contours: floats in 0-1, or
+        8 or 16 bits. Channel k of an array holds the contours that lie k * 180 / K degrees
+        counterclockwise from the horizontal.
+    adjacency : {"all", "leaves"}
+        Give adjacency edges to the regions of every cut, or to the leaves only.
+    working_size : int or None
+        Analyze at most this number squared of pixels. None keeps the full size.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree with the leaves 0 to N - 1, in which merge i made node N + i. A node's
+        ``altitude`` is the mean strength of the boundary between its children. It lies in 0-1
+        and never falls from one merge to the next.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> len(saltree.ucm(saltree.demo_photo(), 20).leaves)
+    20
+    """
+    picture = Picture.read(image, working_size)
+    check_tree_options(n_regions, adjacency, 1)
+    if contours is None:
+        oriented = oriented_contours(picture.planes, fitted_weights())
+    else:
+        oriented = _read_contours(contours, picture.grid)
+    return assemble_tree(*merge_basins(picture, oriented), n_regions, adjacency)
+
+
+def merge_basins(picture: Picture, contours: Floats) -> tuple[Partition, Ints, Floats]:
+    """Return the basins of orientations x h x w, and the children and altitude of each merge."""
+    partition = Partition.measure(picture, basins(contours.max(axis=0)))
+    strength = contours.take(crack_sites(contours, partition.labels, partition.cracks))
+    children, altitudes = merge_by_contour(partition, strength)
+    # A mean of boundaries is never below the weakest of them, except by rounding.
+    return partition, children, np.maximum.accumulate(altitudes)
+
+
+def _read_contours(contours: ImageLike, grid: Grid) -> Floats:
+    is_oriented = isinstance(contours, np.ndarray) and contours.ndim == 3 and contours.size > 0
+    channels = list(np.moveaxis(np.asarray(contours), 2, 0)) if is_oriented else [contours]
+    return np.stack([_read_channel(channel, grid) for channel in channels])
+
+
+def _read_channel(channel: ImageLike, grid: Grid) -> Floats:
+    try:
+        plane = read_gray(channel)
+    except ImageError as error:
+        raise ImageError(f"cannot use the contours: {error}") from error
+    if plane.shape != grid.shape:
+        raise ImageError(f"the contours have shape {plane.shape}; the image, {grid.shape}")
+    if grid.is_reduced:  # by each cell's maximum, which keeps thin lines closed
+        for axis, edges in enumerate(grid.edges):
+            plane = np.maximum.reduceat(plane, edges[:-1], axis)
+    return plane.clip(0, 1).astype(np.float32)
