@@ -73,6 +73,7 @@ class Vilaplana:
 
     def __init__(self, h, distance=None):
         self.masks, self.peers = masks(h), peers(h)
+        self.counted = sorted(h)[: None if h.structure == "tree" else -1]
         lab = rgb2lab(h.picture.rgb)
         self.distance = distance or (lambda a, b: np.linalg.norm(lab[a].mean(0) - lab[b].mean(0)))
         self.points = {n: (np.argwhere(m) + 0.5) / m.shape for n, m in self.masks.items()}
@@ -99,8 +100,8 @@ class Vilaplana:
         return self.w_b(i) * self.w_c(i) * contrast
 
     def over_regions(self, scores, reduce):
-        """Reduce, for each pixel, the scores of the regions that hold it, but for the root."""
-        layers = [np.where(self.masks[n], scores[n], np.nan) for n in sorted(self.masks)[:-1]]
+        """Reduce, for each pixel, the scores of the regions that hold it."""
+        layers = [np.where(self.masks[n], scores[n], np.nan) for n in self.counted]
         return reduce(layers, axis=0)
 
 

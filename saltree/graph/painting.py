@@ -16,7 +16,7 @@ from saltree.graph.pooling import Pooling
 from saltree.graph.raster import look_up
 from saltree.graph.reading import numbers
 from saltree.graph.regions import Regions
-from saltree.graph.schema import PYRAMID
+from saltree.graph.schema import PYRAMID, TREE
 from saltree.graph.trees import gather_down
 from saltree.image import ImageLike, read_image
 
@@ -76,7 +76,7 @@ def paint(
         nodes that are painted need a value, which is a number or a vector.
     how : {"mean", "max", "leaves"}
         Take the mean or maximum over the regions that hold a pixel, or the value of its leaf.
-        The root does not count: it holds every pixel alike.
+        The root of a stack or pyramid belongs to no level, and does not count.
     cut : int or graph, optional
         Paint just this partition instead: a number of regions, or a result of `Hierarchy.cut`.
     normalize : bool
@@ -101,7 +101,7 @@ def paint(
         layers = _paint_layers(regions, by_row, regions.parent >= 0)
         painted = layers.mean(axis=0) if how == "mean" else layers.max(axis=0)
     else:
-        _require_values(regions, by_row, regions.is_leaf | (regions.parent >= 0))
+        _require_values(regions, by_row, (regions.parent >= 0) | (regions.structure == TREE))
         painted = _paint_layers(regions, along_ancestors(regions, by_row, how), regions.is_leaf)[0]
     if normalize:
         inside = regions.labels.layers[0] >= 0
@@ -121,8 +121,10 @@ def min_max(values: Floats, among: Bools | None = None) -> Floats:
 
 
 def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
-    """Return the mean or maximum over each node and its ancestors below the root."""
-    parent = np.where(regions.parent == len(regions) - 1, -1, regions.parent)
+    """Return the mean or maximum over each node and its ancestors, but for a stack's root."""
+    parent = regions.parent
+    if regions.structure != TREE:
+        parent = np.where(parent == len(regions) - 1, -1, parent)
     if how == "max":
         return gather_down(parent, values, maximum=True)
     return gather_down(parent, values) / gather_down(parent, np.ones_like(values))

@@ -22,7 +22,7 @@ def fuse(
     Parameters
     ----------
     scores : str
-        The attribute to fuse. The root's score does not count.
+        The attribute to fuse. The root's score counts only in a merge tree's mean or maximum.
     fusion : {"mean", "max", "bp", "lbp"}
         The mean or maximum over each node and its ancestors; or `saltree.infer` with its default
         strengths, on the inclusion edges or on all edges.
