@@ -28,19 +28,23 @@ class BoundaryPrior(Cue):
 
 @dataclass(frozen=True)
 class CenterPrior(Cue):
-    """exp(-d^2 / sigma2), where d is the mean distance of a region's pixels to the image center.
+    """exp(-(d / radius)^power), where d is the mean distance of a region's pixels to the center.
 
-    The image spans 0-1 on both axes. This is w_c of Vilaplana's equation 13. Reads the labels.
+    This is w_c of Vilaplana's equation 13. The image spans 0-1 on both axes, so d is 0.38 for the
+    whole of it. The defaults spare the middle, and suppress regions as spread out as that. Reads
+    the labels.
     """
 
-    sigma2: float = 1 / 9
+    radius: float = 0.35
+    power: float = 6.0
 
     def __post_init__(self) -> None:
-        check_number("sigma2", self.sigma2)
+        check_number("radius", self.radius)
+        check_number("power", self.power)
 
     def compute(self, regions: Regions) -> Floats:
         height, width = regions.picture.grid.working_shape
         y, x = ((np.arange(size) + 0.5) / size - 0.5 for size in (height, width))
         squared = np.add.outer(y**2, x**2)
         distance = regions.pool(np.sqrt(squared, out=squared))
-        return np.exp(distance * distance / -self.sigma2)
+        return np.exp(-np.power(distance / self.radius, self.power))
