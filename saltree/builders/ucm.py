@@ -3,7 +3,7 @@
 import numpy as np
 
 from saltree._types import Floats, Ints
-from saltree.builders.contours.detector import fitted_weights, oriented_contours
+from saltree.builders.contours.detector import oriented_contours
 from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.builders.merging import merge_by_contour
 from saltree.errors import ImageError
@@ -55,7 +55,7 @@ def ucm(
     picture = Picture.read(image, working_size)
     check_tree_options(n_regions, adjacency, 1)
     if contours is None:
-        oriented = oriented_contours(picture.planes, fitted_weights())
+        oriented = oriented_contours(picture.planes)
     else:
         oriented = _read_contours(contours, picture.grid)
     return assemble_tree(*merge_basins(picture, oriented), n_regions, adjacency)

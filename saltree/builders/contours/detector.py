@@ -49,30 +49,25 @@ def gpb(
     True
     """
     picture = Picture.read(image, working_size)
-    contours = oriented_contours(picture.planes, fitted_weights())
+    contours = oriented_contours(picture.planes)
     return picture.grid.enlarge(np.dstack(list(contours)) if oriented else contours.max(axis=0))
 
 
-def oriented_contours(lab: Floats, weights: Weights) -> Floats:
+def oriented_contours(lab: Floats) -> Floats:
     """Return gPb in 0-1, orientations x h x w, for Lab planes."""
-    gradients = local_gradients(lab)
+    return combine(local_gradients(lab), _fitted_weights())
+
+
+def combine(gradients: Gradients, weights: Weights) -> Floats:
+    """Globalize the local cues, and add the result to them."""
     total = weighted_sum(gradients, weights.gpb)
-    total += np.float32(weights.spb) * spectral_cue(gradients, weights.mpb)
-    return saturate(total)
-
-
-def spectral_cue(gradients: Gradients, mpb_weights: Floats) -> Floats:
-    """Return sPb, from the strongest orientation of mPb."""
-    return spectral_gradients(saturate(weighted_sum(gradients, mpb_weights).max(axis=0)))
-
-
-def saturate(strength: Floats) -> Floats:
-    """Bring a sum of cues into 0-1 without flattening its ridges."""
-    squashed: Floats = np.tanh(np.maximum(strength, 0))
-    return squashed
+    total += np.float32(weights.spb) * spectral_gradients(weighted_sum(gradients, weights.mpb))
+    np.maximum(total, 0, out=total)
+    total /= 1 + total  # into 0-1, so slowly that the strongest contours keep their order
+    return total
 
 
 @cache
-def fitted_weights() -> Weights:
+def _fitted_weights() -> Weights:
     stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
     return Weights(**{name: np.array(values) for name, values in stored.items()})

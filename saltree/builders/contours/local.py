@@ -19,9 +19,8 @@ from saltree.builders.contours.textons import N_TEXTONS, textons
 # Of the smallest disc. Each further scale doubles it, on a lattice twice as coarse.
 RADII = {"brightness": 3, "red_green": 5, "yellow_blue": 5, "texture": 5}
 N_SCALES = 3
-_BIN_WIDTHS = (12.0, 8.0, 8.0)  # in units of L, a and b
+_BIN_WIDTHS = (16.0, 7.0, 7.0)  # in units of L, a and b
 _RIDGE_ALONG, _RIDGE_ACROSS = 1.5, 4.0
-_POWER = 0.5
 
 # For each scale, an array of cues x orientations x rows x columns.
 Gradients = list[Floats]
@@ -35,7 +34,7 @@ def local_gradients(lab: Floats) -> Gradients:
         for cues in gradients:
             distances = half_disc_gradients(votes, radius)
             for target, plane, taps in zip(cues[cue], distances, _ridge_filters(), strict=True):
-                target[:] = correlate(plane**_POWER, taps[None])[0]
+                target[:] = correlate(plane, taps[None])[0]
             votes = halve(votes)
     return gradients
 

@@ -8,8 +8,8 @@ from saltree._jit import summing_kernel
 from saltree._types import Floats, Ints
 from saltree.builders.contours.filters import BLOCK, correlate, rotated_window
 
-N_TEXTONS = 32
-_SIGMA_ALONG, _SIGMA_ACROSS = 1.5, 0.7
+N_TEXTONS = 24
+_SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6
 _N_SAMPLES = 4096
 _ROUNDS = 8
 
