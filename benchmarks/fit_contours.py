@@ -9,6 +9,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse.linalg  # noqa: F401  (loads its BLAS, so that the thread limit reaches it)
 from bsds import annotations, image_paths
 from threadpoolctl import threadpool_limits
 

@@ -15,9 +15,9 @@ _CHORD_REACH = 3
 def basins(relief: Floats) -> Ints:
     """Number the 4-connected catchment basins of a plane, one for each regional minimum."""
     first, second = _drainage(np.ascontiguousarray(relief, np.float32))
-    lowest = components(relief.size, first, second)
-    number = np.cumsum(lowest == np.arange(relief.size), dtype=np.int32) - 1
-    return number[lowest].reshape(relief.shape)
+    part = components(relief.size, first, second)
+    number = np.cumsum(np.bincount(part) > 0, dtype=np.int32) - 1
+    return number[part].reshape(relief.shape)
 
 
 def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
