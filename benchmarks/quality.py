@@ -5,8 +5,8 @@ from functools import partial
 from common import data_parser, evaluate_all, score_table
 
 import saltree
+from saltree.builders import BUILDERS
 from saltree.models.fusion import FUSIONS
-from saltree.models.recipe import BUILDERS
 
 
 def maps(hierarchy, path):

@@ -1,10 +1,11 @@
 from . import batch, cues, errors, inference, io, metrics, models, viz
-from .builders import bpt, gpb, ucm
+from .batch import node_table, train
+from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
 from .image import demo_photo, read_image
 from .inference import energy, infer
-from .models import fuse, saliency
+from .models import fuse, load_model, render, saliency, save_model
 
 __all__ = [
     "Cue",
@@ -26,13 +27,19 @@ __all__ = [
     "infer",
     "inference",
     "io",
+    "load_model",
     "metrics",
     "models",
+    "node_table",
     "paint",
     "pool",
+    "pyramid",
     "read_image",
+    "render",
     "saliency",
+    "save_model",
     "score",
+    "train",
     "ucm",
     "viz",
     "weigh",

@@ -22,3 +22,8 @@ def check_number(name: str, value: object, *, zero: bool = False) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (value == 0 and not zero):
         bound = "0 or more" if zero else "above 0"
         raise OptionError(f"{name} must be a finite number, {bound}; got {value!r}")
+
+
+def check_share(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise OptionError(f"{name} must be a number from 0 to 1; got {value!r}")

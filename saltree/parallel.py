@@ -1,7 +1,10 @@
 """A map over many items, on several processes."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from saltree._options import check_count
@@ -46,11 +49,18 @@ def map_items(
     if jobs is None:
         jobs = max(1, min(joblib.cpu_count(), len(items) // _ITEMS_PER_WORKER))
     check_count("jobs", jobs)
-    pool = joblib.Parallel(min(jobs, max(1, len(items))), return_as="generator")
+    # joblib keeps its workers between calls, and starts new ones only if these arguments change.
+    context = {"initializer": _enter, "initargs": (Path.cwd(), list(sys.path))}
+    pool = joblib.Parallel(min(jobs, max(1, len(items))), return_as="generator", **context)
     results: Iterable[Result | Failure] = pool(
         joblib.delayed(_attempt)(function, item) for item in items
     )
     yield from results
+
+
+def _enter(folder: Path, module_path: list[str]) -> None:
+    os.chdir(folder)
+    sys.path[:] = module_path
 
 
 def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure:

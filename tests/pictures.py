@@ -2,6 +2,7 @@
 
 import numpy as np
 from hypothesis import strategies as st
+from PIL import Image
 
 import saltree
 
@@ -36,3 +37,27 @@ def trees(draw, reduced=True, adjacency=("all",)):
         adjacency=draw(st.sampled_from(adjacency)),
         working_size=draw(st.sampled_from([None, None, 7])) if reduced else None,
     )
+
+
+@st.composite
+def pyramids(draw):
+    shape = draw(st.integers(1, 24)), draw(st.integers(1, 24))
+    return saltree.pyramid(
+        noise(shape, draw(st.integers(0, 2**16)), draw(st.sampled_from([256, 2, 1]))),
+        draw(st.integers(1, 3)),
+        segmenter=draw(st.sampled_from(["felzenszwalb", "slic"])),
+        k=20,
+        n_superpixels=(12, 5),
+        working_size=draw(st.sampled_from([None, 12])),
+    )
+
+
+def write_data_set(folder, count):
+    """Write scenes with the disc in different places to images/ and masks/."""
+    for name in ("images", "masks"):
+        (folder / name).mkdir()
+    for seed, name in zip(range(count), "abcdefghijkl", strict=False):
+        picture, mask = scene(seed=seed, center=(0.5, 0.5 + 0.1 * np.sin(seed)))
+        Image.fromarray(picture).save(folder / "images" / f"{name}.png")
+        Image.fromarray(mask).save(folder / "masks" / f"{name}.png")
+    return folder / "images", folder / "masks"

@@ -1,7 +1,13 @@
 """From an image to a hierarchy."""
 
+from collections.abc import Callable
+
 from saltree.builders.bpt import bpt
 from saltree.builders.contours import gpb
+from saltree.builders.pyramid import pyramid
 from saltree.builders.ucm import ucm
+from saltree.graph import Hierarchy
 
-__all__ = ["bpt", "gpb", "ucm"]
+BUILDERS: dict[str, Callable[..., Hierarchy]] = {"bpt": bpt, "ucm": ucm, "pyramid": pyramid}
+
+__all__ = ["BUILDERS", "bpt", "gpb", "pyramid", "ucm"]

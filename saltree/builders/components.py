@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._jit import kernel
 from saltree._types import Floats, Ints
-from saltree.graph.trees import join
+from saltree.graph.trees import join, number_sets
 
 _SMALL_NEIGHBOR_PENALTY = 1e9
 
@@ -64,11 +64,8 @@ def connect(labels: Ints, colors: Floats, min_size: int) -> Ints:
         if host[piece] >= 0:
             join(link, piece, host[piece])
 
-    number = np.empty(n_runs, np.int32)
-    count = 0
+    number = number_sets(link)
     for run in range(n_runs):
-        number[run] = count if link[run] == run else number[link[run]]
-        count += link[run] == run
         for pixel in range(start[run], start[run + 1]):
             flat[pixel] = number[run]
     return labels

@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from saltree.cli import options
-from saltree.cli.output import complain, progress
+from saltree.cli.output import complain, print_scores, progress
 
 
 def demo(
@@ -29,6 +29,7 @@ def run(
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
     preset: options.Preset = None,
+    cue: options.Cues = None,
     settings: options.Settings = None,
     masks: Annotated[Path | None, Option(metavar="DIR", help="Write binary masks here.")] = None,
     cutouts: Annotated[Path | None, Option(metavar="DIR", help="Write RGBA cut-outs here.")] = None,
@@ -47,7 +48,9 @@ def run(
     )
     tasks = batch.plan(inputs, output, masks=masks, cutouts=cutouts)
     n_failed = 0
-    for result in progress(batch.run(tasks, jobs=jobs, **chosen), len(tasks)):
+    for result in progress(
+        batch.run(tasks, jobs=jobs, **options.with_cues(chosen, cue)), len(tasks)
+    ):
         if isinstance(result, batch.Failure):
             complain(result)
             n_failed += 1
@@ -62,17 +65,21 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     rescale: Annotated[bool, Option(help="Stretch each map to 0-1 first.")] = True,
     partial: Annotated[bool, Option("--partial", help="Allow masks that have no map.")] = False,
+    images: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The pictures: also score by their mean-shift segments."),
+    ] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Score saliency maps against true masks."""
     from saltree import batch
-    from saltree.metrics import TITLES
 
     pairs = batch.pair_with_masks(maps, masks, partial=partial, noun="map")
-    scores = batch.evaluate(pairs, rescale=rescale, jobs=jobs, progress=progress).summary()
+    common: dict[str, Any] = {"rescale": rescale, "jobs": jobs, "progress": progress}
+    scores = {"images": len(pairs)} | batch.evaluate(pairs, **common).summary()
+    if images is not None:
+        scores |= batch.evaluate_by_segments(pairs, images, masks, **common)
     if as_json:
-        print(json.dumps({"images": len(pairs), **scores}, indent=2))
-        return
-    print(f"{'images':18}{len(pairs):7}")
-    for key, value in scores.items():
-        print(f"{TITLES[key]:18}{value:7.4f}")
+        print(json.dumps(scores, indent=2))
+    else:
+        print_scores(scores)

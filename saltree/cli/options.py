@@ -1,14 +1,25 @@
 """Options that several commands share."""
 
 import json
+import pkgutil
+import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from saltree.errors import OptionError
 
-Model = Annotated[str | None, Option(metavar="NAME", help="soh (the default) or hp.")]
-Builder = Annotated[str | None, Option(metavar="NAME", help="bpt (the default) or ucm.")]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="soh (the default), hp, logistic, or a model file.")
+]
+Builder = Annotated[
+    str | None, Option(metavar="NAME", help="bpt, ucm or pyramid. The default is the model's own.")
+]
+Cues = Annotated[
+    list[str] | None,
+    Option("--cue", metavar="MODULE:NAME", help="A cue of your own, such as my_cues:warmth."),
+]
 Fusion = Annotated[str | None, Option(metavar="NAME", help="mean (the default), max, bp or lbp.")]
 Regions = Annotated[int | None, Option(metavar="N", help="The number of leaves.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="paper: as published, however slow.")]
@@ -36,6 +47,38 @@ def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
             raise OptionError(f"--set takes NAME=VALUE; got {setting!r}")
         options[name.replace("-", "_")] = _parse(text)
     return options
+
+
+def import_cues(references: list[str] | None) -> list[Any]:
+    """Import each MODULE:NAME, looking in the working folder too."""
+    cues = []
+    for reference in references or []:
+        module, colon, name = reference.rpartition(":")
+        if not colon:
+            raise OptionError(f"--cue takes MODULE:NAME; got {reference!r}")
+        source = Path(module)
+        folder, module = (
+            (source.parent, source.stem) if source.suffix == ".py" else (Path(), module)
+        )
+        sys.path.append(str(folder.resolve()))
+        try:
+            found = pkgutil.resolve_name(f"{module}:{name}")
+            cues.append(found() if isinstance(found, type) else found)
+        except Exception as error:  # the user's module can raise anything
+            raise OptionError(f"--cue {reference}: {type(error).__name__}: {error}") from error
+    return cues
+
+
+def with_cues(options: dict[str, Any], references: list[str] | None) -> dict[str, Any]:
+    """Hand the cues to a model file that needs them."""
+    from saltree import models
+
+    cues = import_cues(references)
+    if not cues:
+        return options
+    if not str(options.get("model")).lower().endswith(".json"):
+        raise OptionError("--cue goes with a --model file that was trained with that cue")
+    return options | {"model": models.load_model(options["model"], cues)}
 
 
 def _parse(text: str) -> Any:

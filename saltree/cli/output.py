@@ -1,7 +1,7 @@
-"""Messages and progress, on standard error."""
+"""What commands print: scores, and on standard error messages and progress."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,3 +19,11 @@ def progress(results: Iterable[T], total: int) -> Iterable[T]:
     from rich.progress import track
 
     return track(results, "", total, console=Console(stderr=True), transient=True)
+
+
+def print_scores(scores: Mapping[str, float]) -> None:
+    from saltree.metrics import TITLES
+
+    for key, value in scores.items():
+        title = TITLES.get(key, key.replace("_", " "))
+        print(f"{title:22}{value:7}" if isinstance(value, int) else f"{title:22}{value:7.4f}")

@@ -66,6 +66,11 @@ class Cue(ABC):
         """The cues that this one combines."""
         return [self]
 
+    def columns(self, regions: Regions) -> list[str]:
+        """Return a name for each entry of the cue's vectors, or one for a number."""
+        shape = self(regions).shape
+        return [f"{self.name}[{k}]" for k in range(shape[1])] if shape[1:] else [self.name]
+
     def __call__(self, regions: Regions) -> Floats:
         if not isinstance(regions, Regions):
             raise CueError(f"a cue is called on Regions; use saltree.score(h, {self.name})")

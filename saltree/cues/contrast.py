@@ -8,7 +8,7 @@ import numpy as np
 from saltree._options import check_number
 from saltree._types import Array, Floats
 from saltree.cues.base import Cue, CueLike, as_cue, scalar
-from saltree.cues.distances import DistanceLike, as_distance
+from saltree.cues.distances import DistanceLike, as_distance, euclidean
 from saltree.cues.priors import BoundaryPrior, CenterPrior
 from saltree.graph import Regions
 
@@ -48,24 +48,27 @@ class GlobalContrast(Cue):
     sigma2 : float
     peer_weight : cue
         A further weight for each peer.
+    power : float
+        The spatial weight is exp(-r^power / sigma2).
     """
 
     distance: DistanceLike = "sliced"
     sigma2: float = 4.0
     peer_weight: CueLike = 1.0
+    power: float = 1.0
 
     def __post_init__(self) -> None:
         as_distance(self.distance)
         check_number("sigma2", self.sigma2)
+        check_number("power", self.power)
 
     def compute(self, regions: Regions) -> Floats:
         distance = as_distance(self.distance)
         height, width = regions.picture.grid.shape
         weight = regions["area"] / (height * width) * scalar(self.peer_weight, regions)
-        y, x = regions.position.T
         contrast = np.zeros(len(regions))
         for i, j in regions.peer_pairs():
-            nearness = np.exp(np.sqrt((y[i] - y[j]) ** 2 + (x[i] - x[j]) ** 2) / -self.sigma2)
+            nearness = np.exp(euclidean(regions.position, i, j) ** self.power / -self.sigma2)
             contrast += np.bincount(i, weight[j] * nearness * distance(regions, i, j), len(regions))
         return contrast
 

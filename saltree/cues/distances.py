@@ -58,7 +58,18 @@ class MeanColor(Distance):
     """The Euclidean distance between mean colors. Reads ``lab``."""
 
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Any:
-        return np.sqrt(sum((channel[i] - channel[j]) ** 2 for channel in regions["lab"].T))
+        return euclidean(regions["lab"], i, j)
+
+
+@kernel
+def euclidean(points: Floats, i: Ints, j: Ints) -> Floats:
+    distances = np.empty(len(i))
+    for pair in range(len(i)):
+        squared = 0.0
+        for k in range(points.shape[1]):
+            squared += (points[i[pair], k] - points[j[pair], k]) ** 2
+        distances[pair] = np.sqrt(squared)
+    return distances
 
 
 @dataclass(frozen=True)

@@ -47,4 +47,5 @@ class CenterPrior(Cue):
         y, x = ((np.arange(size) + 0.5) / size - 0.5 for size in (height, width))
         squared = np.add.outer(y**2, x**2)
         distance = regions.pool(np.sqrt(squared, out=squared))
-        return np.exp(-np.power(distance / self.radius, self.power))
+        prior: Floats = np.exp(-((distance / self.radius) ** self.power))
+        return prior

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from saltree._types import Floats
-from saltree.cues.base import Cue, CueLike, as_cue, scalar
+from saltree.cues.base import Cue, CueLike, as_cue
 from saltree.graph import Regions
 from saltree.graph.painting import min_max
 
@@ -23,14 +25,32 @@ class Transform(Cue):
     def name(self) -> str:
         return f"{super().name}({self.source.name})"
 
-
-class Normalized(Transform):
-    """A cue scaled to 0-1 over all nodes together. The root does not count, and is clipped."""
-
     @property
     def factors(self) -> list[Cue]:
         return self.source.factors
 
+    def columns(self, regions: Regions) -> list[str]:
+        return self.source.columns(regions)
+
+
+@dataclass(frozen=True)
+class Normalized(Transform):
+    """A cue scaled to 0-1, each column on its own. The root does not count, and is clipped.
+
+    Parameters
+    ----------
+    by_level : bool
+        Scale each level of a stack or pyramid on its own, and a merge tree by its leaves. By
+        default all nodes are scaled together.
+    """
+
+    by_level: bool = False
+
     def compute(self, regions: Regions) -> Floats:
-        counted = (regions.parent >= 0) | regions.is_leaf
-        return min_max(scalar(self.source, regions), counted).clip(0, 1)
+        values = self.source(regions)
+        counted = np.flatnonzero((regions.parent >= 0) | regions.is_leaf)
+        groups = regions.partitions() if self.by_level else [(counted, np.arange(len(regions)))]
+        scaled = np.empty_like(values)
+        for members, served in groups:
+            scaled[served] = min_max(values[served], values[members])
+        return scaled.clip(0, 1)

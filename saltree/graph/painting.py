@@ -93,30 +93,33 @@ def paint(
     check_choice("how", how, get_args(Painting))
     regions = Regions(h)
     by_row = node_values(regions, values)
-    if cut is not None:
-        painted = _paint_cut(regions, by_row, cut_rows(regions, cut))
-    elif how == "leaves":
-        painted = _paint_layers(regions, by_row, regions.is_leaf)[0]
-    elif regions.structure == PYRAMID:
-        layers = _paint_layers(regions, by_row, regions.parent >= 0)
-        painted = layers.mean(axis=0) if how == "mean" else layers.max(axis=0)
+    if cut is None:
+        painted = working_map(regions, by_row, how)
     else:
-        _require_values(regions, by_row, (regions.parent >= 0) | (regions.structure == TREE))
-        painted = _paint_layers(regions, along_ancestors(regions, by_row, how), regions.is_leaf)[0]
+        painted = _paint_cut(regions, by_row, cut_rows(regions, cut))
     if normalize:
         inside = regions.labels.layers[0] >= 0
-        painted[inside] = min_max(painted[inside])
+        painted[inside] = min_max(painted[inside], painted[inside])
     return _enlarge(regions, painted, guide)
 
 
-def min_max(values: Floats, among: Bools | None = None) -> Floats:
-    """Scale values so that those `among` span 0-1. If they are all alike, the result is 0."""
-    chosen = values if among is None else values[among]
-    low, high = chosen.min(), chosen.max()
+def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
+    """Paint a value for each row at the working size."""
+    if how == "leaves":
+        return _paint_layers(regions, values, regions.is_leaf)[0, ...]
+    if regions.structure == PYRAMID:
+        layers = _paint_layers(regions, values, regions.parent >= 0)
+        return np.asarray(layers.mean(axis=0) if how == "mean" else layers.max(axis=0))
+    _require_values(regions, values, (regions.parent >= 0) | (regions.structure == TREE))
+    return working_map(regions, along_ancestors(regions, values, how), "leaves")
+
+
+def min_max(values: Floats, reference: Floats) -> Floats:
+    """Scale each column so that `reference` would span 0-1. Where it is constant, give 0."""
+    low, high = reference.min(axis=0), reference.max(axis=0)
     # Differences at the level of rounding are no contrast, and must not be stretched into one.
-    if high - low <= 64 * np.finfo(values.dtype).eps * max(abs(low), abs(high)):
-        return np.zeros_like(values)
-    scaled: Floats = (values - low) / (high - low)
+    varies = high - low > 64 * np.finfo(reference.dtype).eps * np.maximum(abs(low), abs(high))
+    scaled: Floats = np.divide(values - low, high - low, np.zeros_like(values), where=varies)
     return scaled
 
 
@@ -137,7 +140,7 @@ def node_values(regions: Regions, values: NodeValues) -> Floats:
     if isinstance(values, Mapping):
         listed = [values.get(node) for node in regions.nodes.tolist()]
     elif np.shape(values)[:1] == (len(regions),):
-        listed = list(values)
+        listed = np.asarray(values).tolist()
     else:
         raise HierarchyError(
             f"expected a value for each of {len(regions)} nodes; got shape {np.shape(values)}"

@@ -116,7 +116,9 @@ class Regions(Table):
     @cached_property
     def position(self) -> Floats:
         """The centroids as (y, x), scaled so that the image spans 0-1 on both axes."""
-        return (self["centroid"] + 0.5) / self.picture.grid.shape
+        position = (self["centroid"] + 0.5) / self.picture.grid.shape
+        position.flags.writeable = False
+        return position
 
     def is_peer(self, of: Ints | int, other: Ints) -> Bools:
         """Tell whether the rows `other` stand in the partition in which the rows `of` appear."""
@@ -134,6 +136,18 @@ class Regions(Table):
             near = rows[(self.birth <= steps.max()) & (steps.min() < self.death)]
             i, j = self.is_peer(block[:, None], near).nonzero()
             yield block[i], near[j]
+
+    def partitions(self) -> Iterator[tuple[Ints, Ints]]:
+        """Yield the rows of a partition to fit statistics on, and the rows that these serve.
+
+        The leaves serve a whole merge tree. Elsewhere each level serves itself.
+        """
+        if self.structure == TREE:
+            yield np.flatnonzero(self.is_leaf), np.arange(len(self))
+            return
+        for level in np.unique(self.birth):
+            rows = np.flatnonzero(self.birth == level)
+            yield rows, rows
 
     @cached_property
     def neighbor_pairs(self) -> tuple[Ints, Ints, Ints]:

@@ -119,10 +119,18 @@ def join(link: Ints, a: int, b: int) -> None:
 
 @kernel
 def components(n_nodes: int, first: Ints, second: Ints) -> Ints:
-    """Return the lowest node of each node's connected part."""
+    """Return the connected part of each node. Parts are numbered by their lowest node."""
     link = np.arange(n_nodes)
     for edge in range(len(first)):
         join(link, first[edge], second[edge])
-    for node in range(n_nodes):
-        link[node] = link[link[node]]
-    return link
+    return number_sets(link)
+
+
+@kernel
+def number_sets(link: Ints) -> Ints:
+    """Number the sets of a union-find forest from 0, in the order of their lowest members."""
+    number, count = np.empty(len(link), np.int64), 0
+    for item in range(len(link)):
+        number[item] = count if link[item] == item else number[link[item]]
+        count += link[item] == item
+    return number

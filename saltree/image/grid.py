@@ -56,6 +56,11 @@ class Grid:
         rows, columns = self.edges
         return rows.searchsorted(row, "right") - 1, columns.searchsorted(column, "right") - 1
 
+    def neighbor_pairs(self) -> tuple[Ints, Ints]:
+        """Return the flat indices of all working pixels side by side, then one above the other."""
+        pixels = np.arange(math.prod(self.working_shape)).reshape(self.working_shape)
+        return np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])
+
     def shrink(self, rgb: Bytes) -> Bytes:
         """Return a new working-size picture, of each cell's mean color."""
         return _cell_means(rgb, *self.edges) if self.is_reduced else rgb.copy()

@@ -48,13 +48,10 @@ def from_ucm2(
     if contours.dtype.kind not in "biuf" or not (np.isfinite(contours) & (contours >= 0)).all():
         raise FormatError("a ucm2 holds finite numbers, 0 or more")
 
-    pixels = np.arange(height * width).reshape(height, width)
-    before, after = np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])
+    before, after = picture.grid.neighbor_pairs()
     strength = np.append(contours[1::2, 2:-1:2], contours[2:-1:2, 1::2]).astype(np.float64)
     is_open = strength == 0
-    _, labels = np.unique(
-        components(pixels.size, before[is_open], after[is_open]), return_inverse=True
-    )
+    labels = components(height * width, before[is_open], after[is_open])
     partition = Partition.measure(picture, labels.reshape(height, width))
     strength = strength[~is_open]
     children, causes = merges_by_rank(

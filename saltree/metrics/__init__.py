@@ -1,7 +1,13 @@
 """Scores of saliency maps against masks, for an image or a data set, and of segmentations."""
 
 from saltree.metrics.evaluation import TITLES, Evaluation
+from saltree.metrics.map_input import read_mask
 from saltree.metrics.map_scores import MapScores, score_map
+from saltree.metrics.mean_shift import (
+    mean_shift_segments,
+    segment_precision_recall,
+    segment_summary,
+)
 from saltree.metrics.segmentation import SegmentationScores, score_segmentation
 from saltree.metrics.thresholds import Curves, binarize
 
@@ -12,6 +18,10 @@ __all__ = [
     "MapScores",
     "SegmentationScores",
     "binarize",
+    "mean_shift_segments",
+    "read_mask",
     "score_map",
     "score_segmentation",
+    "segment_precision_recall",
+    "segment_summary",
 ]

@@ -14,7 +14,7 @@ _HALF_RANGE = 128 / 255
 
 def read_pair(saliency: ImageLike, mask: ImageLike, *, rescale: bool) -> tuple[Floats, Bools]:
     """Return a map in 0-1 and a boolean mask of the same size, as new C-ordered arrays."""
-    values, objects = _read_map(saliency, rescale), _read_mask(mask)
+    values, objects = _read_map(saliency, rescale), read_mask(mask)
     if values.shape != objects.shape:
         raise ImageError(
             f"the map{_name(saliency)} is {_size(values)} pixels, "
@@ -34,7 +34,8 @@ def _read_map(saliency: ImageLike, rescale: bool) -> Floats:
     return values
 
 
-def _read_mask(mask: ImageLike) -> Bools:
+def read_mask(mask: ImageLike) -> Bools:
+    """Return the object of a mask: the pixels above half of its largest value."""
     if isinstance(mask, np.ndarray) and mask.dtype.kind in "iu" and mask.dtype != np.uint8:
         # The reader refuses wide integers for lack of a range, but a mask brings its own.
         narrow = mask.astype(np.uint16)

@@ -1,7 +1,25 @@
 """Saliency models: short recipes over the public steps."""
 
-from saltree.models.fusion import fuse
-from saltree.models.recipe import Recipe, saliency
+from saltree.models.fusion import fuse, render
+from saltree.models.kong import KONG_CUES, features
+from saltree.models.learned import Learned, NodeModel, reinforce
+from saltree.models.model_file import load_model, save_model
+from saltree.models.recipe import Recipe, get_model, saliency
 from saltree.models.vilaplana import hp, soh
 
-__all__ = ["Recipe", "fuse", "hp", "saliency", "soh"]
+__all__ = [
+    "KONG_CUES",
+    "Learned",
+    "NodeModel",
+    "Recipe",
+    "features",
+    "fuse",
+    "get_model",
+    "hp",
+    "load_model",
+    "reinforce",
+    "render",
+    "saliency",
+    "save_model",
+    "soh",
+]

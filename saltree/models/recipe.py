@@ -1,26 +1,33 @@
 """From a model's name and options to a saliency map."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, Literal, Self, overload
 
+from saltree._files import PathLike
 from saltree._options import check_choice
 from saltree._types import Floats
-from saltree.builders import bpt, ucm
+from saltree.builders import BUILDERS, bpt
 from saltree.errors import OptionError
-from saltree.graph import Hierarchy, paint
+from saltree.graph import Hierarchy
 from saltree.graph.schema import SIGMA_COLOR
 from saltree.image import ImageLike, read_image
-from saltree.models.fusion import SALIENCY
+from saltree.models.fusion import render
+from saltree.models.learned import NodeModel
+from saltree.models.model_file import load_model
 from saltree.models.vilaplana import hp, soh
 
 #: A builder takes an image, and a model a hierarchy. Further parameters are their options.
 Step = Callable[..., Hierarchy]
+ModelLike = str | PathLike | Step
 
 DEFAULT_MODEL = "soh"
-BUILDERS: dict[str, Step] = {"bpt": bpt, "ucm": ucm}
-MODELS: dict[str, Step] = {"soh": soh, "hp": hp}
+FORMULAS: dict[str, Step] = {"soh": soh, "hp": hp}
+TRAINED = ("logistic",)
 
 _PAPER_MODEL = {"distance": "emd", "sigma2": 4.0, "sigma_color": SIGMA_COLOR}
 #: The options that each preset gives to each step.
@@ -37,33 +44,35 @@ PRESETS: dict[str, dict[Step, dict[str, Any]]] = {
 class Recipe:
     """A builder and a model with their options, looked up once for any number of images."""
 
-    builder: Step
-    model: Step
-    builder_options: Mapping[str, Any] = field(default_factory=dict)
-    model_options: Mapping[str, Any] = field(default_factory=dict)
+    build: partial[Hierarchy]
+    score: partial[Hierarchy]
 
     @classmethod
     def of(
         cls,
-        model: str | Step = DEFAULT_MODEL,
+        model: ModelLike = DEFAULT_MODEL,
         hierarchy: str | Step | None = None,
         preset: str | None = None,
         **options: Any,
     ) -> Self:
         """Look up the steps, and give each option to the one that takes it."""
-        scorer = _look_up("model", model, MODELS)
-        builder = _look_up("hierarchy", "bpt" if hierarchy is None else hierarchy, BUILDERS)
-        presets = {} if preset is None else _look_up("preset", preset, PRESETS)
-        known = [*option_names(builder), *option_names(scorer)]
-        for name in options:
-            if name not in known:
-                raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")
-        builder_options, model_options = (
-            presets.get(step, {})
-            | {key: options[key] for key in option_names(step) & options.keys()}
-            for step in (builder, scorer)
-        )
-        return cls(builder, scorer, builder_options, model_options)
+        scorer, defaults = get_model(model), {}
+        usual = scorer.hierarchy if isinstance(scorer, NodeModel) else "bpt"
+        builder = _get_builder(usual if hierarchy is None else hierarchy)
+        if isinstance(scorer, NodeModel) and builder is _get_builder(usual):
+            defaults = {builder: dict(scorer.hierarchy_options)}
+        if preset is not None:
+            check_choice("preset", preset, PRESETS)
+            defaults = PRESETS[preset]
+            if scorer not in defaults:
+                raise OptionError(f"this model has no preset {preset!r}")
+        _check_known(options, builder, scorer)
+
+        def bound(step: Step) -> partial[Hierarchy]:
+            own = {name: options[name] for name in _option_names(step) if name in options}
+            return partial(step, **defaults.get(step, {}) | own)
+
+        return cls(bound(builder), bound(scorer))
 
     def __call__(self, image: ImageLike | Hierarchy) -> tuple[Floats, Hierarchy]:
         """Return the map and the scored graph."""
@@ -71,26 +80,54 @@ class Recipe:
             guide, h = None, image.copy()
         else:
             guide = read_image(image)
-            h = self.builder(guide, **self.builder_options)
-        scored = self.model(h, **self.model_options)
-        return paint(scored, SALIENCY, "leaves", guide=guide), scored
+            h = self.build(guide)
+        scored = self.score(h)
+        return render(scored, guide=guide), scored
 
 
-def option_names(step: Step) -> list[str]:
+def get_model(model: ModelLike) -> Step:
+    """Return a model by its name, or from its file."""
+    if callable(model):
+        return model
+    if isinstance(model, os.PathLike) or str(model).lower().endswith(".json"):
+        return load_model(model)
+    check_choice("model", model, [*FORMULAS, *TRAINED, "FILE.json"])
+    return FORMULAS[model] if model in FORMULAS else _shipped(model)
+
+
+@cache
+def _shipped(name: str) -> NodeModel:
+    return load_model(Path(__file__).with_name(f"{name}.json"))
+
+
+def builder_with(hierarchy: str | Step, options: Mapping[str, Any]) -> partial[Hierarchy]:
+    builder = _get_builder(hierarchy)
+    _check_known(options, builder)
+    return partial(builder, **options)
+
+
+def _get_builder(hierarchy: str | Step) -> Step:
+    if callable(hierarchy):
+        return hierarchy
+    check_choice("hierarchy", hierarchy, BUILDERS)
+    return BUILDERS[hierarchy]
+
+
+def _option_names(step: Step) -> list[str]:
     return list(inspect.signature(step).parameters)[1:]
 
 
-def _look_up(kind: str, value: Any, table: Mapping[str, Any]) -> Any:
-    if callable(value):
-        return value
-    check_choice(kind, value, table)
-    return table[value]
+def _check_known(options: Mapping[str, Any], *steps: Step) -> None:
+    known = [name for step in steps for name in _option_names(step)]
+    for name in options:
+        if name not in known:
+            raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")
 
 
 @overload
 def saliency(
     image: ImageLike | Hierarchy,
-    model: str | Step = ...,
+    model: ModelLike = ...,
     hierarchy: str | Step | None = ...,
     *,
     return_graph: Literal[False] = ...,
@@ -99,7 +136,7 @@ def saliency(
 @overload
 def saliency(
     image: ImageLike | Hierarchy,
-    model: str | Step = ...,
+    model: ModelLike = ...,
     hierarchy: str | Step | None = ...,
     *,
     return_graph: Literal[True],
@@ -107,7 +144,7 @@ def saliency(
 ) -> tuple[Floats, Hierarchy]: ...
 def saliency(
     image: ImageLike | Hierarchy,
-    model: str | Step = DEFAULT_MODEL,
+    model: ModelLike = DEFAULT_MODEL,
     hierarchy: str | Step | None = None,
     *,
     return_graph: bool = False,
@@ -119,10 +156,10 @@ def saliency(
     ----------
     image : path, PIL image, array or Hierarchy
         A hierarchy is used with all of its edits, and is not changed.
-    model : {"soh", "hp"} or callable
-        Your own ``model(h, ...)`` returns a hierarchy whose leaves have a ``saliency``.
-    hierarchy : {"bpt"} or callable, optional
-        The builder, if `image` is a picture.
+    model : {"soh", "hp", "logistic"}, path of a model file, NodeModel or callable
+        Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``.
+    hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
+        The builder, if `image` is a picture. The default is the model's own.
     return_graph : bool
         Return the map and the scored hierarchy.
     **options
@@ -138,7 +175,7 @@ def saliency(
     recipe = Recipe.of(model, hierarchy, **options)
     if isinstance(image, Hierarchy):
         unused = ["hierarchy"] * (hierarchy is not None)
-        unused += [name for name in options if name in recipe.builder_options]
+        unused += [name for name in options if name in recipe.build.keywords]
         if unused:
             raise OptionError(f"{unused[0]} is for building, and this hierarchy is already built")
     saliency_map, scored = recipe(image)

@@ -1,5 +1,6 @@
 """Plots of hierarchies and maps. Each draws on `ax`, or on the current axes, and returns it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image
 from saltree.graph.painting import cut_rows
 from saltree.image import Grid
+from saltree.metrics import Evaluation
 
 
 def current_axes(ax: Axes | None) -> Axes:
@@ -57,6 +59,18 @@ def plot_partition(
 def plot_map(saliency: Floats, *, cmap: str = "gray", ax: Axes | None = None) -> Axes:
     """Draw a saliency map, with 0 and 1 at the ends of the color scale."""
     return show_pixels(saliency, saliency.shape, ax, cmap=cmap, vmin=0, vmax=1)
+
+
+def plot_pr_curves(evaluations: Mapping[str, Evaluation], *, ax: Axes | None = None) -> Axes:
+    """Draw mean precision against mean recall, with a curve for each named evaluation."""
+    ax = current_axes(ax)
+    curves = [evaluation.curves() for evaluation in evaluations.values()]
+    lines = [ax.plot(each.recall, each.precision)[0] for each in curves]
+    ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1))
+    ax.grid(alpha=0.3)
+    for text in ax.legend(lines, list(evaluations), loc="lower left").get_texts():
+        text.set_parse_math(False)
+    return ax
 
 
 def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: Any) -> Axes:

@@ -1,7 +1,6 @@
 from types import SimpleNamespace
 
 import pytest
-from PIL import Image
 
 from saltree.cli import main
 from tests import pictures
@@ -11,12 +10,7 @@ from tests import pictures
 def cli(capsys, tmp_path, monkeypatch):
     """Run a command line in a folder that holds images/ and masks/."""
     monkeypatch.chdir(tmp_path)
-    for folder in ("images", "masks"):
-        (tmp_path / folder).mkdir()
-    for seed, name in enumerate("abc"):
-        picture, mask = pictures.scene(seed=seed)
-        Image.fromarray(picture).save(f"images/{name}.png")
-        Image.fromarray(mask).save(f"masks/{name}.png")
+    pictures.write_data_set(tmp_path, 3)
 
     def run(line):
         with pytest.raises(SystemExit) as stop:

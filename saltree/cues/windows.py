@@ -1,0 +1,168 @@
+"""The four window measures of Alexe, Deselaers and Ferrari's objectness (2012).
+
+The picture is resampled to a square, and windows have their corners on a lattice of cells, so that
+each sum over a window is four lookups in an integral image.
+"""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from saltree._jit import summing_kernel
+from saltree._types import Bytes, Floats, Ints
+from saltree.builders.felzenszwalb import felzenszwalb
+from saltree.image import rgb_to_lab
+
+MEASURES = ("spectral_saliency", "color_contrast", "edge_density", "straddling")
+CELLS = 32
+_CELL = 4
+_SIDE = CELLS * _CELL
+_N_WINDOWS = 4000
+
+
+@cache
+def sample_windows() -> Ints:
+    """Return (top, left, bottom, right) in cells, spread evenly over all windows of 3 or more."""
+    spans = np.column_stack(np.triu_indices(CELLS + 1, 3))
+    # Multiples of two irrational numbers fill the plane evenly, and need no random generator.
+    plastic = 1.324717957244746
+    picks = (
+        np.outer(np.arange(_N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)
+    ).astype(int)
+    windows: Ints = np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]].copy()
+    windows.flags.writeable = False
+    return windows
+
+
+def measure_windows(rgb: Bytes) -> Floats:
+    """Return the four `MEASURES` of each sampled window, each in 0-1."""
+    square = np.array(Image.fromarray(rgb).resize((_SIDE, _SIDE), Image.Resampling.BOX))
+    lab, windows = rgb_to_lab(square), sample_windows()
+    area = _area(windows)
+
+    salient = _spectral_residual(lab)
+    inside = _sums(salient, windows)
+    # Both dense and complete, as in the paper's sum times density.
+    spectral = (
+        inside
+        / max(salient.sum(), 1e-9)
+        * np.minimum(inside / area / (4 * salient.mean() + 1e-9), 1)
+    )
+
+    bins = (
+        (lab[0] // 25.1) * 64
+        + (np.clip(lab[1] / 16 + 4.5, 0, 7) // 1) * 8
+        + np.clip(lab[2] / 16 + 4.5, 0, 7) // 1
+    )
+    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled(windows, 1.5))
+
+    edges = np.hypot(*np.gradient(lab, axis=(1, 2))).sum(axis=0)
+    edges = (edges > max(np.quantile(edges, 0.85), 1.0)).astype(np.float64)
+    core = _scaled(windows, 0.6)
+    density = (_sums(edges, windows) - _sums(edges, core)) / np.maximum(area - _area(core), 1)
+
+    straddling = _straddling(_integral_counts(felzenszwalb(square, 450, min_size=40)), windows)
+    return np.column_stack([spectral, contrast, density, 1 - straddling / area]).clip(0, 1)
+
+
+def spread_windows(windows: Ints, scores: Floats) -> Floats:
+    """Return, for each cell, the sum of the scores of the windows that cover it."""
+    corners = np.zeros((CELLS + 1, CELLS + 1))
+    top, left, bottom, right = windows.T
+    for row, column, sign in (
+        (top, left, 1),
+        (top, right, -1),
+        (bottom, left, -1),
+        (bottom, right, 1),
+    ):
+        np.add.at(corners, (row, column), sign * scores)
+    return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
+
+
+def _area(windows: Ints) -> Ints:
+    return np.prod((windows[:, 2:] - windows[:, :2]) * _CELL, axis=1)  # type: ignore[no-any-return]
+
+
+def _scaled(windows: Ints, factor: float) -> Ints:
+    margin = np.rint((windows[:, 2:] - windows[:, :2]) * (factor - 1) / 2).astype(np.int64)
+    return np.clip(windows + np.hstack([-margin, margin]), 0, CELLS)
+
+
+def _integral(cells: Floats) -> Floats:
+    padding = [(1, 0), (1, 0)] + [(0, 0)] * (cells.ndim - 2)
+    return np.pad(cells, padding).cumsum(axis=0).cumsum(axis=1)
+
+
+def _sums(values: Floats, windows: Ints) -> Floats:
+    table = _integral(values.reshape(CELLS, _CELL, CELLS, _CELL).sum(axis=(1, 3)))
+    top, left, bottom, right = windows.T
+    sums: Floats = table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]
+    return sums
+
+
+def _integral_counts(labels: Floats | Ints) -> Floats:
+    """Return an integral image of the pixels of each label that occurs."""
+    values, index = np.unique(labels, return_inverse=True)
+    cell = np.add.outer(np.arange(_SIDE) // _CELL * CELLS, np.arange(_SIDE) // _CELL)
+    counts = np.bincount((cell * len(values) + index).ravel(), minlength=CELLS**2 * len(values))
+    return _integral(counts.reshape(CELLS, CELLS, -1).astype(np.float32))
+
+
+def _spectral_residual(lab: Floats) -> Floats:
+    """Hou and Zhang's saliency, summed over the channels and three scales."""
+    from scipy.ndimage import gaussian_filter, uniform_filter
+
+    total = np.zeros((_SIDE, _SIDE))
+    for block in (2, 4, 8):
+        small = lab.reshape(3, -1, block, _SIDE // block, block).mean(axis=(2, 4), dtype=np.float64)
+        spectrum = np.fft.fft2(small - small.mean(axis=(1, 2), keepdims=True))
+        usual = np.exp(uniform_filter(np.log(np.abs(spectrum) + 1), (1, 3, 3), mode="wrap"))
+        energy = np.abs(np.fft.ifft2(spectrum / usual)) ** 2
+        total += (
+            np.kron(gaussian_filter(energy.sum(axis=0), 1.0), np.ones((block, block))) / block**2
+        )
+    return total
+
+
+@summing_kernel
+def _surround_contrast(counts: Floats, windows: Ints, surrounds: Ints) -> Floats:
+    """The chi-square distance between the histograms of each window and of the ring around it."""
+    contrast = np.zeros(len(windows))
+    inner, ring = np.empty(counts.shape[2], np.float32), np.empty(counts.shape[2], np.float32)
+    for w in range(len(windows)):
+        n_inner = _window_counts(counts, windows, w, inner)
+        n_ring = _window_counts(counts, surrounds, w, ring) - n_inner
+        if n_ring > 0:
+            total = np.float32(0)
+            for k in range(len(inner)):
+                p, q = inner[k] / n_inner, (ring[k] - inner[k]) / n_ring
+                total += (p - q) ** 2 / (p + q + np.float32(1e-9))
+            contrast[w] = total / 2
+    return contrast
+
+
+@summing_kernel
+def _straddling(counts: Floats, windows: Ints) -> Floats:
+    """The sum over superpixels of the lesser of their parts inside and outside each window."""
+    straddling, inner = np.zeros(len(windows)), np.empty(counts.shape[2], np.float32)
+    for w in range(len(windows)):
+        _window_counts(counts, windows, w, inner)
+        for k in range(len(inner)):
+            straddling[w] += min(inner[k], counts[CELLS, CELLS, k] - inner[k])
+    return straddling
+
+
+@summing_kernel
+def _window_counts(counts: Floats, windows: Ints, w: int, out: Floats) -> np.float32:
+    top, left, bottom, right = windows[w, 0], windows[w, 1], windows[w, 2], windows[w, 3]
+    total = np.float32(0)
+    for k in range(len(out)):
+        out[k] = (
+            counts[bottom, right, k]
+            - counts[top, right, k]
+            - counts[bottom, left, k]
+            + counts[top, left, k]
+        )
+        total += out[k]
+    return total

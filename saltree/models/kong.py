@@ -1,0 +1,31 @@
+"""The features of Kong, Duan, Wu and Yang, "Salient region detection via feature combination
+and discriminative classifier", 2015."""
+
+from collections.abc import Sequence
+
+from saltree.cues import (
+    CenterBoundaryPrior,
+    ClusterSmoothing,
+    ColorContrast,
+    ColorDistribution,
+    Columns,
+    Cue,
+    NeighborSmoothing,
+    Normalized,
+    Objectness,
+    Products,
+)
+from saltree.cues.base import CueLike
+
+KONG_CUES = (ColorContrast(), ColorDistribution(), CenterBoundaryPrior(), Objectness())
+
+#: The spatial parameter of the reinforcement around the salient center.
+REINFORCEMENT = 0.4
+
+
+def features(cues: Sequence[CueLike] = KONG_CUES, *, smooth: bool = True, products: int = 4) -> Cue:
+    """Scale each cue to 0-1 in each layer, smooth it twice, and form the products of the cues."""
+    columns: Cue = Columns(cues)
+    if smooth:
+        columns = NeighborSmoothing(ClusterSmoothing(Normalized(columns, by_level=True)))
+    return Products(columns, products)

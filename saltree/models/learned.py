@@ -1,0 +1,90 @@
+"""Models whose node scores come from a trained classifier."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from saltree._options import check_number
+from saltree._types import Floats
+from saltree.cues import Cue, score
+from saltree.errors import CueError
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.painting import working_map
+from saltree.models.classifiers import Stored, probabilities
+from saltree.models.fusion import SALIENCY, fuse, map_painting, stretched
+
+
+@dataclass(frozen=True, eq=False)
+class Learned(Cue):
+    """The probability that a region belongs to an object, by a classifier of its features."""
+
+    features: Cue
+    classifier: Any = field(repr=False)
+
+    @property
+    def factors(self) -> list[Cue]:
+        return self.features.factors
+
+    def compute(self, regions: Regions) -> Floats:
+        table = self.features(regions).reshape(len(regions), -1)
+        if isinstance(self.classifier, Stored) and self.classifier.n_features != table.shape[1]:
+            raise CueError(
+                f"the classifier takes {self.classifier.n_features} features, "
+                f"but the cues give {table.shape[1]}"
+            )
+        return probabilities(self.classifier, table)
+
+
+@dataclass(frozen=True, eq=False)
+class NodeModel:
+    """A trained model, as `saltree.train` and `saltree.load_model` return it.
+
+    Pass it as the `model` of `saltree.saliency`, or call it on a hierarchy. It writes
+    ``probability``, its factors and ``saliency`` on the nodes.
+
+    Attributes
+    ----------
+    cue : Learned
+        The features and the classifier. It combines with other cues like any cue.
+    hierarchy, hierarchy_options
+        The builder that it was trained with, which is also its default.
+    reinforcement : float or None
+        The default for `reinforce`.
+    training : mapping
+        The number of images that it was trained on, and its validation scores.
+    """
+
+    cue: Learned
+    hierarchy: Any
+    hierarchy_options: Mapping[str, Any] = field(default_factory=dict)
+    reinforcement: float | None = None
+    training: Mapping[str, Any] = field(default_factory=dict)
+
+    def __call__(self, h: Hierarchy, *, fusion: str = "mean") -> Hierarchy:
+        score(h, self.cue, "probability", factors=True)
+        is_flat = bool((h.picture.planes == h.picture.planes[:, :1, :1]).all())
+        fuse(h, 0 if is_flat else "probability", fusion)  # position alone makes nothing stand out
+        if self.reinforcement is not None:
+            reinforce(h, self.reinforcement)
+        return h
+
+
+def reinforce(h: Hierarchy, sigma2: float = 0.4) -> None:
+    """Weaken ``saliency`` with distance from the saliency-weighted center (Kong, section 2.4.2).
+
+    Each node is multiplied by its pixels' mean of exp(-r^2 / sigma2), in an image that spans 0-1.
+    That factor stays as ``reinforcement``, and the map is scaled to 0-1 again.
+    """
+    check_number("sigma2", sigma2)
+    regions = Regions(h)
+    fused = working_map(regions, regions[SALIENCY], map_painting(regions.structure)).clip(0)
+    falloffs = []
+    for mass in (fused.sum(axis=1, dtype=float), fused.sum(axis=0, dtype=float)):
+        place = (np.arange(len(mass)) + 0.5) / len(mass)
+        center = (place * mass).sum() / mass.sum() if mass.any() else 0.5
+        falloffs.append(np.exp(-((place - center) ** 2) / sigma2))
+    gain = regions.pool(np.outer(*falloffs))
+    regions.write("reinforcement", gain)
+    regions.write(SALIENCY, stretched(regions, regions[SALIENCY] * gain))

@@ -1,0 +1,75 @@
+"""Trained models as versioned JSON. Loading one runs no code from the file."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from saltree._files import PathLike, atomic_write, check_format, reading
+from saltree.builders import BUILDERS
+from saltree.cues.base import CueLike, as_cue
+from saltree.cues.spec import by_name, describe, own_name, rebuild
+from saltree.errors import FormatError
+from saltree.models import classifiers
+from saltree.models.learned import Learned, NodeModel
+
+FORMAT, VERSION = "saltree-model", 1
+
+
+def save_model(model: NodeModel, path: PathLike) -> None:
+    """Write a trained model. Your own cues are recorded by name and parameters, not as code.
+
+    Raises
+    ------
+    FormatError
+        If the classifier or the builder cannot be stored as data.
+    """
+    if not isinstance(model.hierarchy, str):
+        raise FormatError(f"the builder {own_name(model.hierarchy)} cannot be stored as data")
+    own: list[Any] = []
+    data = {
+        "format": FORMAT,
+        "version": VERSION,
+        "hierarchy": model.hierarchy,
+        "hierarchy_options": {k: describe(v, own) for k, v in model.hierarchy_options.items()},
+        "features": describe(model.cue.features, own),
+        "reinforcement": model.reinforcement,
+        "training": dict(model.training),
+        "classifier": classifiers.to_data(model.cue.classifier),
+    }
+    by_name(own)  # a name that stands for two cues could not be loaded
+    lines = [f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in data.items()]
+    with atomic_write(path) as stream:
+        stream.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def load_model(path: PathLike, cues: Iterable[CueLike] = ()) -> NodeModel:
+    """Read a trained model.
+
+    Parameters
+    ----------
+    cues : list
+        The cues, distances and merge costs of your own that it was trained with.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged, or of a newer version.
+    CueError
+        If one of your own cues is missing, or has other parameters.
+    """
+    own = by_name(cues)
+    contents = Path(path).read_bytes()
+    with reading(os.fspath(path), "model file"):
+        data = json.loads(contents)
+        check_format(data, FORMAT, VERSION)
+        if data["hierarchy"] not in BUILDERS:
+            raise ValueError(f"there is no builder {data['hierarchy']!r}")
+        cue = Learned(
+            as_cue(rebuild(data["features"], own)), classifiers.from_data(data["classifier"])
+        )
+        options = {name: rebuild(value, own) for name, value in data["hierarchy_options"].items()}
+        return NodeModel(
+            cue, data["hierarchy"], options, data["reinforcement"], dict(data["training"])
+        )

@@ -1,0 +1,17 @@
+import json
+from pathlib import Path
+
+
+def test_train_with_an_own_cue_then_run_and_eval(cli):
+    Path("my_cues.py").write_text("def redness(region):\n    return region.lab[1]\n")
+    assert "held out" in cli("train images masks -o mine.json --cue my_cues:redness").out
+    assert "--cue MODULE:NAME" in cli("run images -o maps --model mine.json").err
+    assert cli("run images -o maps --model mine.json --cue my_cues.py:redness --jobs 2").status == 0
+    scores = json.loads(cli("eval maps masks --images images --json").out)
+    assert scores["segment_f_of_mean_pr"] > 0.95
+
+
+def test_mistakes_are_refused_before_training(cli):
+    assert "ends in .json" in cli("train images masks -o images/a.png").err
+    assert "No module named 'nowhere'" in cli("train images masks -o m.json --cue nowhere:x").err
+    assert "unknown option 'size'" in cli("train images masks -o m.json --set size=3").err
