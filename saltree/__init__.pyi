@@ -1,17 +1,21 @@
-from . import batch, cues, errors, inference, io, metrics, models, viz
+from . import analysis, batch, cues, errors, inference, io, metrics, models, viz
+from .analysis import explain, top_objects, upper_bound
 from .batch import node_table, train
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
 from .image import demo_photo, read_image
 from .inference import energy, infer
+from .io import export, load, save
 from .models import fuse, load_model, render, saliency, save_model
+from .viz import inspect
 
 __all__ = [
     "Cue",
     "Hierarchy",
     "Region",
     "Regions",
+    "analysis",
     "array_cue",
     "batch",
     "bpt",
@@ -21,12 +25,16 @@ __all__ = [
     "demo_photo",
     "energy",
     "errors",
+    "explain",
+    "export",
     "from_merges",
     "fuse",
     "gpb",
     "infer",
     "inference",
+    "inspect",
     "io",
+    "load",
     "load_model",
     "metrics",
     "models",
@@ -37,10 +45,13 @@ __all__ = [
     "read_image",
     "render",
     "saliency",
+    "save",
     "save_model",
     "score",
+    "top_objects",
     "train",
     "ucm",
+    "upper_bound",
     "viz",
     "weigh",
 ]

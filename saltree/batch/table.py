@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from saltree._types import Floats, Ints
+from saltree.analysis.objects import object_share
 from saltree.batch.evaluate import Progress, all_results
 from saltree.batch.files import Pair
 from saltree.cues import Cue
-from saltree.errors import ImageError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import ImageLike
-from saltree.metrics import read_mask
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8
@@ -72,14 +71,6 @@ def tabulate(
     values, share, weight, node = map(np.concatenate, arrays)
     image = np.repeat(np.arange(len(parts)), [len(part.node) for part in parts])
     return NodeTable(values, columns[0], share, weight, image, node, list(map(str, pairs)))
-
-
-def object_share(regions: Regions, mask: ImageLike) -> Floats:
-    """Return the share of each region's pixels that a true mask marks as object."""
-    objects, shape = read_mask(mask), regions.picture.grid.shape
-    if objects.shape != shape:
-        raise ImageError(f"the mask has shape {objects.shape}; its image, {shape}")
-    return regions.pool(objects)
 
 
 def _rows(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from saltree.cli import maps, train
+from saltree.cli import graphs, maps, train
 from saltree.cli.output import complain
 from saltree.errors import SaltreeError
 
@@ -18,6 +18,8 @@ app = typer.Typer(
 app.command()(maps.demo)
 app.command()(maps.run)
 app.command("eval")(maps.evaluate)
+app.command()(graphs.graph)
+app.command()(graphs.inspect)
 app.command()(train.train)
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from saltree.cli import options
 from saltree.cli.output import complain, print_scores, progress
+from saltree.errors import OptionError
 
 
 def demo(
@@ -46,11 +47,12 @@ def run(
         n_regions=n_regions,
         preset=preset,
     )
+    chosen = options.with_cues(chosen, options.import_cues(cue))
+    if cue and not callable(chosen.get("model")):
+        raise OptionError("--cue goes with a --model file that was trained with that cue")
     tasks = batch.plan(inputs, output, masks=masks, cutouts=cutouts)
     n_failed = 0
-    for result in progress(
-        batch.run(tasks, jobs=jobs, **options.with_cues(chosen, cue)), len(tasks)
-    ):
+    for result in progress(batch.run(tasks, jobs=jobs, **chosen), len(tasks)):
         if isinstance(result, batch.Failure):
             complain(result)
             n_failed += 1

@@ -69,15 +69,12 @@ def import_cues(references: list[str] | None) -> list[Any]:
     return cues
 
 
-def with_cues(options: dict[str, Any], references: list[str] | None) -> dict[str, Any]:
-    """Hand the cues to a model file that needs them."""
+def with_cues(options: dict[str, Any], cues: list[Any]) -> dict[str, Any]:
+    """Hand the user's cues to the model, if that is a file."""
     from saltree import models
 
-    cues = import_cues(references)
-    if not cues:
-        return options
     if not str(options.get("model")).lower().endswith(".json"):
-        raise OptionError("--cue goes with a --model file that was trained with that cue")
+        return options
     return options | {"model": models.load_model(options["model"], cues)}
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from saltree._types import Floats
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Region, Regions
+from saltree.graph.reading import column_names
 from saltree.graph.schema import RESERVED_ATTRIBUTES
 
 CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float]
@@ -68,8 +69,7 @@ class Cue(ABC):
 
     def columns(self, regions: Regions) -> list[str]:
         """Return a name for each entry of the cue's vectors, or one for a number."""
-        shape = self(regions).shape
-        return [f"{self.name}[{k}]" for k in range(shape[1])] if shape[1:] else [self.name]
+        return column_names(self.name, self(regions))
 
     def __call__(self, regions: Regions) -> Floats:
         if not isinstance(regions, Regions):
@@ -250,6 +250,8 @@ def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool 
         while key in columns:
             key += "'"
         columns[key] = factor(regions)
+    if factors:  # those of an earlier cue would pass for this one's
+        regions.erase([key for key in regions.data[0] if str(key).startswith(f"{name}.")])
     for key, values in columns.items():
         regions.write(key, values)
     return columns[name].copy()

@@ -1,12 +1,8 @@
 """Clusters of region colors, by scikit-learn, made repeatable and safe for few colors."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any
-
 import numpy as np
 
+from saltree._threads import one_thread
 from saltree._types import Floats, Ints
 
 
@@ -14,7 +10,7 @@ def nearest_cluster(colors: Floats, queries: Floats, n_clusters: int) -> tuple[I
     """Run k-means on `colors`, and return the cluster of each of them and of each query."""
     from sklearn.cluster import KMeans
 
-    with _repeatable():
+    with one_thread("sklearn.cluster"):
         model = KMeans(_at_most(n_clusters, colors), n_init=1, random_state=0).fit(colors)
         return model.labels_, model.labels_ if queries is colors else model.predict(queries)
 
@@ -26,7 +22,7 @@ def mixture_posteriors(colors: Floats, queries: Floats, n_components: int) -> tu
     n_components = _at_most(n_components, colors)
     if n_components == 1:
         return np.ones((len(colors), 1)), np.ones((len(queries), 1))
-    with _repeatable():
+    with one_thread("sklearn.cluster"):
         # A variance of one Lab unit keeps a component from collapsing onto a single region.
         model = GaussianMixture(n_components, reg_covar=1.0, tol=1e-2, random_state=0).fit(colors)
         own = model.predict_proba(colors)
@@ -35,18 +31,3 @@ def mixture_posteriors(colors: Floats, queries: Floats, n_components: int) -> tu
 
 def _at_most(count: int, colors: Floats) -> int:
     return min(count, len(np.unique(colors.round(3), axis=0)))
-
-
-@cache
-def _thread_pools() -> Any:
-    import sklearn.cluster  # noqa: F401 (loads the libraries to control)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-@contextmanager
-def _repeatable() -> Iterator[None]:
-    """Threads only slow these small fits down, and their number would change the sums."""
-    with _thread_pools().limit(limits=1):
-        yield

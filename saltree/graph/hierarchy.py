@@ -17,6 +17,7 @@ from saltree.graph.reading import read_bulk
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
 from saltree.graph.schema import INCLUSION, NODE_ATTRIBUTES, STRUCTURES, TREE
+from saltree.graph.summary import summary_html
 
 
 class Hierarchy(nx.Graph):  # type: ignore[misc]
@@ -195,3 +196,9 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         )
 
     __str__ = __repr__
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return summary_html(Regions(self), repr(self))
+        except HierarchyError:
+            return None  # the notebook then shows the repr, which names the cause

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from saltree._options import check_choice
-from saltree._types import Array, Bools, Floats
+from saltree._types import Array, Bools, Bytes, Floats
 from saltree.errors import HierarchyError, ImageError
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.guided import enlarge_along_edges
@@ -18,7 +18,7 @@ from saltree.graph.reading import numbers
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, TREE
 from saltree.graph.trees import gather_down
-from saltree.image import ImageLike, read_image
+from saltree.image import Grid, ImageLike, read_image
 
 Painting = Literal["mean", "max", "leaves"]
 NodeValues = str | Mapping[int, Any] | Array
@@ -116,11 +116,17 @@ def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
 
 def min_max(values: Floats, reference: Floats) -> Floats:
     """Scale each column so that `reference` would span 0-1. Where it is constant, give 0."""
-    low, high = reference.min(axis=0), reference.max(axis=0)
-    # Differences at the level of rounding are no contrast, and must not be stretched into one.
-    varies = high - low > 64 * np.finfo(reference.dtype).eps * np.maximum(abs(low), abs(high))
-    scaled: Floats = np.divide(values - low, high - low, np.zeros_like(values), where=varies)
+    low, span = value_range(reference)
+    scaled: Floats = np.divide(values - low, span, np.zeros_like(values), where=span > 0)
     return scaled
+
+
+def value_range(values: Floats) -> tuple[Floats, Floats]:
+    """Return each column's minimum, and how far above it the maximum is."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    # Differences at the level of rounding are no contrast, and must not be stretched into one.
+    varies = high - low > 64 * np.finfo(values.dtype).eps * np.maximum(abs(low), abs(high))
+    return low, (high - low) * varies
 
 
 def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
@@ -179,12 +185,17 @@ def _enlarge(regions: Regions, painted: Floats, guide: ImageLike | None) -> Floa
     grid = regions.picture.grid
     if guide is None:
         return grid.enlarge(painted)
-    rgb = read_image(guide)
-    if rgb.shape[:2] != grid.shape:
-        raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
+    rgb = read_guide(guide, grid)
     if not grid.is_reduced:
         return painted
     if painted.ndim == 2:
         return enlarge_along_edges(painted, regions.picture, rgb)
     channels = np.moveaxis(painted, -1, 0)
     return np.dstack([enlarge_along_edges(each, regions.picture, rgb) for each in channels])
+
+
+def read_guide(guide: ImageLike, grid: Grid) -> Bytes:
+    rgb = read_image(guide)
+    if rgb.shape[:2] != grid.shape:
+        raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
+    return rgb

@@ -1,6 +1,7 @@
 """Reading a graph's nodes and edges into arrays, and saying why when that fails."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain, compress
 from numbers import Integral
 from typing import Any
@@ -35,6 +36,19 @@ class Table:
             self._columns[name] = column
         return self._columns[name]
 
+    def attributes(self) -> list[Any]:
+        """Return the names that any row has."""
+        return list(dict.fromkeys(chain.from_iterable(self.data)))
+
+    def numeric_attributes(self) -> list[str]:
+        """Return the names that are a finite number or vector in every row."""
+        names = []
+        for name in self.attributes():
+            with suppress(HierarchyError):
+                self[name]
+                names.append(name)
+        return names
+
     def nonnegative(self, name: str) -> Floats:
         """Return an attribute that must be one number, 0 or more, in each row."""
         column = self[name]
@@ -59,6 +73,16 @@ class Table:
         for data, value in zip(self.data, plain, strict=True):
             data[name] = value
         self._columns.pop(name, None)
+
+    def erase(self, names: Sequence[str]) -> None:
+        for name in names:
+            for data in self.data:
+                data.pop(name, None)
+
+
+def column_names(name: str, values: Floats) -> list[str]:
+    """Name each entry of an attribute's vectors, or its one number."""
+    return [f"{name}[{k}]" for k in range(values.shape[1])] if values.ndim > 1 else [name]
 
 
 def numbers(values: Sequence[Any], describe: Callable[[int], str]) -> Floats:

@@ -1,5 +1,8 @@
 """Maps, masks and cut-outs as 8-bit pictures."""
 
+import base64
+import io
+
 import numpy as np
 from PIL import Image
 
@@ -30,3 +33,10 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
 def write_png(path: PathLike, pixels: Bytes) -> None:
     with atomic_write(path) as stream:
         Image.fromarray(pixels).save(stream, "PNG", compress_level=1)
+
+
+def data_uri(pixels: Bytes, kind: str = "PNG") -> str:
+    """Return a picture as text for the ``src`` of an HTML image."""
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, kind, quality=92)
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(stream.getvalue()).decode()}"

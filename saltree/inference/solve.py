@@ -173,7 +173,7 @@ def solve(
             values, variance = propagate_on_tree(free)
             free_variance = partial(np.array, variance)
         else:
-            values = _factorize(free)(free.information)
+            values = factorize(free)(free.information)
             free_variance = partial(_inverse_diagonal, free)
         residuals = np.array([residual(free, values)])
 
@@ -182,7 +182,8 @@ def solve(
     return Solution(problem.nodes, mean, problem(mean), method, residuals, problem, free_variance)
 
 
-def _factorize(free: Energy) -> Callable[[Floats], Floats]:
+def factorize(free: Energy) -> Callable[[Floats], Floats]:
+    """Return a function that solves J s = b, for an energy without clamps."""
     from scipy.sparse.linalg import splu
 
     # J is symmetric positive definite, so it needs no pivoting and keeps its sparsest order.
@@ -192,7 +193,7 @@ def _factorize(free: Energy) -> Callable[[Floats], Floats]:
 
 
 def _inverse_diagonal(free: Energy) -> Floats:
-    solver, n = _factorize(free), len(free.nodes)
+    solver, n = factorize(free), len(free.nodes)
     return np.concatenate(
         [
             solver(np.eye(n, min(_COLUMNS_AT_ONCE, n - start), -start)).diagonal(-start).copy()

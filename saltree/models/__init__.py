@@ -4,7 +4,7 @@ from saltree.models.fusion import fuse, render
 from saltree.models.kong import KONG_CUES, features
 from saltree.models.learned import Learned, NodeModel, reinforce
 from saltree.models.model_file import load_model, save_model
-from saltree.models.recipe import Recipe, get_model, saliency
+from saltree.models.recipe import Recipe, get_model, open_graph, saliency
 from saltree.models.vilaplana import hp, soh
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "get_model",
     "hp",
     "load_model",
+    "open_graph",
     "reinforce",
     "render",
     "saliency",

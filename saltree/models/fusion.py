@@ -2,12 +2,13 @@
 
 from saltree._options import check_choice
 from saltree._types import Floats
-from saltree.cues.base import CueLike, scalar
+from saltree.cues.base import scalar
+from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions, paint
-from saltree.graph.painting import Painting, along_ancestors, min_max, working_map
+from saltree.graph.painting import Painting, along_ancestors, value_range, working_map
 from saltree.graph.schema import EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
 from saltree.image import ImageLike
-from saltree.inference.energy import read_energy
+from saltree.inference.energy import Energy, read_energy
 from saltree.inference.solve import solve
 
 FUSIONS = ("mean", "max", "bp", "lbp")
@@ -16,39 +17,52 @@ FUSIONS = ("mean", "max", "bp", "lbp")
 SALIENCY = "saliency"
 
 
-def fuse(h: Hierarchy, scores: CueLike, fusion: str = "mean", *, name: str = SALIENCY) -> None:
-    """Join a node attribute across scales, and scale the result so that its map spans 0-1.
+def fuse(h: Hierarchy, scores: str, fusion: str = "mean") -> None:
+    """Join a node attribute across scales into ``saliency``, scaled so that its map spans 0-1.
 
     The map is that of the leaves. A pyramid's layers do not nest, so there it is the mean over
-    the layers, and each node keeps a value of its own. `render` paints either.
+    the layers, and each node keeps a value of its own. `render` paints either. The steps are
+    recorded in ``h.graph["fusion"]``, for `saltree.explain`.
 
     Parameters
     ----------
-    scores : str or cue
-        The root's score counts only in a merge tree's mean or maximum.
+    scores : str
+        The attribute to fuse. The root's counts only in a merge tree's mean or maximum.
     fusion : {"mean", "max", "bp", "lbp"}
         The mean or maximum over each node and its ancestors; or `saltree.infer` with its default
         strengths, on the inclusion edges or on all edges.
-    name : str
-        The attribute to write.
     """
     check_choice("fusion", fusion, FUSIONS)
+    if not isinstance(scores, str) or scores == SALIENCY:
+        raise OptionError(f"scores must name an attribute other than {SALIENCY!r}; got {scores!r}")
     regions = Regions(h)
     fused = scalar(scores, regions)
     if fusion in ("bp", "lbp"):
-        edges = EDGE_KINDS if fusion == "lbp" else INCLUSION
-        fused = solve(read_energy(regions, fused, edges=edges)).mean
+        fused = solve(fusion_energy(regions, fused, fusion)).mean
     elif fusion == "max" or regions.structure != PYRAMID:
         regions.require("fusion by the maximum", TREE, STACK)
         fused = along_ancestors(regions, fused, fusion)
-    regions.write(name, stretched(regions, fused))
+    h.graph["fusion"] = {"scores": scores, "method": fusion, "steps": []}
+    write_saliency(regions, fused)
 
 
-def stretched(regions: Regions, values: Floats) -> Floats:
-    """Scale node values so that their map spans 0-1."""
-    if regions.structure != PYRAMID:
-        return min_max(values, values[regions.is_leaf])
-    return min_max(values, working_map(regions, values, "mean").ravel())
+def fusion_energy(regions: Regions, scores: Floats, fusion: str) -> Energy:
+    return read_energy(regions, scores, edges=EDGE_KINDS if fusion == "lbp" else INCLUSION)
+
+
+def write_saliency(regions: Regions, values: Floats, times: str | None = None) -> None:
+    """Multiply by the attribute `times`, scale the map to 0-1, and record that step."""
+    values = values * regions[times] if times else values
+    if regions.structure == PYRAMID:
+        low, span = map(float, value_range(working_map(regions, values, "mean").ravel()))
+    else:
+        low, span = map(float, value_range(values[regions.is_leaf]))
+    scale = 1 / span if span else 0.0
+    regions.write(SALIENCY, (values - low) * scale)
+    record = regions.graph.graph.get("fusion")
+    if record is not None:  # replaced and not changed, since copies of the graph share it
+        step = {"times": times, "low": low, "scale": scale}
+        regions.graph.graph["fusion"] = record | {"steps": [*record["steps"], step]}
 
 
 def render(h: Hierarchy, *, guide: ImageLike | None = None) -> Floats:

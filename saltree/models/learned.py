@@ -13,7 +13,7 @@ from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.models.classifiers import Stored, probabilities
-from saltree.models.fusion import SALIENCY, fuse, map_painting, stretched
+from saltree.models.fusion import SALIENCY, fuse, map_painting, write_saliency
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,9 @@ class Learned(Cue):
                 f"the classifier takes {self.classifier.n_features} features, "
                 f"but the cues give {table.shape[1]}"
             )
+        planes = regions.picture.planes
+        if (planes == planes[:, :1, :1]).all():  # position alone makes nothing stand out
+            return np.zeros(len(regions))
         return probabilities(self.classifier, table)
 
 
@@ -64,8 +67,7 @@ class NodeModel:
 
     def __call__(self, h: Hierarchy, *, fusion: str = "mean") -> Hierarchy:
         score(h, self.cue, "probability", factors=True)
-        is_flat = bool((h.picture.planes == h.picture.planes[:, :1, :1]).all())
-        fuse(h, 0 if is_flat else "probability", fusion)  # position alone makes nothing stand out
+        fuse(h, "probability", fusion)
         if self.reinforcement is not None:
             reinforce(h, self.reinforcement)
         return h
@@ -87,4 +89,4 @@ def reinforce(h: Hierarchy, sigma2: float = 0.4) -> None:
         falloffs.append(np.exp(-((place - center) ** 2) / sigma2))
     gain = regions.pool(np.outer(*falloffs))
     regions.write("reinforcement", gain)
-    regions.write(SALIENCY, stretched(regions, regions[SALIENCY] * gain))
+    write_saliency(regions, regions[SALIENCY], times="reinforcement")

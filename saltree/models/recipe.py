@@ -16,6 +16,7 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SIGMA_COLOR
 from saltree.image import ImageLike, read_image
+from saltree.io.archive import SUFFIX, load
 from saltree.models.fusion import render
 from saltree.models.learned import NodeModel
 from saltree.models.model_file import load_model
@@ -76,8 +77,10 @@ class Recipe:
 
     def __call__(self, image: ImageLike | Hierarchy) -> tuple[Floats, Hierarchy]:
         """Return the map and the scored graph."""
+        image = loaded(image)
         if isinstance(image, Hierarchy):
             guide, h = None, image.copy()
+            h.graph.pop("fusion", None)  # a user's model may leave no record of its own
         else:
             guide = read_image(image)
             h = self.build(guide)
@@ -155,7 +158,7 @@ def saliency(
     Parameters
     ----------
     image : path, PIL image, array or Hierarchy
-        A hierarchy is used with all of its edits, and is not changed.
+        A hierarchy, or the path of a saved one, is used with all of its edits, and is not changed.
     model : {"soh", "hp", "logistic"}, path of a model file, NodeModel or callable
         Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``.
     hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
@@ -172,11 +175,26 @@ def saliency(
     >>> saltree.saliency(saltree.demo_photo(), "soh", n_regions=50).shape
     (400, 600)
     """
-    recipe = Recipe.of(model, hierarchy, **options)
-    if isinstance(image, Hierarchy):
+    recipe, source = Recipe.of(model, hierarchy, **options), loaded(image)
+    if isinstance(source, Hierarchy):
         unused = ["hierarchy"] * (hierarchy is not None)
         unused += [name for name in options if name in recipe.build.keywords]
         if unused:
             raise OptionError(f"{unused[0]} is for building, and this hierarchy is already built")
-    saliency_map, scored = recipe(image)
+    saliency_map, scored = recipe(source)
     return (saliency_map, scored) if return_graph else saliency_map
+
+
+def loaded(source: ImageLike | Hierarchy) -> ImageLike | Hierarchy:
+    """Load the path of a saved graph, and pass anything else through."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX:
+        return load(source)
+    return source
+
+
+def open_graph(source: ImageLike | Hierarchy, **options: Any) -> Hierarchy:
+    """Return a picture's scored graph. A graph is scored only if there are `options`."""
+    source = loaded(source)
+    if isinstance(source, Hierarchy) and not options:
+        return source
+    return saliency(source, return_graph=True, **options)[1]

@@ -1,6 +1,19 @@
-"""Plots."""
+"""Plots, and the inspector."""
 
 from saltree.viz.demo import overview
-from saltree.viz.plots import plot_map, plot_partition, plot_pr_curves, save_figure
+from saltree.viz.graphs import plot_adjacency, plot_cues, plot_tree
+from saltree.viz.inspector import inspect
+from saltree.viz.plots import plot_map, plot_overlay, plot_partition, plot_pr_curves, save_figure
 
-__all__ = ["overview", "plot_map", "plot_partition", "plot_pr_curves", "save_figure"]
+__all__ = [
+    "inspect",
+    "overview",
+    "plot_adjacency",
+    "plot_cues",
+    "plot_map",
+    "plot_overlay",
+    "plot_partition",
+    "plot_pr_curves",
+    "plot_tree",
+    "save_figure",
+]

@@ -17,7 +17,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image
 from saltree.graph.painting import cut_rows
-from saltree.image import Grid
+from saltree.image import Grid, ImageLike, read_image
 from saltree.metrics import Evaluation
 
 
@@ -59,6 +59,20 @@ def plot_partition(
 def plot_map(saliency: Floats, *, cmap: str = "gray", ax: Axes | None = None) -> Axes:
     """Draw a saliency map, with 0 and 1 at the ends of the color scale."""
     return show_pixels(saliency, saliency.shape, ax, cmap=cmap, vmin=0, vmax=1)
+
+
+def plot_overlay(
+    image: ImageLike | Hierarchy,
+    saliency: Floats,
+    *,
+    cmap: str = "inferno",
+    alpha: float = 0.6,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a saliency map over its image."""
+    rgb = image.picture.rgb if isinstance(image, Hierarchy) else read_image(image)
+    ax = show_pixels(rgb, saliency.shape, ax)
+    return show_pixels(saliency, saliency.shape, ax, cmap=cmap, alpha=alpha, vmin=0, vmax=1)
 
 
 def plot_pr_curves(evaluations: Mapping[str, Evaluation], *, ax: Axes | None = None) -> Axes:

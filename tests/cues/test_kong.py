@@ -58,7 +58,8 @@ def test_distribution_counts_only_the_horizontal_spread():
 
 def test_center_boundary_of_a_white_center_and_a_white_corner():
     scores = score(
-        blocks([[WHITE, BLACK, BLACK], [BLACK, WHITE, BLACK], [BLACK] * 3]), CenterBoundaryPrior(1))
+        blocks([[WHITE, BLACK, BLACK], [BLACK, WHITE, BLACK], [BLACK] * 3]), CenterBoundaryPrior(1)
+    )
     sides = (200 / 3 * 200 / 3 * 100 * 100) ** 0.25
     np.testing.assert_allclose(scores[[4, 0, 1]], [sides, sides * np.exp(-2 / 9), 0], rtol=1e-5)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from saltree._threads import one_thread
 from saltree._types import Floats
 from saltree.builders.contours.local import Gradients, local_gradients, weighted_sum
 from saltree.builders.contours.spectral import spectral_gradients
@@ -53,6 +54,7 @@ def gpb(
     return picture.grid.enlarge(np.dstack(list(contours)) if oriented else contours.max(axis=0))
 
 
+@one_thread("scipy.sparse.linalg")
 def oriented_contours(lab: Floats) -> Floats:
     """Return gPb in 0-1, orientations x h x w, for Lab planes."""
     return combine(local_gradients(lab), _fitted_weights())

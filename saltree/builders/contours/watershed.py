@@ -15,9 +15,7 @@ _CHORD_REACH = 3
 def basins(relief: Floats) -> Ints:
     """Number the 4-connected catchment basins of a plane, one for each regional minimum."""
     first, second = _drainage(np.ascontiguousarray(relief, np.float32))
-    part = components(relief.size, first, second)
-    number = np.cumsum(np.bincount(part) > 0, dtype=np.int32) - 1
-    return number[part].reshape(relief.shape)
+    return components(relief.size, first, second).astype(np.int32).reshape(relief.shape)
 
 
 def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:

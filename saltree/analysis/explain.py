@@ -1,0 +1,211 @@
+"""Why a node or a pixel has its saliency."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from saltree._types import Floats, Ints
+from saltree.errors import HierarchyError, OptionError
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.guided import enlarge_along_edges
+from saltree.graph.painting import read_guide
+from saltree.graph.schema import PYRAMID, TREE
+from saltree.image import ImageLike
+from saltree.inference.solve import factorize
+from saltree.models.fusion import SALIENCY, fusion_energy
+
+
+@dataclass(frozen=True)
+class Term:
+    """One region's part in a saliency: its score, the factors of that score, and its weight."""
+
+    node: int
+    score: float
+    weight: float
+    factors: dict[str, Any]
+
+    @property
+    def contribution(self) -> float:
+        return self.weight * self.score
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A saliency as a sum: ``value = sum(term.contribution) + elsewhere + offset``.
+
+    Attributes
+    ----------
+    scores : str
+        The node attribute that the model fused.
+    terms : list of Term
+        The regions on the path to the root. For a pixel of a pyramid, its region in each layer.
+    elsewhere : float
+        The contributions of all other regions, which only inference has.
+    offset : float
+        The shift that takes the darkest pixel of the map to 0.
+    """
+
+    value: float
+    scores: str
+    terms: list[Term]
+    elsewhere: float
+    offset: float
+
+    def __str__(self) -> str:
+        factors = list(self.terms[0].factors)
+        rows = [["node", *factors, self.scores, "weight", "contribution"]]
+        for term in self.terms:
+            numbers: list[Any] = [
+                *map(term.factors.get, factors),
+                term.score,
+                term.weight,
+                term.contribution,
+            ]
+            rows.append(
+                [str(term.node), *(f"{x:.4g}" if np.ndim(x) == 0 else "..." for x in numbers)]
+            )
+        for name in ("elsewhere", "offset", "value"):
+            rows.append([name, *[""] * (len(factors) + 2), f"{getattr(self, name):.4g}"])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+
+
+def explain(
+    h: Hierarchy,
+    node: int | None = None,
+    *,
+    pixel: tuple[int, int] | None = None,
+    guide: ImageLike | None = None,
+) -> Explanation:
+    """Split the saliency of a node or a pixel into the contributions of regions.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A graph that a model has scored, as from ``saliency(..., return_graph=True)``.
+    pixel : (row, column)
+    guide : image, optional
+        The picture that guided the map. It matters only along the edges of regions, in a picture
+        larger than the working size.
+
+    Raises
+    ------
+    HierarchyError
+        If the graph has not been scored, or was changed since.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saliency, h = saltree.saliency(saltree.demo_photo(), "soh", return_graph=True)
+    >>> why = saltree.explain(h, pixel=(140, 290))
+    >>> list(why.terms[0].factors), bool(abs(why.value - saliency[140, 290]) < 1e-6)
+    (['boundary_prior', 'center_prior', 'global_contrast'], True)
+    """
+    if (node is None) == (pixel is None):
+        raise OptionError("explain takes either a node or pixel=(row, column)")
+    regions = Regions(h)
+    explainer = Explainer(regions)
+    if node is not None:
+        return explainer.explain([regions.row(node)], explainer.path(regions.row(node)))
+    rows = _rows_at(h, regions, pixel, guide)
+    return explainer.explain(
+        rows, rows if regions.structure == PYRAMID else explainer.path(rows[0])
+    )
+
+
+def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None) -> list[int]:
+    """Return the region that the map shows at a pixel, in each layer."""
+    if np.shape(pixel) != (2,):
+        raise OptionError(f"a pixel is (row, column); got {pixel!r}")
+    h.region_at(*pixel)
+    grid, layers = regions.picture.grid, regions.labels.layers
+    row, column = grid.cell_of(*pixel)
+    if guide is not None and grid.is_reduced:
+        # Each cell is named by its place among its neighbors, which floats hold exactly.
+        places = np.add.outer(np.arange(layers.shape[1]) % 3 * 3.0, np.arange(layers.shape[2]) % 3)
+        place = enlarge_along_edges(places, regions.picture, read_guide(guide, grid))[tuple(pixel)]
+        down, across = divmod(int(place), 3)
+        row, column = row + (down - row + 1) % 3 - 1, column + (across - column + 1) % 3 - 1
+    return [regions.row(int(node)) for node in layers[:, row, column]]
+
+
+class Explainer:
+    """Retraces the steps that `saltree.fuse` and `reinforce` record in ``h.graph["fusion"]``."""
+
+    def __init__(self, regions: Regions) -> None:
+        if SALIENCY not in regions.data[0]:
+            raise HierarchyError(
+                "no model has scored this graph; use saltree.saliency(..., return_graph=True)"
+            )
+        self.regions = regions
+        record = regions.graph.graph.get(
+            "fusion", {"scores": SALIENCY, "method": None, "steps": []}
+        )
+        self.name, self.method = record["scores"], record["method"]
+        self.scores = regions[self.name]
+        # saliency = gain * fused + offset
+        self.gain, self.offset = np.ones(len(regions)), np.zeros(len(regions))
+        for step in record["steps"]:
+            factor = regions[step["times"]] if step["times"] else 1.0
+            self.gain = self.gain * factor * step["scale"]
+            self.offset = (self.offset * factor - step["low"]) * step["scale"]
+
+    def path(self, row: int) -> list[int]:
+        rows = [row]
+        while self._parents[rows[-1]] >= 0:
+            rows.append(self._parents[rows[-1]])
+        return rows
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        parents: list[int] = self.regions.parent.tolist()
+        return parents
+
+    @cached_property
+    def _inference(self) -> tuple[Any, Floats]:
+        energy = fusion_energy(self.regions, self.scores, self.method)
+        return factorize(energy), energy.confidence
+
+    def weights(self, row: int) -> tuple[Ints, Floats]:
+        """Return the rows whose scores make up the saliency of `row`, and their weights."""
+        if self.method in ("bp", "lbp"):
+            solve, confidence = self._inference
+            rows = np.arange(len(self.scores))
+            return rows, self.gain[row] * solve((rows == row).astype(np.float64)) * confidence
+        rows = np.array([row])
+        if self.method is not None and self.regions.structure != PYRAMID:
+            path = self.path(row)
+            rows = np.array(path if self.regions.structure == TREE else path[:-1] or path)
+        if self.method == "max":
+            rows = rows[[self.scores[rows].argmax()]]
+        return rows, np.full(len(rows), self.gain[row] / len(rows))
+
+    def split(self, rows: list[int], shown: list[int]) -> tuple[Floats, float, float]:
+        """Split the mean saliency of `rows`: the weights of `shown`, the rest, the offset."""
+        weights = np.zeros(len(self.scores))
+        for row in rows:
+            sources, own = self.weights(row)
+            weights[sources] += own / len(rows)
+        kept, weights[shown] = weights[shown], 0
+        elsewhere, offset = float((weights * self.scores).sum()), float(self.offset[rows].mean())
+        total = kept @ self.scores[shown] + elsewhere + offset
+        if not np.isclose(total, self.regions[SALIENCY][rows].mean(), rtol=1e-6, atol=1e-6):
+            raise HierarchyError("the graph was changed after it was scored; run the model again")
+        return kept, elsewhere, offset
+
+    def explain(self, rows: list[int], shown: list[int]) -> Explanation:
+        weights, elsewhere, offset = self.split(rows, shown)
+        terms = [
+            Term(int(self.regions.nodes[row]), float(self.scores[row]), weight, self.factors(row))
+            for row, weight in zip(shown, weights.tolist(), strict=True)
+        ]
+        return Explanation(
+            float(self.regions[SALIENCY][rows].mean()), self.name, terms, elsewhere, offset
+        )
+
+    def factors(self, row: int) -> dict[str, Any]:
+        prefix = f"{self.name}."
+        attributes = self.regions.data[row].items()
+        return {k.removeprefix(prefix): v for k, v in attributes if str(k).startswith(prefix)}

@@ -1,0 +1,126 @@
+"""saltree's own file: a zip of ``graph.json``, ``pixels.npy`` and ``labels.npy``."""
+
+import json
+import os
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from saltree._files import PathLike, atomic_write, check_format, reading
+from saltree._types import Array
+from saltree.graph import Hierarchy
+from saltree.graph.raster import OUTSIDE, Labels, Picture
+from saltree.graph.reading import read_bulk
+from saltree.image import MAX_PIXELS, Grid
+from saltree.io.values import decode, encode_attribute
+
+FORMAT, VERSION = "saltree-graph", 1
+SUFFIX = ".saltree"
+BULK = ("picture", "labels")
+
+
+def save(h: Hierarchy, path: PathLike) -> None:
+    """Write a hierarchy with its pixels, and with all attributes and edits. The write is atomic.
+
+    Attributes can be numbers, text, bytes, None, numpy arrays and scalars, and lists, tuples, sets
+    and dicts of those.
+
+    Raises
+    ------
+    FormatError
+        If an attribute is of another type. The message names it, and no file is touched.
+    """
+    _, picture, labels = read_bulk(h)
+    own = {key: value for key, value in h.graph.items() if key not in BULK}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "image_shape": picture.grid.shape,
+        "graph": _pack([("graph", own)], "the"),
+        "nodes": _pack(h.nodes(data=True), "node"),
+        "edges": _pack((((u, v), data) for u, v, data in h.edges(data=True)), "edge"),
+    }
+    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        with archive.open(_entry("graph.json"), "w", force_zip64=True) as member:
+            member.write(json.dumps(document, separators=(",", ":")).encode())
+        for name, array in (("pixels", picture.rgb), ("labels", labels.layers)):
+            with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)  # with a fixed date, so that equal graphs give equal files
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    return entry
+
+
+def _pack(items: Iterable[tuple[Any, dict[Any, Any]]], noun: str) -> dict[str, Any]:
+    """Store each set of attribute names once, and each item as its key, its set and its values."""
+    layouts: dict[tuple[Any, ...], int] = {}
+    rows = []
+    for key, data in items:
+        owner = f"{noun} {key}"
+        values = [encode_attribute(value, name, owner) for name, value in data.items()]
+        layout = layouts.setdefault(tuple(data), len(layouts))
+        rows.append([encode_attribute(key, "id", owner), layout, *values])
+    names = [encode_attribute(list(layout), "a name", f"some {noun}") for layout in layouts]
+    return {"names": names, "rows": rows}
+
+
+def _unpack(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
+    names = decode(table["names"])
+    return [
+        (decode(key), dict(zip(names[layout], map(decode, values), strict=True)))
+        for key, layout, *values in table["rows"]
+    ]
+
+
+def load(path: PathLike) -> Hierarchy:
+    """Read a hierarchy that `save` wrote. Loading runs no code from the file.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged, or of a newer version.
+    """
+    with Path(path).open("rb") as stream, reading(os.fspath(path), "graph file"):
+        archive = zipfile.ZipFile(stream)
+        document = json.loads(archive.read("graph.json"))
+        check_format(document, FORMAT, VERSION)
+        rgb, layers = (_read_array(archive, name) for name in ("pixels.npy", "labels.npy"))
+        nodes = _unpack(document["nodes"])
+        h = Hierarchy()
+        h.graph.update(_unpack(document["graph"])[0][1])
+        h.graph.update(picture=Picture(_grid(document, rgb, layers), rgb), labels=Labels(layers))
+        h.add_nodes_from(nodes)
+        h.add_edges_from((u, v, data) for (u, v), data in _unpack(document["edges"]))
+        read_bulk(h)
+        return h
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(name) as member:
+        array: Array = np.load(member, allow_pickle=False)
+        member.read()  # the checksum is tested at the end of the member
+        return array
+
+
+def _grid(document: dict[str, Any], rgb: Array, layers: Array) -> Grid:
+    """Check what the kernels rely on, since they do not check their indices."""
+    height, width = map(int, document["image_shape"])
+    fits = (
+        (rgb.dtype.name, layers.dtype.name) == ("uint8", "int32")
+        and layers.ndim == 3
+        and rgb.shape == (*layers.shape[1:], 3)
+        and layers.size > 0
+        and rgb.shape[0] <= height
+        and rgb.shape[1] <= width
+        and height * width <= MAX_PIXELS
+        and OUTSIDE <= layers.min() <= layers.max() < 2**26
+    )
+    if not fits:
+        raise ValueError("its pixels, labels and image size do not agree")
+    return Grid((height, width), rgb.shape[:2])

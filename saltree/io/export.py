@@ -1,0 +1,163 @@
+"""Graphs in the formats of other tools."""
+
+import csv
+import io
+import json
+import math
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import networkx as nx
+import numpy as np
+
+from saltree._files import PathLike, atomic_write, reading
+from saltree._options import check_choice
+from saltree.io.archive import BULK, SUFFIX, save
+from saltree.io.arrays import to_arrays
+from saltree.io.columns import Row, flatten, restore
+
+# Names to which one of the formats, or its writer or reader, gives a meaning of its own.
+_ANYWHERE = {"id", "label", "start", "end", "viz", "spells", "slices", "key"}
+_DRAWING = {"image", "shapefile", "href", "URL", "fontpath", "imagepath", "stylesheet"}
+_RESERVED_FOR_NODES = _ANYWHERE | _DRAWING | {"pid", "parents"}
+_RESERVED_FOR_EDGES = _ANYWHERE | _DRAWING | {"source", "target", "type", "networkx_key"}
+_RESERVED_FOR_GRAPHS = _ANYWHERE | _DRAWING | {"mode", "name", "node_default", "edge_default"}
+
+
+def export(graph: nx.Graph, path: PathLike) -> list[Path]:
+    """Write a hierarchy, or a cut, in the format that the file's suffix names.
+
+    Parameters
+    ----------
+    path : path
+        It ends in .graphml, .gexf, .json (node-link), .dot, .csv, .npz (see `to_arrays`) or
+        .saltree. ``a.csv`` stands for the two tables ``a.nodes.csv`` and ``a.edges.csv``.
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+    """
+    paths = export_paths(path)
+    suffix = paths[0].suffix.lower()
+    if suffix == SUFFIX:
+        save(graph, path)
+    elif suffix == ".npz":
+        arrays: dict[str, Any] = to_arrays(graph)
+        with atomic_write(path) as stream:
+            np.savez_compressed(stream, **arrays)
+    elif suffix == ".csv":
+        plain = to_plain(graph)
+        with atomic_write(paths[0]) as nodes, atomic_write(paths[1]) as edges:
+            write_csv(nodes, [{"id": node} | data for node, data in plain.nodes(data=True)], ["id"])
+            rows = [{"source": u, "target": v} | data for u, v, data in plain.edges(data=True)]
+            write_csv(edges, rows, ["source", "target"])
+    else:
+        plain = to_plain(graph)
+        with atomic_write(path) as stream:
+            _WRITERS[suffix](plain, stream)
+    return paths
+
+
+def export_paths(path: PathLike) -> list[Path]:
+    """Check the suffix, and return the files that `export` would write."""
+    target = Path(path)
+    check_choice("the file's suffix", target.suffix.lower(), [*_WRITERS, ".csv", ".npz", SUFFIX])
+    if target.suffix.lower() == ".csv":
+        return [target.with_suffix(f".{table}{target.suffix}") for table in ("nodes", "edges")]
+    return [target]
+
+
+def to_plain(graph: nx.Graph) -> nx.Graph:
+    """Return a copy without pixels, whose attributes any of networkx's writers takes."""
+    own = {name: value for name, value in graph.graph.items() if name not in BULK}
+    if "picture" in graph.graph:
+        own["image_shape"] = graph.graph["picture"].grid.shape
+    nodes, edges = list(graph), list(graph.edges)
+    plain = nx.Graph()
+    plain.graph.update(flatten([own], ["the graph"], _RESERVED_FOR_GRAPHS)[0])
+    rows = flatten(list(graph.nodes.values()), [f"node {n}" for n in nodes], _RESERVED_FOR_NODES)
+    plain.add_nodes_from(zip(map(int, nodes), rows, strict=True))
+    rows = flatten(list(graph.edges.values()), [f"edge {e}" for e in edges], _RESERVED_FOR_EDGES)
+    plain.add_edges_from((int(u), int(v), row) for (u, v), row in zip(edges, rows, strict=True))
+    return plain
+
+
+def read_export(path: PathLike) -> nx.Graph:
+    """Read an exported GraphML, GEXF or JSON file, with integer ids and the attributes' types."""
+    suffix = Path(path).suffix.lower()
+    check_choice("the file's suffix", suffix, _READERS)
+    with Path(path).open("rb") as stream, reading(os.fspath(path), "export"):
+        plain = _READERS[suffix](stream)
+
+        def own(row: Row, reserved: set[str]) -> Row:
+            return restore({name: value for name, value in row.items() if name not in reserved})
+
+        graph = nx.Graph()
+        graph.graph.update(own(plain.graph, _RESERVED_FOR_GRAPHS))
+        graph.add_nodes_from(
+            (n, own(data, _RESERVED_FOR_NODES)) for n, data in plain.nodes(data=True)
+        )
+        graph.add_edges_from(
+            (u, v, own(d, _RESERVED_FOR_EDGES)) for u, v, d in plain.edges(data=True)
+        )
+        return graph
+
+
+def write_csv(stream: BinaryIO, rows: list[Row], first: Iterable[str] = ()) -> None:
+    """Write UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
+
+    def cell(value: Any) -> Any:
+        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_formula else value
+
+    names = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
+    text = io.StringIO()
+    # Quotes keep text in one cell even where the spreadsheet splits at semicolons.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(cell, names))
+    writer.writerows([cell(row.get(name)) for name in names] for row in rows)
+    stream.write(text.getvalue().encode())
+
+
+def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:
+    data = nx.node_link_data(graph, edges="edges")
+    for row in (data["graph"], *data["nodes"], *data["edges"]):
+        for name, value in row.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                row[name] = None  # JSON has no such number
+    stream.write(json.dumps(data).encode())
+
+
+def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
+    # networkx's DOT writers need pydot or pygraphviz, and pass text in <> on as markup.
+    def quoted(value: Any) -> str:
+        # Only JSON text has backslashes. DOT cannot hold one before a quote, so spell those out.
+        text = re.sub(
+            r"\\(.)", lambda m: f"\\u{ord(m[1]):04x}" if m[1] in '"\\' else m[0], str(value)
+        )
+        return '"' + text.replace('"', '\\"') + '"'
+
+    def listed(data: Row) -> str:
+        return ", ".join(f"{quoted(name)}={quoted(value)}" for name, value in data.items())
+
+    lines = ["graph saltree {", f"graph [{listed(graph.graph)}];"]
+    lines += [f"{node} [{listed(data)}];" for node, data in graph.nodes(data=True)]
+    lines += [f"{u} -- {v} [{listed(data)}];" for u, v, data in graph.edges(data=True)]
+    stream.write("\n".join([*lines, "}\n"]).encode())
+
+
+_WRITERS: dict[str, Callable[[nx.Graph, BinaryIO], None]] = {
+    ".graphml": nx.write_graphml,
+    ".gexf": nx.write_gexf,
+    ".json": _write_json,
+    ".dot": _write_dot,
+}
+_READERS: dict[str, Callable[[BinaryIO], nx.Graph]] = {
+    ".graphml": lambda stream: nx.read_graphml(stream, node_type=int),
+    ".gexf": lambda stream: nx.read_gexf(stream, node_type=int),
+    ".json": lambda stream: nx.node_link_graph(json.load(stream), edges="edges"),
+}

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+import saltree
+
+
+def test_graph_saves_converts_and_keeps_a_users_cue(cli):
+    Path("graph_cues.py").write_text("def warmth(region):\n    return region.lab[1]\n")
+    cli("graph images/a.png -o a.saltree --model soh --n-regions 9 --cue graph_cues:warmth")
+    assert "a.nodes.csv a.edges.csv" in cli("graph a.saltree -o a.csv").out
+    cli("graph a.saltree -o a.graphml")
+    data = saltree.io.read_export("a.graphml").nodes[3]
+    assert data == saltree.load("a.saltree").nodes[3]
+    assert {"warmth", "soh.global_contrast", "saliency"} < set(data)
+
+
+def test_inspect_takes_a_picture_or_a_saved_graph(cli):
+    cli("graph images/a.png -o a.saltree")
+    for source in ("images/a.png", "a.saltree"):
+        assert cli(f"inspect {source} -o page.html").status == 0
+        assert f"<h1>{Path(source).name}</h1>" in Path("page.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("graph images/a.png -o images/a.png", "suffix must be one of"),
+        ("inspect images/a.png -o images/a.png", "ends in .html"),
+        ("inspect nowhere.saltree -o a.html", "No such file"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, line, cause):
+    assert cause in cli(line).err
