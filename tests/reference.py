@@ -82,7 +82,7 @@ class Vilaplana:
         return np.exp(-border(self.masks[i]) / perimeter(self.masks[i]) / 0.5)
 
     def w_c(self, i):
-        return np.exp(-((np.linalg.norm(self.points[i] - 0.5, axis=1).mean() / 0.35) ** 6))
+        return np.exp(-((np.square(self.points[i] - 0.5).sum(axis=1).mean() / 0.36**2) ** 4))
 
     def term(self, i, j, sigma2):
         w_s = np.exp(-np.linalg.norm(self.points[i].mean(0) - self.points[j].mean(0)) / sigma2)

@@ -8,6 +8,8 @@ import matplotlib.pyplot as plt
 import pytest
 from PIL import Image
 
+from tests import pictures
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -16,6 +18,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def workspace(tmp_path, monkeypatch, photo):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(photo).save("photo.jpg")
+    pictures.write_data_set(tmp_path, 3)
     yield
     plt.close("all")
 

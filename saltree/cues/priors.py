@@ -28,15 +28,15 @@ class BoundaryPrior(Cue):
 
 @dataclass(frozen=True)
 class CenterPrior(Cue):
-    """exp(-(d / radius)^power), where d is the mean distance of a region's pixels to the center.
+    """exp(-(d / radius)^power), where d is the RMS distance of a region's pixels to the center.
 
-    This is w_c of Vilaplana's equation 13. The image spans 0-1 on both axes, so d is 0.38 for the
+    This is w_c of Vilaplana's equation 13. The image spans 0-1 on both axes, so d is 0.41 for the
     whole of it. The defaults spare the middle, and suppress regions as spread out as that. Reads
     the labels.
     """
 
-    radius: float = 0.35
-    power: float = 6.0
+    radius: float = 0.36
+    power: float = 8.0
 
     def __post_init__(self) -> None:
         check_number("radius", self.radius)
@@ -45,7 +45,6 @@ class CenterPrior(Cue):
     def compute(self, regions: Regions) -> Floats:
         height, width = regions.picture.grid.working_shape
         y, x = ((np.arange(size) + 0.5) / size - 0.5 for size in (height, width))
-        squared = np.add.outer(y**2, x**2)
-        distance = regions.pool(np.sqrt(squared, out=squared))
+        distance = np.sqrt(regions.pool(np.add.outer(y**2, x**2)))
         prior: Floats = np.exp(-((distance / self.radius) ** self.power))
         return prior
