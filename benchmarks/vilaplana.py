@@ -35,10 +35,6 @@ def maps(path):
     image = saltree.read_image(path)
     for tree, build in TREES.items():
         h = build(image)
-
-        def cuts(counts, h=h):
-            return sorted({min(count, len(h.leaves)) for count in counts})
-
         ten = h.levels(10)
         for contrast, model, prior in product(("local", "global"), DISTANCES, PRIORS):
             options = {"distance": DISTANCES[model], "boundary_prior": PRIORS[prior]}
@@ -51,11 +47,11 @@ def maps(path):
             saltree.fuse(graph, model.lower(), fusion)
             yield (tree, model, fusion), saltree.paint(graph, "saliency", "leaves")
         for count in LEVELS:
-            yield (tree, f"{count} regions"), saltree.saliency(h, "hp", levels=cuts([count]))
+            yield (tree, f"{count} regions"), saltree.saliency(h, "hp", levels=[count])
         for depth in DEPTHS:
             yield (
                 (tree, f"{depth} levels"),
-                saltree.saliency(h, "hp", levels=cuts(counts_with_twelve(depth))),
+                saltree.saliency(h, "hp", levels=counts_with_twelve(depth)),
             )
 
 

@@ -1,7 +1,7 @@
 """Checks of option values, so that each kind of mistake has one message."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from numbers import Integral, Real
 
 from saltree.errors import OptionError
@@ -27,3 +27,8 @@ def check_number(name: str, value: object, *, zero: bool = False) -> None:
 def check_share(name: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise OptionError(f"{name} must be a number from 0 to 1; got {value!r}")
+
+
+def check_flag(name: str, value: object) -> None:
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise OptionError(f"{name} must be True or False; got {value!r}")

@@ -35,3 +35,7 @@ class DatasetError(SaltreeError, ValueError):
 
 class FormatError(SaltreeError, ValueError):
     """A file or array is damaged, too new, or not of the format expected."""
+
+
+class BackboneError(OptionError):
+    """The neural backbone, or a package that it needs, is not available."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ class Explanation:
                 term.contribution,
             ]
             rows.append(
-                [str(term.node), *(f"{x:.4g}" if np.ndim(x) == 0 else "..." for x in numbers)]
+                [str(term.node), *(f"{x:.4g}" if isinstance(x, Real) else "..." for x in numbers)]
             )
         for name in ("elsewhere", "offset", "value"):
             rows.append([name, *[""] * (len(factors) + 2), f"{getattr(self, name):.4g}"])
@@ -141,9 +142,10 @@ class Explainer:
             )
         self.regions = regions
         record = regions.graph.graph.get(
-            "fusion", {"scores": SALIENCY, "method": None, "steps": []}
+            "fusion", {"scores": SALIENCY, "method": "none", "steps": []}
         )
         self.name, self.method = record["scores"], record["method"]
+        self.strengths = record.get("strengths", {})
         self.scores = regions[self.name]
         # saliency = gain * fused + offset
         self.gain, self.offset = np.ones(len(regions)), np.zeros(len(regions))
@@ -165,7 +167,7 @@ class Explainer:
 
     @cached_property
     def _inference(self) -> tuple[Any, Floats]:
-        energy = fusion_energy(self.regions, self.scores, self.method)
+        energy = fusion_energy(self.regions, self.scores, self.method, self.strengths)
         return factorize(energy), energy.confidence
 
     def weights(self, row: int) -> tuple[Ints, Floats]:
@@ -175,7 +177,7 @@ class Explainer:
             rows = np.arange(len(self.scores))
             return rows, self.gain[row] * solve((rows == row).astype(np.float64)) * confidence
         rows = np.array([row])
-        if self.method is not None and self.regions.structure != PYRAMID:
+        if self.method != "none" and self.regions.structure != PYRAMID:
             path = self.path(row)
             rows = np.array(path if self.regions.structure == TREE else path[:-1] or path)
         if self.method == "max":

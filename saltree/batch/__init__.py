@@ -2,6 +2,7 @@
 
 from saltree.batch.evaluate import evaluate, evaluate_by_segments
 from saltree.batch.files import Pair, pair_with_masks
+from saltree.batch.recipes import train_recipe
 from saltree.batch.run import Task, plan, run
 from saltree.batch.table import NodeTable
 from saltree.batch.train import node_table, train
@@ -19,4 +20,5 @@ __all__ = [
     "plan",
     "run",
     "train",
+    "train_recipe",
 ]

@@ -14,6 +14,7 @@ from saltree._files import PathLike
 from saltree.batch.files import find_pictures, name_key
 from saltree.errors import DatasetError
 from saltree.image import cutout, to_bytes, write_png
+from saltree.image.write import is_own_png
 from saltree.metrics import binarize
 from saltree.models import Recipe
 from saltree.parallel import Failure, map_items
@@ -43,7 +44,7 @@ def plan(
     masks: PathLike | None = None,
     cutouts: PathLike | None = None,
 ) -> list[Task]:
-    """Decide where each result goes, so that none replaces an input or another result.
+    """Decide where each result goes, so that it replaces nothing but a result of an earlier run.
 
     A map is ``output/<stem>.png``, and subfolders are mirrored. Pictures whose names differ only
     in suffix keep it: ``a.jpg.png``. Several input folders each get a subfolder of their name.
@@ -94,6 +95,11 @@ def _check_nothing_is_lost(tasks: list[Task]) -> None:
                 raise DatasetError(
                     f"the result {path} of {task} would replace {taken[key]}; "
                     "write to another folder, or rename one"
+                )
+            if path.exists() and not is_own_png(path):
+                raise DatasetError(
+                    f"the result of {task} would replace {path}, which saltree did not write; "
+                    "write to another folder"
                 )
             taken[key] = f"a result of {task}"
 

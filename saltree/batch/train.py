@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from saltree._files import PathLike
-from saltree._options import check_count, check_share
+from saltree._options import check_count, check_number, check_share
 from saltree.batch.evaluate import Progress, evaluate, silent
 from saltree.batch.files import Pair, pair_with_masks
-from saltree.batch.table import NodeTable, tabulate
+from saltree.batch.table import PURITY, NodeTable, Sampling, tabulate
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
 from saltree.models import KONG_CUES, Learned, NodeModel, Recipe, features
@@ -36,7 +36,14 @@ def node_table(
     """Return the features and labels that `train` would fit, given the same options."""
     columns = features(cues, smooth=smooth, products=products)
     build = builder_with(hierarchy, hierarchy_options)
-    return tabulate(_pairs(images, masks, max_images), build, columns, all_nodes, jobs, progress)
+    return tabulate(
+        training_pairs(images, masks, max_images),
+        build,
+        columns,
+        Sampling(all_nodes),
+        jobs,
+        progress,
+    )
 
 
 def train(
@@ -89,14 +96,22 @@ def train(
     DatasetError
         If a mask is missing or unusable, or the regions are all of one class.
     """
-    fitting, held_out = split(_pairs(images, masks, max_images), validation)
+    if reinforcement is not None:
+        check_number("reinforcement", reinforcement)
+    fitting, held_out = split(training_pairs(images, masks, max_images), validation)
     columns = features(cues, smooth=smooth, products=products)
     build, estimator = builder_with(hierarchy, hierarchy_options), _unfitted(classifier)
-    table = tabulate(fitting, build, columns, all_nodes, jobs, progress)
-    model = NodeModel(
-        Learned(columns, fit(estimator, table)), hierarchy, hierarchy_options, reinforcement
-    )
-    record: dict[str, Any] = {"images": len(fitting)}
+    table = tabulate(fitting, build, columns, Sampling(all_nodes), jobs, progress)
+    cue = Learned(columns, fit(estimator, table))
+    model = NodeModel(cue, hierarchy, hierarchy_options, reinforcement=reinforcement)
+    return validated(model, len(fitting), held_out, jobs, progress)
+
+
+def validated(
+    model: NodeModel, n_fitted: int, held_out: list[Pair], jobs: int | None, progress: Progress
+) -> NodeModel:
+    """Return the model with its record of training."""
+    record: dict[str, Any] = {"images": n_fitted}
     if held_out:
         method: Callable[..., Any] = partial(_map_of, Recipe.of(model))
         scores = evaluate(held_out, method=method, jobs=jobs, progress=progress).summary()
@@ -110,7 +125,7 @@ def _map_of(recipe: Recipe, image: PathLike) -> Any:
     return recipe(image)[0]
 
 
-def _pairs(images: PathLike, masks: PathLike, max_images: int | None) -> list[Pair]:
+def training_pairs(images: PathLike, masks: PathLike, max_images: int | None) -> list[Pair]:
     pairs = pair_with_masks(images, masks, partial=True)
     if max_images is None:
         return pairs
@@ -141,12 +156,12 @@ def _unfitted(classifier: Any) -> Any:
     return clone(classifier)
 
 
-def fit(estimator: Any, table: NodeTable) -> Any:
-    """Fit a scikit-learn classifier to the rows of a table that are clearly of one class."""
+def fit(estimator: Any, table: NodeTable, purity: float = PURITY) -> Any:
+    """Fit a scikit-learn classifier to the rows of a table that are pure enough of one class."""
     from sklearn.pipeline import Pipeline
     from sklearn.utils.validation import has_fit_parameter
 
-    labels = table.labels
+    labels = table.labels_at(purity)
     for label, name in enumerate(("background", "object")):
         if label not in labels:
             raise DatasetError(f"training needs both classes, but the masks make no region {name}")
@@ -158,4 +173,5 @@ def fit(estimator: Any, table: NodeTable) -> Any:
     options = (
         {f"{prefix}sample_weight": weights} if has_fit_parameter(last, "sample_weight") else {}
     )
-    return estimator.fit(table.features[clear].astype(np.float64), labels[clear], **options)
+    rows = table.features if clear.all() else table.features[clear]
+    return estimator.fit(rows, labels[clear], **options)

@@ -32,8 +32,12 @@ def run(
     preset: options.Preset = None,
     cue: options.Cues = None,
     settings: options.Settings = None,
-    masks: Annotated[Path | None, Option(metavar="DIR", help="Write binary masks here.")] = None,
-    cutouts: Annotated[Path | None, Option(metavar="DIR", help="Write RGBA cut-outs here.")] = None,
+    masks: Annotated[
+        Path | None, Option("--write-masks", metavar="DIR", help="Also write binary masks.")
+    ] = None,
+    cutouts: Annotated[
+        Path | None, Option("--write-cutouts", metavar="DIR", help="Also write RGBA cut-outs.")
+    ] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Write the saliency map of each picture to DIR/<stem>.png."""

@@ -35,7 +35,21 @@ Settings = Annotated[
     ),
 ]
 
-_WORDS = {"none": None, "true": True, "false": False}
+_WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
+# Arguments of the library's functions that the commands pass themselves.
+_NOT_SETTINGS = {
+    "jobs",
+    "recipe",
+    "validation",
+    "progress",
+    "return_graph",
+    "cues",
+    "images",
+    "masks",
+    "image",
+    "source",
+    "tasks",
+}
 
 
 def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
@@ -45,7 +59,10 @@ def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
         name, equals, text = setting.partition("=")
         if not equals:
             raise OptionError(f"--set takes NAME=VALUE; got {setting!r}")
-        options[name.replace("-", "_")] = _parse(text)
+        name = name.replace("-", "_")
+        if name in _NOT_SETTINGS:
+            raise OptionError(f"{name} cannot be given by --set; see --help")
+        options[name] = _parse(text)
     return options
 
 
@@ -72,8 +89,9 @@ def import_cues(references: list[str] | None) -> list[Any]:
 def with_cues(options: dict[str, Any], cues: list[Any]) -> dict[str, Any]:
     """Hand the user's cues to the model, if that is a file."""
     from saltree import models
+    from saltree.models.recipe import is_model_file
 
-    if not str(options.get("model")).lower().endswith(".json"):
+    if not is_model_file(options.get("model")):
         return options
     return options | {"model": models.load_model(options["model"], cues)}
 

@@ -13,23 +13,34 @@ def train(
     images: Annotated[Path, Argument(help="A folder of pictures.")],
     masks: Annotated[Path, Argument(help="Their true masks, with the same names.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL.json")],
+    recipe: Annotated[str, Option(metavar="NAME", help="logistic, boosted or dino.")] = "logistic",
     cue: options.Cues = None,
     hierarchy: options.Builder = None,
     max_images: Annotated[
         int | None, Option(metavar="N", help="Use so many, evenly spread.")
     ] = None,
-    validation: Annotated[float, Option(metavar="SHARE", help="Hold this share out.")] = 0.1,
+    validation: Annotated[
+        float | None, Option(metavar="SHARE", help="Hold this share out.")
+    ] = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Fit Kong's logistic model, with any cues of your own beside its four."""
+    """Fit one of the trained models anew, with any cues of your own beside its usual ones."""
     from saltree import batch, models
     from saltree._files import check_writable
+    from saltree._options import check_choice
+    from saltree.batch.recipes import RECIPES
 
     check_writable(output, ".json")
-    chosen = options.collect(settings, hierarchy=hierarchy, max_images=max_images, jobs=jobs)
-    cues = [*models.KONG_CUES, *options.import_cues(cue)]
-    model = batch.train(images, masks, cues, validation=validation, progress=progress, **chosen)
+    check_choice("recipe", recipe, ["logistic", *RECIPES])
+    chosen = options.collect(
+        settings, hierarchy=hierarchy, max_images=max_images, validation=validation, jobs=jobs
+    )
+    cues = options.import_cues(cue)
+    if recipe == "logistic":
+        model = batch.train(images, masks, [*models.KONG_CUES, *cues], progress=progress, **chosen)
+    else:
+        model = batch.train_recipe(recipe, images, masks, cues, progress=progress, **chosen)
     models.save_model(model, output)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:

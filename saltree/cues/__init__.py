@@ -4,9 +4,22 @@ from saltree.cues.affinity import Affinity, weigh
 from saltree.cues.base import Cue, array_cue, cue, score
 from saltree.cues.check import check_cue
 from saltree.cues.contrast import SOH, GlobalContrast, LocalContrast
+from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
 from saltree.cues.features import Columns, Products
 from saltree.cues.kong import CenterBoundaryPrior, ColorContrast, ColorDistribution
+from saltree.cues.library import (
+    Ancestral,
+    Appearance,
+    BorderLikeness,
+    BoundaryConnectivity,
+    ColorSpread,
+    Context,
+    Features,
+    RangeContrast,
+    Ranked,
+    Shape,
+)
 from saltree.cues.objectness import Objectness
 from saltree.cues.priors import BoundaryPrior, CenterPrior
 from saltree.cues.smoothing import ClusterSmoothing, NeighborSmoothing
@@ -16,15 +29,23 @@ __all__ = [
     "EMD",
     "SOH",
     "Affinity",
+    "Ancestral",
+    "Appearance",
+    "BorderLikeness",
+    "BoundaryConnectivity",
     "BoundaryPrior",
     "CenterBoundaryPrior",
     "CenterPrior",
     "ClusterSmoothing",
     "ColorContrast",
     "ColorDistribution",
+    "ColorSpread",
     "Columns",
+    "Context",
     "Cue",
+    "Dino",
     "Distance",
+    "Features",
     "GlobalContrast",
     "LocalContrast",
     "MeanColor",
@@ -32,10 +53,14 @@ __all__ = [
     "Normalized",
     "Objectness",
     "Products",
+    "RangeContrast",
+    "Ranked",
+    "Shape",
     "SlicedEMD",
     "array_cue",
     "check_cue",
     "cue",
+    "pool_dino",
     "score",
     "weigh",
 ]

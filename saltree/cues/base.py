@@ -230,7 +230,8 @@ def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool 
     ----------
     cue : Cue, or a function of one Region
     name : str, optional
-        The attribute to write. The default is the cue's own name.
+        The attribute to write. The default is the cue's own name. Attributes named
+        ``"<name>.*"`` are taken for the factors of its earlier value, and are removed.
     factors : bool
         Also store each cue that `cue` combines, as ``"<name>.<its name>"``.
 
@@ -250,8 +251,8 @@ def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool 
         while key in columns:
             key += "'"
         columns[key] = factor(regions)
-    if factors:  # those of an earlier cue would pass for this one's
-        regions.erase([key for key in regions.data[0] if str(key).startswith(f"{name}.")])
+    # The factors of an earlier cue would pass for this one's.
+    regions.erase([key for key in regions.data[0] if str(key).startswith(f"{name}.")])
     for key, values in columns.items():
         regions.write(key, values)
     return columns[name].copy()

@@ -29,14 +29,24 @@ class Columns(Cue):
             raise CueError(f"expected a list of one or more cues; got {self.cues!r:.60}")
 
     @cached_property
-    def factors(self) -> list[Cue]:
+    def _parts(self) -> list[Cue]:
         return list(map(as_cue, self.cues))
 
+    @property
+    def factors(self) -> list[Cue]:
+        return [
+            each
+            for part in self._parts
+            for each in (
+                part.factors if isinstance(part, Transform) or not part.factors else [part]
+            )
+        ]
+
     def columns(self, regions: Regions) -> list[str]:
-        return [name for cue in self.factors for name in cue.columns(regions)]
+        return [name for cue in self._parts for name in cue.columns(regions)]
 
     def compute(self, regions: Regions) -> Floats:
-        return np.column_stack([cue(regions) for cue in self.factors])
+        return np.column_stack([cue(regions) for cue in self._parts])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._options import check_count
 from saltree._types import Bools, Floats, Ints
-from saltree.errors import OptionError
+from saltree.errors import HierarchyError, OptionError
 from saltree.graph.raster import look_up
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, STACK, TREE
@@ -44,7 +44,7 @@ def _step_of_count(regions: Regions, n_regions: int) -> int:
         return int(sizes.index(n_regions))
     steps = np.append(-1, np.flatnonzero(~regions.is_leaf))
     if n_regions > len(steps):
-        raise OptionError(f"cannot cut {n_regions} regions from a tree of {len(steps)} leaves")
+        raise HierarchyError(f"cannot cut {n_regions} regions from a tree of {len(steps)} leaves")
     return int(steps[-n_regions])
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._options import check_count
 from saltree._types import Bools, Ints
 from saltree.errors import OptionError
 from saltree.graph.boundaries import Boundaries
@@ -29,9 +28,6 @@ def cut_graph(regions: Regions, chosen: Bools) -> nx.Graph:
 
 def geometric_counts(n_levels: int, finest: int, coarsest: int) -> list[int]:
     """Return region counts in geometric progression. Too narrow a range gives fewer levels."""
-    check_count("n_levels", n_levels)
-    check_count("coarsest", coarsest)
-    check_count("finest", finest, least=coarsest)
     n_levels = min(n_levels, finest - coarsest + 1)
     counts = np.rint(np.geomspace(finest, coarsest, n_levels)).astype(int)
     # Rounding would repeat the small counts, so each level has at least one more than the next.
@@ -67,12 +63,11 @@ def level_graph(regions: Regions, counts: Sequence[int]) -> Any:
 
 def pruned(regions: Regions, tips: Bools) -> Any:
     """Drop everything below the rows `tips`."""
-    regions.require("pruning", TREE)
     owner = owners(regions.parent, tips | regions.is_leaf)
     leaves = owner == np.arange(len(regions))
     kept = leaves | (owner < 0)
     tree = _part(regions, kept, leaves)
-    boundaries = _leaf_boundaries(regions).lifted(owner)
+    boundaries = _boundaries_among(regions, regions.is_leaf).lifted(owner)
     if tree.graph["adjacency"] == "all":
         # A new leaf stands from the start, so it meets regions that were gone before its merge.
         rows, new_row = np.flatnonzero(kept), np.cumsum(kept) - 1
@@ -119,13 +114,19 @@ def _edges_among(edges: Edges, chosen: Bools, ids: Ints) -> Iterable[Any]:
 def _partition_edges(regions: Regions, chosen: Bools, ids: Ints) -> Iterator[Edge]:
     yield from _edges_among(regions.adjacency, chosen, ids)
     if regions.graph.graph.get("adjacency") == "leaves":
-        boundaries = _leaf_boundaries(regions).lifted(owners(regions.parent, chosen))
-        yield from _unrecorded_edges(regions, boundaries, ids)
+        yield from _unrecorded_edges(regions, partition_boundaries(regions, chosen), ids)
 
 
-def _leaf_boundaries(regions: Regions) -> Boundaries:
+def partition_boundaries(regions: Regions, chosen: Bools) -> Boundaries:
+    """Return the boundaries among the rows of a cut, as the adjacency edges give them."""
+    if regions.graph.graph.get("adjacency") == "leaves":
+        return _boundaries_among(regions, regions.is_leaf).lifted(owners(regions.parent, chosen))
+    return _boundaries_among(regions, chosen)
+
+
+def _boundaries_among(regions: Regions, chosen: Bools) -> Boundaries:
     edges = regions.adjacency
-    among = regions.is_leaf[edges.first] & regions.is_leaf[edges.second]
+    among = chosen[edges.first] & chosen[edges.second]
     return Boundaries(edges.first[among], edges.second[among], edges["boundary"][among])
 
 

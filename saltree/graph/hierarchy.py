@@ -71,6 +71,9 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         """A live, read-only view of the inclusion edges, directed from parent to child."""
         return nx.subgraph_view(self.to_directed(as_view=True), filter_edge=self._is_parent)
 
+    def to_undirected_class(self) -> type[Self]:
+        return type(self)
+
     def _is_parent(self, u: int, v: int) -> bool:
         return u > v and self.get_edge_data(u, v, {}).get("kind") == INCLUSION
 
@@ -135,6 +138,7 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         """
         regions = Regions(self)
         if not isinstance(counts, Iterable):
+            check_count("the number of levels", counts)
             check_count("coarsest", coarsest)
             check_count("finest", finest, least=coarsest)
             n_leaves = int(regions.is_leaf.sum())
@@ -172,6 +176,8 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         regions = Regions(self)
         for name in (*NODE_ATTRIBUTES, "altitude" if regions.structure == TREE else "level"):
             regions[name]
+        for name in ("area", "perimeter", "border"):
+            regions.nonnegative(name)
         edges = regions.adjacency
         for table, name in ((regions.inclusion, "weight"), (edges, "weight"), (edges, "boundary")):
             table.nonnegative(name)

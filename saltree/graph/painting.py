@@ -159,6 +159,9 @@ def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
         return select_cut(regions, cut)
     chosen = np.zeros(len(regions), bool)
     chosen[[regions.row(node) for node in cut]] = True
+    for node, box in cut.nodes(data="bbox"):
+        if box is not None and box != regions.graph.nodes[node].get("bbox"):
+            raise HierarchyError(f"this cut is of another graph: its node {node} is another region")
     return chosen
 
 

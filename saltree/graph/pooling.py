@@ -86,3 +86,28 @@ def _reduce(layers: Ints, values: Floats, n_labels: int, maximum: bool) -> Float
             label, value = layers[layer, pixel], values[pixel]
             result[label] = max(result[label], value) if maximum else result[label] + value
     return result
+
+
+def grid_shares(labels: Labels, shape: tuple[int, ...]) -> Floats:
+    """Return, for each label, the sum of its pixels' bilinear weights on each cell of a grid."""
+    y, x = (
+        np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
+        for size, cells in zip(labels.layers.shape[1:], shape, strict=True)
+    )
+    shares = np.zeros((len(labels.counts), shape[0] + 1, shape[1] + 1))
+    _add_shares(labels.layers, y, x, shares)
+    return shares[:, :-1, :-1].reshape(len(shares), -1)
+
+
+@kernel
+def _add_shares(layers: Ints, y: Floats, x: Floats, shares: Floats) -> None:
+    for layer in range(len(layers)):
+        for row in range(len(y)):
+            top, down = int(y[row]), y[row] - int(y[row])
+            for column in range(len(x)):
+                left, across = int(x[column]), x[column] - int(x[column])
+                label = layers[layer, row, column]
+                shares[label, top, left] += (1 - down) * (1 - across)
+                shares[label, top, left + 1] += (1 - down) * across
+                shares[label, top + 1, left] += down * (1 - across)
+                shares[label, top + 1, left + 1] += down * across

@@ -7,9 +7,10 @@ from typing import Any, TypeVar, cast
 import networkx as nx
 import numpy as np
 
+from saltree._threads import one_thread
 from saltree._types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
-from saltree.graph.pooling import Pooling, pool_pixels
+from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
 from saltree.graph.reading import Table, read_bulk, read_edges, read_nodes
 from saltree.graph.schema import PYRAMID, STRUCTURES, TREE
 from saltree.graph.trees import gather_up, span_starts
@@ -183,6 +184,14 @@ class Regions(Table):
     ) -> Floats:
         """Pool per-pixel values onto every row. See `saltree.pool`."""
         return pool_pixels(values, how, bins, self.picture.grid, self.labels, self.gather)
+
+    def pool_coarse(self, grid: Floats) -> Floats:
+        """Return each row's mean of a coarse grid of vectors, as if enlarged bilinearly."""
+        shares = self.gather(grid_shares(self.labels, grid.shape[:2])).astype(np.float32)
+        with one_thread("numpy"):
+            return np.asarray(
+                shares / shares.sum(axis=1, keepdims=True) @ grid.reshape(shares.shape[1], -1)
+            )
 
     def pixel_indices(self, row: int) -> Ints:
         """Return the flat indices of a region's pixels at the working size."""

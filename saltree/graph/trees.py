@@ -65,6 +65,16 @@ def owners(parent: Ints, chosen: Bools) -> Ints:
 
 
 @kernel
+def lowest_above(parent: Ints, chosen: Bools) -> Ints:
+    """Return the lowest chosen node at or above each node, or its root if there is none."""
+    found = np.arange(len(parent))
+    for node in range(len(parent) - 1, -1, -1):
+        if not chosen[node] and parent[node] >= 0:
+            found[node] = found[parent[node]]
+    return found
+
+
+@kernel
 def span_starts(parent: Ints, size: Ints) -> Ints:
     """Lay the nodes along a line, each within its parent's span, and return where they start."""
     start = np.empty(len(parent), np.int64)

@@ -2,14 +2,18 @@
 
 import base64
 import io
+import os
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 from saltree._files import PathLike, atomic_write
 from saltree._types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.read import ImageLike, read_rgba
+
+_MARK = ("Software", "saltree")
 
 
 def to_bytes(saliency: Floats) -> Bytes:
@@ -31,8 +35,20 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
 
 
 def write_png(path: PathLike, pixels: Bytes) -> None:
+    """Write a PNG that `is_own_png` recognizes."""
+    notes = PngInfo()
+    notes.add_text(*_MARK)
     with atomic_write(path) as stream:
-        Image.fromarray(pixels).save(stream, "PNG", compress_level=1)
+        Image.fromarray(pixels).save(stream, "PNG", compress_level=1, pnginfo=notes)
+
+
+def is_own_png(path: PathLike) -> bool:
+    """Tell whether saltree wrote this file, so that it may be replaced."""
+    try:
+        with PngImageFile(os.fspath(path)) as picture:
+            return picture.info.get(_MARK[0]) == _MARK[1]
+    except (OSError, SyntaxError, ValueError):
+        return False
 
 
 def data_uri(pixels: Bytes, kind: str = "PNG") -> str:

@@ -105,7 +105,7 @@ class Energy:
 
 
 def energy(h: Hierarchy, evidence: NodeValues, **options: Any) -> Energy:
-    """Return the energy that `saltree.infer` minimizes, given the same options."""
+    """Return the energy that `saltree.infer` minimizes, given the same terms and clamps."""
     return read_energy(Regions(h), evidence, **options)
 
 

@@ -27,7 +27,8 @@ def to_arrays(h: Hierarchy, attributes: Sequence[str] | None = None) -> dict[str
         for adjacency.
     """
     regions = Regions(h)
-    names = regions.numeric_attributes() if attributes is None else list(attributes)
+    attributes = regions.numeric_attributes() if attributes is None else attributes
+    names = [attributes] if isinstance(attributes, str) else list(attributes)
     if not names:
         raise HierarchyError("there is no attribute to make features of")
     columns = [regions[name] for name in names]

@@ -15,6 +15,7 @@ import numpy as np
 
 from saltree._files import PathLike, atomic_write, reading
 from saltree._options import check_choice
+from saltree.errors import OptionError
 from saltree.io.archive import BULK, SUFFIX, save
 from saltree.io.arrays import to_arrays
 from saltree.io.columns import Row, flatten, restore
@@ -73,6 +74,10 @@ def export_paths(path: PathLike) -> list[Path]:
 
 def to_plain(graph: nx.Graph) -> nx.Graph:
     """Return a copy without pixels, whose attributes any of networkx's writers takes."""
+    if graph.is_directed():
+        raise OptionError(
+            "export the hierarchy itself; of its inclusion edges, the higher id is the parent"
+        )
     own = {name: value for name, value in graph.graph.items() if name not in BULK}
     if "picture" in graph.graph:
         own["image_shape"] = graph.graph["picture"].grid.shape

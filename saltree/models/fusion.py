@@ -1,9 +1,11 @@
 """Joining the scores of all scales into one saliency for each leaf."""
 
+from typing import Any
+
 from saltree._options import check_choice
 from saltree._types import Floats
 from saltree.cues.base import scalar
-from saltree.errors import OptionError
+from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
 from saltree.graph.painting import Painting, along_ancestors, value_range, working_map
 from saltree.graph.schema import EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
@@ -12,13 +14,16 @@ from saltree.inference.energy import Energy, read_energy
 from saltree.inference.solve import solve
 
 FUSIONS = ("mean", "max", "bp", "lbp")
+_NO_FUSION = "none"
 
 #: The node attribute in which every model leaves its result.
 SALIENCY = "saliency"
 
 
-def fuse(h: Hierarchy, scores: str, fusion: str = "mean") -> None:
-    """Join a node attribute across scales into ``saliency``, scaled so that its map spans 0-1.
+def fuse(
+    h: Hierarchy, scores: str, fusion: str = "mean", *, stretch: bool = True, **strengths: float
+) -> None:
+    """Join a node attribute across scales into ``saliency``.
 
     The map is that of the leaves. A pyramid's layers do not nest, so there it is the mean over
     the layers, and each node keeps a value of its own. `render` paints either. The steps are
@@ -28,26 +33,38 @@ def fuse(h: Hierarchy, scores: str, fusion: str = "mean") -> None:
     ----------
     scores : str
         The attribute to fuse. The root's counts only in a merge tree's mean or maximum.
-    fusion : {"mean", "max", "bp", "lbp"}
-        The mean or maximum over each node and its ancestors; or `saltree.infer` with its default
-        strengths, on the inclusion edges or on all edges.
+    fusion : {"mean", "max", "bp", "lbp", "none"}
+        The mean or maximum over each node and its ancestors; `saltree.infer` on the inclusion
+        edges or on all edges; or each node's own score.
+    stretch : bool
+        Scale the result so that its map spans 0-1.
+    **strengths
+        `inclusion` and `adjacency`, as in `saltree.infer`.
     """
-    check_choice("fusion", fusion, FUSIONS)
+    check_choice("fusion", fusion, [*FUSIONS, _NO_FUSION])
     if not isinstance(scores, str) or scores == SALIENCY:
         raise OptionError(f"scores must name an attribute other than {SALIENCY!r}; got {scores!r}")
     regions = Regions(h)
     fused = scalar(scores, regions)
     if fusion in ("bp", "lbp"):
-        fused = solve(fusion_energy(regions, fused, fusion)).mean
-    elif fusion == "max" or regions.structure != PYRAMID:
+        fused = solve(fusion_energy(regions, fused, fusion, strengths)).mean
+    elif strengths:
+        raise OptionError(f"fusion {fusion!r} takes no {' or '.join(strengths)}")
+    elif fusion == "max" or (fusion == "mean" and regions.structure != PYRAMID):
         regions.require("fusion by the maximum", TREE, STACK)
         fused = along_ancestors(regions, fused, fusion)
-    h.graph["fusion"] = {"scores": scores, "method": fusion, "steps": []}
-    write_saliency(regions, fused)
+    h.graph["fusion"] = {"scores": scores, "method": fusion, "strengths": strengths, "steps": []}
+    if stretch:
+        write_saliency(regions, fused)
+    else:
+        regions.write(SALIENCY, fused)
 
 
-def fusion_energy(regions: Regions, scores: Floats, fusion: str) -> Energy:
-    return read_energy(regions, scores, edges=EDGE_KINDS if fusion == "lbp" else INCLUSION)
+def fusion_energy(
+    regions: Regions, scores: Floats, fusion: str, strengths: dict[str, Any]
+) -> Energy:
+    edges = EDGE_KINDS if fusion == "lbp" else INCLUSION
+    return read_energy(regions, scores, edges=edges, **strengths)
 
 
 def write_saliency(regions: Regions, values: Floats, times: str | None = None) -> None:
@@ -68,6 +85,11 @@ def write_saliency(regions: Regions, values: Floats, times: str | None = None) -
 def render(h: Hierarchy, *, guide: ImageLike | None = None) -> Floats:
     """Return the map of a graph that a model has scored."""
     saliency = paint(h, SALIENCY, map_painting(h.structure), guide=guide)
+    low, high = saliency.min(), saliency.max()
+    if low < -1e-3 or high > 1 + 1e-3:
+        raise HierarchyError(
+            f"the map spans {low:g} to {high:g}, and not 0-1; saltree.fuse scales node scores"
+        )
     return saliency.clip(0, 1, out=saliency)
 
 

@@ -3,6 +3,7 @@ and discriminative classifier", 2015."""
 
 from collections.abc import Sequence
 
+from saltree._options import check_flag
 from saltree.cues import (
     CenterBoundaryPrior,
     ClusterSmoothing,
@@ -25,7 +26,8 @@ REINFORCEMENT = 0.4
 
 def features(cues: Sequence[CueLike] = KONG_CUES, *, smooth: bool = True, products: int = 4) -> Cue:
     """Scale each cue to 0-1 in each layer, smooth it twice, and form the products of the cues."""
+    check_flag("smooth", smooth)
     columns: Cue = Columns(cues)
     if smooth:
         columns = NeighborSmoothing(ClusterSmoothing(Normalized(columns, by_level=True)))
-    return Products(columns, products)
+    return columns if products == 1 else Products(columns, products)

@@ -12,16 +12,20 @@ from saltree.cues import Cue, score
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
-from saltree.models.classifiers import Stored, probabilities
+from saltree.models.classifiers import Stored, log_odds
 from saltree.models.fusion import SALIENCY, fuse, map_painting, write_saliency
 
 
 @dataclass(frozen=True, eq=False)
 class Learned(Cue):
-    """The probability that a region belongs to an object, by a classifier of its features."""
+    """The probability that a region belongs to an object, by a classifier of its features.
+
+    `sharpness` multiplies the log odds.
+    """
 
     features: Cue
     classifier: Any = field(repr=False)
+    sharpness: float = 1.0
 
     @property
     def factors(self) -> list[Cue]:
@@ -37,7 +41,8 @@ class Learned(Cue):
         planes = regions.picture.planes
         if (planes == planes[:, :1, :1]).all():  # position alone makes nothing stand out
             return np.zeros(len(regions))
-        return probabilities(self.classifier, table)
+        odds = self.sharpness * log_odds(self.classifier, table)
+        return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,8 @@ class NodeModel:
         The features and the classifier. It combines with other cues like any cue.
     hierarchy, hierarchy_options
         The builder that it was trained with, which is also its default.
+    fusion_options : mapping
+        The options of `saltree.fuse` that join the probabilities.
     reinforcement : float or None
         The default for `reinforce`.
     training : mapping
@@ -62,12 +69,16 @@ class NodeModel:
     cue: Learned
     hierarchy: Any
     hierarchy_options: Mapping[str, Any] = field(default_factory=dict)
+    fusion_options: Mapping[str, Any] = field(default_factory=dict)
     reinforcement: float | None = None
     training: Mapping[str, Any] = field(default_factory=dict)
 
-    def __call__(self, h: Hierarchy, *, fusion: str = "mean") -> Hierarchy:
+    def __call__(self, h: Hierarchy, *, fusion: str | None = None) -> Hierarchy:
         score(h, self.cue, "probability", factors=True)
-        fuse(h, "probability", fusion)
+        options = dict(self.fusion_options)
+        if fusion not in (None, options.get("fusion")):
+            options = {"fusion": fusion, "stretch": options.get("stretch", True)}
+        fuse(h, "probability", **options)
         if self.reinforcement is not None:
             reinforce(h, self.reinforcement)
         return h

@@ -8,11 +8,12 @@ from typing import Any
 
 from saltree._files import PathLike, atomic_write, check_format, reading
 from saltree.builders import BUILDERS
-from saltree.cues.base import CueLike, as_cue
-from saltree.cues.spec import by_name, describe, own_name, rebuild
+from saltree.cues.base import CueLike
+from saltree.cues.dino import Dino
 from saltree.errors import FormatError
-from saltree.models import classifiers
+from saltree.models.dino import DinoModel
 from saltree.models.learned import Learned, NodeModel
+from saltree.models.spec import Rebuilder, by_name, describe, own_name
 
 FORMAT, VERSION = "saltree-model", 1
 
@@ -33,10 +34,10 @@ def save_model(model: NodeModel, path: PathLike) -> None:
         "version": VERSION,
         "hierarchy": model.hierarchy,
         "hierarchy_options": {k: describe(v, own) for k, v in model.hierarchy_options.items()},
-        "features": describe(model.cue.features, own),
+        "fusion_options": dict(model.fusion_options),
         "reinforcement": model.reinforcement,
         "training": dict(model.training),
-        "classifier": classifiers.to_data(model.cue.classifier),
+        "cue": describe(model.cue, own),
     }
     by_name(own)  # a name that stands for two cues could not be loaded
     lines = [f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in data.items()]
@@ -59,17 +60,17 @@ def load_model(path: PathLike, cues: Iterable[CueLike] = ()) -> NodeModel:
     CueError
         If one of your own cues is missing, or has other parameters.
     """
-    own = by_name(cues)
+    rebuild = Rebuilder(cues)
     contents = Path(path).read_bytes()
     with reading(os.fspath(path), "model file"):
         data = json.loads(contents)
         check_format(data, FORMAT, VERSION)
         if data["hierarchy"] not in BUILDERS:
             raise ValueError(f"there is no builder {data['hierarchy']!r}")
-        cue = Learned(
-            as_cue(rebuild(data["features"], own)), classifiers.from_data(data["classifier"])
-        )
-        options = {name: rebuild(value, own) for name, value in data["hierarchy_options"].items()}
-        return NodeModel(
-            cue, data["hierarchy"], options, data["reinforcement"], dict(data["training"])
-        )
+        cue = rebuild(data["cue"])
+        if not isinstance(cue, Learned):
+            raise ValueError("it holds no classifier")
+        options = {name: rebuild(value) for name, value in data["hierarchy_options"].items()}
+        fusion, training = dict(data["fusion_options"]), dict(data["training"])
+        kind = DinoModel if rebuild.has_made(Dino) else NodeModel
+        return kind(cue, data["hierarchy"], options, fusion, data["reinforcement"], training)

@@ -47,6 +47,8 @@ class Recipe:
 
     build: partial[Hierarchy]
     score: partial[Hierarchy]
+    #: The options that were given for building, which a graph that is already built would ignore.
+    for_building: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -73,18 +75,26 @@ class Recipe:
             own = {name: options[name] for name in _option_names(step) if name in options}
             return partial(step, **defaults.get(step, {}) | own)
 
-        return cls(bound(builder), bound(scorer))
+        for_building = ["hierarchy"] * (hierarchy is not None)
+        for_building += [name for name in _option_names(builder) if name in options]
+        return cls(bound(builder), bound(scorer), tuple(for_building))
 
     def __call__(self, image: ImageLike | Hierarchy) -> tuple[Floats, Hierarchy]:
         """Return the map and the scored graph."""
         image = loaded(image)
         if isinstance(image, Hierarchy):
+            if self.for_building:
+                raise OptionError(
+                    f"{self.for_building[0]} is for building, and this hierarchy is already built"
+                )
             guide, h = None, image.copy()
             h.graph.pop("fusion", None)  # a user's model may leave no record of its own
         else:
             guide = read_image(image)
             h = self.build(guide)
         scored = self.score(h)
+        if not isinstance(scored, Hierarchy):
+            raise OptionError(f"a model must return the scored Hierarchy; got {scored!r:.60}")
         return render(scored, guide=guide), scored
 
 
@@ -92,10 +102,14 @@ def get_model(model: ModelLike) -> Step:
     """Return a model by its name, or from its file."""
     if callable(model):
         return model
-    if isinstance(model, os.PathLike) or str(model).lower().endswith(".json"):
+    if is_model_file(model):
         return load_model(model)
     check_choice("model", model, [*FORMULAS, *TRAINED, "FILE.json"])
-    return FORMULAS[model] if model in FORMULAS else _shipped(model)
+    return FORMULAS[model] if model in FORMULAS else _shipped(str(model))
+
+
+def is_model_file(model: object) -> bool:
+    return isinstance(model, os.PathLike) or str(model).lower().endswith(".json")
 
 
 @cache
@@ -160,7 +174,8 @@ def saliency(
     image : path, PIL image, array or Hierarchy
         A hierarchy, or the path of a saved one, is used with all of its edits, and is not changed.
     model : {"soh", "hp", "logistic"}, path of a model file, NodeModel or callable
-        Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``.
+        Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``
+        in 0-1, as `saltree.fuse` leaves it.
     hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
         The builder, if `image` is a picture. The default is the model's own.
     return_graph : bool
@@ -175,13 +190,7 @@ def saliency(
     >>> saltree.saliency(saltree.demo_photo(), "soh", n_regions=50).shape
     (400, 600)
     """
-    recipe, source = Recipe.of(model, hierarchy, **options), loaded(image)
-    if isinstance(source, Hierarchy):
-        unused = ["hierarchy"] * (hierarchy is not None)
-        unused += [name for name in options if name in recipe.build.keywords]
-        if unused:
-            raise OptionError(f"{unused[0]} is for building, and this hierarchy is already built")
-    saliency_map, scored = recipe(source)
+    saliency_map, scored = Recipe.of(model, hierarchy, **options)(image)
     return (saliency_map, scored) if return_graph else saliency_map
 
 

@@ -1,8 +1,8 @@
 """The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from saltree._options import check_choice
+from saltree._options import check_choice, check_count, check_flag
 from saltree.cues import (
     SOH,
     Affinity,
@@ -14,10 +14,10 @@ from saltree.cues import (
     weigh,
 )
 from saltree.cues.base import CueLike
-from saltree.cues.distances import DistanceLike
+from saltree.cues.distances import DistanceLike, as_distance
 from saltree.graph import Hierarchy
 from saltree.graph.schema import STACK
-from saltree.models.fusion import FUSIONS, fuse
+from saltree.models.fusion import fuse
 
 CONTRASTS = ("global", "local")
 
@@ -47,7 +47,7 @@ def soh(
         For "lbp", weigh the adjacency edges anew by ``Affinity(distance, sigma_color)``. By
         default their weights stay as they are in the graph.
     """
-    check_choice("fusion", fusion, FUSIONS)
+    as_distance(distance)
     score(h, SOH(distance, sigma2) if cue is None else cue, "soh", factors=True)
     return _fused(h, "soh", fusion, distance, sigma_color)
 
@@ -55,7 +55,7 @@ def soh(
 def hp(
     h: Hierarchy,
     *,
-    levels: int | Sequence[int] = 6,
+    levels: int | Sequence[int] | None = None,
     contrast: str = "global",
     boundary_prior: bool = True,
     distance: DistanceLike = "sliced",
@@ -72,8 +72,9 @@ def hp(
     ----------
     h : Hierarchy
         A merge tree, or a stack to use as it is.
-    levels : int or sequence of int
-        The number of levels from 100 to 3 regions, or the number of regions in each.
+    levels : int or sequence of int, optional
+        The number of levels from 100 to 3 regions, 6 by default, or the number of regions in
+        each. A count above that of the leaves stands for the leaves.
     contrast : {"global", "local"}
     boundary_prior : bool
     distance, sigma2, fusion, sigma_color
@@ -81,15 +82,27 @@ def hp(
     cue : cue, optional
         The node score, in place of the contrast and the prior.
     """
-    check_choice("fusion", fusion, FUSIONS)
     check_choice("contrast", contrast, CONTRASTS)
-    stack = h if h.structure == STACK else h.levels(levels)
+    check_flag("boundary_prior", boundary_prior)
+    as_distance(distance)
+    stack = _stack(h, levels)
     if cue is None:
         cue = GlobalContrast(distance, sigma2) if contrast == "global" else LocalContrast(distance)
         if boundary_prior:
             cue = cue * BoundaryPrior()
     score(stack, Normalized(cue), "hp", factors=True)
     return _fused(stack, "hp", fusion, distance, sigma_color)
+
+
+def _stack(h: Hierarchy, levels: int | Sequence[int] | None) -> Hierarchy:
+    if levels is None:
+        return h if h.structure == STACK else h.levels()
+    if not isinstance(levels, Iterable):
+        return h.levels(levels)
+    for count in levels:
+        check_count("each of levels", count)
+    n_leaves = len(h.leaves)
+    return h.levels(sorted({min(count, n_leaves) for count in levels}))
 
 
 def _fused(

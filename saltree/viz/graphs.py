@@ -67,6 +67,7 @@ def plot_cues(
     h: Hierarchy, names: Sequence[str], how: Painting = "mean", *, ax: Iterable[Axes] | None = None
 ) -> list[Axes]:
     """Paint node attributes side by side, each stretched to 0-1. `ax` has axes for each name."""
+    names = [names] if isinstance(names, str) else names
     if ax is None:
         import matplotlib.pyplot as plt
 

@@ -70,7 +70,7 @@ def test_a_saved_model_gives_the_same_map(folders, tmp_path, scene, classifier):
     model = saltree.train(*folders, cues, classifier, hierarchy="bpt", n_regions=20)
     path = tmp_path / "model.json"
     saltree.save_model(model, path)
-    loaded = saltree.load_model(path, [redness, Channel(2)])
+    loaded = saltree.load_model(path, [SOH() * redness, Channel(2)])
     result, h = saltree.saliency(scene, loaded, return_graph=True)
     assert len(h.leaves) == 20
     np.testing.assert_allclose(result, saltree.saliency(scene, model), atol=1e-6)

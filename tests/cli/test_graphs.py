@@ -27,6 +27,8 @@ def test_inspect_takes_a_picture_or_a_saved_graph(cli):
     [
         ("graph images/a.png -o images/a.png", "suffix must be one of"),
         ("inspect images/a.png -o images/a.png", "ends in .html"),
+        ("graph images/a.png -o m.json --model m.json", "also an input"),
+        ("graph images/a.png -o a.json --cue math:sqrt", "math:sqrt: TypeError"),
         ("inspect nowhere.saltree -o a.html", "No such file"),
     ],
 )

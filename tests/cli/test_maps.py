@@ -36,7 +36,7 @@ def test_run_passes_its_options_on(cli):
 
 
 def test_masks_and_cutouts(cli):
-    cli("run images/a.png -o maps --model soh --masks binary --cutouts cut")
+    cli("run images/a.png -o maps --model soh --write-masks binary --write-cutouts cut")
     picture, disc = pictures.scene()
     mask, cut = read("binary/a.png"), read("cut/a.png")
     assert np.mean(mask != disc * 255) < 0.01
@@ -90,6 +90,8 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("run images -o maps --model best", "model must be one of"),
         ("run images -o maps --n-regions 0", "n_regions must be"),
         ("run images -o maps --set colour=1", "unknown option"),
+        ("run images -o maps --set jobs=1", "cannot be given by --set"),
+        ("run images -o maps --model hp --set boundary_prior=off", "True or False"),
         ("run images -o maps --jobs 0", "jobs must be"),
         ("run images -o masks/a.png", "File exists"),
         ("eval nowhere masks", "nowhere is not a folder"),
@@ -111,3 +113,15 @@ def test_demo_draws_a_figure(cli):
 def test_help_imports_nothing_heavy():
     code = "import sys, saltree.cli; print(*{'numpy', 'numba', 'networkx'} & set(sys.modules))"
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()
+
+
+@pytest.mark.parametrize("line", ["run images -o masks", "run images -o maps --write-masks masks"])
+def test_true_masks_are_never_overwritten(cli, line):
+    before = Path("masks/a.png").read_bytes()
+    assert "which saltree did not write" in cli(line).err
+    assert Path("masks/a.png").read_bytes() == before
+
+
+def test_a_tiny_picture_takes_the_levels_that_it_has(cli):
+    Image.fromarray(pictures.noise((3, 3))).save("images/b.png")
+    assert cli("run images -o maps --model hp --set levels=50,12,3").status == 0

@@ -101,7 +101,7 @@ def test_derived_graphs_take_the_edits_made_before_and_none_after(tree):
     ],
 )
 def test_impossible_cuts_are_refused(tree, call, cause):
-    with pytest.raises(OptionError, match=cause):
+    with pytest.raises((OptionError, HierarchyError), match=cause):
         call(tree)
 
 

@@ -66,3 +66,8 @@ def test_a_guide_restores_the_edges_of_the_full_picture():
     blocky, guided = (saltree.paint(h, "area", guide=guide) for guide in (None, picture))
     assert np.sum((blocky == blocky.min()) != disc) > 400
     assert np.sum((guided == guided.min()) != disc) < 40
+
+
+def test_a_cut_of_another_graph_is_refused(tree, stack):
+    with pytest.raises(HierarchyError, match="cut is of another graph"):
+        saltree.paint(stack, "area", cut=tree.cut(5))

@@ -45,6 +45,7 @@ def check_all_methods(h, evidence, confidence):
     np.testing.assert_allclose(loopy.mean, best, 0, 1e-6)
     np.testing.assert_allclose(direct.mean, best, 0, 1e-9)
     np.testing.assert_allclose(direct.variance, np.linalg.inv(matrix).diagonal(), 0, 1e-9)
+    assert (loopy.variance_is_exact, direct.variance_is_exact) == (False, True)
     assert (loopy.variance <= direct.variance + 1e-9).all()
     assert loopy.energy == pytest.approx(vector @ (evidence - best), abs=1e-9)
     residual = abs(vector - matrix @ loopy.mean).max() / abs(vector).max()

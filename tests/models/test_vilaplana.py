@@ -6,7 +6,7 @@ import pytest
 
 import saltree
 from saltree.cues import EMD
-from saltree.errors import OptionError
+from saltree.errors import HierarchyError, OptionError
 from saltree.metrics import binarize
 from tests import pictures, reference
 
@@ -107,3 +107,14 @@ def test_threads_get_the_same_map(photo):
 def test_bad_options_are_refused(tree, options, cause):
     with pytest.raises(OptionError, match=cause):
         saltree.saliency(tree, **options)
+
+
+def test_a_users_model_must_leave_a_map_in_range(tree):
+    def unscaled(h):
+        saltree.score(h, "area", "saliency")
+        return h
+
+    with pytest.raises(HierarchyError, match="not 0-1"):
+        saltree.saliency(tree, unscaled)
+    with pytest.raises(OptionError, match="must return the scored"):
+        saltree.saliency(tree, lambda h: None)

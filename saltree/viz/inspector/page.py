@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from saltree._files import PathLike, atomic_write
+from saltree._files import PathLike, atomic_write, check_writable
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
 from saltree.models import open_graph
@@ -33,6 +33,7 @@ def inspect(
     **options
         Those of `saltree.saliency`.
     """
+    check_writable(Path(path), ".html")
     h = open_graph(source, **options)
     if title is None:
         title = Path(source).name if isinstance(source, str | os.PathLike) else "Hierarchy"

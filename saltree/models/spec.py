@@ -1,6 +1,7 @@
 """Cues as plain data, for model files. Only saltree's own classes are ever constructed."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 from saltree.cues.base import ArrayCue, Cue
 from saltree.cues.distances import Distance
 from saltree.errors import CueError, FormatError
+from saltree.models import classifiers
+from saltree.models.learned import Learned
 
 
 def _built_in_classes() -> dict[str, type]:
@@ -33,6 +36,9 @@ def describe(value: Any, own: list[Any]) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [describe(item, own) for item in value]
+    if type(value) is Learned:
+        parameters = {"features": describe(value.features, own), "sharpness": value.sharpness}
+        return {"learned": classifiers.to_data(value.classifier), "parameters": parameters}
     if is_dataclass(value) and type(value) in _built_in_classes().values():
         parameters = {
             field.name: describe(getattr(value, field.name), own) for field in fields(value)
@@ -55,28 +61,49 @@ def _plain_parameters(value: Any) -> dict[str, Any]:
     return {name: describe(getattr(value, name), []) for name in names if not name.startswith("_")}
 
 
-def rebuild(data: Any, own: Mapping[str, Any]) -> Any:
-    """Undo `describe`, with the user's own cues and distances given by name."""
-    if isinstance(data, list):
-        return tuple(rebuild(item, own) for item in data)
-    if not isinstance(data, dict):
-        return data
-    if "own" in data:
-        name = data["own"]
-        if name not in own:
+class Rebuilder:
+    """Undoes `describe`, given the user's own cues and distances.
+
+    Equal descriptions give one and the same cue, which is then computed only once.
+    """
+
+    def __init__(self, own: Iterable[Any]) -> None:
+        parts: list[Any] = []
+        describe(list(own), parts)  # a combined cue stands for those of the user's that it holds
+        self._own = by_name(parts)
+        self._made: dict[str, Any] = {}
+
+    def __call__(self, data: Any) -> Any:
+        if isinstance(data, list):
+            return tuple(map(self, data))
+        if not isinstance(data, dict):
+            return data
+        if "own" in data:
+            return self._supplied(data["own"], data["parameters"])
+        parameters = {name: self(value) for name, value in data["parameters"].items()}
+        if "learned" in data:
+            return Learned(classifier=classifiers.from_data(data["learned"]), **parameters)
+        cls = _built_in_classes().get(data["built_in"])
+        if cls is None:
+            raise FormatError(
+                f"it uses the cue {data['built_in']!r}, which this saltree does not have"
+            )
+        # Nested cues stand for themselves by identity, so a classifier is never written out again.
+        key = json.dumps([cls.__name__, parameters], default=lambda part: {"id": id(part)})
+        return self._made.setdefault(key, cls(**parameters))
+
+    def has_made(self, cls: type) -> bool:
+        return any(type(made) is cls for made in self._made.values())
+
+    def _supplied(self, name: str, parameters: dict[str, Any]) -> Any:
+        if name not in self._own:
             raise CueError(
                 f"this model uses your own cue {name!r}; pass it in cues=, or as --cue MODULE:NAME"
             )
-        if _plain_parameters(own[name]) != data["parameters"]:
-            raise CueError(
-                f"cue {name!r} was trained with {data['parameters']}; "
-                f"this one has {_plain_parameters(own[name])}"
-            )
-        return own[name]
-    cls = _built_in_classes().get(data["built_in"])
-    if cls is None:
-        raise FormatError(f"it uses the cue {data['built_in']!r}, which this saltree does not have")
-    return cls(**{name: rebuild(value, own) for name, value in data["parameters"].items()})
+        found = _plain_parameters(self._own[name])
+        if found != parameters:
+            raise CueError(f"cue {name!r} was trained with {parameters}; this one has {found}")
+        return self._own[name]
 
 
 def by_name(values: Iterable[Any]) -> dict[str, Any]:
