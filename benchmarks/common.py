@@ -46,9 +46,13 @@ def _score_maps(make_maps, pair):
 
 
 def evaluate_all(make_maps, arguments):
+    return evaluate_pairs(make_maps, chosen_pairs(arguments), arguments.jobs)
+
+
+def evaluate_pairs(make_maps, pairs, jobs):
     """Score each (name, map) that `make_maps` yields for an image, as if saved in 8 bits."""
     evaluations = {}
-    for scores in results(partial(_score_maps, make_maps), chosen_pairs(arguments), arguments.jobs):
+    for scores in results(partial(_score_maps, make_maps), pairs, jobs):
         for name, each in scores.items():
             evaluations.setdefault(name, Evaluation()).add_scores(each)
     return evaluations

@@ -113,7 +113,7 @@ def verdicts(evaluations):
         if lost:
             verdict = "in part" if won else "no"
         else:
-            verdict = "yes" if won or " not " in claim else "a tie"
+            verdict = "yes" if 2 * won >= len(gains) or " not " in claim else "mostly a tie"
         tally = f"{won} / {len(gains) - won - lost} / {lost}"
         rows.append([claim, verdict, tally, f"{gains.min():+.3f} to {gains.max():+.3f}"])
     return table(["Claim", "Held", "For / tied / against", "Gain in F"], rows)
