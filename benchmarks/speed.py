@@ -14,6 +14,8 @@ CASES = {
     "bpt": saltree.bpt,
     "ucm": saltree.ucm,
     "soh": partial(saltree.saliency, model="soh"),
+    "logistic": partial(saltree.saliency, model="logistic"),
+    "boosted": partial(saltree.saliency, model="boosted"),
     **{
         f"hp, {fusion}": partial(saltree.saliency, model="hp", fusion=fusion)
         for fusion in ("mean", "max", "bp", "lbp")

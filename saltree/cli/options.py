@@ -11,7 +11,8 @@ from typer import Option
 from saltree.errors import OptionError
 
 Model = Annotated[
-    str | None, Option(metavar="NAME", help="soh (the default), hp, logistic, or a model file.")
+    str | None,
+    Option(metavar="NAME", help="boosted (the default), dino, soh, hp, logistic, or a model file."),
 ]
 Builder = Annotated[
     str | None, Option(metavar="NAME", help="bpt, ucm or pyramid. The default is the model's own.")
@@ -20,7 +21,7 @@ Cues = Annotated[
     list[str] | None,
     Option("--cue", metavar="MODULE:NAME", help="A cue of your own, such as my_cues:warmth."),
 ]
-Fusion = Annotated[str | None, Option(metavar="NAME", help="mean (the default), max, bp or lbp.")]
+Fusion = Annotated[str | None, Option(metavar="NAME", help="mean, max, bp, lbp or none.")]
 Regions = Annotated[int | None, Option(metavar="N", help="The number of leaves.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="paper: as published, however slow.")]
 Jobs = Annotated[

@@ -26,9 +26,9 @@ from saltree.models.vilaplana import hp, soh
 Step = Callable[..., Hierarchy]
 ModelLike = str | PathLike | Step
 
-DEFAULT_MODEL = "soh"
+DEFAULT_MODEL = "boosted"
 FORMULAS: dict[str, Step] = {"soh": soh, "hp": hp}
-TRAINED = ("logistic",)
+TRAINED = ("logistic", "boosted", "dino")
 
 _PAPER_MODEL = {"distance": "emd", "sigma2": 4.0, "sigma_color": SIGMA_COLOR}
 #: The options that each preset gives to each step.
@@ -173,7 +173,7 @@ def saliency(
     ----------
     image : path, PIL image, array or Hierarchy
         A hierarchy, or the path of a saved one, is used with all of its edits, and is not changed.
-    model : {"soh", "hp", "logistic"}, path of a model file, NodeModel or callable
+    model : {"boosted", "dino", "soh", "hp", "logistic"}, model file, NodeModel or callable
         Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``
         in 0-1, as `saltree.fuse` leaves it.
     hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
