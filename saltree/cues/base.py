@@ -13,7 +13,7 @@ import numpy as np
 from saltree._types import Floats
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Region, Regions
-from saltree.graph.reading import column_names
+from saltree.graph.reading import as_scores, column_names
 from saltree.graph.schema import RESERVED_ATTRIBUTES
 
 CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float]
@@ -80,7 +80,7 @@ class Cue(ABC):
     def _checked(self, regions: Regions) -> Floats:
         result = self.compute(regions)
         try:
-            scores = np.array(result)
+            scores = np.asarray(result)
         except ValueError:
             raise CueError(f"cue {self.name} gave vectors of different lengths") from None
         if scores.ndim not in (1, 2) or len(scores) != len(regions) or not scores.size:
@@ -97,7 +97,7 @@ class Cue(ABC):
         if not np.isfinite(scores).all():
             row = int(np.argwhere(~np.isfinite(scores))[0, 0])
             raise CueError(f"cue {self.name} gave {scores[row]} for {regions.describe(row)}")
-        scores = scores.astype(np.float64, copy=False)
+        scores = as_scores(scores).view()
         scores.flags.writeable = False
         return scores
 

@@ -46,7 +46,9 @@ class Columns(Cue):
         return [name for cue in self._parts for name in cue.columns(regions)]
 
     def compute(self, regions: Regions) -> Floats:
-        return np.column_stack([cue(regions) for cue in self._parts])
+        parts = [cue(regions).reshape(len(regions), -1) for cue in self._parts]
+        # One float32 part sets the precision, so that a long vector is not doubled in size.
+        return np.hstack(parts, dtype=min((part.dtype for part in parts), key=lambda d: d.itemsize))
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def grid_shares(labels: Labels, shape: tuple[int, ...]) -> Floats:
         np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
         for size, cells in zip(labels.layers.shape[1:], shape, strict=True)
     )
-    shares = np.zeros((len(labels.counts), shape[0] + 1, shape[1] + 1))
+    shares = np.zeros((len(labels.counts), shape[0] + 1, shape[1] + 1), np.float32)
     _add_shares(labels.layers, y, x, shares)
     return shares[:, :-1, :-1].reshape(len(shares), -1)
 

@@ -98,9 +98,18 @@ def numbers(values: Sequence[Any], describe: Callable[[int], str]) -> Floats:
                     "expected finite numbers, or vectors of one length"
                 )
     assert given is not None
+    if len(rows) == len(values):
+        return as_scores(given)
     stacked = np.full((len(values), *given.shape[1:]), np.nan)
     stacked[rows] = given
     return stacked
+
+
+def as_scores(values: Array) -> Floats:
+    """Convert to float64, but for float32 vectors, which can be long."""
+    return (
+        values if values.ndim > 1 and values.dtype == np.float32 else np.asarray(values, np.float64)
+    )
 
 
 def _finite(values: object) -> Floats | None:

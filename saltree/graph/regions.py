@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 import networkx as nx
 import numpy as np
 
-from saltree._threads import one_thread
 from saltree._types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
@@ -173,7 +172,7 @@ class Regions(Table):
         """Turn sums or maxima for each label of the label images into those for each row."""
         values = np.full((len(self), *by_label.shape[1:]), -np.inf if maximum else 0.0)
         values[self.labeled] = by_label[self.labels.nodes]
-        return gather_up(self.container, values, maximum=maximum)
+        return gather_up(self.container, values, maximum=maximum, in_place=True)
 
     def pool(
         self,
@@ -187,11 +186,12 @@ class Regions(Table):
 
     def pool_coarse(self, grid: Floats) -> Floats:
         """Return each row's mean of a coarse grid of vectors, as if enlarged bilinearly."""
-        shares = self.gather(grid_shares(self.labels, grid.shape[:2])).astype(np.float32)
-        with one_thread("numpy"):
-            return np.asarray(
-                shares / shares.sum(axis=1, keepdims=True) @ grid.reshape(shares.shape[1], -1)
-            )
+        from scipy.sparse import csr_array
+
+        shares = csr_array(grid_shares(self.labels, grid.shape[:2]))
+        sums = self.gather(shares @ grid.reshape(shares.shape[1], -1))
+        sums /= self.gather(self.labels.counts)[:, None]
+        return sums
 
     def pixel_indices(self, row: int) -> Ints:
         """Return the flat indices of a region's pixels at the working size."""

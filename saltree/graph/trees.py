@@ -20,9 +20,11 @@ def merges_of_parents(parent: Ints) -> tuple[Ints, Ints]:
     return parent[children[:, 0]], children
 
 
-def gather_up(parent: Ints, values: Array, *, maximum: bool = False) -> Floats:
+def gather_up(
+    parent: Ints, values: Array, *, maximum: bool = False, in_place: bool = False
+) -> Floats:
     """Return the sum or maximum of `values` over each node and its descendants."""
-    result = np.array(values, np.float64, order="C")
+    result = np.array(values, np.float64, order="C", copy=None if in_place else True)
     _gather_up(parent, result.reshape(len(parent), -1), maximum)
     return result
 

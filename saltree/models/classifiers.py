@@ -57,7 +57,7 @@ class Network:
 
     def decision_function(self, features: Floats) -> Floats:
         with one_thread("numpy"):
-            hidden = np.maximum(features.astype(np.float32) @ self._single + self.bias, 0)
+            hidden = np.maximum(np.asarray(features, np.float32) @ self._single + self.bias, 0)
             odds: Floats = hidden @ self.output_weights + self.output_bias
         return odds
 
