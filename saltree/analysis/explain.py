@@ -55,7 +55,7 @@ class Explanation:
     offset: float
 
     def __str__(self) -> str:
-        factors = list(self.terms[0].factors)
+        factors = [name for name, value in self.terms[0].factors.items() if isinstance(value, Real)]
         rows = [["node", *factors, self.scores, "weight", "contribution"]]
         for term in self.terms:
             numbers: list[Any] = [

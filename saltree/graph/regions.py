@@ -154,7 +154,8 @@ class Regions(Table):
         """The rows (i, j) of every region i and each adjacent peer j, and their edge's index."""
         if self.graph.graph.get("adjacency") == "leaves":
             raise HierarchyError(
-                'the neighbors of inner nodes are unknown in a tree built with adjacency="leaves"'
+                'the neighbors of inner nodes are unknown in a tree built with adjacency="leaves"; '
+                'build it with adjacency="all"'
             )
         first, second = self.adjacency.first, self.adjacency.second
         i, j = np.append(first, second), np.append(second, first)

@@ -34,8 +34,9 @@ function showExplanation(model, row) {
   }
   const [elsewhere, offset, runs] = nodes[row];
   const weights = runs.flatMap(([weight, count]) => Array(count).fill(weight));
-  const factors = [...model.attributes.keys()].filter((name) => name.startsWith(`${scores}.`));
   const value = (name, of) => model.attributes.get(name)[of];
+  const isFactor = (name) => name.startsWith(`${scores}.`) && typeof value(name, row) === "number";
+  const factors = [...model.attributes.keys()].filter(isFactor);
   const path = model.path(row);
   const parts = path.map((of, k) => weights[k] * value(scores, of));
   const largest = Math.max(...parts.map(Math.abs), 1e-9);

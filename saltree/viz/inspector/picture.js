@@ -66,16 +66,22 @@ class PictureView extends View {
     const hair = 1 / this.frame.scale;
     this.labels = this.model.labels(step);
     const tint = new ImageData(width, height);
-    this.labels.forEach((row, pixel) => {
-      const color = row === NONE ? [0, 0, 0] : palette.colors[row];
-      for (let k = 0; k < 3; k++) tint.data[4 * pixel + k] = color[k];
-      tint.data[4 * pixel + 3] = row === NONE ? 210 : 255 * opacity;
-    });
+    const pixels = new Uint32Array(tint.data.buffer);
+    const pack = (red, green, blue, alpha) => red | (green << 8) | (blue << 16) | (alpha << 24);
+    const packed = palette.colors.map((color) => pack(...color, 255 * opacity));
+    const [outside, line] = [pack(0, 0, 0, 210), pack(255, 255, 255, 110)];
+    // Many outlines are slow as a path, so then they are drawn into the pixels.
+    const isCrowded = this.model.members(step).length > 300;
+    for (let pixel = 0, { labels } = this; pixel < labels.length; pixel++) {
+      const row = labels[pixel];
+      const onEdge = (pixel % width && row !== labels[pixel - 1]) || (pixel >= width && row !== labels[pixel - width]);
+      pixels[pixel] = outlines && isCrowded && onEdge ? line : row === NONE ? outside : packed[row];
+    }
     this.tint.getContext("2d").putImageData(tint, 0, 0);
     context.drawImage(this.photo, 0, 0);
     context.drawImage(this.tint, 0, 0);
     context.lineCap = "butt";
-    if (outlines) stroke(context, this.outline(this.labels), "#ffffff70", hair);
+    if (outlines && !isCrowded) stroke(context, this.outline(this.labels), "#ffffff70", hair);
     if (adjacency) this.drawEdges(context, step, hair);
   }
 

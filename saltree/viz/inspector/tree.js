@@ -41,6 +41,8 @@ class TreeView extends View {
     const { rows, birth, death, structure } = this.model;
     const context = this.begin(this.base);
     this.layOut();
+    context.lineCap = "butt";
+    context.lineJoin = "miter";
     const below = (row) => death[row] <= step;
     stroke(context, this.branches(rows.filter(below)), "#394354", 1);
     stroke(context, this.branches(rows.filter((row) => !below(row))), "#8592a8", 1);
@@ -54,9 +56,17 @@ class TreeView extends View {
     context.setLineDash([]);
 
     for (const row of rows) {
+      const [[x, y], radius] = [this.place(row), this.radii[row]];
+      const color = `rgb(${palette.colors[row]})`;
+      if (radius < 2.5) {
+        // Thousands of discs are slow to draw, and at this size look like squares anyway.
+        context.fillStyle = color;
+        context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+        continue;
+      }
       const inCut = this.model.stands(row, step);
-      disc(context, ...this.place(row), this.radii[row] + (inCut ? 1.2 : 0.6), inCut ? "#e8ecf2" : "#667289");
-      disc(context, ...this.place(row), this.radii[row], `rgb(${palette.colors[row]})`);
+      disc(context, x, y, radius + (inCut ? 1.2 : 0.6), inCut ? "#e8ecf2" : "#667289");
+      disc(context, x, y, radius, color);
     }
   }
 
