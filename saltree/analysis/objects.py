@@ -8,7 +8,7 @@ from saltree._options import check_count, check_share
 from saltree._types import Bools, Floats
 from saltree.errors import ImageError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import min_max, working_map
+from saltree.graph.painting import working_map
 from saltree.image import ImageLike
 from saltree.metrics import binarize, read_mask
 from saltree.models.fusion import SALIENCY, map_painting
@@ -39,8 +39,7 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     check_share("min_share", min_share)
     regions = Regions(h)
     saliency = working_map(regions, regions[SALIENCY], map_painting(regions.structure))
-    # A map with nothing confident in it has no object, however Otsu would split it.
-    salient = binarize(min_max(saliency, saliency.ravel())) & (saliency.max() > 0.5)
+    salient = binarize(saliency / max(1, saliency.max()))
     balance = (2 * regions.pool(salient) - 1) * regions["area"]
     scores, least = regions.pool(saliency), min_share * balance.max()
     taken = np.zeros(saliency.size, bool)

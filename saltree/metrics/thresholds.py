@@ -60,10 +60,13 @@ def otsu_threshold(histogram: Ints) -> int | None:
 
 
 def binarize(saliency: Array) -> Bools:
-    """Return the pixels of a map in Otsu's bright class. A constant map has none.
+    """Return the pixels of a map in Otsu's bright class.
 
-    The map holds uint8, or floats in 0-1.
+    The map holds uint8, or floats in 0-1. One that is constant, or nowhere above half of that
+    range, has no object: Otsu's method would split even the faintest noise.
     """
     levels = saliency if saliency.dtype == np.uint8 else to_bytes(saliency)
     threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))
-    return np.zeros(levels.shape, bool) if threshold is None else levels >= threshold
+    if threshold is None or levels.max() <= LEVELS // 2:
+        return np.zeros(levels.shape, bool)
+    return levels >= threshold

@@ -24,6 +24,7 @@ def test_it_is_the_default_and_finds_the_object():
 def test_a_texture_has_no_confident_object(texture):
     result = saltree.saliency(texture(), "boosted")
     assert np.mean(result > 0.5) < 0.01
+    assert not binarize(result).any()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 1), (3, 3), (60, 80)])
