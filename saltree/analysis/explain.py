@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._sparse import factorize
 from saltree._types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
@@ -14,7 +15,6 @@ from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.painting import read_guide
 from saltree.graph.schema import PYRAMID, TREE
 from saltree.image import ImageLike
-from saltree.inference.solve import factorize
 from saltree.models.fusion import SALIENCY, fusion_energy
 
 
@@ -168,7 +168,7 @@ class Explainer:
     @cached_property
     def _inference(self) -> tuple[Any, Floats]:
         energy = fusion_energy(self.regions, self.scores, self.method, self.strengths)
-        return factorize(energy), energy.confidence
+        return factorize(energy.precision()), energy.confidence
 
     def weights(self, row: int) -> tuple[Ints, Floats]:
         """Return the rows whose scores make up the saliency of `row`, and their weights."""

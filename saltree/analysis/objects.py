@@ -68,8 +68,9 @@ class UpperBound:
 def upper_bound(h: Hierarchy, mask: ImageLike) -> UpperBound:
     """Find how well a hierarchy could match a true mask, whatever the scores."""
     regions = Regions(h)
-    share, area = object_share(regions, mask), regions["area"]
-    hits, total = share * area, np.count_nonzero(read_mask(mask))
+    objects = read_mask(mask)
+    share, area = object_share(regions, objects), regions["area"]
+    hits, total = share * area, np.count_nonzero(objects)
     node_iou = hits / (area + total - hits)
     # The best set takes leaves in order of purity, so one of these beginnings is it.
     leaves = np.flatnonzero(regions.is_leaf)
@@ -84,9 +85,9 @@ def upper_bound(h: Hierarchy, mask: ImageLike) -> UpperBound:
     )
 
 
-def object_share(regions: Regions, mask: ImageLike) -> Floats:
+def object_share(regions: Regions, objects: Bools) -> Floats:
     """Return the share of each region's pixels that a true mask marks as object."""
-    objects, shape = read_mask(mask), regions.picture.grid.shape
+    shape = regions.picture.grid.shape
     if objects.shape != shape:
         raise ImageError(f"the mask has shape {objects.shape}; its image, {shape}")
     return regions.pool(objects)

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from saltree._options import check_choice, check_count, check_number
+from saltree._sparse import factorize
 from saltree._types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
 from saltree.graph import Hierarchy, Regions
@@ -173,7 +174,7 @@ def solve(
             values, variance = propagate_on_tree(free)
             free_variance = partial(np.array, variance)
         else:
-            values = factorize(free)(free.information)
+            values = factorize(free.precision())(free.information)
             free_variance = partial(_inverse_diagonal, free)
         residuals = np.array([residual(free, values)])
 
@@ -182,18 +183,8 @@ def solve(
     return Solution(problem.nodes, mean, problem(mean), method, residuals, problem, free_variance)
 
 
-def factorize(free: Energy) -> Callable[[Floats], Floats]:
-    """Return a function that solves J s = b, for an energy without clamps."""
-    from scipy.sparse.linalg import splu
-
-    # J is symmetric positive definite, so it needs no pivoting and keeps its sparsest order.
-    factors = splu(free.precision(), "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
-    solver: Callable[[Floats], Floats] = factors.solve
-    return solver
-
-
 def _inverse_diagonal(free: Energy) -> Floats:
-    solver, n = factorize(free), len(free.nodes)
+    solver, n = factorize(free.precision()), len(free.nodes)
     return np.concatenate(
         [
             solver(np.eye(n, min(_COLUMNS_AT_ONCE, n - start), -start)).diagonal(-start).copy()

@@ -14,6 +14,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.models.classifiers import Stored, log_odds
 from saltree.models.fusion import SALIENCY, fuse, map_painting, write_saliency
+from saltree.models.kong import REINFORCEMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class NodeModel:
     fusion_options : mapping
         The options of `saltree.fuse` that join the probabilities.
     reinforcement : float or None
-        The default for `reinforce`.
+        The `sigma2` of `reinforce`. None leaves that step out.
     training : mapping
         The number of images that it was trained on, and its validation scores.
     """
@@ -84,7 +85,7 @@ class NodeModel:
         return h
 
 
-def reinforce(h: Hierarchy, sigma2: float = 0.4) -> None:
+def reinforce(h: Hierarchy, sigma2: float = REINFORCEMENT) -> None:
     """Weaken ``saliency`` with distance from the saliency-weighted center (Kong, section 2.4.2).
 
     Each node is multiplied by its pixels' mean of exp(-r^2 / sigma2), in an image that spans 0-1.

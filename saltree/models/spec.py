@@ -14,13 +14,18 @@ from saltree.models import classifiers
 from saltree.models.learned import Learned
 
 
+def _is_built_in(cls: type) -> bool:
+    is_ours = cls.__module__.startswith("saltree.") and issubclass(cls, Cue | Distance)
+    return is_ours and not issubclass(cls, ArrayCue)
+
+
 def _built_in_classes() -> dict[str, type]:
     found: dict[str, type] = {}
     pending: list[type] = [Cue, Distance]
     while pending:
         cls = pending.pop()
         pending += cls.__subclasses__()
-        if cls.__module__.startswith("saltree.") and not issubclass(cls, ArrayCue):
+        if _is_built_in(cls):
             found[cls.__name__] = cls
     return found
 
@@ -39,7 +44,7 @@ def describe(value: Any, own: list[Any]) -> Any:
     if type(value) is Learned:
         parameters = {"features": describe(value.features, own), "sharpness": value.sharpness}
         return {"learned": classifiers.to_data(value.classifier), "parameters": parameters}
-    if is_dataclass(value) and type(value) in _built_in_classes().values():
+    if is_dataclass(value) and _is_built_in(type(value)):
         parameters = {
             field.name: describe(getattr(value, field.name), own) for field in fields(value)
         }
@@ -71,6 +76,7 @@ class Rebuilder:
         parts: list[Any] = []
         describe(list(own), parts)  # a combined cue stands for those of the user's that it holds
         self._own = by_name(parts)
+        self._classes = _built_in_classes()
         self._made: dict[str, Any] = {}
 
     def __call__(self, data: Any) -> Any:
@@ -83,7 +89,7 @@ class Rebuilder:
         parameters = {name: self(value) for name, value in data["parameters"].items()}
         if "learned" in data:
             return Learned(classifier=classifiers.from_data(data["learned"]), **parameters)
-        cls = _built_in_classes().get(data["built_in"])
+        cls = self._classes.get(data["built_in"])
         if cls is None:
             raise FormatError(
                 f"it uses the cue {data['built_in']!r}, which this saltree does not have"

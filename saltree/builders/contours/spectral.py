@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from saltree._jit import kernel
+from saltree._sparse import factorize
 from saltree._types import Floats
 from saltree.builders.contours.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
 from saltree.builders.contours.watershed import basins, crack_sites
@@ -57,7 +58,7 @@ def smallest_modes(between: Boundaries, within: Floats) -> tuple[Floats, Floats]
     `within` is the diagonal of W. Each vector is a row, of arbitrary length and sign.
     """
     from scipy import sparse
-    from scipy.sparse.linalg import LinearOperator, eigsh, splu
+    from scipy.sparse.linalg import LinearOperator, eigsh
 
     first, second, affinity = between
     n = len(within)
@@ -68,13 +69,11 @@ def smallest_modes(between: Boundaries, within: Floats) -> tuple[Floats, Floats]
     if n < _DENSE_BELOW:
         values, vectors = np.linalg.eigh(shifted.toarray())
     else:
-        # The matrix is positive definite, so it needs no pivoting, and its factors stay sparse.
-        factors = splu(shifted, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
         values, vectors = eigsh(
             shifted,
             N_EIGENVECTORS + 1,
             sigma=0,
-            OPinv=LinearOperator((n, n), factors.solve, dtype=float),
+            OPinv=LinearOperator((n, n), factorize(shifted), dtype=float),
             v0=np.random.default_rng(0).normal(size=n),
             tol=1e-4,
         )
