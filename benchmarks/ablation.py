@@ -9,7 +9,7 @@ from PIL import Image
 
 import saltree
 from saltree.batch import pair_with_masks
-from saltree.batch.train import split
+from saltree.batch.examples import split
 from saltree.cues import Columns
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE, patch_features
 from saltree.models import get_model

@@ -8,10 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from saltree import read_image
-from saltree.batch import Failure, pair_with_masks
+from saltree.batch import pair_with_masks
 from saltree.image import to_bytes
 from saltree.metrics import TITLES, Evaluation, score_map
-from saltree.parallel import map_items
+from saltree.parallel import Workers
 
 
 def data_parser(doc, count=None):
@@ -33,11 +33,8 @@ def chosen_pairs(arguments):
 
 
 def results(function, items, jobs):
-    """Map over items in parallel, and stop at the first failure."""
-    for result in map_items(function, items, jobs):
-        if isinstance(result, Failure):
-            raise SystemExit(str(result))
-        yield result
+    """Map over items in parallel, and raise if any fails."""
+    return Workers(jobs, progress=True).map_all(function, items)
 
 
 def _score_maps(make_maps, pair):

@@ -12,7 +12,7 @@ from common import milliseconds, spread, table
 from transformers import AutoModel
 
 import saltree
-from saltree.batch.files import find_pictures
+from saltree.batch.files import find_files
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE, patch_features
 
 
@@ -31,7 +31,7 @@ def main():
         "saltree's backbone": lambda image: patch_features([image], DEFAULT_BACKBONE, "cpu"),
         "dino": partial(saltree.saliency, model="dino", device="cpu"),
     }
-    paths = spread(list(find_pictures(arguments.images)), arguments.count)
+    paths = spread(list(find_files(arguments.images)), arguments.count)
     times = milliseconds(list(cases.values()), [saltree.read_image(path) for path in paths])
     rows = [
         [name, f"{ms:.0f}", f"{ms / times[0]:.2f}"] for name, ms in zip(cases, times, strict=True)

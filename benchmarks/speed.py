@@ -8,7 +8,7 @@ from baseline import baseline
 from common import milliseconds, spread, table
 
 import saltree
-from saltree.batch.files import find_pictures
+from saltree.batch.files import find_files
 
 CASES = {
     "bpt": saltree.bpt,
@@ -29,7 +29,7 @@ def main():
     parser.add_argument("--count", type=int, default=50, help="use so many, evenly spread")
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     arguments = parser.parse_args()
-    paths = spread(list(find_pictures(arguments.images)), arguments.count)
+    paths = spread(list(find_files(arguments.images)), arguments.count)
     cases = {"baseline": baseline} | {name: CASES[name] for name in arguments.only}
     times = milliseconds(list(cases.values()), [saltree.read_image(path) for path in paths])
     rows = [

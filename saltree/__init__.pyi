@@ -1,6 +1,6 @@
 from . import analysis, batch, cues, errors, inference, io, metrics, models, viz
 from .analysis import explain, top_objects, upper_bound
-from .batch import node_table, train
+from .batch import compare, node_table, train
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
@@ -20,6 +20,7 @@ __all__ = [
     "batch",
     "bpt",
     "check_cue",
+    "compare",
     "cue",
     "cues",
     "demo_photo",

@@ -3,28 +3,50 @@
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from saltree.errors import CueError, FormatError, OptionError
 
 PathLike = str | os.PathLike[str]
 
+_PARTIAL = ".partial"
 
-@contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a hidden file beside `path`, which takes that name only once it is complete."""
+
+def write_file(path: PathLike, contents: bytes) -> None:
+    """Write a hidden file beside `path`, which takes that name only once it is complete."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = target.with_name(f"{_partial_stem(target)}.{uuid.uuid4().hex}{_PARTIAL}")
     try:
-        with partial.open("w+b") as stream:
-            yield stream
+        with partial.open("wb") as stream:
+            stream.write(contents)
+            stream.flush()
+            os.fsync(stream.fileno())
         partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(target)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partial_files(targets: Iterable[Path]) -> None:
+    """Remove what killed processes left of their writes to these paths."""
+    stems = defaultdict(set)
+    for target in targets:
+        stems[target.parent].add(_partial_stem(target))
+    for folder, own in stems.items():
+        for path in folder.glob(f".*{_PARTIAL}"):
+            if path.name.rsplit(".", 2)[0] in own:
+                path.unlink(missing_ok=True)
+
+
+def _partial_stem(target: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}"
 
 
 def check_writable(path: Path, suffix: str) -> None:
@@ -45,8 +67,8 @@ def reading(name: str, kind: str) -> Iterator[None]:
     except FormatError as error:
         raise FormatError(f"{name}: {error}") from error
     except Exception as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise FormatError(f"{name} is damaged, or not a saltree {kind}: {cause}") from error
+        why = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise FormatError(f"{name} is damaged, or not a saltree {kind}: {why}") from error
 
 
 def check_format(header: Any, expected: str, newest: int) -> None:
@@ -57,3 +79,10 @@ def check_format(header: Any, expected: str, newest: int) -> None:
             f"it has format version {header['version']}, and this saltree reads up to {newest}; "
             "upgrade saltree"
         )
+
+
+def cause(error: Exception) -> str:
+    """Return an error's message, which for a file starts with its name."""
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

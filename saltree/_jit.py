@@ -4,6 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numpy.typing import DTypeLike
+
+from saltree._types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,3 +29,10 @@ def _compile(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(function, cache=True, **options))
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(function, **options))
+
+
+def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """Return a read-only view in C order. A kernel compiles anew for each other kind of array."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view

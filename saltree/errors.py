@@ -13,6 +13,14 @@ class HierarchyError(SaltreeError, ValueError):
     """A graph is not a hierarchy, or lacks what a step reads."""
 
 
+class StructureError(HierarchyError):
+    """A step needs another structure, such as a merge tree and not a pyramid."""
+
+
+class LimitError(SaltreeError, ValueError):
+    """A graph would be past a stated limit on working pixels, regions or edges."""
+
+
 class CueError(SaltreeError, ValueError):
     """A cue, distance or merge cost gave something that cannot be used."""
 
@@ -39,3 +47,7 @@ class FormatError(SaltreeError, ValueError):
 
 class BackboneError(OptionError):
     """The neural backbone, or a package that it needs, is not available."""
+
+
+class ClusterError(OptionError):
+    """A Dask cluster cannot be reached, or workers cannot run the job."""

@@ -13,6 +13,9 @@ from saltree.image import ImageLike
 from saltree.metrics import binarize, read_mask
 from saltree.models.fusion import SALIENCY, map_painting
 
+#: The node attribute for a region's share of a true mask.
+OBJECT_SHARE = "object_share"
+
 
 @dataclass(frozen=True, eq=False)
 class SalientObject:

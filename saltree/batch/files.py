@@ -1,24 +1,27 @@
-"""Finding pictures in folders, and pairing them by name."""
+"""Finding pictures and saved graphs in folders, and pairing them by name."""
 
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from saltree._files import PathLike
 from saltree.errors import DatasetError
+from saltree.io.archive import SUFFIX
+from saltree.parallel import listing
 
 # Formats that need a Pillow plugin are listed too, so that they fail by name and are not missed.
-PICTURE_SUFFIXES = {
-    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"),
-    *(".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"),
-}
+PICTURES = frozenset(
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
+    | {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
+)
+PICTURES_AND_GRAPHS = PICTURES | {SUFFIX}
 
 
 class Pair(NamedTuple):
-    """A picture or map, and the mask of the same name."""
+    """A picture or saved graph, and the mask of the same name."""
 
     image: Path
     mask: Path
@@ -27,8 +30,10 @@ class Pair(NamedTuple):
         return str(self.image)
 
 
-def find_pictures(folder: Path, skip: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield the pictures in a folder and below it, in order, but no hidden ones."""
+def find_files(
+    folder: Path, suffixes: Collection[str] = PICTURES, skip: Iterable[Path] = ()
+) -> Iterator[Path]:
+    """Yield the files in a folder and below it, in order, but no hidden ones."""
 
     def refuse(error: OSError) -> None:
         raise error
@@ -42,60 +47,64 @@ def find_pictures(folder: Path, skip: Iterable[Path] = ()) -> Iterator[Path]:
             if not name.startswith(".") and Path(parent, name).resolve() not in seen
         )
         for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in PICTURE_SUFFIXES:
+            if not name.startswith(".") and Path(name).suffix.lower() in suffixes:
                 yield Path(parent, name)
 
 
-def name_key(path: Path) -> str:
-    """Return the same text for paths that some file system would take to be one."""
-    return unicodedata.normalize("NFC", path.as_posix()).casefold()
+def pairing_name(relative: Path) -> str:
+    return unicodedata.normalize("NFC", relative.with_suffix("").as_posix())
 
 
-def pair_with_masks(
-    images: PathLike, masks: PathLike, *, partial: bool = False, noun: str = "image"
-) -> list[Pair]:
-    """Pair two folders by path without suffix, or two files.
+def by_name(source: PathLike, suffixes: Collection[str] = PICTURES) -> dict[str, Path]:
+    """Return the files of a folder, or one file, by their path without suffix."""
+    root = Path(source)
+    if root.is_file():
+        return {pairing_name(Path(root.name)): root}
+    if not root.is_dir():
+        raise DatasetError(f"{root} is not a folder")
+    groups = defaultdict(list)
+    for path in find_files(root, suffixes):
+        groups[pairing_name(path.relative_to(root))].append(path)
+    if not groups:
+        raise DatasetError(f"{root} holds no pictures")
+    twins = [path for paths in groups.values() if len(paths) > 1 for path in paths]
+    _refuse(twins, "names that differ only in suffix")
+    return {name: paths[0] for name, paths in groups.items()}
 
-    Parameters
-    ----------
-    partial : bool
-        Allow masks that have no image.
+
+def partners(
+    names: Mapping[Path, str], source: PathLike, noun: str, suffixes: Collection[str] = PICTURES
+) -> dict[Path, Path]:
+    """Return for each file the one of its name in `source`. One file is the partner of one.
 
     Raises
     ------
     DatasetError
         If a file lacks its partner, or a name is ambiguous.
     """
-    if Path(images).is_file() and Path(masks).is_file():
-        return [Pair(Path(images), Path(masks))]
-    found, truths = _by_name(Path(images)), _by_name(Path(masks))
-    _refuse([path for name, path in found.items() if name not in truths], f"no mask in {masks}")
-    if not partial:
-        _refuse(
-            [path for name, path in truths.items() if name not in found], f"no {noun} in {images}"
-        )
-    return [Pair(path, truths[name]) for name, path in found.items()]
+    if len(names) == 1 and Path(source).is_file():
+        return dict.fromkeys(names, Path(source))
+    found = by_name(source, suffixes)
+    _refuse([path for path, name in names.items() if name not in found], f"no {noun} in {source}")
+    return {path: found[name] for path, name in names.items()}
 
 
-def _by_name(folder: Path) -> dict[str, Path]:
-    if not folder.is_dir():
-        raise DatasetError(f"{folder} is not a folder")
-    groups = defaultdict(list)
-    for path in find_pictures(folder):
-        name = path.relative_to(folder).with_suffix("").as_posix()
-        groups[unicodedata.normalize("NFC", name)].append(path)
-    if not groups:
-        raise DatasetError(f"{folder} holds no pictures")
-    twins = [path for paths in groups.values() if len(paths) > 1 for path in paths]
-    _refuse(twins, "names that differ only in suffix")
-    return {name: paths[0] for name, paths in groups.items()}
+def names_in(source: PathLike, suffixes: Collection[str] = PICTURES) -> dict[Path, str]:
+    return {path: name for name, path in by_name(source, suffixes).items()}
+
+
+def pair_with_masks(images: PathLike, masks: PathLike) -> list[Pair]:
+    """Pair each picture or saved graph with the mask that has its path without suffix.
+
+    Raises
+    ------
+    DatasetError
+        If a mask is missing, or a name is ambiguous.
+    """
+    found = partners(names_in(images, PICTURES_AND_GRAPHS), masks, "mask")
+    return [Pair(image, mask) for image, mask in found.items()]
 
 
 def _refuse(paths: list[Path], cause: str) -> None:
     if paths:
         raise DatasetError(f"{cause} for {len(paths)} file(s): {listing(paths)}")
-
-
-def listing(items: Iterable[object], most: int = 5) -> str:
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

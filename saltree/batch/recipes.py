@@ -11,9 +11,9 @@ from typing import Any
 
 from saltree._files import PathLike
 from saltree._options import check_choice
-from saltree.batch.evaluate import Progress, silent
+from saltree.batch.examples import Building, find_examples, hold_out, split
 from saltree.batch.table import NodeTable, Sampling, tabulate
-from saltree.batch.train import fit, split, training_pairs, validated
+from saltree.batch.train import fit, validated
 from saltree.cues import Columns, Context, Cue, Dino, Shape
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError
@@ -21,7 +21,8 @@ from saltree.models import Learned, NodeModel
 from saltree.models.boosted import LIBRARY
 from saltree.models.classifiers import Stored, as_stored
 from saltree.models.dino import DinoModel
-from saltree.models.recipe import builder_with
+from saltree.models.recipe import Step
+from saltree.parallel import Scheduler, Workers
 
 SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)
 
@@ -75,7 +76,7 @@ class TwoStages:
     first: Stage
     second: Stage
     first_share: float
-    bpt_options: Mapping[str, Any]
+    tree_options: Mapping[str, Any]
     sharpness: float
     fusion_options: Mapping[str, Any]
     model: type[NodeModel] = NodeModel
@@ -86,7 +87,7 @@ RECIPES = {
         Stage(LIBRARY, fit_trees),
         Stage(LIBRARY, fit_trees),
         first_share=0.5,
-        bpt_options={"n_regions": 200, "working_size": 250, "adjacency": "leaves"},
+        tree_options={"n_regions": 200, "working_size": 250, "adjacency": "leaves"},
         sharpness=2.5,
         fusion_options={"fusion": "bp", "inclusion": 0.3, "stretch": False},
     ),
@@ -94,7 +95,7 @@ RECIPES = {
         Stage((Dino(), Shape()), fit_network),
         Stage((Shape(),), fit_few_trees),
         first_share=0.75,
-        bpt_options={"n_regions": 500, "adjacency": "leaves"},
+        tree_options={"n_regions": 500, "adjacency": "leaves"},
         sharpness=2.0,
         fusion_options={"fusion": "bp", "inclusion": 0.3, "stretch": False},
         model=DinoModel,
@@ -105,41 +106,44 @@ RECIPES = {
 def train_recipe(
     recipe: str,
     images: PathLike,
-    masks: PathLike,
+    masks: PathLike | None = None,
     cues: Sequence[CueLike] = (),
     *,
-    validation: float = 0.05,
+    hierarchy: str | Step | None = None,
+    validation: float | None = None,
     max_images: int | None = None,
     jobs: int | None = None,
-    progress: Progress = silent,
-    **bpt_options: Any,
+    scheduler: Scheduler = None,
+    progress: bool = True,
+    **hierarchy_options: Any,
 ) -> NodeModel:
     """Train a model as the shipped one was.
+
+    The parameters are those of `saltree.train`, but the default hierarchy is "bpt", and the
+    default share for validation is 0.05.
 
     Parameters
     ----------
     recipe : {"boosted", "dino"}
     cues : list of cues
         Your own, which both stages get beside their usual ones.
-    validation, max_images, jobs, progress
-        As in `saltree.train`. Further keywords are options of `saltree.bpt`.
     """
     check_choice("recipe", recipe, RECIPES)
-    plan = RECIPES[recipe]
-    options = {**plan.bpt_options, **bpt_options}
-    build = builder_with("bpt", options)
-    fitting, held_out = split(training_pairs(images, masks, max_images), validation)
-    second_pairs, first_pairs = split(fitting, plan.first_share)
-    if not first_pairs:
+    plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
+    examples = find_examples(images, masks, max_images)
+    usual = dict.fromkeys(("bpt", "ucm"), plan.tree_options)
+    building = Building.choose(examples, hierarchy, hierarchy_options, usual)
+    fitting, held_out = hold_out(examples, validation, 0.05)
+    for_second, for_first = split(fitting, plan.first_share)
+    if not for_first:
         raise DatasetError("two stages need at least two images to fit")
 
     features = Columns((*plan.first.cues, *cues))
     first = Learned(
-        features, plan.first.fit(tabulate(first_pairs, build, features, SAMPLING, jobs, progress))
+        features, plan.first.fit(tabulate(for_first, building, features, SAMPLING, workers))
     )
     features = Columns((Context(first), *plan.second.cues, *cues))
-    classifier = plan.second.fit(tabulate(second_pairs, build, features, SAMPLING, jobs, progress))
-    model = plan.model(
-        Learned(features, classifier, plan.sharpness), "bpt", options, plan.fusion_options
-    )
-    return validated(model, len(fitting), held_out, jobs, progress)
+    classifier = plan.second.fit(tabulate(for_second, building, features, SAMPLING, workers))
+    cue = Learned(features, classifier, plan.sharpness)
+    model = plan.model(cue, building.hierarchy, building.options, plan.fusion_options)
+    return validated(model, len(fitting), held_out, workers)

@@ -1,6 +1,6 @@
 """The features and labels of the nodes of a data set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,15 @@ import numpy as np
 
 from saltree._options import check_flag
 from saltree._types import Bools, Floats, Ints
-from saltree.analysis.objects import object_share
-from saltree.batch.evaluate import Progress, all_results
-from saltree.batch.files import Pair
+from saltree.analysis.objects import OBJECT_SHARE, object_share
+from saltree.batch.examples import Building, Example
 from saltree.cues import Cue
+from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
-from saltree.image import ImageLike, read_image
+from saltree.graph.painting import working_map
 from saltree.metrics import read_mask
+from saltree.models.recipe import read_source
+from saltree.parallel import Workers
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8
@@ -89,45 +91,55 @@ class _Rows(NamedTuple):
 
 
 def tabulate(
-    pairs: Sequence[Pair],
-    build: Callable[[ImageLike], Hierarchy],
+    examples: Sequence[Example],
+    building: Building,
     features: Cue,
     sampling: Sampling,
-    jobs: int | None,
-    progress: Progress,
+    workers: Workers,
 ) -> NodeTable:
-    tasks = [_Task(index, *pair) for index, pair in enumerate(pairs)]
-    results = list(all_results(partial(_measure, build, features, sampling), tasks, jobs, progress))
-    parts = [part for _, own in results for part in own]
+    tasks = [_Task(number, *example) for number, example in enumerate(examples)]
+    parts: list[_Rows] = []
+    names: list[str] = []
+    for columns, own in workers.map_all(partial(_measure, building, features, sampling), tasks):
+        names = names or columns
+        parts += own
     values, share, weight, node, image = map(np.concatenate, zip(*parts, strict=True))
-    return NodeTable(values, results[0][0], share, weight, image, node, list(map(str, pairs)))
+    return NodeTable(values, names, share, weight, image, node, list(map(str, examples)))
 
 
 class _Task(NamedTuple):
     number: int
     image: Path
-    mask: Path
+    mask: Path | None
 
     def __str__(self) -> str:
         return str(self.image)
 
 
 def _measure(
-    build: Callable[[ImageLike], Hierarchy], features: Cue, sampling: Sampling, task: _Task
+    building: Building, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
-    rgb, mask = read_image(task.image), read_mask(task.mask)
-    regions = Regions(build(rgb))
-    parts = [_rows(regions, mask, features, sampling, task.number)]
+    source = read_source(task.image)
+    is_saved = isinstance(source, Hierarchy)
+    h = building.check(source) if isinstance(source, Hierarchy) else building.build(source)
+    regions = Regions(h)
+    mask = None if task.mask is None else read_mask(task.mask)
+    if mask is None and OBJECT_SHARE not in regions.data[0]:
+        raise DatasetError(f"it was saved without {OBJECT_SHARE}, so it needs the folder of masks")
+    share = regions[OBJECT_SHARE] if mask is None else object_share(regions, mask)
+    parts = [_rows(regions, share, features, sampling, task.number)]
     if sampling.empty_every and task.number % sampling.empty_every == 0:
+        rgb = regions.picture.rgb if is_saved else source
+        if is_saved or mask is None:
+            mask = working_map(regions, share, "leaves") > 1 - PURITY
         margin = empty_margin(mask)
         if margin is not None:
-            parts.append(
-                _rows(Regions(build(rgb[margin])), mask[margin], features, sampling, task.number)
-            )
+            empty = Regions(building.build(rgb[margin]))
+            parts.append(_rows(empty, np.zeros(len(empty)), features, sampling, task.number))
     return features.columns(regions), parts
 
 
-def _rows(regions: Regions, mask: Bools, features: Cue, sampling: Sampling, number: int) -> _Rows:
+def _rows(regions: Regions, share: Floats, features: Cue, sampling: Sampling, number: int) -> _Rows:
     kept = np.flatnonzero(regions.is_leaf | sampling.all_nodes)
     weight = regions["area"][kept] / regions["area"][-1]
     if sampling.per_image is not None:
@@ -143,8 +155,7 @@ def _rows(regions: Regions, mask: Bools, features: Cue, sampling: Sampling, numb
         )
         kept, weight = kept[drawn], weight / sampling.per_image
     table = features(regions).reshape(len(regions), -1)[kept].astype(np.float32)
-    share = object_share(regions, mask)[kept]
-    return _Rows(table, share, weight, regions.nodes[kept], np.full(len(kept), number))
+    return _Rows(table, share[kept], weight, regions.nodes[kept], np.full(len(kept), number))
 
 
 def empty_margin(mask: Bools) -> tuple[slice, slice] | None:

@@ -1,66 +1,63 @@
 """Training a node model on a folder of images and masks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
-
 from saltree._files import PathLike
-from saltree._options import check_count, check_number, check_share
-from saltree.batch.evaluate import Progress, evaluate, silent
-from saltree.batch.files import Pair, pair_with_masks
+from saltree._options import check_number
+from saltree.batch.compare import Case, score_cases
+from saltree.batch.examples import Building, Example, find_examples, hold_out
 from saltree.batch.table import PURITY, NodeTable, Sampling, tabulate
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
 from saltree.models import KONG_CUES, Learned, NodeModel, Recipe, features
 from saltree.models.kong import REINFORCEMENT
-from saltree.models.recipe import Step, builder_with
+from saltree.models.recipe import Step
+from saltree.parallel import Scheduler, Workers
+
+_USUAL: dict[str, dict[str, Any]] = {"pyramid": {}}
 
 
 def node_table(
     images: PathLike,
-    masks: PathLike,
+    masks: PathLike | None = None,
     cues: Sequence[CueLike] = KONG_CUES,
     *,
     smooth: bool = True,
     products: int = 4,
-    hierarchy: str | Step = "pyramid",
+    hierarchy: str | Step | None = None,
     all_nodes: bool = False,
     max_images: int | None = None,
     jobs: int | None = None,
-    progress: Progress = silent,
+    scheduler: Scheduler = None,
+    progress: bool = True,
     **hierarchy_options: Any,
 ) -> NodeTable:
     """Return the features and labels that `train` would fit, given the same options."""
     columns = features(cues, smooth=smooth, products=products)
-    build = builder_with(hierarchy, hierarchy_options)
-    return tabulate(
-        training_pairs(images, masks, max_images),
-        build,
-        columns,
-        Sampling(all_nodes),
-        jobs,
-        progress,
-    )
+    examples = find_examples(images, masks, max_images)
+    building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
+    workers = Workers(jobs, scheduler, progress)
+    return tabulate(examples, building, columns, Sampling(all_nodes), workers)
 
 
 def train(
     images: PathLike,
-    masks: PathLike,
+    masks: PathLike | None = None,
     cues: Sequence[CueLike] = KONG_CUES,
     classifier: Any = None,
     *,
     smooth: bool = True,
     products: int = 4,
-    hierarchy: str | Step = "pyramid",
+    hierarchy: str | Step | None = None,
     all_nodes: bool = False,
     reinforcement: float | None = REINFORCEMENT,
-    validation: float = 0.1,
+    validation: float | None = None,
     max_images: int | None = None,
     jobs: int | None = None,
-    progress: Progress = silent,
+    scheduler: Scheduler = None,
+    progress: bool = True,
     **hierarchy_options: Any,
 ) -> NodeModel:
     """Fit a classifier that tells object regions from background. The defaults are Kong's.
@@ -68,7 +65,8 @@ def train(
     Parameters
     ----------
     images, masks : path
-        Folders whose files pair by name.
+        Folders whose files pair by name. The images can be saved graphs, which need no masks if
+        their nodes have ``object_share``.
     cues : list of cues
         Built-in ones or your own.
     classifier : scikit-learn classifier, optional
@@ -78,18 +76,19 @@ def train(
         Scale each cue to 0-1 and smooth it by color clusters and by neighbors.
     products : int
         Use the products of up to so many cues. 1 uses the cues alone.
-    hierarchy : {"pyramid", "bpt", "ucm"} or callable
-        Further keywords are its options.
+    hierarchy : {"pyramid", "bpt", "ucm"} or callable, optional
+        Further keywords are its options. By default it is that of the saved graphs, or "pyramid".
     all_nodes : bool
         Learn from every node, and not only from the leaves.
     reinforcement : float or None
         See `saltree.models.reinforce`. None leaves that step out.
-    validation : float
-        The share of the images to hold out. Their scores are ``model.training["validation"]``.
+    validation : float, optional
+        The share of the images to hold out: by default 0.1, and none if there are no masks.
+        Their scores are ``model.training["validation"]``.
     max_images : int, optional
         Use so many images, spread evenly over the folder.
-    progress : callable
-        ``progress(results, total)`` wraps each pass over the images.
+    jobs, scheduler, progress
+        As in `saltree.batch.Plan.results`.
 
     Raises
     ------
@@ -98,48 +97,27 @@ def train(
     """
     if reinforcement is not None:
         check_number("reinforcement", reinforcement)
-    fitting, held_out = split(training_pairs(images, masks, max_images), validation)
-    columns = features(cues, smooth=smooth, products=products)
-    build, estimator = builder_with(hierarchy, hierarchy_options), _unfitted(classifier)
-    table = tabulate(fitting, build, columns, Sampling(all_nodes), jobs, progress)
+    examples = find_examples(images, masks, max_images)
+    fitting, held_out = hold_out(examples, validation, 0.1)
+    columns, estimator = features(cues, smooth=smooth, products=products), _unfitted(classifier)
+    building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
+    workers = Workers(jobs, scheduler, progress)
+    table = tabulate(fitting, building, columns, Sampling(all_nodes), workers)
     cue = Learned(columns, fit(estimator, table))
-    model = NodeModel(cue, hierarchy, hierarchy_options, reinforcement=reinforcement)
-    return validated(model, len(fitting), held_out, jobs, progress)
+    model = NodeModel(cue, building.hierarchy, building.options, reinforcement=reinforcement)
+    return validated(model, len(fitting), held_out, workers)
 
 
 def validated(
-    model: NodeModel, n_fitted: int, held_out: list[Pair], jobs: int | None, progress: Progress
+    model: NodeModel, n_fitted: int, held_out: list[Example], workers: Workers
 ) -> NodeModel:
     """Return the model with its record of training."""
     record: dict[str, Any] = {"images": n_fitted}
-    if held_out:
-        method: Callable[..., Any] = partial(_map_of, Recipe.of(model))
-        scores = evaluate(held_out, method=method, jobs=jobs, progress=progress).summary()
-        record["validation"] = {"images": len(held_out)} | {
-            k: round(v, 4) for k, v in scores.items()
-        }
+    cases = [Case(image.stem, mask, image, {}) for image, mask in held_out if mask]
+    if cases:
+        scores = score_cases({"model": Recipe.of(model).map}, cases, workers).summary("model")
+        record["validation"] = {"images": len(cases)} | {k: round(v, 4) for k, v in scores.items()}
     return replace(model, training=record)
-
-
-def _map_of(recipe: Recipe, image: PathLike) -> Any:
-    return recipe(image)[0]
-
-
-def training_pairs(images: PathLike, masks: PathLike, max_images: int | None) -> list[Pair]:
-    pairs = pair_with_masks(images, masks, partial=True)
-    if max_images is None:
-        return pairs
-    check_count("max_images", max_images)
-    count = min(max_images, len(pairs))
-    return [pairs[k * len(pairs) // count] for k in range(count)]
-
-
-def split(pairs: list[Pair], share: float) -> tuple[list[Pair], list[Pair]]:
-    """Hold out a share of the pairs, evenly spread, and leave at least one to fit."""
-    check_share("validation", share)
-    count = min(int(np.ceil(share * len(pairs))), len(pairs) - 1)
-    held = {(2 * k + 1) * len(pairs) // (2 * count) for k in range(count)}
-    return [p for k, p in enumerate(pairs) if k not in held], [pairs[k] for k in sorted(held)]
 
 
 def _unfitted(classifier: Any) -> Any:

@@ -7,17 +7,19 @@ from saltree._options import check_choice, check_count
 from saltree._types import Ints
 from saltree.builders.components import connect
 from saltree.builders.merging import MergeCost, merge_by_color
+from saltree.builders.record import recorded
 from saltree.builders.superpixels import slic
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, check_tree_options, consecutive_labels
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, Picture
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 
 STARTS = ("superpixels", "flat_zones", "pixels")
 _SUPERPIXELS = 1200
 
 
+@recorded
 def bpt(
     image: ImageLike,
     n_regions: int | None = 100,
@@ -61,7 +63,9 @@ def bpt(
     >>> len(saltree.bpt(saltree.demo_photo(), 20, cost="area").leaves)
     20
     """
-    picture = Picture.read(image, working_size)
+    from_pixels = isinstance(start, str) and start != "superpixels"
+    limit = MAX_COSTLY_PIXELS if from_pixels else MAX_WORKING_PIXELS
+    picture = Picture.read(image, working_size, limit)
     n_pixels = picture.rgb.size // 3
     n_leaves = check_tree_options(n_regions, adjacency, n_pixels if n_regions else 1)
     if n_superpixels is None:

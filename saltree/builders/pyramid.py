@@ -6,6 +6,7 @@ import numpy as np
 
 from saltree._options import check_choice, check_count, check_number
 from saltree.builders.felzenszwalb import felzenszwalb
+from saltree.builders.record import recorded
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
@@ -17,6 +18,7 @@ SEGMENTERS = ("felzenszwalb", "slic")
 MAX_LAYERS = 32
 
 
+@recorded
 def pyramid(
     image: ImageLike,
     n_layers: int = 3,

@@ -6,14 +6,16 @@ from saltree._types import Floats, Ints
 from saltree.builders.contours.detector import oriented_contours
 from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.builders.merging import merge_by_contour
+from saltree.builders.record import recorded
 from saltree.errors import ImageError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, check_tree_options
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
 from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike, read_gray
 
 
+@recorded
 def ucm(
     image: ImageLike,
     n_regions: int | None = 100,
@@ -52,7 +54,7 @@ def ucm(
     >>> len(saltree.ucm(saltree.demo_photo(), 20).leaves)
     20
     """
-    picture = Picture.read(image, working_size)
+    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS)
     check_tree_options(n_regions, adjacency, 1)
     if contours is None:
         oriented = oriented_contours(picture.planes)

@@ -1,11 +1,13 @@
 """The command line: argument parsing and printing. Commands import the library when they run."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from saltree.cli import graphs, maps, train
+from saltree._files import cause
+from saltree.cli import evaluate, graphs, maps, train
 from saltree.cli.output import complain
 from saltree.errors import SaltreeError
 
@@ -17,7 +19,7 @@ app = typer.Typer(
 )
 app.command()(maps.demo)
 app.command()(maps.run)
-app.command("eval")(maps.evaluate)
+app.command("eval")(evaluate.evaluate)
 app.command()(graphs.graph)
 app.command()(graphs.inspect)
 app.command()(train.train)
@@ -33,16 +35,22 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _global_options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Salient object detection on image hierarchies."""
+    from PIL import Image
+
+    # As the host program, leave the size of every format to saltree's own limit.
+    context.call_on_close(partial(setattr, Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS))
+    Image.MAX_IMAGE_PIXELS = None
 
 
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="saltree")
     except (SaltreeError, OSError) as error:
-        complain(error)
+        complain(cause(error))
         sys.exit(1)

@@ -6,70 +6,105 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from saltree.cli import options
+from saltree.cli.output import report_results
 from saltree.errors import OptionError
 
-Source = Annotated[Path, Argument(metavar="IMAGE", help="A picture, or a saved .saltree graph.")]
-_FORMATS = ".saltree, .graphml, .gexf, .json, .dot, .csv or .npz"
+_FORMATS = ("saltree", "graphml", "gexf", "json", "dot", "csv", "npz")
 
 
 def graph(
-    source: Source,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=_FORMATS)],
+    inputs: options.Inputs,
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE|DIR",
+            help="For one input, a file whose suffix names the format. Or a folder.",
+        ),
+    ],
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"For a folder: {', '.join(_FORMATS)}. The first by default."),
+    ] = None,
+    masks: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="True masks: give each node its object_share."),
+    ] = None,
     model: options.Model = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
+    preset: options.Preset = None,
     cue: options.Cues = None,
     settings: options.Settings = None,
+    redo: options.Redo = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
-    """Write a picture's scored hierarchy, or convert a saved one."""
+    """Write the scored hierarchy of each picture, or convert saved ones."""
+    from saltree.batch import plan_graphs
+
+    cues = options.import_cues(cue)
+    chosen = options.collect(
+        settings,
+        model=model,
+        hierarchy=hierarchy,
+        fusion=fusion,
+        n_regions=n_regions,
+        preset=preset,
+    )
+    is_one = len(inputs) == 1 and not inputs[0].is_dir()
+    names_a_format = output.suffix.lower()[1:] in _FORMATS and not output.is_dir()
+    if names_a_format and (format or not is_one):
+        raise OptionError(f"{output} names one file, for one input; give a folder and --format")
+    if is_one and output.suffix and not output.is_dir() and not format:
+        _write_one(inputs[0], output, masks, cues, chosen)
+        return
+    chosen = options.with_cues(chosen, cues.values())
+    plan = plan_graphs(inputs, output, format=format or "saltree", masks=masks, cues=cues, **chosen)
+    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), "graphs", output)
+
+
+def _write_one(
+    source: Path, output: Path, masks: Path | None, cues: dict[str, Any], chosen: dict[str, Any]
+) -> None:
+    from saltree.batch.files import pair_with_masks
+    from saltree.batch.graphs import GraphMaker
     from saltree.io.export import export, export_paths
 
-    inputs = {source.resolve(), Path(model or source).resolve()}
-    if any(path.resolve() in inputs for path in export_paths(output)):
+    read = {source.resolve(), Path(chosen.get("model", source)).resolve()}
+    if any(path.resolve() in read for path in export_paths(output)):
         raise OptionError(f"{output} is also an input; write to another file")
-    chosen = options.collect(
-        settings, model=model, hierarchy=hierarchy, fusion=fusion, n_regions=n_regions
-    )
-    print("Wrote", *export(_scored(source, cue or [], chosen), output))
+    mask = pair_with_masks(source, masks)[0].mask if masks else None
+    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
+    print("Wrote", *export(maker(source, mask), output))
 
 
 def inspect(
-    source: Source,
+    source: Annotated[Path, Argument(metavar="IMAGE", help="A picture, or a saved graph.")],
     output: Annotated[Path, Option("--output", "-o", metavar="PAGE.html")],
     model: options.Model = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
+    preset: options.Preset = None,
     cue: options.Cues = None,
     settings: options.Settings = None,
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
     from saltree import viz
+    from saltree.batch.graphs import GraphMaker
 
+    cues = options.import_cues(cue)
     chosen = options.collect(
-        settings, model=model, hierarchy=hierarchy, fusion=fusion, n_regions=n_regions
+        settings,
+        model=model,
+        hierarchy=hierarchy,
+        fusion=fusion,
+        n_regions=n_regions,
+        preset=preset,
     )
-    viz.inspect(_scored(source, cue or [], chosen), output, title=source.name)
+    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
+    viz.inspect(maker(source), output, title=source.name)
     print("Wrote", output)
-
-
-def _scored(source: Path, references: list[str], chosen: dict[str, Any]) -> Any:
-    """Open the graph, and leave each of the user's cues on it under the name given."""
-    from saltree.cues import score
-    from saltree.errors import CueError, SaltreeError
-    from saltree.models import open_graph
-
-    cues = options.import_cues(references)
-    h = open_graph(source, **options.with_cues(chosen, cues))
-    for reference, cue in zip(references, cues, strict=True):
-        name = reference.rpartition(":")[2]
-        if any(name in data for data in h.nodes.values()):
-            raise OptionError(f"--cue {reference}: the graph already has an attribute {name!r}")
-        try:
-            score(h, cue, name)
-        except SaltreeError:
-            raise
-        except Exception as error:  # the user's code can raise anything
-            raise CueError(f"--cue {reference}: {type(error).__name__}: {error}") from error
-    return h

@@ -1,13 +1,12 @@
-"""The commands that make and score maps."""
+"""The commands that make maps."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Option
 
 from saltree.cli import options
-from saltree.cli.output import complain, print_scores, progress
+from saltree.cli.output import report_results
 from saltree.errors import OptionError
 
 
@@ -23,7 +22,7 @@ def demo(
 
 
 def run(
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Pictures and folders.")],
+    inputs: options.Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the maps go.")],
     model: options.Model = None,
     hierarchy: options.Builder = None,
@@ -32,16 +31,22 @@ def run(
     preset: options.Preset = None,
     cue: options.Cues = None,
     settings: options.Settings = None,
-    masks: Annotated[
-        Path | None, Option("--write-masks", metavar="DIR", help="Also write binary masks.")
+    write_masks: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write binary masks.")
     ] = None,
-    cutouts: Annotated[
-        Path | None, Option("--write-cutouts", metavar="DIR", help="Also write RGBA cut-outs.")
+    write_cutouts: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write RGBA cut-outs.")
     ] = None,
+    images: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The pictures of saved graphs, for edges at full size."),
+    ] = None,
+    redo: options.Redo = False,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Write the saliency map of each picture to DIR/<stem>.png."""
-    from saltree import batch
+    from saltree.batch import plan_maps
 
     chosen = options.collect(
         settings,
@@ -51,41 +56,15 @@ def run(
         n_regions=n_regions,
         preset=preset,
     )
-    chosen = options.with_cues(chosen, options.import_cues(cue))
+    chosen = options.with_cues(chosen, options.import_cues(cue).values())
     if cue and not callable(chosen.get("model")):
         raise OptionError("--cue goes with a --model file that was trained with that cue")
-    tasks = batch.plan(inputs, output, masks=masks, cutouts=cutouts)
-    n_failed = 0
-    for result in progress(batch.run(tasks, jobs=jobs, **chosen), len(tasks)):
-        if isinstance(result, batch.Failure):
-            complain(result)
-            n_failed += 1
-    print(f"Wrote {len(tasks) - n_failed} of {len(tasks)} maps to {output}")
-    if n_failed:
-        raise Exit(1)
-
-
-def evaluate(
-    maps: Annotated[Path, Argument(help="A folder of maps, or one map.")],
-    masks: Annotated[Path, Argument(help="The true masks, named like the maps.")],
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-    rescale: Annotated[bool, Option(help="Stretch each map to 0-1 first.")] = True,
-    partial: Annotated[bool, Option("--partial", help="Allow masks that have no map.")] = False,
-    images: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The pictures: also score by their mean-shift segments."),
-    ] = None,
-    jobs: options.Jobs = None,
-) -> None:
-    """Score saliency maps against true masks."""
-    from saltree import batch
-
-    pairs = batch.pair_with_masks(maps, masks, partial=partial, noun="map")
-    common: dict[str, Any] = {"rescale": rescale, "jobs": jobs, "progress": progress}
-    scores = {"images": len(pairs)} | batch.evaluate(pairs, **common).summary()
-    if images is not None:
-        scores |= batch.evaluate_by_segments(pairs, images, masks, **common)
-    if as_json:
-        print(json.dumps(scores, indent=2))
-    else:
-        print_scores(scores)
+    plan = plan_maps(
+        inputs,
+        output,
+        write_masks=write_masks,
+        write_cutouts=write_cutouts,
+        images=images,
+        **chosen,
+    )
+    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), "maps", output)

@@ -3,16 +3,23 @@
 import json
 import pkgutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from saltree.errors import OptionError
 
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Pictures, saved graphs, and folders of them.")
+]
 Model = Annotated[
     str | None,
-    Option(metavar="NAME", help="boosted (the default), dino, soh, hp, logistic, or a model file."),
+    Option(
+        metavar="NAME",
+        help="boosted (the default), dino, soh, hp, logistic, none, or a model file.",
+    ),
 ]
 Builder = Annotated[
     str | None, Option(metavar="NAME", help="bpt, ucm or pyramid. The default is the model's own.")
@@ -27,6 +34,10 @@ Preset = Annotated[str | None, Option(metavar="NAME", help="paper: as published,
 Jobs = Annotated[
     int | None, Option(metavar="N", help="Worker processes. The default is all cores.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this machine.")
+]
+Redo = Annotated[bool, Option("--redo", help="Also make the results that are up to date.")]
 Settings = Annotated[
     list[str] | None,
     Option(
@@ -39,17 +50,9 @@ Settings = Annotated[
 _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 # Arguments of the library's functions that the commands pass themselves.
 _NOT_SETTINGS = {
-    "jobs",
-    "recipe",
-    "validation",
-    "progress",
-    "return_graph",
-    "cues",
-    "images",
-    "masks",
-    "image",
-    "source",
-    "tasks",
+    *("cues", "format", "guide", "image", "images", "inputs", "jobs", "masks", "methods"),
+    *("output", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
+    *("scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
 }
 
 
@@ -67,13 +70,15 @@ def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
     return options
 
 
-def import_cues(references: list[str] | None) -> list[Any]:
-    """Import each MODULE:NAME, looking in the working folder too."""
-    cues = []
+def import_cues(references: list[str] | None) -> dict[str, Any]:
+    """Import each MODULE:NAME, looking in the working folder too, and return them by NAME."""
+    cues = {}
     for reference in references or []:
         module, colon, name = reference.rpartition(":")
         if not colon:
             raise OptionError(f"--cue takes MODULE:NAME; got {reference!r}")
+        if name in cues:
+            raise OptionError(f"two of --cue are named {name}; rename one")
         source = Path(module)
         folder, module = (
             (source.parent, source.stem) if source.suffix == ".py" else (Path(), module)
@@ -81,13 +86,13 @@ def import_cues(references: list[str] | None) -> list[Any]:
         sys.path.append(str(folder.resolve()))
         try:
             found = pkgutil.resolve_name(f"{module}:{name}")
-            cues.append(found() if isinstance(found, type) else found)
+            cues[name] = found() if isinstance(found, type) else found
         except Exception as error:  # the user's module can raise anything
             raise OptionError(f"--cue {reference}: {type(error).__name__}: {error}") from error
     return cues
 
 
-def with_cues(options: dict[str, Any], cues: list[Any]) -> dict[str, Any]:
+def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
     """Hand the user's cues to the model, if that is a file."""
     from saltree import models
     from saltree.models.recipe import is_model_file

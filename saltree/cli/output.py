@@ -1,29 +1,40 @@
-"""What commands print: scores, and on standard error messages and progress."""
+"""What commands print."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from pathlib import Path
+from typing import Any
 
-T = TypeVar("T")
+from typer import Exit
 
 
 def complain(problem: object) -> None:
     print(f"saltree: {problem}", file=sys.stderr)
 
 
-def progress(results: Iterable[T], total: int) -> Iterable[T]:
-    """Show a progress bar, if someone is watching."""
-    if total < 2 or not sys.stderr.isatty():
-        return results
-    from rich.console import Console
-    from rich.progress import track
+def report_results(results: Iterable[Any], noun: str, folder: Path) -> None:
+    """Name each failure as it comes, sum up, and set the exit status."""
+    from saltree.batch import Failure
 
-    return track(results, "", total, console=Console(stderr=True), transient=True)
+    counts: Counter[str] = Counter()
+    for result in results:
+        if isinstance(result, Failure):
+            complain(result)
+            counts["failed"] += 1
+        else:
+            counts["new" if result.is_new else "up to date"] += 1
+    others = "".join(
+        f"; {counts[kind]} {kind}" for kind in ("up to date", "failed") if counts[kind]
+    )
+    print(f"Wrote {counts['new']} of {counts.total()} {noun} to {folder}{others}")
+    if counts["failed"]:
+        raise Exit(1)
 
 
 def print_scores(scores: Mapping[str, float]) -> None:
+    from saltree._tables import to_text
     from saltree.metrics import TITLES
 
-    for key, value in scores.items():
-        title = TITLES.get(key, key.replace("_", " "))
-        print(f"{title:22}{value:7}" if isinstance(value, int) else f"{title:22}{value:7.4f}")
+    lines = [[TITLES.get(key, key), f"{value:.4g}"] for key, value in scores.items()]
+    print(to_text(lines), end="")

@@ -6,16 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from saltree.cli import options
-from saltree.cli.output import print_scores, progress
+from saltree.cli.output import print_scores
 
 
 def train(
-    images: Annotated[Path, Argument(help="A folder of pictures.")],
-    masks: Annotated[Path, Argument(help="Their true masks, with the same names.")],
+    images: Annotated[Path, Argument(help="A folder of pictures or saved graphs.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL.json")],
+    masks: Annotated[
+        Path | None, Argument(help="Their true masks. Graphs saved with --masks need none.")
+    ] = None,
     recipe: Annotated[str, Option(metavar="NAME", help="logistic, boosted or dino.")] = "logistic",
     cue: options.Cues = None,
     hierarchy: options.Builder = None,
+    n_regions: options.Regions = None,
     max_images: Annotated[
         int | None, Option(metavar="N", help="Use so many, evenly spread.")
     ] = None,
@@ -24,6 +27,7 @@ def train(
     ] = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Fit one of the trained models anew, with any cues of your own beside its usual ones."""
     from saltree import batch, models
@@ -34,13 +38,19 @@ def train(
     check_writable(output, ".json")
     check_choice("recipe", recipe, ["logistic", *RECIPES])
     chosen = options.collect(
-        settings, hierarchy=hierarchy, max_images=max_images, validation=validation, jobs=jobs
+        settings,
+        hierarchy=hierarchy,
+        n_regions=n_regions,
+        max_images=max_images,
+        validation=validation,
+        jobs=jobs,
+        scheduler=scheduler,
     )
-    cues = options.import_cues(cue)
+    cues = list(options.import_cues(cue).values())
     if recipe == "logistic":
-        model = batch.train(images, masks, [*models.KONG_CUES, *cues], progress=progress, **chosen)
+        model = batch.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
     else:
-        model = batch.train_recipe(recipe, images, masks, cues, progress=progress, **chosen)
+        model = batch.train_recipe(recipe, images, masks, cues, **chosen)
     models.save_model(model, output)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from saltree._options import check_choice, check_count
 from saltree._types import Floats, Ints
-from saltree.errors import HierarchyError, ImageError, OptionError
+from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.contraction import boundaries_at_all_scales
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
@@ -82,7 +82,7 @@ def check_tree_options(n_regions: int | None, adjacency: str, available: int) ->
         check_count("n_regions", n_regions)
     n_leaves = available if n_regions is None else min(int(n_regions), available)
     if n_leaves > MAX_REGIONS:
-        raise OptionError(f"{n_leaves:,} leaves are past the limit of {MAX_REGIONS:,}")
+        raise LimitError(f"{n_leaves:,} leaves are past the limit of {MAX_REGIONS:,}")
     return n_leaves
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._jit import kernel
 from saltree._types import Floats, Ints
-from saltree.errors import OptionError
+from saltree.errors import LimitError
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.trees import merges_of_parents
 
@@ -76,7 +76,7 @@ def boundaries_at_all_scales(parent: Ints, leaves: Boundaries) -> Boundaries:
 
     count, _, _ = replay(0)
     if count > MAX_ADJACENCY_EDGES:
-        raise OptionError(
+        raise LimitError(
             f"this tree has more than {MAX_ADJACENCY_EDGES:,} adjacency edges; "
             'keep fewer regions, or pass adjacency="leaves"'
         )

@@ -14,7 +14,7 @@ from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.raster import Labels
 from saltree.graph.reading import Edges
 from saltree.graph.regions import Regions
-from saltree.graph.schema import STACK, TREE, Edge, adjacency_edges, inclusion_edges
+from saltree.graph.schema import BUILDER, STACK, TREE, Edge, adjacency_edges, inclusion_edges
 from saltree.graph.trees import owners
 
 
@@ -94,6 +94,7 @@ def _part(regions: Regions, kept: Bools, leaves: Bools) -> Any:
 def _empty_like(regions: Regions, **changes: Any) -> Any:
     graph = type(regions.graph)()
     graph.graph.update(regions.graph.graph, **changes)
+    graph.graph.pop(BUILDER, None)  # the builder would not give this graph
     return graph
 
 

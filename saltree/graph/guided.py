@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._jit import kernel
+from saltree._jit import frozen, kernel
 from saltree._types import Bytes, Floats, Ints
 from saltree.graph.raster import Picture
 
@@ -12,9 +12,7 @@ _DISTANCE_COST = 100.0
 
 def enlarge_along_edges(values: Floats, picture: Picture, guide: Bytes) -> Floats:
     """Give each input pixel the value of the nearby working pixel that it resembles most."""
-    guide = guide.view()
-    guide.flags.writeable = False
-    return _enlarge(np.array(values, np.float32), picture.rgb, guide, *picture.grid.edges)
+    return _enlarge(np.array(values, np.float32), picture.rgb, frozen(guide), *picture.grid.edges)
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Literal, Protocol, get_args
 
 import numpy as np
 
-from saltree._jit import kernel
+from saltree._jit import frozen, kernel
 from saltree._options import check_choice, check_count
 from saltree._types import Array, Floats, Ints
 from saltree.errors import ImageError, OptionError
@@ -26,8 +26,7 @@ def pool_pixels(
     values = _checked(values, grid)
     at_working_size = values.shape[:2] == grid.working_shape
     layers = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
-    layers = layers.reshape(len(layers), -1)
-    layers.flags.writeable = False
+    layers = frozen(layers).reshape(len(layers), -1)
     n_labels = len(labels.counts)
     channels = values.reshape(layers.shape[1], -1).T
 

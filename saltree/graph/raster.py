@@ -6,17 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._jit import kernel
+from saltree._jit import frozen, kernel
 from saltree._types import Array, Bytes, Floats, Ints
+from saltree.errors import LimitError
 from saltree.image import Grid, ImageLike, read_image, rgb_to_lab
 
 OUTSIDE = -1
-
-
-def _frozen(array: Array, dtype: type[np.generic]) -> Array:
-    view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
+MAX_WORKING_PIXELS = 64_000_000
+#: The limit for steps that need hundreds of bytes for each working pixel.
+MAX_COSTLY_PIXELS = 16_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +32,26 @@ class Picture:
     rgb: Bytes
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rgb", _frozen(self.rgb, np.uint8))
+        object.__setattr__(self, "rgb", frozen(self.rgb, np.uint8))
 
     @classmethod
-    def read(cls, image: ImageLike, working_size: int | None) -> Self:
+    def read(
+        cls, image: ImageLike, working_size: int | None, limit: int = MAX_WORKING_PIXELS
+    ) -> Self:
         rgb = read_image(image)
         grid = Grid.fit(rgb.shape, working_size)
+        height, width = grid.working_shape
+        if height * width > limit:
+            raise LimitError(
+                f"analyzing {width} x {height} pixels is past this step's limit of {limit:,}; "
+                "use a smaller working size or picture"
+            )
         return cls(grid, grid.shrink(rgb))
 
     @cached_property
     def planes(self) -> Floats:
         """L, a and b as float32, 3 x h x w."""
-        return _frozen(rgb_to_lab(self.rgb), np.float32)
+        return frozen(rgb_to_lab(self.rgb), np.float32)
 
     @property
     def lab(self) -> Floats:
@@ -79,7 +85,7 @@ class Labels:
     layers: Ints
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "layers", _frozen(self.layers, np.int32))
+        object.__setattr__(self, "layers", frozen(self.layers, np.int32))
 
     @cached_property
     def counts(self) -> Ints:
@@ -112,7 +118,7 @@ def look_up(table: Array, labels: Ints) -> Array:
     if table.ndim > 1 or table.itemsize != 4:
         return table.take(labels, axis=0)
     found = np.empty(labels.shape, table.dtype)
-    _look_up(table.view(np.int32), _frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
+    _look_up(table.view(np.int32), frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
     return found
 
 

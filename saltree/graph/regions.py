@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from saltree._types import Array, Bools, Floats, Ints
-from saltree.errors import HierarchyError
+from saltree.errors import HierarchyError, StructureError
 from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
 from saltree.graph.reading import Table, read_bulk, read_edges, read_nodes
 from saltree.graph.schema import PYRAMID, STRUCTURES, TREE
@@ -99,7 +99,7 @@ class Regions(Table):
         """Raise an error that names `step`, unless the hierarchy has one of these structures."""
         if self.structure not in structures:
             needed = " or a ".join(STRUCTURES[structure] for structure in structures)
-            raise HierarchyError(f"{step} needs a {needed}; this is a {STRUCTURES[self.structure]}")
+            raise StructureError(f"{step} needs a {needed}; this is a {STRUCTURES[self.structure]}")
 
     def row(self, node: int) -> int:
         """Return the row of a node id."""
@@ -153,7 +153,7 @@ class Regions(Table):
     def neighbor_pairs(self) -> tuple[Ints, Ints, Ints]:
         """The rows (i, j) of every region i and each adjacent peer j, and their edge's index."""
         if self.graph.graph.get("adjacency") == "leaves":
-            raise HierarchyError(
+            raise StructureError(
                 'the neighbors of inner nodes are unknown in a tree built with adjacency="leaves"; '
                 'build it with adjacency="all"'
             )

@@ -16,6 +16,9 @@ STACK = "stack"
 PYRAMID = "pyramid"
 STRUCTURES = {TREE: "merge tree", STACK: "stack of partitions", PYRAMID: "pyramid"}
 
+#: The graph attribute that holds the name and options of the builder.
+BUILDER = "builder"
+
 ADJACENCY_SCOPES = ("all", "leaves")
 NODE_ATTRIBUTES = ("area", "centroid", "bbox", "lab", "perimeter", "border")
 RESERVED_ATTRIBUTES = (*NODE_ATTRIBUTES, "altitude", "level", "source")

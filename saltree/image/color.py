@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._jit import kernel
+from saltree._jit import frozen, kernel
 from saltree._types import Bytes, Floats
 
 _CODES = np.arange(256) / 255
@@ -14,8 +14,7 @@ _XYZ = np.array(
 
 def rgb_to_lab(rgb: Bytes) -> Floats:
     """Convert H x W x 3 uint8 to float32 Lab planes, 3 x H x W."""
-    pixels = np.ascontiguousarray(rgb).reshape(-1, 3)
-    pixels.flags.writeable = False  # one array type, so one compilation
+    pixels = frozen(rgb).reshape(-1, 3)
     lab = _convert(pixels, _LINEAR.astype(np.float32), _XYZ.astype(np.float32))
     return lab.reshape(3, *rgb.shape[:2])
 

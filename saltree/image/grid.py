@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._jit import kernel
+from saltree._jit import frozen, kernel
 from saltree._options import check_count
 from saltree._types import Array, Bytes, Ints
 
@@ -63,7 +63,7 @@ class Grid:
 
     def shrink(self, rgb: Bytes) -> Bytes:
         """Return a new working-size picture, of each cell's mean color."""
-        return _cell_means(rgb, *self.edges) if self.is_reduced else rgb.copy()
+        return _cell_means(frozen(rgb), *self.edges) if self.is_reduced else rgb.copy()
 
     def sample(self, values: Array) -> Array:
         """Return the value at the middle of each cell."""

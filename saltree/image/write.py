@@ -2,25 +2,22 @@
 
 import base64
 import io
-import os
+import zlib
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngImageFile, PngInfo
+from PIL.PngImagePlugin import PngInfo
 
-from saltree._files import PathLike, atomic_write
 from saltree._types import Array, Bytes, Floats
 from saltree.errors import ImageError
-from saltree.image.read import ImageLike, read_rgba
-
-_MARK = ("Software", "saltree")
+from saltree.image.read import ImageLike, bands, read_rgba
 
 
 def to_bytes(saliency: Floats) -> Bytes:
     """Round a map in 0-1 to 0-255."""
     levels = np.empty(saliency.shape, np.uint8)
-    for start in range(0, len(levels), 256):  # in bands, to spare a float copy of a large map
-        levels[start : start + 256] = np.rint(saliency[start : start + 256].clip(0, 1) * 255)
+    for rows in bands(saliency.shape):
+        levels[rows] = np.rint(saliency[rows].clip(0, 1) * 255)
     return levels
 
 
@@ -30,25 +27,18 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
     if np.shape(mask) != rgba.shape[:2]:
         raise ImageError(f"the mask has shape {np.shape(mask)}; the image, {rgba.shape[:2]}")
     # Alpha alone would leave the removed background in the file for anyone to recover.
-    rgba[~np.asarray(mask, bool) | (rgba[..., 3] == 0)] = 0
+    rgba.view(np.uint32)[..., 0] *= np.asarray(mask, bool) & (rgba[..., 3] > 0)
     return rgba
 
 
-def write_png(path: PathLike, pixels: Bytes) -> None:
-    """Write a PNG that `is_own_png` recognizes."""
-    notes = PngInfo()
-    notes.add_text(*_MARK)
-    with atomic_write(path) as stream:
-        Image.fromarray(pixels).save(stream, "PNG", compress_level=1, pnginfo=notes)
-
-
-def is_own_png(path: PathLike) -> bool:
-    """Tell whether saltree wrote this file, so that it may be replaced."""
-    try:
-        with PngImageFile(os.fspath(path)) as picture:
-            return picture.info.get(_MARK[0]) == _MARK[1]
-    except (OSError, SyntaxError, ValueError):
-        return False
+def encode_png(pixels: Bytes, **notes: str) -> bytes:
+    """Return the contents of a PNG file, with `notes` as its text chunks."""
+    chunks, stream = PngInfo(), io.BytesIO()
+    for key, text in notes.items():
+        chunks.add_text(key, text)
+    # Maps are runs of equal values, for which this is both the fastest and small.
+    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, pnginfo=chunks)
+    return stream.getvalue()
 
 
 def data_uri(pixels: Bytes, kind: str = "PNG") -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from saltree._options import check_count, check_number
-from saltree.errors import OptionError
+from saltree.errors import LimitError
 from saltree.inference.energy import Energy
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
 
     free = energy.conditioned()
     if len(free.nodes) > MAX_GAUSSIAN_NODES:
-        raise OptionError(
+        raise LimitError(
             f"{len(free.nodes):,} nodes are past the limit of {MAX_GAUSSIAN_NODES:,} for pgmpy"
         )
     factor = np.linalg.cholesky(free.precision().toarray())

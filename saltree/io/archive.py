@@ -1,5 +1,6 @@
 """saltree's own file: a zip of ``graph.json``, ``pixels.npy`` and ``labels.npy``."""
 
+import io
 import json
 import os
 import zipfile
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from saltree._files import PathLike, atomic_write, check_format, reading
+from saltree._files import PathLike, check_format, reading, write_file
 from saltree._types import Array
 from saltree.graph import Hierarchy
 from saltree.graph.raster import OUTSIDE, Labels, Picture
@@ -33,6 +34,10 @@ def save(h: Hierarchy, path: PathLike) -> None:
     FormatError
         If an attribute is of another type. The message names it, and no file is touched.
     """
+    write_file(path, encode_archive(h))
+
+
+def encode_archive(h: Hierarchy) -> bytes:
     _, picture, labels = read_bulk(h)
     own = {key: value for key, value in h.graph.items() if key not in BULK}
     document = {
@@ -43,12 +48,14 @@ def save(h: Hierarchy, path: PathLike) -> None:
         "nodes": _pack(h.nodes(data=True), "node"),
         "edges": _pack((((u, v), data) for u, v, data in h.edges(data=True)), "edge"),
     }
-    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
         with archive.open(_entry("graph.json"), "w", force_zip64=True) as member:
             member.write(json.dumps(document, separators=(",", ":")).encode())
         for name, array in (("pixels", picture.rgb), ("labels", labels.layers)):
             with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+    return stream.getvalue()
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

@@ -1,22 +1,22 @@
 """Graphs in the formats of other tools."""
 
-import csv
 import io
 import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import networkx as nx
 import numpy as np
 
-from saltree._files import PathLike, atomic_write, reading
+from saltree._files import PathLike, reading, write_file
 from saltree._options import check_choice
+from saltree._tables import to_csv
 from saltree.errors import OptionError
-from saltree.io.archive import BULK, SUFFIX, save
+from saltree.io.archive import BULK, SUFFIX, encode_archive
 from saltree.io.arrays import to_arrays
 from saltree.io.columns import Row, flatten, restore
 
@@ -43,24 +43,27 @@ def export(graph: nx.Graph, path: PathLike) -> list[Path]:
         The files that were written.
     """
     paths = export_paths(path)
-    suffix = paths[0].suffix.lower()
-    if suffix == SUFFIX:
-        save(graph, path)
-    elif suffix == ".npz":
-        arrays: dict[str, Any] = to_arrays(graph)
-        with atomic_write(path) as stream:
-            np.savez_compressed(stream, **arrays)
-    elif suffix == ".csv":
-        plain = to_plain(graph)
-        with atomic_write(paths[0]) as nodes, atomic_write(paths[1]) as edges:
-            write_csv(nodes, [{"id": node} | data for node, data in plain.nodes(data=True)], ["id"])
-            rows = [{"source": u, "target": v} | data for u, v, data in plain.edges(data=True)]
-            write_csv(edges, rows, ["source", "target"])
-    else:
-        plain = to_plain(graph)
-        with atomic_write(path) as stream:
-            _WRITERS[suffix](plain, stream)
+    for target, contents in zip(paths, encode_export(graph, Path(path).suffix), strict=True):
+        write_file(target, contents)
     return paths
+
+
+def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
+    """Return the contents of each of the `export_paths`."""
+    suffix, stream = suffix.lower(), io.BytesIO()
+    if suffix == SUFFIX:
+        return [encode_archive(graph)]
+    if suffix == ".csv":
+        plain = to_plain(graph)
+        nodes = [{"id": node} | data for node, data in plain.nodes(data=True)]
+        edges = [{"source": u, "target": v} | data for u, v, data in plain.edges(data=True)]
+        return [to_csv(nodes, ["id"]).encode(), to_csv(edges, ["source", "target"]).encode()]
+    if suffix == ".npz":
+        arrays: dict[str, Any] = to_arrays(graph)
+        np.savez_compressed(stream, **arrays)
+    else:
+        _WRITERS[suffix](to_plain(graph), stream)
+    return [stream.getvalue()]
 
 
 def export_paths(path: PathLike) -> list[Path]:
@@ -110,22 +113,6 @@ def read_export(path: PathLike) -> nx.Graph:
             (u, v, own(d, _RESERVED_FOR_EDGES)) for u, v, d in plain.edges(data=True)
         )
         return graph
-
-
-def write_csv(stream: BinaryIO, rows: list[Row], first: Iterable[str] = ()) -> None:
-    """Write UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
-
-    def cell(value: Any) -> Any:
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_formula else value
-
-    names = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
-    text = io.StringIO()
-    # Quotes keep text in one cell even where the spreadsheet splits at semicolons.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(cell, names))
-    writer.writerows([cell(row.get(name)) for name in names] for row in rows)
-    stream.write(text.getvalue().encode())
 
 
 def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:

@@ -4,11 +4,12 @@ For an H x W image the array is (2H + 1) x (2W + 1). Pixels lie at odd rows and 
 The entry between two pixels is the altitude at which their regions merge.
 """
 
+import io
 import os
 
 import numpy as np
 
-from saltree._files import PathLike, atomic_write
+from saltree._files import PathLike, write_file
 from saltree._types import Array, Floats
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions
@@ -96,6 +97,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
     if path is not None:
         from scipy.io import savemat
 
-        with atomic_write(path) as stream:
-            savemat(stream, {"ucm2": contours}, do_compression=True)
+        stream = io.BytesIO()
+        savemat(stream, {"ucm2": contours}, do_compression=True)
+        write_file(path, stream.getvalue())
     return contours

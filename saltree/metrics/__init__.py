@@ -1,19 +1,21 @@
 """Scores of saliency maps against masks, for an image or a data set, and of segmentations."""
 
+from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.map_input import read_mask
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.mean_shift import (
     mean_shift_segments,
     segment_precision_recall,
-    segment_summary,
 )
 from saltree.metrics.segmentation import SegmentationScores, score_segmentation
 from saltree.metrics.thresholds import Curves, binarize
 
 __all__ = [
     "TITLES",
+    "Comparison",
     "Curves",
+    "Difference",
     "Evaluation",
     "MapScores",
     "SegmentationScores",
@@ -23,5 +25,4 @@ __all__ = [
     "score_map",
     "score_segmentation",
     "segment_precision_recall",
-    "segment_summary",
 ]

@@ -1,9 +1,11 @@
 """The scores of a data set of saliency maps."""
 
 from dataclasses import fields
+from typing import Self
 
 import numpy as np
 
+from saltree._types import Floats
 from saltree.errors import SaltreeError
 from saltree.image import ImageLike
 from saltree.metrics.confusion import f_measure
@@ -21,7 +23,42 @@ TITLES = {
     "max_e": "max E",
     "mean_e": "mean E",
     "iou_at_half": "IoU at 0.5",
+    "segment_precision": "segment precision",
+    "segment_recall": "segment recall",
+    "segment_f_of_mean_pr": "segment F",
 }
+
+# A row holds a map's curves, then these scores, then perhaps the two by mean-shift segments.
+_SCALARS = [field.name for field in fields(MapScores) if field.name != "curves"]
+_BY_SEGMENTS = ["segment_precision", "segment_recall"]
+_CURVES_END = len(Curves._fields) * LEVELS
+
+
+def as_row(scores: MapScores) -> Floats:
+    """Return all scores of a map as one vector, whose mean over maps `summarize` takes."""
+    return np.concatenate([*scores.curves, [getattr(scores, name) for name in _SCALARS]])
+
+
+def _curves(means: Floats) -> Curves:
+    return Curves(*np.split(means[..., :_CURVES_END], len(Curves._fields), axis=-1))
+
+
+def summarize(means: Floats) -> dict[str, Floats]:
+    """Return the scores of a mean of rows, or of each of several, in the order of `TITLES`."""
+    curves = _curves(means)
+    scores = dict(zip([*_SCALARS, *_BY_SEGMENTS], means[..., _CURVES_END:].T, strict=False))
+    scores |= {
+        "max_f": curves.f_measure.max(axis=-1),
+        "max_f_of_mean_pr": f_measure(curves.precision, curves.recall).max(axis=-1),
+        "otsu_f1_of_mean_pr": f_measure(
+            scores["otsu_precision"], scores["otsu_recall"], beta_squared=1
+        ),
+        "max_e": curves.e_measure.max(axis=-1),
+        "mean_e": curves.e_measure.mean(axis=-1),
+    }
+    if _BY_SEGMENTS[0] in scores:
+        scores["segment_f_of_mean_pr"] = f_measure(*(scores[key] for key in _BY_SEGMENTS))
+    return {key: scores[key] for key in TITLES if key in scores}
 
 
 class Evaluation:
@@ -39,8 +76,13 @@ class Evaluation:
 
     def __init__(self) -> None:
         self._count = 0
-        self._curve_sums = np.zeros((len(Curves._fields), LEVELS))
-        self._sums = {field.name: 0.0 for field in fields(MapScores) if field.name != "curves"}
+        self._sums = np.zeros(_CURVES_END + len(_SCALARS))
+
+    @classmethod
+    def of_rows(cls, rows: Floats) -> Self:
+        evaluation = cls()
+        evaluation._count, evaluation._sums = len(rows), rows.sum(axis=0)[: len(evaluation._sums)]
+        return evaluation
 
     def __len__(self) -> int:
         return self._count
@@ -51,9 +93,7 @@ class Evaluation:
 
     def add_scores(self, scores: MapScores) -> None:
         """Count in a map that `score_map` has scored, such as in a worker."""
-        self._curve_sums += scores.curves
-        for name in self._sums:
-            self._sums[name] += getattr(scores, name)
+        self._sums += as_row(scores)
         self._count += 1
 
     def curves(self) -> Curves:
@@ -64,9 +104,7 @@ class Evaluation:
         SaltreeError
             If no map has been added.
         """
-        if not self._count:
-            raise SaltreeError("there is nothing to score: no map has been added")
-        return Curves(*(self._curve_sums / self._count))
+        return _curves(self._means())
 
     def summary(self) -> dict[str, float]:
         """Return the scores of the data set, under the keys of `TITLES` and in their order.
@@ -80,14 +118,9 @@ class Evaluation:
         SaltreeError
             If no map has been added.
         """
-        curves = self.curves()
-        means = {name: total / self._count for name, total in self._sums.items()}
-        otsu_f1 = f_measure(means["otsu_precision"], means["otsu_recall"], beta_squared=1)
-        scores = means | {
-            "max_f": float(curves.f_measure.max()),
-            "max_f_of_mean_pr": float(f_measure(curves.precision, curves.recall).max()),
-            "otsu_f1_of_mean_pr": float(otsu_f1),
-            "max_e": float(curves.e_measure.max()),
-            "mean_e": float(curves.e_measure.mean()),
-        }
-        return {key: scores[key] for key in TITLES}
+        return {key: float(value) for key, value in summarize(self._means()).items()}
+
+    def _means(self) -> Floats:
+        if not self._count:
+            raise SaltreeError("there is nothing to score: no map has been added")
+        return self._sums / self._count

@@ -1,7 +1,5 @@
 """Adaptive thresholding by mean-shift segments (Achanta et al. 2009), as Kong et al. evaluate."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from saltree._jit import summing_kernel
@@ -12,7 +10,7 @@ from saltree.graph.partition import Partition
 from saltree.graph.raster import Picture
 from saltree.graph.trees import components
 from saltree.image import ImageLike
-from saltree.metrics.confusion import Confusion, f_measure
+from saltree.metrics.confusion import Confusion
 from saltree.metrics.map_input import read_pair
 
 _MAX_SHIFTS = 20
@@ -86,13 +84,3 @@ def segment_precision_recall(
     sums, sizes = np.bincount(segments.ravel(), values.ravel()), np.bincount(segments.ravel())
     counts = Confusion.compare((sums > 2 * values.mean() * sizes)[segments], objects)
     return float(counts.precision()), float(counts.recall())
-
-
-def segment_summary(scores: Iterable[tuple[float, float]]) -> dict[str, float]:
-    """Average the results of `segment_precision_recall`, and give F (beta squared 0.3) of those."""
-    precision, recall = np.mean(list(scores), axis=0).tolist()
-    return {
-        "segment_precision": precision,
-        "segment_recall": recall,
-        "segment_f_of_mean_pr": float(f_measure(precision, recall)),
-    }

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from saltree._files import PathLike, atomic_write, check_format, reading
+from saltree._files import PathLike, check_format, reading, write_file
 from saltree.builders import BUILDERS
 from saltree.cues.base import CueLike
 from saltree.cues.dino import Dino
@@ -41,8 +41,7 @@ def save_model(model: NodeModel, path: PathLike) -> None:
     }
     by_name(own)  # a name that stands for two cues could not be loaded
     lines = [f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in data.items()]
-    with atomic_write(path) as stream:
-        stream.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    write_file(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
 def load_model(path: PathLike, cues: Iterable[CueLike] = ()) -> NodeModel:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, Self, overload
+from typing import Any, Literal, Self, TypeGuard, overload
 
 from saltree._files import PathLike
 from saltree._options import check_choice
-from saltree._types import Floats
+from saltree._types import Bytes, Floats
 from saltree.builders import BUILDERS, bpt
-from saltree.errors import OptionError
+from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SIGMA_COLOR
 from saltree.image import ImageLike, read_image
@@ -27,8 +27,7 @@ Step = Callable[..., Hierarchy]
 ModelLike = str | PathLike | Step
 
 DEFAULT_MODEL = "boosted"
-FORMULAS: dict[str, Step] = {"soh": soh, "hp": hp}
-TRAINED = ("logistic", "boosted", "dino")
+TRAINED = ("boosted", "dino", "logistic")
 
 _PAPER_MODEL = {"distance": "emd", "sigma2": 4.0, "sigma_color": SIGMA_COLOR}
 #: The options that each preset gives to each step.
@@ -79,23 +78,50 @@ class Recipe:
         for_building += [name for name in _option_names(builder) if name in options]
         return cls(bound(builder), bound(scorer), tuple(for_building))
 
-    def __call__(self, image: ImageLike | Hierarchy) -> tuple[Floats, Hierarchy]:
-        """Return the map and the scored graph."""
-        image = loaded(image)
-        if isinstance(image, Hierarchy):
-            if self.for_building:
-                raise OptionError(
-                    f"{self.for_building[0]} is for building, and this hierarchy is already built"
-                )
-            guide, h = None, image.copy()
+    def graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
+        """Return the scored graph of a picture, or of a copy of a hierarchy."""
+        image = read_source(image)
+        if not isinstance(image, Hierarchy):
+            try:
+                return self._scored(self.build(image))
+            except StructureError as error:  # no picture would do
+                raise OptionError(f"this model does not go with this builder: {error}") from error
+        if self.for_building:
+            raise OptionError(
+                f"{self.for_building[0]} is for building, and this hierarchy is already built"
+            )
+        h = image.copy()
+        if self.score.func is not unscored:
             h.graph.pop("fusion", None)  # a user's model may leave no record of its own
-        else:
-            guide = read_image(image)
-            h = self.build(guide)
+        return self._scored(h)
+
+    def _scored(self, h: Hierarchy) -> Hierarchy:
         scored = self.score(h)
         if not isinstance(scored, Hierarchy):
             raise OptionError(f"a model must return the scored Hierarchy; got {scored!r:.60}")
+        return scored
+
+    def __call__(
+        self, image: ImageLike | Hierarchy, guide: ImageLike | None = None
+    ) -> tuple[Floats, Hierarchy]:
+        """Return the map and the scored graph."""
+        image = read_source(image)
+        if guide is None and not isinstance(image, Hierarchy):
+            guide = image
+        scored = self.graph(image)
         return render(scored, guide=guide), scored
+
+    def map(self, image: ImageLike | Hierarchy, guide: ImageLike | None = None) -> Floats:
+        return self(image, guide)[0]
+
+
+def unscored(h: Hierarchy) -> Hierarchy:
+    """The model "none", which leaves a graph as it is."""
+    return h
+
+
+FORMULAS: dict[str, Step] = {"soh": soh, "hp": hp, "none": unscored}
+MODELS = (*TRAINED, *FORMULAS)
 
 
 def get_model(model: ModelLike) -> Step:
@@ -104,7 +130,7 @@ def get_model(model: ModelLike) -> Step:
         return model
     if is_model_file(model):
         return load_model(model)
-    check_choice("model", model, [*FORMULAS, *TRAINED, "FILE.json"])
+    check_choice("model", model, [*MODELS, "FILE.json"])
     return FORMULAS[model] if model in FORMULAS else _shipped(str(model))
 
 
@@ -147,6 +173,7 @@ def saliency(
     model: ModelLike = ...,
     hierarchy: str | Step | None = ...,
     *,
+    guide: ImageLike | None = ...,
     return_graph: Literal[False] = ...,
     **options: Any,
 ) -> Floats: ...
@@ -156,6 +183,7 @@ def saliency(
     model: ModelLike = ...,
     hierarchy: str | Step | None = ...,
     *,
+    guide: ImageLike | None = ...,
     return_graph: Literal[True],
     **options: Any,
 ) -> tuple[Floats, Hierarchy]: ...
@@ -164,6 +192,7 @@ def saliency(
     model: ModelLike = DEFAULT_MODEL,
     hierarchy: str | Step | None = None,
     *,
+    guide: ImageLike | None = None,
     return_graph: bool = False,
     **options: Any,
 ) -> Floats | tuple[Floats, Hierarchy]:
@@ -178,6 +207,8 @@ def saliency(
         in 0-1, as `saltree.fuse` leaves it.
     hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
         The builder, if `image` is a picture. The default is the model's own.
+    guide : image, optional
+        The full-size picture of a hierarchy, which the edges of the map then follow.
     return_graph : bool
         Return the map and the scored hierarchy.
     **options
@@ -190,20 +221,24 @@ def saliency(
     >>> saltree.saliency(saltree.demo_photo(), "soh", n_regions=50).shape
     (400, 600)
     """
-    saliency_map, scored = Recipe.of(model, hierarchy, **options)(image)
+    saliency_map, scored = Recipe.of(model, hierarchy, **options)(image, guide)
     return (saliency_map, scored) if return_graph else saliency_map
 
 
-def loaded(source: ImageLike | Hierarchy) -> ImageLike | Hierarchy:
-    """Load the path of a saved graph, and pass anything else through."""
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX:
-        return load(source)
-    return source
+def is_graph_file(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
+
+
+def read_source(source: ImageLike | Hierarchy) -> Bytes | Hierarchy:
+    """Return the pixels of a picture, or a hierarchy, which can be the path of a saved one."""
+    if isinstance(source, Hierarchy):
+        return source
+    return load(source) if is_graph_file(source) else read_image(source)
 
 
 def open_graph(source: ImageLike | Hierarchy, **options: Any) -> Hierarchy:
     """Return a picture's scored graph. A graph is scored only if there are `options`."""
-    source = loaded(source)
+    source = read_source(source)
     if isinstance(source, Hierarchy) and not options:
         return source
-    return saliency(source, return_graph=True, **options)[1]
+    return Recipe.of(**options).graph(source)

@@ -1,15 +1,17 @@
 """Plots, and the inspector."""
 
+from saltree.viz.curves import plot_f_curves, plot_pr_curves
 from saltree.viz.demo import overview
 from saltree.viz.graphs import plot_adjacency, plot_cues, plot_tree
 from saltree.viz.inspector import inspect
-from saltree.viz.plots import plot_map, plot_overlay, plot_partition, plot_pr_curves, save_figure
+from saltree.viz.plots import plot_map, plot_overlay, plot_partition, save_figure
 
 __all__ = [
     "inspect",
     "overview",
     "plot_adjacency",
     "plot_cues",
+    "plot_f_curves",
     "plot_map",
     "plot_overlay",
     "plot_partition",

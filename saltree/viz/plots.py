@@ -1,6 +1,6 @@
 """Plots of hierarchies and maps. Each draws on `ax`, or on the current axes, and returns it."""
 
-from collections.abc import Mapping
+import io
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from saltree._files import PathLike, atomic_write
+from saltree._files import PathLike, write_file
 from saltree._options import check_choice
 from saltree._types import Floats, Ints
 from saltree.graph import Hierarchy, Regions
@@ -18,7 +18,6 @@ from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image
 from saltree.graph.painting import cut_rows
 from saltree.image import Grid, ImageLike, read_image
-from saltree.metrics import Evaluation
 
 
 def current_axes(ax: Axes | None) -> Axes:
@@ -33,8 +32,9 @@ def save_figure(figure: Figure, path: PathLike) -> None:
     """Write a figure atomically, in the format that the file's suffix names."""
     suffix = Path(path).suffix.lstrip(".").lower()
     check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
-    with atomic_write(path) as stream:
-        figure.savefig(stream, format=suffix)
+    stream = io.BytesIO()
+    figure.savefig(stream, format=suffix)
+    write_file(path, stream.getvalue())
 
 
 def plot_partition(
@@ -73,18 +73,6 @@ def plot_overlay(
     rgb = image.picture.rgb if isinstance(image, Hierarchy) else read_image(image)
     ax = show_pixels(rgb, saliency.shape, ax)
     return show_pixels(saliency, saliency.shape, ax, cmap=cmap, alpha=alpha, vmin=0, vmax=1)
-
-
-def plot_pr_curves(evaluations: Mapping[str, Evaluation], *, ax: Axes | None = None) -> Axes:
-    """Draw mean precision against mean recall, with a curve for each named evaluation."""
-    ax = current_axes(ax)
-    curves = [evaluation.curves() for evaluation in evaluations.values()]
-    lines = [ax.plot(each.recall, each.precision)[0] for each in curves]
-    ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1))
-    ax.grid(alpha=0.3)
-    for text in ax.legend(lines, list(evaluations), loc="lower left").get_texts():
-        text.set_parse_math(False)
-    return ax
 
 
 def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: Any) -> Axes:

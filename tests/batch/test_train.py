@@ -52,11 +52,8 @@ def test_the_table_holds_each_nodes_features_and_share(folders):
     [None, make_pipeline(StandardScaler(), LogisticRegression()), KNeighborsClassifier(3)],
 )
 def test_a_trained_model_finds_new_objects(folders, classifier):
-    passes = []
-    model = saltree.train(
-        *folders, classifier=classifier, progress=lambda results, n: passes.append(n) or results
-    )
-    assert passes == [4, 1]
+    model = saltree.train(*folders, classifier=classifier)
+    assert (model.training["images"], model.training["validation"]["images"]) == (4, 1)
     assert model.training["validation"]["max_f"] > 0.9
     picture, disc = pictures.scene(seed=99)
     assert np.mean(binarize(saltree.saliency(picture, model)) != disc) < 0.03
@@ -126,3 +123,32 @@ def test_bad_masks_are_named(folders):
 def test_a_regressor_is_refused_before_any_work(folders):
     with pytest.raises(OptionError, match="LinearRegression"):
         saltree.train(*folders, classifier=LinearRegression())
+
+
+def test_saved_graphs_train_the_model_of_their_pictures(folders, tmp_path, scene):
+    building = {"hierarchy": "ucm", "n_regions": 9}
+    graphs = tmp_path / "graphs"
+    saltree.batch.plan_graphs(folders[0], graphs, masks=folders[1], model="none", **building).run()
+    expected = saltree.train(*folders, [redness], validation=0, **building)
+    for model in (
+        saltree.train(graphs, cues=[redness]),
+        saltree.train(graphs, folders[1], [redness], validation=0, hierarchy="ucm"),
+    ):
+        saltree.save_model(model, tmp_path / "model.json")
+        model = saltree.load_model(tmp_path / "model.json", [redness])
+        np.testing.assert_allclose(
+            saltree.saliency(scene, model), saltree.saliency(scene, expected), atol=1e-6
+        )
+    with pytest.raises(OptionError, match="not with n_regions=5"):
+        saltree.train(graphs, n_regions=5)
+    saltree.save(saltree.bpt(scene), graphs / "d.saltree")
+    with pytest.raises(DatasetError, match=r"d\.saltree: it was built with .*'bpt'"):
+        saltree.train(graphs, cues=[redness])
+
+
+def test_graphs_of_an_unknown_builder_need_one_named(tmp_path, scene):
+    saltree.save(saltree.bpt(scene).prune(9), tmp_path / "a.saltree")
+    with pytest.raises(OptionError, match="does not say how it was built"):
+        saltree.train(tmp_path)
+    with pytest.raises(DatasetError, match="needs the folder of masks"):
+        saltree.train(tmp_path, hierarchy="bpt")

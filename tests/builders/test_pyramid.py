@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import saltree
 from saltree.builders.felzenszwalb import felzenszwalb
-from saltree.errors import HierarchyError, OptionError
+from saltree.errors import OptionError
 from tests import pictures, reference
 from tests.pictures import pyramids
 
@@ -48,7 +48,7 @@ def test_pooling_and_painting_use_each_layers_own_labels(h, reduction):
 
 
 def test_steps_for_merge_trees_say_so(scene):
-    with pytest.raises(HierarchyError, match="needs a merge tree; this is a pyramid"):
+    with pytest.raises(OptionError, match="needs a merge tree; this is a pyramid"):
         saltree.saliency(scene, "hp", "pyramid")
 
 

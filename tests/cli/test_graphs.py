@@ -28,9 +28,20 @@ def test_inspect_takes_a_picture_or_a_saved_graph(cli):
         ("graph images/a.png -o images/a.png", "suffix must be one of"),
         ("inspect images/a.png -o images/a.png", "ends in .html"),
         ("graph images/a.png -o m.json --model m.json", "also an input"),
-        ("graph images/a.png -o a.json --cue math:sqrt", "math:sqrt: TypeError"),
+        ("graph images/a.png -o a.json --cue math:sqrt", "cue sqrt: TypeError"),
         ("inspect nowhere.saltree -o a.html", "No such file"),
     ],
 )
 def test_bad_input_gets_one_line(cli, line, cause):
     assert cause in cli(line).err
+
+
+def test_a_folder_is_built_once_then_converted_trained_on_and_run(cli):
+    assert "Wrote 3 of 3 graphs" in cli("graph images -o graphs --masks masks --model none").out
+    assert cli("graph graphs -o tables --format csv").status == 0
+    assert '"object_share"' in Path("tables/c.nodes.csv").read_text()
+    assert "3 up to date" in cli("graph graphs -o tables --format csv").out
+    assert cli("train graphs -o mine.json --recipe boosted").status == 0
+    assert cli("run graphs -o maps --model mine.json").status == 0
+    assert "pass --images" in cli("run graphs -o maps --write-cutouts objects").err
+    assert "names one file" in cli("graph images -o all.graphml").err

@@ -94,6 +94,13 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("run images -o maps --model hp --set boundary_prior=off", "True or False"),
         ("run images -o maps --jobs 0", "jobs must be"),
         ("run images -o masks/a.png", "File exists"),
+        ("run images -o maps --model hp --hierarchy pyramid", "does not go with this builder"),
+        ("run images -o maps --jobs 2 --scheduler nowhere", "not both"),
+        ("eval masks", "name a folder of maps"),
+        ("eval masks --model soh", "pass --images"),
+        ("eval masks --model sho --images images", "model must be one of"),
+        ("eval masks masks --n-regions 5", "these options are for models"),
+        ("eval masks masks -o masks/report", "write it elsewhere"),
         ("eval nowhere masks", "nowhere is not a folder"),
         ("demo -o demo.doc", "suffix must be one of"),
     ],
@@ -125,3 +132,22 @@ def test_true_masks_are_never_overwritten(cli, line):
 def test_a_tiny_picture_takes_the_levels_that_it_has(cli):
     Image.fromarray(pictures.noise((3, 3))).save("images/b.png")
     assert cli("run images -o maps --model hp --set levels=50,12,3").status == 0
+
+
+def test_eval_compares_with_the_first_method_in_every_format(cli):
+    cli("run images -o maps --model soh")
+    line = "eval maps masks --images images --model soh --model hp"
+    result = json.loads(cli(f"{line} --json").out)
+    assert result["differences"]["soh"]["mae"]["value"] == 0
+    mae = result["scores"]["hp"]["mae"]
+    assert result["differences"]["hp"]["mae"]["value"] == mae - result["scores"]["maps"]["mae"]
+    assert f",{mae}," in cli(f"{line} --format csv").out
+    assert f"| {mae:.4f} |" in cli(f"{line} --format markdown").out
+    assert "hp minus maps" in cli(line).out
+
+
+def test_the_command_reads_any_format_past_pillows_limit_and_restores_it(cli, monkeypatch):
+    Image.fromarray(pictures.scene()[0]).save("a.tif")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
+    assert cli("run a.tif -o maps").status == 0
+    assert Image.MAX_IMAGE_PIXELS == 5

@@ -35,7 +35,7 @@ def test_summary_holds_a_plain_float_for_each_title():
     evaluation = Evaluation()
     evaluation.add(NARROW, WIDE)
     summary = evaluation.summary()
-    assert list(summary) == list(TITLES)
+    assert list(summary) == [key for key in TITLES if not key.startswith("segment")]
     assert {type(value) for value in summary.values()} == {float}
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from saltree.metrics import mean_shift_segments, segment_precision_recall, segment_summary
+from saltree.metrics import mean_shift_segments, score_map, segment_precision_recall
+from saltree.metrics.evaluation import as_row, summarize
 from tests import pictures
 
 
@@ -21,6 +22,5 @@ def test_whole_segments_are_selected_above_twice_the_mean():
 
 
 def test_the_papers_precision_and_recall_give_its_f():
-    assert segment_summary([(0.8524, 0.7794)])["segment_f_of_mean_pr"] == pytest.approx(
-        0.8343, abs=1e-4
-    )
+    row = np.append(as_row(score_map(np.eye(2), np.eye(2))), [0.8524, 0.7794])
+    assert summarize(row)["segment_f_of_mean_pr"] == pytest.approx(0.8343, abs=1e-4)

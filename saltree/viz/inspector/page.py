@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from saltree._files import PathLike, atomic_write, check_writable
+from saltree._files import PathLike, check_writable, write_file
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
 from saltree.models import open_graph
@@ -49,5 +49,4 @@ def inspect(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    with atomic_write(path) as stream:
-        stream.write(page.encode(errors="replace"))
+    write_file(path, page.encode(errors="replace"))

@@ -1,0 +1,86 @@
+"""Saved or exported hierarchies for files and folders."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from saltree._files import PathLike
+from saltree.analysis.objects import OBJECT_SHARE, object_share
+from saltree.batch.naming import Inputs, Task
+from saltree.batch.plan import Plan
+from saltree.batch.stamps import InHiddenFolder
+from saltree.cues import score
+from saltree.cues.base import CueLike
+from saltree.errors import CueError, SaltreeError
+from saltree.graph import Hierarchy, Regions
+from saltree.io.export import encode_export, export_paths
+from saltree.metrics import read_mask
+from saltree.models import Recipe
+from saltree.models.recipe import read_source
+
+
+@dataclass(frozen=True)
+class GraphMaker:
+    """Gives a picture's scored graph, or a saved one, with the user's cues and the true mask."""
+
+    recipe: Recipe
+    rescores: bool
+    cues: dict[str, CueLike]
+
+    @classmethod
+    def of(cls, cues: Mapping[str, CueLike] | None, options: Mapping[str, Any]) -> Self:
+        return cls(Recipe.of(**options), bool(options), dict(cues or {}))
+
+    def __call__(self, source: Path, mask: Path | None = None) -> Hierarchy:
+        h = read_source(source)
+        if self.rescores or not isinstance(h, Hierarchy):
+            h = self.recipe.graph(h)
+        for name, cue in self.cues.items():
+            if any(name in data for data in h.nodes.values()):
+                raise CueError(f"cue {name}: the graph already has an attribute of that name")
+            try:
+                score(h, cue, name)
+            except SaltreeError:
+                raise
+            except Exception as error:  # the user's code can raise anything
+                raise CueError(f"cue {name}: {type(error).__name__}: {error}") from error
+        if mask is not None:
+            regions = Regions(h)
+            regions.write(OBJECT_SHARE, object_share(regions, read_mask(mask)))
+        return h
+
+
+def plan_graphs(
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    format: str = "saltree",
+    masks: PathLike | None = None,
+    cues: Mapping[str, CueLike] | None = None,
+    **options: Any,
+) -> Plan:
+    """Plan a graph file for each picture or saved graph, named as by `plan_maps`.
+
+    Parameters
+    ----------
+    format : {"saltree", "graphml", "gexf", "json", "dot", "csv", "npz"}
+    masks : path, optional
+        A folder of true masks. Each node's share of its mask becomes ``object_share``.
+    cues : dict, optional
+        Further cues, by the name of the attribute that each writes.
+    **options
+        Those of `saltree.saliency`. ``model="none"`` builds without scoring. A saved graph is
+        scored only if there are options.
+    """
+    suffix = f".{format.lstrip('.')}"
+    endings = [path.name.removeprefix("a") for path in export_paths(f"a{suffix}")]
+    roles = ["graph"] if len(endings) == 1 else ["nodes", "edges"]
+    outputs = {role: (Path(output), ending) for role, ending in zip(roles, endings, strict=True)}
+    make = partial(_make, GraphMaker.of(cues, options), suffix)
+    return Plan(inputs, outputs, make, InHiddenFolder(), (masks, "mask"))
+
+
+def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[tuple[str, bytes]]:
+    return zip(task.outputs, encode_export(maker(task.source, task.partner), suffix), strict=True)

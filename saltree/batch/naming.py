@@ -1,0 +1,113 @@
+"""Where each result goes, so that it replaces nothing but a result of an earlier run."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltree._files import PathLike
+from saltree.batch.files import PICTURES_AND_GRAPHS, find_files, pairing_name, partners
+from saltree.errors import DatasetError
+
+Inputs = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One input, the second file that goes with it if any, and the outputs by their roles."""
+
+    source: Path
+    partner: Path | None
+    outputs: dict[str, Path]
+
+    def __str__(self) -> str:
+        return str(self.source)
+
+
+def name_tasks(
+    inputs: Inputs,
+    outputs: Mapping[str, tuple[Path, str]],
+    is_replaceable: Callable[[Path], bool],
+    partner: tuple[PathLike | None, str],
+) -> list[Task]:
+    """Name the results of each input.
+
+    Parameters
+    ----------
+    outputs : mapping
+        For each role, its folder and the ending of its files.
+    partner : (path or None, str)
+        A folder with a file for each input, and what such a file is called.
+
+    Raises
+    ------
+    DatasetError
+        If there is no input, or if anything would be lost.
+    """
+    roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
+    folders = [folder for folder, _ in outputs.values()]
+    skipped = [*folders, *([] if partner[0] is None else [Path(partner[0])])]
+
+    def is_earlier_result(source: Path, name: Path) -> bool:
+        return any(
+            name.name.endswith(ending) and (folder / name).resolve() == source.resolve()
+            for folder, ending in outputs.values()
+        ) and is_replaceable(source)
+
+    named = {
+        source: name
+        for source, name in _named_sources(roots, skipped)
+        if not is_earlier_result(source, name)
+    }
+    if not named:
+        raise DatasetError(f"no pictures in {', '.join(map(str, roots))}")
+    beside = {}
+    if partner[0] is not None:
+        names = {source: pairing_name(name) for source, name in named.items()}
+        beside = partners(names, partner[0], partner[1])
+    stems = Counter(_key(name.with_suffix("")) for name in named.values())
+    tasks = []
+    for source, name in named.items():
+        stem = name if stems[_key(name.with_suffix(""))] > 1 else name.with_suffix("")
+        paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
+        tasks.append(Task(source, beside.get(source), paths))
+    _check_nothing_is_lost(tasks, is_replaceable)
+    return tasks
+
+
+def _named_sources(roots: list[Path], skipped: list[Path]) -> Iterator[tuple[Path, Path]]:
+    roots = list({os.path.abspath(root): root for root in roots}.values())  # noqa: PTH100 (keeps links)
+    several = sum(root.is_dir() for root in roots) > 1
+    for root in roots:
+        if not root.is_dir():
+            yield root, Path(root.name)
+            continue
+        prefix = Path(root.resolve().name if several else "")
+        for path in find_files(root, PICTURES_AND_GRAPHS, skipped):
+            yield path, prefix / path.relative_to(root)
+
+
+def _check_nothing_is_lost(tasks: list[Task], is_replaceable: Callable[[Path], bool]) -> None:
+    read = (path for task in tasks for path in (task.source, task.partner) if path is not None)
+    taken = {_key(path.resolve()): f"the input {path}" for path in read}
+    for task in tasks:
+        for path in task.outputs.values():
+            key = _key(path.resolve())
+            if key in taken:
+                raise DatasetError(
+                    f"the result {path} of {task} would replace {taken[key]}; "
+                    "write to another folder, or rename one"
+                )
+            if path.exists() and not is_replaceable(path):
+                raise DatasetError(
+                    f"the result of {task} would replace {path}, which saltree did not write "
+                    "or which has been changed since; write to another folder"
+                )
+            taken[key] = f"a result of {task}"
+
+
+def _key(path: Path) -> str:
+    """Return the same text for paths that some file system would take to be one."""
+    return unicodedata.normalize("NFC", path.as_posix()).casefold()

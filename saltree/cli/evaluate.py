@@ -1,0 +1,77 @@
+"""The command that scores and compares methods."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from saltree.cli import options
+from saltree.errors import OptionError
+
+
+def evaluate(
+    folders: Annotated[
+        list[Path],
+        Argument(metavar="[MAPS]... MASKS", help="Folders of maps, then that of the true masks."),
+    ],
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Also run this model, or model file, on --images. Repeatable."),
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="DIR", help="The pictures, or saved graphs.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="Write tables, plots and worst cases here."),
+    ] = None,
+    format: Annotated[str, Option(metavar="NAME", help="text, json, csv or markdown.")] = "text",
+    as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
+    rescale: Annotated[bool, Option(help="Stretch each map to 0-1 first.")] = True,
+    partial: Annotated[
+        bool, Option("--partial", help="Leave out masks that the first method has no map for.")
+    ] = False,
+    segments: Annotated[
+        bool, Option("--segments", help="Also score by the mean-shift segments of --images.")
+    ] = False,
+    hierarchy: options.Builder = None,
+    fusion: options.Fusion = None,
+    n_regions: options.Regions = None,
+    preset: options.Preset = None,
+    cue: options.Cues = None,
+    settings: options.Settings = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Score maps or models against true masks, and compare each with the first."""
+    from saltree._options import check_choice
+    from saltree.batch import compare
+    from saltree.metrics.tables import FORMATS
+    from saltree.models import get_model
+
+    check_choice("format", format, FORMATS)
+    *maps, masks = folders
+    if not maps and not model:
+        raise OptionError("name a folder of maps before that of the masks, or a --model")
+    methods: dict[str, Any] = {str(folder): folder for folder in maps}
+    cues = options.import_cues(cue).values()
+    for name in model or []:
+        method = options.with_cues({"model": name}, cues)["model"]
+        get_model(method)  # a misspelled name is no folder of maps
+        methods[f"{name} (model)" if name in methods else name] = method
+    chosen = options.collect(
+        settings, hierarchy=hierarchy, fusion=fusion, n_regions=n_regions, preset=preset
+    )
+    comparison = compare(
+        images,
+        masks,
+        methods,
+        report=output,
+        rescale=rescale,
+        partial=partial,
+        segments=segments,
+        jobs=jobs,
+        scheduler=scheduler,
+        **chosen,
+    )
+    print(comparison.table("json" if as_json else format).replace("\r\n", "\n"), end="")

@@ -1,0 +1,144 @@
+"""Image files and PIL images as upright samples."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+
+from saltree._files import PathLike
+from saltree._types import Array, Bytes
+from saltree.errors import ImageError
+
+MAX_PIXELS = 500_000_000
+
+# Pillow's own conversion clips these modes to white instead of scaling them.
+_DEEP_GRAY = {"I;16", "I;16L", "I;16B", "I;16N", "I", "F"}
+# ImageOps.exif_transpose also rewrites all other tags, and fails on a camera's malformed ones.
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Rows:
+    """A decoded 8-bit picture that slices like an array, so that no copy of the whole is made."""
+
+    def __init__(self, picture: Image.Image, profile: bytes | None) -> None:
+        self.shape = picture.height, picture.width
+        self._picture = picture
+        self._mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+        self._mode += "A" * picture.has_transparency_data
+        self._to_srgb = None
+        if profile and self._mode.startswith("RGB"):
+            source = "CMYK" if picture.mode == "CMYK" else self._mode
+            self._to_srgb = _transform_to_srgb(profile, source, self._mode)
+
+    def __getitem__(self, rows: slice) -> Bytes:
+        height, width = self.shape
+        top, bottom, _ = rows.indices(height)
+        # Unlike crop, this is not subject to Pillow's pixel limit.
+        band = self._picture
+        if bottom - top < height:
+            box = (0, top, width, bottom)
+            band = band.resize((width, bottom - top), Image.Resampling.NEAREST, box)
+        mode = self._to_srgb.input_mode if self._to_srgb else self._mode
+        band = band if band.mode == mode else band.convert(mode)
+        return np.atleast_3d(np.asarray(self._to_srgb.apply(band) if self._to_srgb else band))
+
+
+def decode(image: PathLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
+    """Return the first frame, upright. With `to_srgb`, apply its color profile."""
+    with _explaining():
+        if isinstance(image, Image.Image):
+            picture = _upright(image)
+        else:
+            with Path(image).open("rb") as stream:
+                picture = _upright(_open(stream))
+        if picture.mode in _DEEP_GRAY:
+            return _deep_gray_samples(picture)
+        return Rows(picture, picture.info.get("icc_profile") if to_srgb else None)
+
+
+def check_size(height: int, width: int) -> None:
+    if not height * width:
+        raise ImageError(f"the image is empty: it is {width} x {height} pixels")
+    if height * width > MAX_PIXELS:
+        raise ImageError(f"{width} x {height} is past the limit of {MAX_PIXELS:,} pixels")
+
+
+def _open(stream: BinaryIO) -> Image.Image:
+    # These classes leave the size to us, whatever Pillow's limit for the process is.
+    for kind in (JpegImageFile, PngImageFile):
+        with suppress(SyntaxError):
+            return kind(stream)
+        stream.seek(0)
+    picture = Image.open(stream)
+    if picture.format == "EPS":
+        raise ImageError("PostScript is a program, and saltree does not run it; save it as PNG")
+    return picture
+
+
+def _upright(picture: Image.Image) -> Image.Image:
+    check_size(picture.height, picture.width)
+    picture.load()  # first, since a TIFF turns itself upright
+    turn = _TO_UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    return picture if turn is None else picture.transpose(turn)
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except (ImageError, MemoryError):
+        raise
+    except UnidentifiedImageError as error:
+        raise ImageError("not an image, or in a format that Pillow cannot read") from error
+    except Image.DecompressionBombError as error:
+        raise ImageError(
+            "past Pillow's pixel limit; raise PIL.Image.MAX_IMAGE_PIXELS, or use JPEG or PNG"
+        ) from error
+    except Exception as error:  # Pillow's decoders raise all kinds
+        raise ImageError(getattr(error, "strerror", None) or f"cannot decode: {error}") from error
+
+
+@lru_cache(maxsize=8)
+def _transform_to_srgb(profile: bytes, source: str, target: str) -> Any:
+    """Return None for sRGB itself, and for a profile that viewers would ignore as unusable."""
+    from PIL import ImageCms
+
+    try:
+        transform = ImageCms.buildTransform(
+            io.BytesIO(profile), ImageCms.createProfile("sRGB"), source, target
+        )
+    except ImageCms.PyCMSError:
+        return None
+    if source != target:
+        return transform
+    lattice = (np.indices((16, 16, 16), np.uint8) * np.uint8(17)).reshape(3, 64, 64)
+    probe = Image.fromarray(np.dstack(list(lattice))).convert(source)
+    change = np.asarray(transform.apply(probe), int) - np.asarray(probe)
+    return transform if np.abs(change).max() > 1 else None
+
+
+def _deep_gray_samples(picture: Image.Image) -> Array:
+    gray = np.asarray(picture)
+    if picture.mode == "F":
+        return gray
+    if gray.min() < 0 or gray.max() > 65535:
+        raise ImageError("32-bit integer pixels outside 0-65535 have no known range")
+    gray = gray.astype(np.uint16, copy=False)
+    if "transparency" not in picture.info:
+        return gray
+    return np.dstack([gray, (gray != picture.info["transparency"]) * np.uint16(65535)])

@@ -1,0 +1,139 @@
+"""Several methods' scores on the same images, and whether they differ."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from saltree._options import check_choice, check_count, check_share
+from saltree._threads import one_thread
+from saltree._types import Floats
+from saltree.metrics.evaluation import Evaluation, summarize
+from saltree.metrics.tables import FORMATS, per_image_table, summary_table
+
+LOWER_IS_BETTER = ("mae",)
+# With fewer images, resampling them says too little about other images.
+_LEAST_IMAGES = 10
+_RESAMPLES_PER_BLOCK = 250
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A method's score minus the baseline's, with the ends of its confidence interval.
+
+    Attributes
+    ----------
+    value, low, high : float
+    verdict : {"better", "worse", "unclear"}
+        It is unclear if the interval holds 0, or if there are fewer than ten images.
+    """
+
+    value: float
+    low: float
+    high: float
+    verdict: str
+
+    def __str__(self) -> str:
+        return f"{self.value:+.4f} ({self.low:+.4f} to {self.high:+.4f}), {self.verdict}"
+
+
+class Comparison:
+    """The result of `saltree.compare`. Printing it gives its table.
+
+    Attributes
+    ----------
+    images : list of str
+        The path of each mask, without folder and suffix.
+    methods : list of str
+        The first is the baseline.
+    """
+
+    def __init__(self, images: Sequence[str], rows: Mapping[str, Floats]) -> None:
+        self.images, self.methods = list(images), list(rows)
+        self._rows = dict(rows)
+
+    def _of(self, method: str) -> Floats:
+        check_choice("method", method, self._rows)
+        return self._rows[method]
+
+    def summary(self, method: str) -> dict[str, float]:
+        """Return a method's scores on the data set, as `Evaluation.summary` defines them."""
+        return {key: float(v) for key, v in summarize(self._of(method).mean(axis=0)).items()}
+
+    def evaluation(self, method: str) -> Evaluation:
+        """Return a method's `Evaluation`, which has its curves."""
+        return Evaluation.of_rows(self._of(method))
+
+    def per_image(self, method: str) -> dict[str, Floats]:
+        """Return each score for each of `images`. A maximum is at the image's own threshold."""
+        return summarize(self._of(method))
+
+    def worst(self, method: str, n: int = 8, by: str = "s_measure") -> list[str]:
+        """Return the `n` images on which a method does worst, the worst first."""
+        check_count("n", n)
+        scores = self.per_image(method)
+        check_choice("by", by, scores)
+        order = np.argsort(-scores[by] if by in LOWER_IS_BETTER else scores[by], kind="stable")
+        return [self.images[k] for k in order[:n]]
+
+    def difference(
+        self,
+        method: str,
+        baseline: str | None = None,
+        *,
+        confidence: float = 0.95,
+        n_resamples: int = 2000,
+        seed: int = 0,
+    ) -> dict[str, Difference]:
+        """Return each score's difference from the baseline's, with a paired bootstrap interval.
+
+        Images are drawn with replacement, the same for both methods, and each score is computed
+        anew, its best threshold included. The interval lies between percentiles of the results.
+        """
+        check_share("confidence", confidence)
+        check_count("n_resamples", n_resamples)
+        baseline = self.methods[0] if baseline is None else baseline
+        own, other = self.summary(method), self.summary(baseline)
+        n, generator = len(self.images), np.random.default_rng(seed)
+        blocks = []
+        for start in range(0, n_resamples, _RESAMPLES_PER_BLOCK):
+            size = min(_RESAMPLES_PER_BLOCK, n_resamples - start)
+            weights = generator.multinomial(n, np.full(n, 1 / n), size) / n
+            with one_thread("numpy"):
+                a, b = (summarize(weights @ self._of(each)) for each in (method, baseline))
+            blocks.append([a[key] - b[key] for key in own])
+        ends = np.quantile(np.hstack(blocks), [0.5 - confidence / 2, 0.5 + confidence / 2], axis=1)
+        return {
+            key: Difference(own[key] - other[key], low, high, self._verdict(key, low, high))
+            for key, (low, high) in zip(own, ends.T.tolist(), strict=True)
+        }
+
+    def _verdict(self, key: str, low: float, high: float) -> str:
+        if low <= 0 <= high or len(self.images) < _LEAST_IMAGES:
+            return "unclear"
+        return "better" if (high < 0) == (key in LOWER_IS_BETTER) else "worse"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return all scores, and the 95% intervals of the differences from the first method."""
+        return {
+            "images": len(self.images),
+            "scores": {method: self.summary(method) for method in self.methods},
+            "baseline": self.methods[0],
+            "differences": {
+                method: {key: vars(each) for key, each in self.difference(method).items()}
+                for method in self.methods[1:]
+            },
+        }
+
+    def table(self, format: str = "text") -> str:
+        """Return the scores and differences as "text", "json", "csv" or "markdown"."""
+        check_choice("format", format, FORMATS)
+        return summary_table(self.to_dict(), format)
+
+    def per_image_table(self) -> str:
+        """Return CSV with a row for each image and method."""
+        return per_image_table(self.images, {each: self.per_image(each) for each in self.methods})
+
+    def __repr__(self) -> str:
+        return self.table().rstrip()

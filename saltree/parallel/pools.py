@@ -1,0 +1,187 @@
+"""Local processes and Dask clusters behind one interface. Each worker gets the function once."""
+
+import gc
+import io
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from functools import cache, lru_cache
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any, Protocol
+
+import cloudpickle
+from PIL import Image
+
+from saltree._source import source_digest
+from saltree.errors import ClusterError, OptionError
+
+# Enough work is queued ahead that one slow item leaves no worker idle.
+_ITEMS_AHEAD = 16
+_PATIENCE = 20
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+_own_parcel = b""
+
+
+class Pool(Protocol):
+    #: How many items to keep in flight.
+    window: int
+    #: What a future raises if its worker died.
+    death: type[Exception]
+
+    def submit(self, item: Any) -> Any: ...
+    def close(self) -> None: ...
+
+
+def cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+class ProcessPool:
+    """joblib's process pool, started anew whenever a worker has died.
+
+    ``joblib.Parallel`` would give up all items at a death, and not say which were in flight.
+    """
+
+    death: type[Exception] = BrokenExecutor
+
+    def __init__(self, function: Callable[[Any], Any], jobs: int) -> None:
+        self.window = _ITEMS_AHEAD * jobs
+        self._jobs, self._parcel = jobs, _pack(function, cloudpickle.dumps)
+        # Workers end when this pipe closes, which it also does if this process is killed.
+        self._lifeline, self._alive = Pipe(duplex=False)
+        self._executor = self._start()
+        self._running: set[Any] = set()
+
+    def _start(self) -> Any:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(
+            self._jobs,
+            initializer=_enter_process,
+            initargs=(self._parcel, self._lifeline, Image.MAX_IMAGE_PIXELS),
+            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+        )
+
+    def submit(self, item: Any) -> Any:
+        try:
+            future = self._executor.submit(_work_in_process, item)
+        except BrokenExecutor:
+            self._executor.shutdown()
+            self._executor = self._start()
+            future = self._executor.submit(_work_in_process, item)
+        self._running = {each for each in self._running if not each.done()} | {future}
+        return future
+
+    def close(self) -> None:
+        if not all(each.done() for each in self._running):
+            self._alive.close()
+        self._executor.shutdown()
+        self._alive.close()
+        self._lifeline.close()
+
+
+def _enter_process(parcel: bytes, lifeline: Any, pixel_limit: int | None) -> None:
+    global _own_parcel
+    _own_parcel, Image.MAX_IMAGE_PIXELS = parcel, pixel_limit
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C, and ends its workers
+    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
+
+
+def _exit_with(lifeline: Any) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(1)
+
+
+def _work_in_process(item: Any) -> Any:
+    result = _unpack(_own_parcel)(item)
+    _freeze_heap()
+    return result
+
+
+@cache
+def _freeze_heap() -> None:
+    """Spare the collector, which the pool runs every second, all that the first item loaded."""
+    gc.freeze()
+
+
+class DaskPool:
+    """A Dask cluster, whose workers have other working folders than the caller."""
+
+    def __init__(self, function: Callable[[Any], Any], scheduler: Any) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise ClusterError(
+                "a scheduler needs Dask; install saltree's extra dask, "
+                'as with pip install ".[dask]" in its folder'
+            ) from error
+        self.death: type[Exception] = distributed.KilledWorker
+        parcel = _pack(function, _dumps_with_full_paths)
+        self._is_own = not isinstance(scheduler, distributed.Client)
+        try:
+            self._client = (
+                distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+                if self._is_own
+                else scheduler
+            )
+        except (OSError, ValueError, TypeError) as error:
+            raise ClusterError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+        try:
+            self._client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
+            self.close()
+            raise ClusterError(f"the Dask scheduler at {scheduler} has no workers") from error
+        self.window = _ITEMS_AHEAD * max(4, sum(self._client.nthreads().values()))
+        # As the result of a task, unlike scattered data, it outlives the workers that hold it.
+        self._parcel = self._client.submit(bytes, parcel, pure=False)
+
+    def submit(self, item: Any) -> Any:
+        packed = _dumps_with_full_paths(item)
+        return self._client.submit(_work_on_cluster, self._parcel, packed, pure=False)
+
+    def close(self) -> None:
+        if self._is_own:
+            self._client.close()
+
+
+def _work_on_cluster(parcel: bytes, item: bytes) -> Any:
+    return _unpack(parcel)(pickle.loads(item))
+
+
+def _dumps_with_full_paths(value: Any) -> bytes:
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: Any) -> Any:
+            if isinstance(part, Path):
+                return Path, (str(part.absolute()),)
+            return super().reducer_override(part)
+
+    stream = io.BytesIO()
+    Pickler(stream).dump(value)
+    return stream.getvalue()
+
+
+def _pack(function: Callable[[Any], Any], dumps: Callable[[Any], bytes]) -> bytes:
+    try:
+        return pickle.dumps((source_digest(), dumps(function)))
+    except (pickle.PicklingError, TypeError) as error:
+        raise OptionError(f"cannot send your code to workers ({error}); use jobs=1") from error
+
+
+@lru_cache(maxsize=1)
+def _unpack(parcel: bytes) -> Any:
+    digest, function = pickle.loads(parcel)
+    if digest != source_digest():
+        raise ClusterError("a worker has another version of saltree; install the same on all")
+    try:
+        return pickle.loads(function)
+    except (ImportError, AttributeError) as error:
+        raise ClusterError(f"a worker cannot import your code: {error}") from error

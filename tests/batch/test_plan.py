@@ -1,0 +1,159 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import saltree
+from saltree.batch import Failure, plan_graphs, plan_maps
+from saltree.errors import DatasetError, LimitError
+from tests import pictures
+
+pytestmark = pytest.mark.usefixtures("data")
+
+
+def made(plan, **how):
+    return "".join(result.source.stem for result in plan.run(**how) if result.is_new)
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
+
+
+@pytest.mark.parametrize("plan", [plan_maps, plan_graphs])
+def test_a_second_run_does_only_what_has_changed(plan):
+    assert made(plan("images", "out")) == "abc"
+    assert made(plan("images", "out")) == ""
+    before = Path("images/b.png").stat()
+    Image.fromarray(pictures.scene(seed=9)[0]).save("images/b.png")
+    os.utime("images/b.png", ns=(before.st_atime_ns, before.st_mtime_ns))
+    next(Path("out").glob("c.*")).unlink()
+    assert made(plan("images", "out")) == "bc"
+    assert made(plan("images", "out"), redo=True) == "abc"
+    assert made(plan("images", "out", n_regions=20)) == "abc"
+    assert made(plan("images", "out", n_regions=20, model="soh")) == "abc"
+    plan("images", "fresh", n_regions=20, model="soh").run()
+    assert contents("out") == contents("fresh")
+
+
+def test_damaged_and_swapped_results_are_made_anew():
+    plan_maps("images", "maps", write_masks="binary").run()
+    good = contents("maps")
+    Path("maps/a.png").write_bytes(good[Path("a.png")][:-30])
+    Path("maps/b.png").write_bytes(b"")
+    shutil.copy("binary/c.png", "maps/c.png")
+    assert made(plan_maps("images", "maps")) == "abc"
+    assert contents("maps") == good
+    assert made(plan_maps("images", "maps", write_cutouts="objects")) == "abc"
+
+
+def test_a_changed_model_file_or_mask_counts_as_a_change():
+    for count in (3, 2):
+        saltree.save_model(saltree.train("images", "masks", max_images=count), "model.json")
+        assert made(plan_maps("images", "maps", model="model.json")) == "abc"
+    plan_graphs("images", "graphs", masks="masks").run()
+    shutil.copy("masks/a.png", "masks/b.png")
+    assert made(plan_graphs("images", "graphs", masks="masks")) == "b"
+
+
+@pytest.mark.parametrize("plan", [plan_maps, plan_graphs])
+def test_results_beside_their_inputs_are_not_taken_for_inputs(plan):
+    Path("photos").mkdir()
+    Image.fromarray(pictures.scene()[0]).save("photos/a.jpg")
+    assert made(plan("photos", "photos")) == "a"
+    assert [result.is_new for result in plan("photos", "photos").run()] == [False]
+
+
+def test_an_edited_graph_and_a_strangers_file_are_kept():
+    plan_graphs("images", "graphs", model="soh").run()
+    h = saltree.load("graphs/b.saltree")
+    h.nodes[0]["note"] = "an hour of work"
+    saltree.save(h, "graphs/b.saltree")
+    with pytest.raises(DatasetError, match=r"b\.saltree, which .* changed since"):
+        plan_graphs("images", "graphs", model="hp")
+    Path("images/a.json").write_text("{}")
+    with pytest.raises(DatasetError, match=r"a\.json, which saltree did not write"):
+        plan_graphs("images", "images", format="json")
+
+
+def test_a_picture_past_a_limit_costs_only_itself():
+    def builder(image):
+        if len(image) == 5:
+            raise LimitError("too many regions")
+        return saltree.bpt(image)
+
+    Image.fromarray(pictures.noise((5, 5))).save("images/a.png")
+    with pytest.raises(DatasetError, match=r"1 file\(s\) failed: images/a\.png: too many"):
+        plan_maps("images", "maps", model="soh", hierarchy=builder).run()
+    assert sorted(map(str, contents("maps"))) == ["b.png", "c.png"]
+
+
+@pytest.mark.parametrize(("plan", "n_writes"), [(plan_maps, 1), (plan_graphs, 3)])
+def test_a_full_disk_stops_the_run_and_leaves_only_whole_files(monkeypatch, plan, n_writes):
+    plan("images", "expected").run()
+    room = iter(range(n_writes))
+
+    def flush(descriptor):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as full:
+        full.setattr(os, "fsync", flush)
+        with pytest.raises(OSError, match=r"No space left on device: 'out.b\."):
+            plan("images", "out").run()
+    assert contents("out").items() < contents("expected").items()
+    assert made(plan("images", "out")) == "bc"
+    assert contents("out") == contents("expected")
+
+
+def test_a_run_killed_in_the_middle_of_a_write_is_finished_by_the_next():
+    plan_maps("images", "expected").run()
+    code = """if True:
+        import os, saltree
+        results = saltree.batch.plan_maps("images", "maps").results()
+        next(results)
+        os.fsync = lambda descriptor: os._exit(9)
+        next(results)
+    """
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    assert [path.suffix for path in sorted(Path("maps").iterdir())] == [".partial", ".png"]
+    assert made(plan_maps("images", "maps")) == "bc"
+    assert contents("maps") == contents("expected")
+
+
+def test_workers_end_with_a_killed_run():
+    for copy in range(60):
+        shutil.copytree("images", f"many/{copy}")
+    line = [sys.executable, "-m", "saltree", "run", "many", "-o", "maps", "--jobs", "2"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not list(Path("maps").rglob("*.png")):
+            time.sleep(0.02)
+        run.kill()
+        run.communicate(timeout=60)  # the pipe stays open while a worker lives
+    assert 0 < len(made(plan_maps("many", "maps"))) < 180
+    assert len(contents("maps")) == 180
+
+
+def test_saved_graphs_give_the_maps_of_their_pictures():
+    plan_maps("images", "direct", model="soh", hierarchy="ucm", working_size=30).run()
+    plan_graphs("images", "graphs", model="none", hierarchy="ucm", working_size=30).run()
+    Path("graphs/d.saltree").write_text("damaged")
+    shutil.copy("images/a.png", "images/d.png")
+    *good, bad = plan_maps("graphs", "maps", model="soh", images="images").results()
+    assert isinstance(bad, Failure)
+    for result in good:
+        direct = saltree.read_image(Path("direct", result.outputs["map"].name))
+        np.testing.assert_array_equal(saltree.read_image(result.outputs["map"]), direct)
+
+
+def test_graphs_hold_each_nodes_share_of_the_mask():
+    result = plan_graphs("images", "graphs", masks="masks", n_regions=8).run()[1]
+    h, mask = saltree.load(result.outputs["graph"]), saltree.metrics.read_mask("masks/b.png")
+    for node, share in h.nodes(data="object_share"):
+        assert share == pytest.approx(mask[h.mask(node)].mean())

@@ -1,0 +1,128 @@
+"""One picture, saved in the ways that users save theirs."""
+
+import struct
+import warnings
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms, ImageOps
+
+from saltree.errors import ImageError
+from saltree.image import read, read_gray, read_image
+from tests.pictures import noise
+
+RGB = noise((12, 18), levels=4)
+GRAY = np.dstack([RGB[..., 0]] * 3)
+BILEVEL = np.uint8(255) * (GRAY > 99)
+
+
+@pytest.fixture(autouse=True, params=[40, 1 << 19], ids=["in bands", "whole"])
+def band_size(request, monkeypatch):
+    monkeypatch.setattr(read, "_PIXELS_PER_BAND", request.param)
+
+
+def png(width, height, depth=8, color_type=2, rows=b""):
+    def chunk(kind, data):
+        checksum = struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(">I", len(data)) + kind + data + checksum
+
+    header = struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0)
+    chunks = (b"IHDR", header), (b"IDAT", zlib.compress(rows)), (b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*each) for each in chunks)
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected", "suffixes"),
+    [
+        ("RGB", RGB, "png tif bmp webp ppm"),
+        ("RGBA", RGB, "png tif webp"),
+        ("P", RGB, "png tif bmp gif"),
+        ("CMYK", RGB, "tif"),
+        ("L", GRAY, "png tif bmp gif pgm"),
+        ("LA", GRAY, "png tif"),
+        ("1", BILEVEL, "png tif bmp"),
+    ],
+)
+def test_every_mode_and_format_gives_the_same_pixels(tmp_path, mode, expected, suffixes):
+    picture = Image.fromarray(expected)
+    for suffix in suffixes.split():
+        path = tmp_path / f"a.{suffix}"
+        (picture.quantize() if mode == "P" else picture.convert(mode)).save(path, lossless=True)
+        np.testing.assert_array_equal(read_image(path), expected)
+        assert read_image(path).flags.writeable
+
+
+@pytest.mark.parametrize("mode", ["RGB", "CMYK", "L"])
+def test_jpeg_modes(tmp_path, mode):
+    Image.fromarray(GRAY).convert(mode).save(tmp_path / "a.jpg", quality=100)
+    np.testing.assert_allclose(read_image(tmp_path / "a.jpg"), GRAY.astype(int), atol=3)
+
+
+def test_sixteen_bit_color(tmp_path):
+    rows = b"".join(b"\0" + (row * np.uint16(257)).astype(">u2").tobytes() for row in RGB)
+    (tmp_path / "a.png").write_bytes(png(18, 12, 16, rows=rows))
+    np.testing.assert_array_equal(read_image(tmp_path / "a.png"), RGB)
+
+
+@pytest.mark.parametrize("suffix", ["png", "gif"])
+def test_a_transparent_palette_entry_is_white(tmp_path, suffix):
+    picture = Image.fromarray(RGB).quantize()
+    index = np.asarray(picture)[0, 0]
+    picture.save(tmp_path / f"a.{suffix}", transparency=int(index))
+    expected = np.where((np.asarray(picture) == index)[..., None], 255, RGB)
+    np.testing.assert_array_equal(read_image(tmp_path / f"a.{suffix}"), expected)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp", "jpg"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_agrees_with_pillow(tmp_path, suffix, orientation):
+    exif, path = Image.Exif(), tmp_path / f"a.{suffix}"
+    exif[274] = orientation
+    Image.fromarray(RGB).save(path, exif=exif)
+    with Image.open(path) as opened:
+        expected = np.asarray(ImageOps.exif_transpose(opened))
+    assert expected.shape[0] == (12 if orientation < 5 else 18)
+    np.testing.assert_array_equal(read_image(path), expected)
+
+
+def test_a_color_profile_is_applied_to_pictures_but_not_to_maps(tmp_path):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
+    for profile, expected in ((swapped, RGB[..., ::-1]), (srgb, RGB), (b"damaged", RGB)):
+        Image.fromarray(RGB).save(tmp_path / "a.png", icc_profile=profile)
+        np.testing.assert_allclose(read_image(tmp_path / "a.png"), expected.astype(int), atol=1)
+        np.testing.assert_array_equal(read_gray(tmp_path / "a.png"), RGB.mean(axis=2) / 255)
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg"])
+def test_photos_open_whatever_the_hosts_pixel_limit(tmp_path, monkeypatch, suffix):
+    Image.fromarray(RGB).save(tmp_path / f"a.{suffix}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
+    with warnings.catch_warnings(action="error"):
+        assert read_image(tmp_path / f"a.{suffix}").shape == RGB.shape
+    assert Image.MAX_IMAGE_PIXELS == 5
+
+
+def test_too_many_pixels_are_refused_from_the_header(tmp_path):
+    (tmp_path / "a.png").write_bytes(png(90_000, 90_000))
+    with pytest.raises(ImageError, match=r"a\.png: 90000 x 90000 is past the limit"):
+        read_image(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp", "gif"])
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
+def test_a_file_cut_anywhere_is_named(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    Image.fromarray(noise((40, 40))).save(path)
+    whole = path.read_bytes()
+    for kept in (3, 20, 60, len(whole) // 2, len(whole) - 100):
+        path.write_bytes(whole[:kept])
+        with pytest.raises(ImageError, match=rf"a\.{suffix}: (cannot decode|not an image)"):
+            read_image(path)
+
+
+def test_postscript_is_not_run(tmp_path):
+    Image.fromarray(RGB).save(tmp_path / "a.jpg", "EPS")
+    with pytest.raises(ImageError, match="does not run it"):
+        read_image(tmp_path / "a.jpg")
