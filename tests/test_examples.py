@@ -1,13 +1,17 @@
 """The examples and the code blocks of the manual run as they stand."""
 
+import json
 import re
 import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
 import pytest
 from PIL import Image
 
+import saltree
 from tests import pictures
 
 ROOT = Path(__file__).parent.parent
@@ -23,11 +27,122 @@ def workspace(tmp_path, monkeypatch, photo):
     plt.close("all")
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_an_example_reports_or_draws(script, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("sys.argv", [str(script)])
-    runpy.run_path(script, run_name="__main__")
-    assert capsys.readouterr().out or list(tmp_path.glob("*.png"))
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run an example as a script, and return what it prints."""
+
+    def run(name, *arguments):
+        script = str(ROOT / "examples" / f"{name}.py")
+        monkeypatch.setattr("sys.argv", [script, *arguments])
+        runpy.run_path(script, run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def gray(path):
+    return np.asarray(Image.open(path)) / 255
+
+
+def iou(first, second):
+    return (first & second).sum() / (first | second).sum()
+
+
+def test_the_page_lists_every_example():
+    listed = re.findall(
+        r"\(\.\./examples/(\w+)\.py\)", (ROOT / "docs/examples.md").read_text("utf-8")
+    )
+    assert sorted(listed) == sorted(path.stem for path in ROOT.glob("examples/*.py"))
+
+
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("own_cue", "own_cue.png"),
+        ("levels_and_inference", "levels_and_inference.png"),
+        ("snap_map", "snapped.png"),
+    ],
+)
+def test_an_example_draws_without_arguments(run, name, output):
+    run(name)
+    assert gray(output).std() > 0.1
+
+
+def test_new_cue_is_compared_and_its_model_loads(run):
+    printed = run("new_cue", ".", ".")
+    assert "product minus soh" in printed
+    assert "with minus without" in printed
+    for report in ("product", "trained"):
+        scores = json.loads(Path("report", report, "scores.json").read_text())["scores"]
+        first, second = scores.values()
+        assert first != second
+        assert second["max_f"] > 0.9
+
+    cue = runpy.run_path(str(ROOT / "examples/new_cue.py"))["remoteness"]
+    model = saltree.load_model("report/model.json", cues=[cue])
+    picture, mask = pictures.scene(seed=7)
+    assert iou(saltree.saliency(picture, model) > 0.5, mask) > 0.9
+    h = saltree.bpt(picture)
+    remoteness = saltree.paint(h, saltree.score(h, cue), "leaves")
+    assert remoteness[mask].mean() > remoteness[~mask].mean()
+
+
+def test_snap_map_sharpens_a_coarse_map(run):
+    picture, mask = pictures.scene((240, 320))
+    Image.fromarray(picture).save("scene.png")
+    coarse = Image.fromarray(mask).convert("L").resize((6, 5), Image.Resampling.BOX)
+    coarse.save("coarse.png")
+    run("snap_map", "scene.png", "coarse.png")
+    blurred = np.asarray(coarse.resize((320, 240), Image.Resampling.BILINEAR))
+    assert iou(gray("snapped.png") > 0.5, mask) > iou(blurred > blurred.max() / 2, mask) + 0.03
+
+
+def test_ucm2_to_gephi_exports_the_scored_regions_of_the_file(run):
+    saltree.io.to_ucm2(saltree.bpt("images/a.png", 12), "a.mat")
+    assert "Wrote 23 nodes" in run("ucm2_to_gephi", "images/a.png", "a.mat", "-o", "a.gexf")
+    graph = nx.read_gexf("a.gexf")
+    assert {kind for *_, kind in graph.edges(data="kind")} == {"inclusion", "adjacency"}
+    best = max(graph.nodes.values(), key=lambda node: node["saliency"])
+    assert best["lab(1)"] > 40  # the red disc
+
+
+def test_ucm2_to_gephi_runs_without_arguments(run):
+    run("ucm2_to_gephi")
+    assert len(nx.read_gexf("regions.gexf")) == 199
+
+
+def test_strokes_move_the_map_to_the_wanted_object(run):
+    picture, unwanted = pictures.scene((60, 120), center=(0.5, 0.6))
+    wanted = np.zeros_like(unwanted)
+    wanted[35:, :25] = True
+    picture[wanted] = (60, 110, 120)
+    Image.fromarray(picture).save("two.png")
+    Image.fromarray(wanted).save("wanted.png")
+    strokes = ["--foreground", "40,5", "55,20", "--background", "30,62", "30,82"]
+    printed = run("correct_with_strokes", "two.png", "--mask", "wanted.png", *strokes)
+    assert printed.count("contribution") == 2
+    bound, before, after = map(float, re.findall(r"^IoU.*: (.+)", printed, re.M))
+    assert before < 0.5 < 0.9 < after <= bound
+    assert iou(gray("corrected.png") > 0.5, wanted) == pytest.approx(after, abs=0.01)
+
+
+def test_strokes_run_without_arguments(run):
+    assert "Why at (160, 290)" in run("correct_with_strokes")
+    corrected = gray("corrected.png")
+    assert corrected[160, 290] == 1
+    assert corrected[20, 580] < 0.1
+
+
+def test_cut_out_objects_continues_and_names_a_bad_file(run, capsys):
+    assert run("cut_out_objects", "images").count("Wrote") == 3
+    for name in "abc":
+        alpha = gray(f"cutouts/objects/{name}.png")[..., 3]
+        assert iou(alpha > 0.5, np.asarray(Image.open(f"masks/{name}.png"))) > 0.9
+
+    Path("images/a_bad.jpg").write_text("no picture")
+    with pytest.raises(SystemExit, match=r"a_bad\.jpg"):
+        run("cut_out_objects", "images")
+    assert capsys.readouterr().out.count("Kept") == 3
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

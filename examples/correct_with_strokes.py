@@ -1,0 +1,40 @@
+"""Find out why a map is wrong, and correct it with strokes.
+
+Usage: python correct_with_strokes.py [IMAGE] [--mask MASK] [--foreground ROW,COLUMN ...]
+                                      [--background ROW,COLUMN ...] [-o FILE]
+A stroke is a line through its points. Repeat an option for another stroke.
+"""
+
+import argparse
+from ast import literal_eval
+
+from PIL import Image
+
+import saltree
+from saltree.image import to_bytes
+
+parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("image", nargs="?")
+parser.add_argument("--mask", help="the true mask, if you have one")
+for kind in ("--foreground", "--background"):
+    parser.add_argument(kind, type=literal_eval, nargs="+", action="append", default=[])
+parser.add_argument("-o", "--output", default="corrected.png")
+args = parser.parse_args()
+if args.image is None:  # the model misses the coffee
+    args.image = saltree.demo_photo()
+    args.foreground = args.foreground or [[(60, 290), (160, 290)]]
+
+before, h = saltree.saliency(args.image, return_graph=True)
+for stroke in args.foreground + args.background:
+    print(f"Why at {stroke[-1]}:", saltree.explain(h, pixel=stroke[-1], guide=args.image), sep="\n")
+
+# The model's own evidence and strength, so that only the strokes change the map.
+strokes = {"foreground": args.foreground, "background": args.background}
+saltree.infer(h, "probability", name="corrected", inclusion=0.3, **strokes)
+after = saltree.paint(h, "corrected", "leaves", guide=args.image)
+Image.fromarray(to_bytes(after)).save(args.output)
+
+if args.mask:  # a high bound blames the scores, which strokes mend; a low one blames the regions
+    print(f"IoU of the best leaves: {saltree.upper_bound(h, args.mask).leaves_iou:.3f}")
+    for name, saliency in {"before": before, "after": after}.items():
+        print(f"IoU {name}: {saltree.metrics.score_map(saliency, args.mask).iou_at_half:.3f}")
