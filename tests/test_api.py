@@ -19,11 +19,11 @@ def test_type_checkers_see_the_names_that_load():
     assert sorted(ast.literal_eval(listed)) == sorted(saltree.__all__)
 
 
-@pytest.mark.parametrize("module", map(import_module, MODULES), ids=MODULES)
+@pytest.mark.parametrize("module", MODULES)
 def test_public_functions_and_classes_have_docstrings(module):
-    bare = []
-    for name in getattr(module, "__all__", vars(module)):
-        value = getattr(module, name)
+    names, bare = import_module(module), []
+    for name in getattr(names, "__all__", vars(names)):
+        value = getattr(names, name)
         is_code = inspect.isfunction(value) or inspect.isclass(value)
         # A dataclass or named tuple without a docstring is given its signature as one.
         if is_code and (not value.__doc__ or value.__doc__.startswith(f"{name}(")):
