@@ -8,10 +8,7 @@ A stroke is a line through its points. Repeat an option for another stroke.
 import argparse
 from ast import literal_eval
 
-from PIL import Image
-
 import saltree
-from saltree.image import to_bytes
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("image", nargs="?")
@@ -28,11 +25,8 @@ before, h = saltree.saliency(args.image, return_graph=True)
 for stroke in args.foreground + args.background:
     print(f"Why at {stroke[-1]}:", saltree.explain(h, pixel=stroke[-1], guide=args.image), sep="\n")
 
-# The model's own evidence and strength, so that only the strokes change the map.
-strokes = {"foreground": args.foreground, "background": args.background}
-saltree.infer(h, "probability", name="corrected", inclusion=0.3, **strokes)
-after = saltree.paint(h, "corrected", "leaves", guide=args.image)
-Image.fromarray(to_bytes(after)).save(args.output)
+after = saltree.correct(h, args.foreground, args.background, guide=args.image)
+saltree.write_png(args.output, after)
 
 if args.mask:  # a high bound blames the scores, which strokes mend; a low one blames the regions
     print(f"IoU of the best leaves: {saltree.upper_bound(h, args.mask).leaves_iou:.3f}")

@@ -6,19 +6,16 @@ A second run skips the photos that are done. A bad file is named, and the rest g
 
 import argparse
 import sys
-from pathlib import Path
 
 from saltree import batch
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("photos")
-parser.add_argument("-o", "--output", type=Path, default="cutouts")
+parser.add_argument("-o", "--output", default="cutouts")
 parser.add_argument("--model", default="boosted")
 args = parser.parse_args()
 
-plan = batch.plan_maps(
-    args.photos, args.output / "maps", write_cutouts=args.output / "objects", model=args.model
-)
+plan = batch.plan_maps(args.photos, write_cutouts=args.output, model=args.model)
 failures = []
 for result in plan.results():
     if isinstance(result, batch.Failure):

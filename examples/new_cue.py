@@ -20,7 +20,7 @@ def remoteness(regions):
     h = regions.graph
     starts = {leaf: h.nodes[leaf]["border"] for leaf in h.leaves}  # the root would be a shortcut
     anywhere, border = nx.pagerank(h), nx.pagerank(h, personalization=starts)
-    return [anywhere[node] / (anywhere[node] + border[node]) for node in regions.nodes]
+    return {node: anywhere[node] / (anywhere[node] + border[node]) for node in h}
 
 
 if __name__ == "__main__":  # so that --cue new_cue.py:remoteness can import this file
@@ -34,8 +34,7 @@ if __name__ == "__main__":  # so that --cue new_cue.py:remoteness can import thi
     train = partial(saltree.train, args.train / "images", args.train / "masks", hierarchy="bpt")
     compare = partial(saltree.compare, args.test / "images", args.test / "masks")
 
-    product = partial(saltree.saliency, model="soh", cue=SOH() * remoteness)
-    print(compare({"soh": "soh", "product": product}, report=args.output / "product"))
+    print(compare({"soh": SOH(), "product": SOH() * remoteness}, report=args.output / "product"))
 
     models = {"without": train([SOH()]), "with": train([SOH(), remoteness])}
     print(compare(models, report=args.output / "trained"))

@@ -7,11 +7,8 @@ MAP is a gray picture of any size. Without it, a blob in the middle stands in.
 import argparse
 
 import numpy as np
-from PIL import Image
-from skimage.transform import resize
 
 import saltree
-from saltree.image import read_gray, to_bytes
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("image", nargs="?", default=saltree.demo_photo())
@@ -21,14 +18,10 @@ args = parser.parse_args()
 
 h = saltree.bpt(args.image)
 blob = np.outer(np.hanning(9), np.hanning(9))
-coarse = read_gray(args.map) if args.map else blob
-coarse = resize(coarse, h.image_shape)
-
-saltree.pool(h, coarse, name="coarse")
+saltree.pool(h, args.map or blob, name="coarse", resize=True)
 # Adjacency evens out similar colors. The default strengths would wash out a smooth map.
-both = ("inclusion", "adjacency")
-saltree.infer(h, "coarse", name="snapped", edges=both, inclusion=0.3, adjacency=0.3)
+saltree.infer(h, "coarse", name="snapped", inclusion=0.3, adjacency=0.3)
 snapped = saltree.paint(h, "snapped", "leaves", normalize=True, guide=args.image)
 
-Image.fromarray(to_bytes(snapped)).save(args.output)
+saltree.write_png(args.output, snapped)
 print(f"Wrote {args.output}")

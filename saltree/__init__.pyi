@@ -1,13 +1,13 @@
-from . import analysis, batch, cues, errors, inference, io, metrics, models, viz
+from . import analysis, batch, cues, errors, image, inference, io, metrics, models, viz
 from .analysis import explain, top_objects, upper_bound
 from .batch import compare, node_table, train
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
-from .image import demo_photo, read_image
+from .image import cutout, demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
-from .models import fuse, load_model, render, saliency, save_model
+from .models import correct, fuse, load_model, render, saliency, save_model
 from .viz import inspect
 
 __all__ = [
@@ -21,8 +21,10 @@ __all__ = [
     "bpt",
     "check_cue",
     "compare",
+    "correct",
     "cue",
     "cues",
+    "cutout",
     "demo_photo",
     "energy",
     "errors",
@@ -31,6 +33,7 @@ __all__ = [
     "from_merges",
     "fuse",
     "gpb",
+    "image",
     "infer",
     "inference",
     "inspect",
@@ -43,6 +46,7 @@ __all__ = [
     "paint",
     "pool",
     "pyramid",
+    "read_gray",
     "read_image",
     "render",
     "saliency",
@@ -55,4 +59,5 @@ __all__ = [
     "upper_bound",
     "viz",
     "weigh",
+    "write_png",
 ]

@@ -104,6 +104,8 @@ def test_ucm2_to_gephi_exports_the_scored_regions_of_the_file(run):
     assert {kind for *_, kind in graph.edges(data="kind")} == {"inclusion", "adjacency"}
     best = max(graph.nodes.values(), key=lambda node: node["saliency"])
     assert best["lab(1)"] > 40  # the red disc
+    assert best["viz"]["color"]["r"] > 190
+    assert best["viz"]["position"]["x"] == pytest.approx(best["centroid(1)"])
 
 
 def test_ucm2_to_gephi_runs_without_arguments(run):
@@ -136,7 +138,7 @@ def test_strokes_run_without_arguments(run):
 def test_cut_out_objects_continues_and_names_a_bad_file(run, capsys):
     assert run("cut_out_objects", "images").count("Wrote") == 3
     for name in "abc":
-        alpha = gray(f"cutouts/objects/{name}.png")[..., 3]
+        alpha = gray(f"cutouts/{name}.png")[..., 3]
         assert iou(alpha > 0.5, np.asarray(Image.open(f"masks/{name}.png"))) > 0.9
 
     Path("images/a_bad.jpg").write_text("no picture")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from saltree._sparse import factorize
+from saltree._tables import to_text
 from saltree._types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
@@ -15,7 +16,9 @@ from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.painting import read_guide
 from saltree.graph.schema import PYRAMID, TREE
 from saltree.image import ImageLike
-from saltree.models.fusion import SALIENCY, fusion_energy
+from saltree.models.fusion import SALIENCY, fusion_energy, read_saliency
+
+_SLIGHT = 5e-4
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Explanation:
     elsewhere : float
         The contributions of all other regions, which only inference has.
     offset : float
-        The shift that takes the darkest pixel of the map to 0.
+        The shift that takes the darkest pixel of the map to 0, and any correction by strokes.
     """
 
     value: float
@@ -57,7 +60,8 @@ class Explanation:
     def __str__(self) -> str:
         factors = [name for name, value in self.terms[0].factors.items() if isinstance(value, Real)]
         rows = [["node", *factors, self.scores, "weight", "contribution"]]
-        for term in self.terms:
+        slight = [term for term in self.terms[1:] if abs(term.contribution) < _SLIGHT]
+        for term in (term for term in self.terms if all(term is not each for each in slight)):
             numbers: list[Any] = [
                 *map(term.factors.get, factors),
                 term.score,
@@ -67,10 +71,10 @@ class Explanation:
             rows.append(
                 [str(term.node), *(f"{x:.4g}" if isinstance(x, Real) else "..." for x in numbers)]
             )
-        for name in ("elsewhere", "offset", "value"):
-            rows.append([name, *[""] * (len(factors) + 2), f"{getattr(self, name):.4g}"])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+        sums = {f"{len(slight)} more": sum(each.contribution for each in slight)} if slight else {}
+        sums |= {name: getattr(self, name) for name in ("elsewhere", "offset", "value")}
+        rows += [[name, *[""] * (len(factors) + 2), f"{value:.4g}"] for name, value in sums.items()]
+        return to_text(rows).rstrip()
 
 
 def explain(
@@ -133,13 +137,10 @@ def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None
 
 
 class Explainer:
-    """Retraces the steps that `saltree.fuse` and `reinforce` record in ``h.graph["fusion"]``."""
+    """Retraces the steps that `saltree.fuse` and later steps record in ``h.graph["fusion"]``."""
 
     def __init__(self, regions: Regions) -> None:
-        if SALIENCY not in regions.data[0]:
-            raise HierarchyError(
-                "no model has scored this graph; use saltree.saliency(..., return_graph=True)"
-            )
+        read_saliency(regions)
         self.regions = regions
         record = regions.graph.graph.get(
             "fusion", {"scores": SALIENCY, "method": "none", "steps": []}
@@ -150,6 +151,9 @@ class Explainer:
         # saliency = gain * fused + offset
         self.gain, self.offset = np.ones(len(regions)), np.zeros(len(regions))
         for step in record["steps"]:
+            if "plus" in step:
+                self.offset = self.offset + regions[step["plus"]]
+                continue
             factor = regions[step["times"]] if step["times"] else 1.0
             self.gain = self.gain * factor * step["scale"]
             self.offset = (self.offset * factor - step["low"]) * step["scale"]

@@ -11,7 +11,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.image import ImageLike
 from saltree.metrics import binarize, read_mask
-from saltree.models.fusion import SALIENCY, map_painting
+from saltree.models.fusion import map_painting, read_saliency
 
 #: The node attribute for a region's share of a true mask.
 OBJECT_SHARE = "object_share"
@@ -41,7 +41,7 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     check_count("n", n)
     check_share("min_share", min_share)
     regions = Regions(h)
-    saliency = working_map(regions, regions[SALIENCY], map_painting(regions.structure))
+    saliency = working_map(regions, read_saliency(regions), map_painting(regions.structure))
     salient = binarize(saliency / max(1, saliency.max()))
     balance = (2 * regions.pool(salient) - 1) * regions["area"]
     scores, least = regions.pool(saliency), min_share * balance.max()

@@ -12,7 +12,9 @@ import numpy as np
 from saltree._files import PathLike
 from saltree._types import Floats
 from saltree.batch.files import PICTURES, PICTURES_AND_GRAPHS, names_in, partners
-from saltree.errors import DatasetError, OptionError, SaltreeError
+from saltree.batch.stamps import InHiddenFolder, check_replaceable
+from saltree.cues import Cue
+from saltree.errors import DatasetError, ImageError, OptionError, SaltreeError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_gray, to_bytes
 from saltree.metrics import (
@@ -24,14 +26,16 @@ from saltree.metrics import (
 )
 from saltree.metrics.evaluation import as_row
 from saltree.models import NodeModel, Recipe
-from saltree.models.recipe import MODELS, is_model_file, read_source
+from saltree.models.recipe import MODELS, is_graph_file, is_model_file, read_source
+from saltree.models.spec import own_name
 from saltree.parallel import Scheduler, Workers
 
-Method = PathLike | NodeModel | Callable[[Any], ImageLike]
+Method = PathLike | NodeModel | Cue | Callable[[Any], ImageLike]
 #: Each method's function from image to map, or None if its maps are files.
 Makers = Mapping[str, Callable[[Any], ImageLike] | None]
 
 _WORST = 8
+_REPORT = "report"
 
 
 @dataclass(frozen=True)
@@ -70,9 +74,9 @@ def compare(
     masks : path
         The true masks. Files pair by their path without suffix.
     methods : dict by name, or list
-        Each is a model (its name, its file or a trained one), a folder of maps, or any function
-        from an RGB array to a map. Given saved graphs, a function gets the `Hierarchy`. Maps that
-        are computed are scored as if saved in 8 bits.
+        Each is a model (its name, its file, a trained one or a cue), a folder of maps, or any
+        function from an RGB array to a map. Given saved graphs, a function gets the `Hierarchy`.
+        Maps that are computed are scored as if saved in 8 bits.
     report : path, optional
         A folder for the tables, each image's scores, the plots and the sheets of worst cases.
     rescale : bool
@@ -121,6 +125,8 @@ def score_cases(
 
 
 def _score(makers: Makers, rescale: bool, segments: bool, case: Case) -> Floats:
+    if segments and is_graph_file(case.image):
+        raise OptionError("segments need the pictures, and not saved graphs")
     labels = mean_shift_segments(case.image) if segments and case.image else None
     rows = []
     for saliency in _maps(makers, case):
@@ -139,12 +145,16 @@ def _maps(makers: Makers, case: Case) -> Iterable[ImageLike]:
             yield case.maps[name]
             continue
         try:
-            yield to_bytes(read_gray(make(source.copy())))  # a copy, which a function may change
+            levels = to_bytes(read_gray(make(source.copy())))  # a function may change its input
+            shape = source.image_shape if isinstance(source, Hierarchy) else source.shape[:2]
+            if levels.shape != shape:
+                raise ImageError(f"the map has shape {levels.shape}; its image, {shape}")
         except OptionError:
             raise
         except Exception as error:  # the user's function can raise anything
             kind = "" if isinstance(error, SaltreeError) else f"{type(error).__name__}: "
             raise DatasetError(f"{name}: {kind}{error}") from error
+        yield levels
 
 
 def _named(methods: Any) -> dict[str, Method]:
@@ -152,8 +162,9 @@ def _named(methods: Any) -> dict[str, Method]:
         methods = [methods]
     named: dict[str, Method] = {}
     for key in methods:
-        name = key if isinstance(key, str | os.PathLike) else getattr(key, "__name__", "method")
+        name = key if isinstance(key, str | os.PathLike) else own_name(key)
         name = str(key if isinstance(methods, Mapping) else name)
+        name = _printable(name)
         while name in named:
             name += "'"
         named[name] = methods[key] if isinstance(methods, Mapping) else key
@@ -162,10 +173,14 @@ def _named(methods: Any) -> dict[str, Method]:
     return named
 
 
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def _is_model(method: Method) -> bool:
     if isinstance(method, str | os.PathLike):
         return method in MODELS or is_model_file(os.fspath(method))
-    return isinstance(method, NodeModel)
+    return isinstance(method, NodeModel | Cue)
 
 
 def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike] | None:
@@ -175,6 +190,8 @@ def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike
         return cast(Callable[[Any], ImageLike], method)
     if not isinstance(method, str | os.PathLike):
         raise OptionError(f"a method is a model, a folder or a function; got {method!r:.60}")
+    if isinstance(method, str) and not Path(method).exists():
+        raise OptionError(f"{method} is neither a folder nor a model ({', '.join(MODELS)})")
     return None
 
 
@@ -195,28 +212,38 @@ def _cases(
     maps = {name: partners(truths, folder, "map") for name, folder in folders.items()}
     pictures = partners(truths, images, "image", PICTURES_AND_GRAPHS) if images else {}
     return [
-        Case(name, mask, pictures.get(mask), {method: maps[method][mask] for method in maps})
+        Case(
+            _printable(name),
+            mask,
+            pictures.get(mask),
+            {method: maps[method][mask] for method in maps},
+        )
         for mask, name in truths.items()
     ]
 
 
 def _prepare_report(folder: Path, sources: list[PathLike]) -> None:
+    from saltree.viz.report import FILES
+
     for source in sources:
         if folder.resolve().is_relative_to(Path(source).resolve()):
             raise OptionError(f"the report's pictures would lie in {source}; write it elsewhere")
+    for name in FILES:
+        check_replaceable(InHiddenFolder(), folder / name, _REPORT)
     folder.mkdir(parents=True, exist_ok=True)
 
 
 def _write_report(
     folder: Path, comparison: Comparison, makers: Makers, cases: Sequence[Case], workers: Workers
 ) -> None:
-    from saltree.viz.report import write_report
+    from saltree.viz.report import report_files
 
     worst = {name for method in makers for name in comparison.worst(method, _WORST)}
     shown = [case for case in cases if case.name in worst]
     rows = workers.map_all(partial(_thumbnails, makers), shown)
     thumbnails = dict(zip([case.name for case in shown], rows, strict=True))
-    write_report(folder, comparison, thumbnails, _WORST)
+    for name, contents in report_files(comparison, thumbnails, _WORST).items():
+        InHiddenFolder().write(folder / name, contents, _REPORT)
 
 
 def _thumbnails(makers: Makers, case: Case) -> list[Any]:

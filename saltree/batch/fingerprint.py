@@ -72,7 +72,7 @@ def _parts(value: Any) -> Any:
         return _code_parts(value)
     if isinstance(value, property | cached_property | staticmethod | classmethod):
         return [getattr(value, name, None) for name in ("fget", "func", "__func__")]
-    if hasattr(value, "__wrapped__"):  # cached or compiled
+    if hasattr(value, "__wrapped__") and type(value).__module__.startswith(("functools", "numba")):
         return [value.__wrapped__]
     if is_dataclass(value) and _is_ours(type(value).__module__):  # without their cached values
         return type(value), *(getattr(value, field.name) for field in fields(value))

@@ -3,12 +3,13 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from saltree._files import PathLike
 from saltree.batch.files import PICTURES_AND_GRAPHS, find_files, pairing_name, partners
+from saltree.batch.stamps import InPng, Stamps, check_replaceable
 from saltree.errors import DatasetError
 
 Inputs = PathLike | Iterable[PathLike]
@@ -29,7 +30,7 @@ class Task:
 def name_tasks(
     inputs: Inputs,
     outputs: Mapping[str, tuple[Path, str]],
-    is_replaceable: Callable[[Path], bool],
+    stamps: Stamps,
     partner: tuple[PathLike | None, str],
 ) -> list[Task]:
     """Name the results of each input.
@@ -47,20 +48,16 @@ def name_tasks(
         If there is no input, or if anything would be lost.
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    folders = [folder for folder, _ in outputs.values()]
-    skipped = [*folders, *([] if partner[0] is None else [Path(partner[0])])]
+    named = dict(_named_sources(roots, [] if partner[0] is None else [Path(partner[0])]))
+    folders, given = [folder.resolve() for folder, _ in outputs.values()], set(roots)
 
-    def is_earlier_result(source: Path, name: Path) -> bool:
-        return any(
-            name.name.endswith(ending) and (folder / name).resolve() == source.resolve()
-            for folder, ending in outputs.values()
-        ) and is_replaceable(source)
+    def is_result(source: Path) -> bool:
+        if any(map(source.parent.resolve().is_relative_to, folders)):
+            return stamps.read(source) is not None
+        return source not in given and source.suffix == ".png" and InPng().read(source) is not None
 
-    named = {
-        source: name
-        for source, name in _named_sources(roots, skipped)
-        if not is_earlier_result(source, name)
-    }
+    # Earlier results that lie among the pictures are no input, but a folder of only those is.
+    named = {source: name for source, name in named.items() if not is_result(source)} or named
     if not named:
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}")
     beside = {}
@@ -71,9 +68,13 @@ def name_tasks(
     tasks = []
     for source, name in named.items():
         stem = name if stems[_key(name.with_suffix(""))] > 1 else name.with_suffix("")
+        for folder, ending in outputs.values() if stem == name else ():
+            stale = folder / f"{name.with_suffix('')}{ending}"
+            if name.suffix and stamps.read(stale) is not None:
+                raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
         tasks.append(Task(source, beside.get(source), paths))
-    _check_nothing_is_lost(tasks, is_replaceable)
+    _check_nothing_is_lost(tasks, stamps)
     return tasks
 
 
@@ -89,22 +90,18 @@ def _named_sources(roots: list[Path], skipped: list[Path]) -> Iterator[tuple[Pat
             yield path, prefix / path.relative_to(root)
 
 
-def _check_nothing_is_lost(tasks: list[Task], is_replaceable: Callable[[Path], bool]) -> None:
+def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps) -> None:
     read = (path for task in tasks for path in (task.source, task.partner) if path is not None)
     taken = {_key(path.resolve()): f"the input {path}" for path in read}
     for task in tasks:
-        for path in task.outputs.values():
+        for role, path in task.outputs.items():
             key = _key(path.resolve())
             if key in taken:
                 raise DatasetError(
                     f"the result {path} of {task} would replace {taken[key]}; "
                     "write to another folder, or rename one"
                 )
-            if path.exists() and not is_replaceable(path):
-                raise DatasetError(
-                    f"the result of {task} would replace {path}, which saltree did not write "
-                    "or which has been changed since; write to another folder"
-                )
+            check_replaceable(stamps, path, role)
             taken[key] = f"a result of {task}"
 
 

@@ -55,10 +55,7 @@ class Plan:
         stamps: Stamps,
         partner: tuple[PathLike | None, str],
     ) -> None:
-        def is_replaceable(path: Path) -> bool:
-            return path.is_file() and (not path.stat().st_size or stamps.read(path) is not None)
-
-        self._tasks = name_tasks(inputs, outputs, is_replaceable, partner)
+        self._tasks = name_tasks(inputs, outputs, stamps, partner)
         self._folders = [folder for folder, _ in outputs.values()]
         self._make, self._stamps = make, stamps
 
@@ -129,9 +126,9 @@ class Plan:
 
 def _carry_out(make: Make, options: str, stamps: Stamps, redo: bool, task: Task) -> bool:
     made_of = [options, *(file_digest(path) for path in (task.source, task.partner) if path)]
-    due = {}
+    digest, due = hashlib.sha256(" ".join(made_of).encode()).hexdigest()[:32], {}
     for role, path in task.outputs.items():
-        stamp = hashlib.sha256(" ".join([*made_of, role]).encode()).hexdigest()[:32]
+        stamp = f"{role} {digest}"
         if redo or stamps.read(path) != stamp:
             due[role] = stamp
     for role, contents in make(task) if due else ():

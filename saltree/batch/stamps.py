@@ -2,16 +2,16 @@
 
 import hashlib
 import os
+import zlib
 from pathlib import Path
 from typing import Any, Protocol
 
-from PIL.PngImagePlugin import PngImageFile
-
 from saltree._files import write_file
 from saltree._types import Bytes
+from saltree.errors import DatasetError
 from saltree.image.write import encode_png
 
-_KEY = "saltree"
+_HEADER_SIZE, _CHUNK, _END = 33, b"tEXtsaltree\0", b"IEND\xaeB`\x82"
 _FOLDER = ".saltree-stamps"
 
 
@@ -23,20 +23,31 @@ class Stamps(Protocol):
 
 
 class InPng:
-    """The stamp is a text chunk, so it is written, copied and removed with its picture."""
+    """The stamp is a text chunk, so it is written, copied and removed with its picture.
+
+    A checksum of all other bytes follows it, since an editor may keep the chunk.
+    """
 
     def read(self, path: Path) -> str | None:
-        stamp = None
         try:
-            with PngImageFile(os.fspath(path)) as picture:
-                stamp = picture.info.get(_KEY)
-                picture.verify()
-        except (OSError, SyntaxError, ValueError):
-            return None if stamp is None else ""
-        return None if stamp is None else str(stamp)
+            with path.open("rb") as stream:
+                head, start = stream.read(_HEADER_SIZE), stream.read(4 + len(_CHUNK))
+                if start[4:] != _CHUNK:
+                    return None
+                text = stream.read(int.from_bytes(start[:4]) + 4 - len(_CHUNK))
+                rest = stream.read()[4:]
+        except OSError:
+            return None
+        if not rest.endswith(_END):
+            return ""
+        stamp, _, checksum = text.decode("latin-1").rpartition(" ")
+        return stamp if checksum == str(zlib.crc32(head + rest)) else None
 
     def write(self, path: Path, contents: Bytes, stamp: str) -> None:
-        write_file(path, encode_png(contents, **{_KEY: stamp}))
+        plain = encode_png(contents)
+        chunk = _CHUNK + f"{stamp} {zlib.crc32(plain)}".encode()
+        framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+        write_file(path, plain[:_HEADER_SIZE] + framed + plain[_HEADER_SIZE:])
 
 
 class InHiddenFolder:
@@ -58,6 +69,20 @@ class InHiddenFolder:
 
     def _place(self, path: Path, contents: bytes) -> Path:
         return path.parent / _FOLDER / hashlib.sha256(os.fsencode(path.name) + contents).hexdigest()
+
+
+def check_replaceable(stamps: Stamps, path: Path, role: str) -> None:
+    """Refuse, unless nothing is there but an earlier result in this role, or a damaged one."""
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    stamp = stamps.read(path)
+    if stamp is None:
+        why = "which saltree did not write, or which has been changed since"
+    elif stamp.partition(" ")[0] in ("", role):
+        return
+    else:
+        why = f"which is a {stamp.partition(' ')[0]}"
+    raise DatasetError(f"the {role} would replace {path}, {why}; write to another folder")
 
 
 def file_digest(path: Path) -> str:

@@ -54,6 +54,7 @@ def evaluate(
     if not maps and not model:
         raise OptionError("name a folder of maps before that of the masks, or a --model")
     methods: dict[str, Any] = {str(folder): folder for folder in maps}
+    options.check_cues_are_used(cue, model or [])
     cues = options.import_cues(cue).values()
     for name in model or []:
         method = options.with_cues({"model": name}, cues)["model"]

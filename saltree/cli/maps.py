@@ -7,7 +7,6 @@ from typer import Option
 
 from saltree.cli import options
 from saltree.cli.output import report_results
-from saltree.errors import OptionError
 
 
 def demo(
@@ -23,7 +22,9 @@ def demo(
 
 def run(
     inputs: options.Inputs,
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the maps go.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Where the maps go.")
+    ] = None,
     model: options.Model = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
@@ -56,9 +57,8 @@ def run(
         n_regions=n_regions,
         preset=preset,
     )
+    options.check_cues_are_used(cue, [chosen.get("model")])
     chosen = options.with_cues(chosen, options.import_cues(cue).values())
-    if cue and not callable(chosen.get("model")):
-        raise OptionError("--cue goes with a --model file that was trained with that cue")
     plan = plan_maps(
         inputs,
         output,
@@ -67,4 +67,6 @@ def run(
         images=images,
         **chosen,
     )
-    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), "maps", output)
+    folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
+    noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
+    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), noun, folder)

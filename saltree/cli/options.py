@@ -87,8 +87,14 @@ def import_cues(references: list[str] | None) -> dict[str, Any]:
         try:
             found = pkgutil.resolve_name(f"{module}:{name}")
             cues[name] = found() if isinstance(found, type) else found
+        except SystemExit as error:
+            why = 'importing it ran its script; put that under if __name__ == "__main__"'
+            raise OptionError(f"--cue {reference}: {why}") from error
         except Exception as error:  # the user's module can raise anything
             raise OptionError(f"--cue {reference}: {type(error).__name__}: {error}") from error
+        origin = getattr(sys.modules[module], "__file__", None)
+        if source.suffix == ".py" and (not origin or Path(origin).resolve() != source.resolve()):
+            raise OptionError(f"--cue {reference}: another module has that name; rename the file")
     return cues
 
 
@@ -100,6 +106,13 @@ def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
     if not is_model_file(options.get("model")):
         return options
     return options | {"model": models.load_model(options["model"], cues)}
+
+
+def check_cues_are_used(references: list[str] | None, models: Iterable[str | None]) -> None:
+    from saltree.models.recipe import is_model_file
+
+    if references and not any(map(is_model_file, models)):
+        raise OptionError("--cue goes with a --model file that was trained with that cue")
 
 
 def _parse(text: str) -> Any:

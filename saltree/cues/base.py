@@ -3,20 +3,20 @@
 import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias, Union
 
 import numpy as np
 
-from saltree._types import Floats
+from saltree._types import Array, Floats
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Region, Regions
 from saltree.graph.reading import as_scores, column_names
 from saltree.graph.schema import RESERVED_ATTRIBUTES
 
-CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float]
+CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float, Mapping[int, Any], Array]
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -55,7 +55,7 @@ class Cue(ABC):
 
     @abstractmethod
     def compute(self, regions: Regions) -> Any:
-        """Return a number or a vector for each row of `regions`."""
+        """Return a number or a vector for each row of `regions`, or a dict of them by node."""
 
     @property
     def name(self) -> str:
@@ -79,6 +79,8 @@ class Cue(ABC):
 
     def _checked(self, regions: Regions) -> Floats:
         result = self.compute(regions)
+        if isinstance(result, Mapping):
+            result = [result.get(node) for node in regions.nodes.tolist()]
         try:
             scores = np.asarray(result)
         except ValueError:
@@ -135,6 +137,16 @@ class Attribute(Cue):
 
     def compute(self, regions: Regions) -> Floats:
         return regions[self.key]
+
+
+@dataclass(frozen=True, eq=False)
+class Given(Cue):
+    """The scores of one graph, by node or in ascending order of id."""
+
+    scores: Mapping[int, Any] | Array
+
+    def compute(self, regions: Regions) -> Any:
+        return self.scores
 
 
 @dataclass(frozen=True)
@@ -195,18 +207,20 @@ def cue(function: Callable[[Region], Any]) -> Cue:
 
 
 def array_cue(function: Callable[[Regions], Any]) -> Cue:
-    """Make a cue of a function that scores all `Regions` at once, as an array."""
+    """Make a cue of a function that scores all `Regions` at once, as an array or a dict by node."""
     return ArrayCue(function)
 
 
 def as_cue(value: CueLike) -> Cue:
-    """Accept a cue, a function of one region, the name of a node attribute or a number."""
+    """Accept a cue, a function of one region, an attribute's name, a number, or the scores."""
     if isinstance(value, Cue):
         return value
     if isinstance(value, str):
         return Attribute(value)
     if isinstance(value, Real):
         return Constant(float(value))
+    if isinstance(value, Mapping | np.ndarray):
+        return Given(value)
     if isinstance(value, type):
         raise CueError(f"{value.__name__} is a class; pass {value.__name__}()")
     if callable(value):
@@ -228,7 +242,7 @@ def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool 
 
     Parameters
     ----------
-    cue : Cue, or a function of one Region
+    cue : Cue, function of one Region, dict by node, or array in ascending order of id
     name : str, optional
         The attribute to write. The default is the cue's own name. Attributes named
         ``"<name>.*"`` are taken for the factors of its earlier value, and are removed.

@@ -30,8 +30,8 @@ class LocalContrast(Cue):
         as_distance(self.distance)
 
     def compute(self, regions: Regions) -> Array:
-        i, j, edge = regions.neighbor_pairs
-        terms = regions.adjacency["boundary"][edge] * as_distance(self.distance)(regions, i, j)
+        i, j, edges = regions.neighbor_pairs
+        terms = edges["boundary"] * as_distance(self.distance)(regions, i, j)
         return np.bincount(i, terms, len(regions)) / regions["perimeter"]
 
 

@@ -8,13 +8,13 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from saltree._options import check_count
 from saltree._types import Bools, Bytes, Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows, spread_windows
 from saltree.graph import Regions
+from saltree.graph.pooling import resized
 
 _N_BINS = 20
 
@@ -43,10 +43,7 @@ class Objectness(Cue):
         probability = window_probabilities(rgb)
         best = np.argsort(-probability, kind="stable")[: self.n_windows]
         cells = spread_windows(sample_windows()[best], probability[best] / probability[best].sum())
-        smooth = Image.fromarray(cells.astype(np.float32)).resize(
-            rgb.shape[1::-1], Image.Resampling.BILINEAR
-        )
-        return regions.pool(np.asarray(smooth))
+        return regions.pool(resized(cells, rgb.shape[:2]))
 
 
 def window_probabilities(rgb: Bytes) -> Floats:

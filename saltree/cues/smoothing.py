@@ -81,8 +81,8 @@ class NeighborSmoothing(Transform):
 
     def compute(self, regions: Regions) -> Floats:
         values = self.source(regions)
-        i, j, edge = regions.neighbor_pairs
-        weights = regions.adjacency.nonnegative(self.weight)[edge]
+        i, j, edges = regions.neighbor_pairs
+        weights = edges.nonnegative(self.weight)
         shares = weights / (1 + np.bincount(i, weights, len(regions)))[i]
         smoothed = values.copy()
         np.add.at(smoothed, i, self.blend * (shares * (values[j] - values[i]).T).T)

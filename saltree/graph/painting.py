@@ -1,5 +1,6 @@
 """Between node values and pixels."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
@@ -12,13 +13,13 @@ from saltree.errors import HierarchyError, ImageError
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.pooling import Pooling
+from saltree.graph.pooling import Pooling, resized
 from saltree.graph.raster import look_up
 from saltree.graph.reading import numbers
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, TREE
 from saltree.graph.trees import gather_down
-from saltree.image import Grid, ImageLike, read_image
+from saltree.image import Grid, ImageLike, read_gray, read_image
 
 Painting = Literal["mean", "max", "leaves"]
 NodeValues = str | Mapping[int, Any] | Array
@@ -26,17 +27,18 @@ NodeValues = str | Mapping[int, Any] | Array
 
 def pool(
     h: Hierarchy,
-    values: Array,
+    values: ImageLike,
     how: Pooling = "mean",
     *,
     name: str | None = None,
     bins: int | Array = 16,
+    resize: bool = False,
 ) -> Floats:
     """Pool per-pixel values onto every node, in time linear in the pixels.
 
     Parameters
     ----------
-    values : array, H x W or H x W x C
+    values : array, H x W or H x W x C, or a gray picture
         At the size of the input or at the working size.
     how : {"mean", "variance", "min", "max", "histogram"}
         A histogram sums to 1, and those of several channels are joined end to end.
@@ -45,6 +47,8 @@ def pool(
     bins : int or array
         The number of histogram bins over each channel's range, or their edges. Values beyond
         the edges count in the outer bins.
+    resize : bool
+        Take values of any size, and stretch them over the image bilinearly.
 
     Returns
     -------
@@ -52,7 +56,10 @@ def pool(
         A number or vector for each node, in ascending order of id.
     """
     regions = Regions(h)
-    pooled = regions.pool(values, how, bins=bins)
+    array = np.asarray(read_gray(values) if isinstance(values, str | os.PathLike) else values)
+    if resize:
+        array = resized(array, regions.picture.grid.working_shape)
+    pooled = regions.pool(array, how, bins=bins)
     if name is not None:
         regions.write(name, pooled)
     return pooled
@@ -67,7 +74,7 @@ def paint(
     normalize: bool = False,
     guide: ImageLike | None = None,
 ) -> Floats:
-    """Paint node values onto the pixels of the input.
+    """Paint node values onto the pixels of the input. For a model's own map, see `render`.
 
     Parameters
     ----------

@@ -3,6 +3,7 @@
 from typing import Literal, Protocol, get_args
 
 import numpy as np
+from PIL import Image
 
 from saltree._jit import frozen, kernel
 from saltree._options import check_choice, check_count
@@ -53,6 +54,16 @@ def pool_pixels(
 
     pooled = [pool_channel(channel) for channel in channels]
     return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
+
+
+def resized(values: Array, shape: tuple[int, ...]) -> Floats:
+    """Resample each channel of per-pixel values."""
+    if values.ndim not in (2, 3) or not values.size or values.dtype.kind not in "biuf":
+        raise ImageError(f"expected H x W or H x W x C numbers; got shape {values.shape}")
+    planes = np.moveaxis(np.atleast_3d(values).astype(np.float32), 2, 0)
+    size, method = (shape[1], shape[0]), Image.Resampling.BILINEAR
+    stacked = np.dstack([np.asarray(Image.fromarray(each).resize(size, method)) for each in planes])
+    return stacked.reshape(*shape, *values.shape[2:])
 
 
 def _checked(values: Array, grid: Grid) -> Array:

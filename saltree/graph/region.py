@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from saltree._types import Bools, Bytes, Floats, Ints
+from saltree.errors import HierarchyError
 from saltree.graph.regions import Regions
 
 
@@ -95,7 +96,16 @@ class Region:
 
     def edge(self, other: "Region") -> dict[str, Any]:
         """Return the attributes of the edge to another region, such as its ``"boundary"``."""
-        return dict(self.regions.graph.edges[self.node, other.node])
+        stored = self.regions.graph.get_edge_data(self.node, other.node)
+        if stored is not None:
+            return dict(stored)
+        i, j, edges = self.regions.neighbor_pairs
+        by_pair = self.regions.cached(
+            (Region, "edges"), lambda: dict(zip(zip(i, j, strict=True), edges.data, strict=True))
+        )
+        if (self.row, other.row) not in by_pair:
+            raise HierarchyError(f"there is no edge between nodes {self.node} and {other.node}")
+        return dict(by_pair[self.row, other.row])
 
     @property
     def mask(self) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar, cast
 
 import networkx as nx
@@ -9,9 +10,11 @@ import numpy as np
 
 from saltree._types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError, StructureError
+from saltree.graph.boundaries import Boundaries
+from saltree.graph.contraction import boundaries_at_all_scales
 from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
 from saltree.graph.reading import Table, read_bulk, read_edges, read_nodes
-from saltree.graph.schema import PYRAMID, STRUCTURES, TREE
+from saltree.graph.schema import PYRAMID, STRUCTURES, TREE, adjacency_edges
 from saltree.graph.trees import gather_up, span_starts
 
 T = TypeVar("T")
@@ -27,6 +30,8 @@ class Regions(Table):
 
     Attributes
     ----------
+    graph : Hierarchy
+        For networkx algorithms.
     nodes : ndarray of int
         The node id of each row. The root is the last.
     parent : ndarray of int
@@ -150,17 +155,25 @@ class Regions(Table):
             yield rows, rows
 
     @cached_property
-    def neighbor_pairs(self) -> tuple[Ints, Ints, Ints]:
-        """The rows (i, j) of every region i and each adjacent peer j, and their edge's index."""
+    def neighbor_pairs(self) -> tuple[Ints, Ints, Table]:
+        """The rows (i, j) of every region i and each adjacent peer j, and each pair's edge.
+
+        In a tree built with ``adjacency="leaves"``, inner nodes get the edges that they would
+        have had, from those of their leaves.
+        """
+        first, second, data = self.adjacency.first, self.adjacency.second, self.adjacency.data
         if self.graph.graph.get("adjacency") == "leaves":
-            raise StructureError(
-                'the neighbors of inner nodes are unknown in a tree built with adjacency="leaves"; '
-                'build it with adjacency="all"'
-            )
-        first, second = self.adjacency.first, self.adjacency.second
+            among = self.is_leaf[first] & self.is_leaf[second]
+            leaves = Boundaries(first[among], second[among], self.adjacency["boundary"][among])
+            first, second, length = boundaries_at_all_scales(self.parent, leaves)
+            new, lab = slice(len(leaves.first), None), self["lab"]
+            gap = lab[first[new]] - lab[second[new]]
+            made = adjacency_edges(first[new], second[new], length[new], gap)
+            data = [*compress(data, among.tolist()), *(edge for _, _, edge in made)]
         i, j = np.append(first, second), np.append(second, first)
         peer = self.is_peer(i, j)
-        return i[peer], j[peer], np.tile(np.arange(len(first)), 2)[peer]
+        i, j, data = i[peer], j[peer], list(compress(data * 2, peer.tolist()))
+        return i, j, Table(data, lambda k: f"edge ({self.nodes[i[k]]}, {self.nodes[j[k]]})")
 
     @cached_property
     def container(self) -> Ints:

@@ -5,7 +5,7 @@ from saltree.image.decode import MAX_PIXELS
 from saltree.image.demo import demo_photo
 from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
 from saltree.image.read import ImageLike, read_gray, read_image, read_rgba
-from saltree.image.write import cutout, to_bytes
+from saltree.image.write import cutout, to_bytes, write_png
 
 __all__ = [
     "DEFAULT_WORKING_SIZE",
@@ -19,4 +19,5 @@ __all__ = [
     "read_rgba",
     "rgb_to_lab",
     "to_bytes",
+    "write_png",
 ]

@@ -1,6 +1,7 @@
 """Image files and PIL images as upright samples."""
 
 import io
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -30,6 +31,7 @@ _TO_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_BITS, _PHOTOMETRIC, _PLANAR = 258, 262, 284  # TIFF tags
 
 
 class Rows:
@@ -66,6 +68,8 @@ def decode(image: PathLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
         else:
             with Path(image).open("rb") as stream:
                 picture = _upright(_open(stream))
+        if picture.mode == "La":  # premultiplied, which converts to nothing else
+            picture = picture.convert("LA")
         if picture.mode in _DEEP_GRAY:
             return _deep_gray_samples(picture)
         return Rows(picture, picture.info.get("icc_profile") if to_srgb else None)
@@ -92,9 +96,14 @@ def _open(stream: BinaryIO) -> Image.Image:
 
 def _upright(picture: Image.Image) -> Image.Image:
     check_size(picture.height, picture.width)
+    tags = getattr(picture, "tag_v2", {})
+    is_deep_planar = tags.get(_PLANAR) == 2 and tags.get(_BITS, (8,))[1:2] == (16,)
+    if is_deep_planar and picture.info.get("compression") == "raw":  # Pillow would scramble it
+        raise ImageError("cannot decode an uncompressed 16-bit TIFF stored per channel")
     picture.load()  # first, since a TIFF turns itself upright
-    turn = _TO_UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-    return picture if turn is None else picture.transpose(turn)
+    with suppress(SyntaxError, struct.error, KeyError):  # unreadable EXIF, or upright already
+        return picture.transpose(_TO_UPRIGHT[picture.getexif()[ExifTags.Base.Orientation]])
+    return picture
 
 
 @contextmanager
@@ -139,6 +148,11 @@ def _deep_gray_samples(picture: Image.Image) -> Array:
     if gray.min() < 0 or gray.max() > 65535:
         raise ImageError("32-bit integer pixels outside 0-65535 have no known range")
     gray = gray.astype(np.uint16, copy=False)
+    tags = getattr(picture, "tag_v2", {})
+    if tags.get(_BITS) == (12,):
+        gray = gray << 4 | gray >> 8
+    if tags.get(_PHOTOMETRIC) == 0:  # white is zero, which Pillow heeds only in 8 bits
+        gray = ~gray
     if "transparency" not in picture.info:
         return gray
     return np.dstack([gray, (gray != picture.info["transparency"]) * np.uint16(65535)])

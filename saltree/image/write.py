@@ -3,14 +3,15 @@
 import base64
 import io
 import zlib
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
+from saltree._files import PathLike, check_writable, write_file
 from saltree._types import Array, Bytes, Floats
 from saltree.errors import ImageError
-from saltree.image.read import ImageLike, bands, read_rgba
+from saltree.image.read import ImageLike, bands, read_gray, read_image, read_rgba
 
 
 def to_bytes(saliency: Floats) -> Bytes:
@@ -31,13 +32,20 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
     return rgba
 
 
-def encode_png(pixels: Bytes, **notes: str) -> bytes:
-    """Return the contents of a PNG file, with `notes` as its text chunks."""
-    chunks, stream = PngInfo(), io.BytesIO()
-    for key, text in notes.items():
-        chunks.add_text(key, text)
+def write_png(path: PathLike, image: Array) -> None:
+    """Write a map, mask, picture or cut-out in 8 bits. It takes the arrays of `read_image`."""
+    check_writable(Path(path), ".png")
+    if np.ndim(image) == 2:
+        pixels = to_bytes(read_gray(image))
+    else:
+        pixels = read_rgba(image) if np.shape(image)[2:] in ((2,), (4,)) else read_image(image)
+    write_file(path, encode_png(pixels))
+
+
+def encode_png(pixels: Bytes) -> bytes:
+    stream = io.BytesIO()
     # Maps are runs of equal values, for which this is both the fastest and small.
-    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, pnginfo=chunks)
+    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE)
     return stream.getvalue()
 
 

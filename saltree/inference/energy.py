@@ -113,7 +113,7 @@ def read_energy(
     regions: Regions,
     evidence: NodeValues,
     *,
-    edges: str | Collection[str] = (INCLUSION,),
+    edges: str | Collection[str] | None = None,
     inclusion: float | None = None,
     adjacency: float | None = None,
     weight: str | None = "weight",
@@ -122,6 +122,8 @@ def read_energy(
     foreground: Stroke | None = None,
     background: Stroke | None = None,
 ) -> Energy:
+    if edges is None:
+        edges = INCLUSION if adjacency is None else EDGE_KINDS
     kinds = [edges] if isinstance(edges, str) else list(edges)
     for kind in kinds:
         check_choice("edges", kind, EDGE_KINDS)

@@ -13,7 +13,6 @@ from saltree._types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import NodeValues
-from saltree.graph.schema import INCLUSION
 from saltree.inference.energy import Energy, read_energy
 from saltree.inference.propagation import propagate_on_tree, propagate_with_loops, residual
 from saltree.inference.strokes import Stroke
@@ -70,7 +69,7 @@ def infer(
     evidence: NodeValues,
     name: str | None = None,
     *,
-    edges: str | Collection[str] = (INCLUSION,),
+    edges: str | Collection[str] | None = None,
     inclusion: float | None = None,
     adjacency: float | None = None,
     weight: str | None = "weight",
@@ -94,7 +93,7 @@ def infer(
     name : str, optional
         Store the means as this node attribute.
     edges : {"inclusion", "adjacency"}, or both in a tuple
-        The kinds of edge that join nodes.
+        The kinds of edge that join nodes: by default inclusion, and adjacency if it has a strength.
     inclusion, adjacency : float, optional
         The strength of each kind. The defaults are 1 and 1 for a stack or a pyramid, and 16 and
         1 for a merge tree.
@@ -105,8 +104,9 @@ def infer(
     clamp : mapping, optional
         Hold these nodes at these values.
     foreground, background : mask or points, optional
-        Hold the leaves under a stroke at 1 or at 0. A stroke is an H x W mask, a line through
-        (row, column) points, or a list of lines. A leaf under both goes with the majority.
+        Hold the leaves under a stroke at 1 or at 0. A stroke is an H x W mask or its file,
+        a line through (row, column) points, or a list of lines. A leaf under both goes with the
+        majority.
     method : {"auto", "tree", "loopy", "direct"}
         Exact two-pass belief propagation, loopy belief propagation, or a sparse direct solve.
         "auto" takes "tree" if the edges have no loop, and else "loopy".

@@ -1,16 +1,19 @@
 """From a user's strokes to clamped leaves."""
 
+import os
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._files import PathLike
 from saltree._types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
+from saltree.image import read_gray
 
-#: A boolean H x W mask, a line through (row, column) points, or a list of such lines.
-Stroke = ArrayLike
+#: An H x W mask or its file, a line through (row, column) points, or a list of such lines.
+Stroke = ArrayLike | PathLike
 
 
 def clamps_of_strokes(
@@ -32,7 +35,7 @@ def _pixels_under(regions: Regions, stroke: Stroke | None) -> Ints:
 def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
     if isinstance(stroke, list | tuple) and all(np.ndim(line) == 2 for line in stroke):
         return np.vstack([np.empty((0, 2), np.int64), *(_points(line, shape) for line in stroke)])
-    array = np.asarray(stroke)
+    array = np.asarray(read_gray(stroke) > 0.5 if isinstance(stroke, str | os.PathLike) else stroke)
     if array.shape == shape and (array.dtype == bool or shape[1] != 2):
         return np.argwhere(array)
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or array.shape[-1] != 2:

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -124,6 +125,26 @@ def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:
     stream.write(json.dumps(data).encode())
 
 
+def _write_gexf(graph: nx.Graph, stream: BinaryIO) -> None:
+    """Give each region its place, color and size, so that Gephi opens on the picture."""
+    from skimage.color import lab2rgb
+
+    looks = ("centroid(0)", "centroid(1)", "area", "lab(0)", "lab(1)", "lab(2)")
+    table = np.array([[data.get(name) for name in looks] for data in graph.nodes.values()])
+    if table.size and table.dtype.kind == "f" and np.isfinite(table).all():
+        with warnings.catch_warnings(action="ignore"):  # a mean color can lie just outside sRGB
+            colors = np.rint(255 * lab2rgb(table[:, 3:])).astype(int).tolist()
+        for data, (y, x, area), rgb in zip(
+            graph.nodes.values(), table[:, :3].tolist(), colors, strict=True
+        ):
+            data["viz"] = {
+                "position": {"x": x, "y": -y, "z": 0.0},
+                "size": abs(area) ** 0.25,
+                "color": dict(zip("rgb", rgb, strict=True)),
+            }
+    nx.write_gexf(graph, stream)
+
+
 def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
     # networkx's DOT writers need pydot or pygraphviz, and pass text in <> on as markup.
     def quoted(value: Any) -> str:
@@ -144,7 +165,7 @@ def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
 
 _WRITERS: dict[str, Callable[[nx.Graph, BinaryIO], None]] = {
     ".graphml": nx.write_graphml,
-    ".gexf": nx.write_gexf,
+    ".gexf": _write_gexf,
     ".json": _write_json,
     ".dot": _write_dot,
 }

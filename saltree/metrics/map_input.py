@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._types import Array, Bools, Floats
 from saltree.errors import ImageError
-from saltree.image import ImageLike, read_gray
+from saltree.image import ImageLike, read_gray, read_rgba
 
 # Half of an 8-bit range as PySODMetrics draws it: 128 itself is background.
 _HALF_RANGE = 128 / 255
@@ -45,7 +45,13 @@ def read_mask(mask: ImageLike) -> Bools:
             )
         mask = narrow
     gray = read_gray(mask)
-    return np.ascontiguousarray(gray > _HALF_RANGE * gray.max())
+    top = gray.max()
+    if not top and np.ptp(read_rgba(mask)[..., 3]):
+        raise ImageError(
+            f"the mask{_name(mask)} is black on transparency, so either could be the object; "
+            "paint the object white"
+        )
+    return np.ascontiguousarray(gray > _HALF_RANGE * top)
 
 
 def _name(image: ImageLike) -> str:

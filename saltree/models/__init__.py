@@ -1,5 +1,6 @@
 """Saliency models: short recipes over the public steps."""
 
+from saltree.models.correction import correct
 from saltree.models.fusion import fuse, render
 from saltree.models.kong import KONG_CUES, features
 from saltree.models.learned import Learned, NodeModel, reinforce
@@ -12,6 +13,7 @@ __all__ = [
     "Learned",
     "NodeModel",
     "Recipe",
+    "correct",
     "features",
     "fuse",
     "get_model",

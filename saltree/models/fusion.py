@@ -44,6 +44,8 @@ def fuse(
     check_choice("fusion", fusion, [*FUSIONS, _NO_FUSION])
     if not isinstance(scores, str) or scores == SALIENCY:
         raise OptionError(f"scores must name an attribute other than {SALIENCY!r}; got {scores!r}")
+    for kind in strengths:
+        check_choice("a strength", kind, EDGE_KINDS)
     regions = Regions(h)
     fused = scalar(scores, regions)
     if fusion in ("bp", "lbp"):
@@ -65,6 +67,14 @@ def fusion_energy(
 ) -> Energy:
     edges = EDGE_KINDS if fusion == "lbp" else INCLUSION
     return read_energy(regions, scores, edges=edges, **strengths)
+
+
+def read_saliency(regions: Regions) -> Floats:
+    if SALIENCY not in regions.data[0]:
+        raise HierarchyError(
+            "no model has scored this graph; use saltree.saliency(..., return_graph=True)"
+        )
+    return regions[SALIENCY]
 
 
 def write_saliency(regions: Regions, values: Floats, times: str | None = None) -> None:

@@ -46,7 +46,7 @@ class Learned(Cue):
         return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class NodeModel:
     """A trained model, as `saltree.train` and `saltree.load_model` return it.
 
@@ -73,6 +73,10 @@ class NodeModel:
     fusion_options: Mapping[str, Any] = field(default_factory=dict)
     reinforcement: float | None = None
     training: Mapping[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        cues = ", ".join(dict.fromkeys(factor.name for factor in self.cue.factors))
+        return f"<{type(self).__name__}: {type(self.cue.classifier).__name__} of {cues}>"
 
     def __call__(self, h: Hierarchy, *, fusion: str | None = None) -> Hierarchy:
         score(h, self.cue, "probability", factors=True)

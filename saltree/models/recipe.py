@@ -12,6 +12,7 @@ from saltree._files import PathLike
 from saltree._options import check_choice
 from saltree._types import Bytes, Floats
 from saltree.builders import BUILDERS, bpt
+from saltree.cues import Cue
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SIGMA_COLOR
@@ -24,7 +25,7 @@ from saltree.models.vilaplana import hp, soh
 
 #: A builder takes an image, and a model a hierarchy. Further parameters are their options.
 Step = Callable[..., Hierarchy]
-ModelLike = str | PathLike | Step
+ModelLike = str | PathLike | Cue | Step
 
 DEFAULT_MODEL = "boosted"
 TRAINED = ("boosted", "dino", "logistic")
@@ -125,7 +126,9 @@ MODELS = (*TRAINED, *FORMULAS)
 
 
 def get_model(model: ModelLike) -> Step:
-    """Return a model by its name, or from its file."""
+    """Return a model by its name, or from its file. A cue stands for `soh` with that cue."""
+    if isinstance(model, Cue):
+        return partial(soh, cue=model)
     if callable(model):
         return model
     if is_model_file(model):
@@ -202,9 +205,9 @@ def saliency(
     ----------
     image : path, PIL image, array or Hierarchy
         A hierarchy, or the path of a saved one, is used with all of its edits, and is not changed.
-    model : {"boosted", "dino", "soh", "hp", "logistic"}, model file, NodeModel or callable
-        Your own ``model(h, ...)`` returns a hierarchy whose nodes have a ``saliency``
-        in 0-1, as `saltree.fuse` leaves it.
+    model : {"boosted", "dino", "soh", "hp", "logistic"}, model file, NodeModel, Cue or callable
+        A cue's scores are averaged along ancestors, as in "soh". Your own ``model(h, ...)``
+        returns a hierarchy whose nodes have a ``saliency`` in 0-1, as `saltree.fuse` leaves it.
     hierarchy : {"bpt", "ucm", "pyramid"} or callable, optional
         The builder, if `image` is a picture. The default is the model's own.
     guide : image, optional

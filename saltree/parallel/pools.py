@@ -6,9 +6,9 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from multiprocessing import Pipe
 from pathlib import Path
@@ -28,13 +28,16 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _own_parcel = b""
 
 
+class WorkerDiedError(Exception):
+    """The worker that had an item, or in a process pool any worker, has died."""
+
+
 class Pool(Protocol):
     #: How many items to keep in flight.
     window: int
-    #: What a future raises if its worker died.
-    death: type[Exception]
 
     def submit(self, item: Any) -> Any: ...
+    def result(self, future: Any) -> Any: ...
     def close(self) -> None: ...
 
 
@@ -49,8 +52,6 @@ class ProcessPool:
 
     ``joblib.Parallel`` would give up all items at a death, and not say which were in flight.
     """
-
-    death: type[Exception] = BrokenExecutor
 
     def __init__(self, function: Callable[[Any], Any], jobs: int) -> None:
         self.window = _ITEMS_AHEAD * jobs
@@ -79,6 +80,12 @@ class ProcessPool:
             future = self._executor.submit(_work_in_process, item)
         self._running = {each for each in self._running if not each.done()} | {future}
         return future
+
+    def result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise WorkerDiedError from error
 
     def close(self) -> None:
         if not all(each.done() for each in self._running):
@@ -124,7 +131,6 @@ class DaskPool:
                 "a scheduler needs Dask; install saltree's extra dask, "
                 'as with pip install ".[dask]" in its folder'
             ) from error
-        self.death: type[Exception] = distributed.KilledWorker
         parcel = _pack(function, _dumps_with_full_paths)
         self._is_own = not isinstance(scheduler, distributed.Client)
         try:
@@ -135,18 +141,47 @@ class DaskPool:
             )
         except (OSError, ValueError, TypeError) as error:
             raise ClusterError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+        self._address = self._client.scheduler.address
         try:
-            self._client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError as error:
+            self._wait_for_a_worker()
+        except ClusterError:
             self.close()
-            raise ClusterError(f"the Dask scheduler at {scheduler} has no workers") from error
+            raise
         self.window = _ITEMS_AHEAD * max(4, sum(self._client.nthreads().values()))
         # As the result of a task, unlike scattered data, it outlives the workers that hold it.
         self._parcel = self._client.submit(bytes, parcel, pure=False)
 
     def submit(self, item: Any) -> Any:
         packed = _dumps_with_full_paths(item)
-        return self._client.submit(_work_on_cluster, self._parcel, packed, pure=False)
+        with self._connected():
+            return self._client.submit(_work_on_cluster, self._parcel, packed, pure=False)
+
+    def result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        with self._connected():
+            while True:
+                try:
+                    return future.result(timeout=_PATIENCE)
+                except KilledWorker as error:
+                    raise WorkerDiedError from error
+                except TimeoutError:
+                    self._wait_for_a_worker()
+
+    def _wait_for_a_worker(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
+            raise ClusterError(f"the Dask scheduler at {self._address} has no workers") from error
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, CancelledError) or self._client.status != "running":
+                raise ClusterError(f"lost the Dask scheduler at {self._address}") from error
+            raise
 
     def close(self) -> None:
         if self._is_own:

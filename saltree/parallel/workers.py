@@ -1,7 +1,7 @@
 """Results in order and in flat memory, with each failure kept to its own item."""
 
 import errno
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 from saltree._files import cause
 from saltree._options import check_count, check_flag
 from saltree.errors import DatasetError, OptionError, SaltreeError
-from saltree.parallel.pools import DaskPool, Pool, ProcessPool, cores
+from saltree.parallel.pools import DaskPool, Pool, ProcessPool, WorkerDiedError, cores
 from saltree.parallel.progress import with_progress
 
 Item = TypeVar("Item")
@@ -124,8 +124,8 @@ def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure
 def _in_order(pool: Pool, items: Iterable[Any]) -> Iterator[Any]:
     def outcome(future: Any) -> Any:
         try:
-            return future.result()
-        except pool.death:
+            return pool.result(future)
+        except WorkerDiedError:
             return _LOST
 
     def alone(item: Any) -> Any:
@@ -154,7 +154,15 @@ def _in_order(pool: Pool, items: Iterable[Any]) -> Iterator[Any]:
 
 
 def failure_report(failures: Sequence[Failure]) -> str:
-    return f"{len(failures)} file(s) failed: {listing(failures)}"
+    """Name the files, and give each cause once."""
+    by_cause = defaultdict(list)
+    for failure in failures:
+        by_cause[failure.message].append(failure)
+    causes = [
+        f"{listing(each.item for each in alike)}: {message}" if len(alike) > 1 else alike[0]
+        for message, alike in by_cause.items()
+    ]
+    return f"{len(failures)} file(s) failed: {listing(causes)}"
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

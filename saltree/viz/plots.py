@@ -32,9 +32,13 @@ def save_figure(figure: Figure, path: PathLike) -> None:
     """Write a figure atomically, in the format that the file's suffix names."""
     suffix = Path(path).suffix.lstrip(".").lower()
     check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
+    write_file(path, encode_figure(figure, suffix))
+
+
+def encode_figure(figure: Figure, format: str) -> bytes:
     stream = io.BytesIO()
-    figure.savefig(stream, format=suffix)
-    write_file(path, stream.getvalue())
+    figure.savefig(stream, format=format)
+    return stream.getvalue()
 
 
 def plot_partition(

@@ -1,21 +1,24 @@
 """The files of a comparison: tables, curves and sheets of the worst cases."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from saltree._files import write_file
 from saltree._types import Bytes
 from saltree.graph.raster import Picture
 from saltree.image import ImageLike
 from saltree.metrics import Comparison
 from saltree.metrics.tables import FORMATS, summary_table
 from saltree.viz.curves import plot_f_curves, plot_pr_curves
-from saltree.viz.plots import save_figure
+from saltree.viz.plots import encode_figure
 
 #: For each image: its picture or None, its mask, and each method's map.
 Thumbnails = Mapping[str, Sequence[Bytes | None]]
+
+FILES = (
+    *(f"scores{suffix}" for suffix in FORMATS.values()),
+    *("per-image.csv", "pr.png", "f.png", "worst.png"),
+)
 
 _CELL_INCHES = 1.9
 
@@ -24,17 +27,17 @@ def thumbnail(image: ImageLike) -> Bytes:
     return Picture.read(image, 200).rgb
 
 
-def write_report(folder: Path, comparison: Comparison, thumbnails: Thumbnails, n: int) -> None:
+def report_files(comparison: Comparison, thumbnails: Thumbnails, n: int) -> dict[str, bytes]:
+    """Return the contents of each of `FILES`."""
     data = comparison.to_dict()
-    tables = {f"scores{suffix}": summary_table(data, kind) for kind, suffix in FORMATS.items()}
-    for name, text in (tables | {"per-image.csv": comparison.per_image_table()}).items():
-        write_file(folder / name, text.encode(errors="replace"))
+    tables = [*(summary_table(data, kind) for kind in FORMATS), comparison.per_image_table()]
     evaluations = {method: comparison.evaluation(method) for method in comparison.methods}
-    for name, plot in (("pr.png", plot_pr_curves), ("f.png", plot_f_curves)):
-        figure = Figure(figsize=(5, 4.5), dpi=150, layout="constrained")
-        plot(evaluations, ax=figure.subplots())
-        save_figure(figure, folder / name)
-    save_figure(_worst_cases(comparison, thumbnails, n), folder / "worst.png")
+    figures = [Figure(figsize=(5, 4.5), dpi=150, layout="constrained") for _ in range(2)]
+    plot_pr_curves(evaluations, ax=figures[0].subplots())
+    plot_f_curves(evaluations, ax=figures[1].subplots())
+    figures.append(_worst_cases(comparison, thumbnails, n))
+    contents = [*map(str.encode, tables), *(encode_figure(figure, "png") for figure in figures)]
+    return dict(zip(FILES, contents, strict=True))
 
 
 def _worst_cases(comparison: Comparison, thumbnails: Thumbnails, n: int) -> Figure:

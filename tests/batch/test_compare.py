@@ -23,7 +23,7 @@ def test_folders_models_and_functions_are_scored_alike():
     plan_maps("images", "maps", model="soh").run()
     methods = [redness, "maps", "soh", lambda image: saltree.saliency(image, "soh")]
     comparison = saltree.compare("images", "masks", methods)
-    assert comparison.methods == ["redness", "maps", "soh", "<lambda>"]
+    assert comparison.methods == ["redness", "maps", "soh", "lambda"]
     expected = Evaluation()
     for name in "abc":
         expected.add(f"maps/{name}.png", f"masks/{name}.png")
@@ -46,18 +46,22 @@ def test_a_report_keeps_names_as_text():
     assert json.loads(Path("report/scores.json").read_text()) == comparison.to_dict()
     for picture in ("pr", "f", "worst"):
         assert saltree.read_image(f"report/{picture}.png").std() > 10
+    saltree.compare(None, "masks", "images", report="report")
+    Path("report/scores.md").write_text("my own notes")
+    with pytest.raises(DatasetError, match=r"scores\.md, which saltree did not write"):
+        saltree.compare(None, "masks", "images", report="report")
 
 
 @pytest.mark.parametrize(
     ("method", "cause"),
     [
-        (lambda image: image[1:], "the map is 64 x 47 pixels"),
+        (lambda image: image[1:], r"mine: the map has shape \(47, 64\)"),
         (lambda image: image * 2.0, "mine: float pixels must lie in 0-1"),
         (lambda image: np.linalg.inv(image), "mine: LinAlgError"),
     ],
 )
 def test_a_failing_function_is_named_with_its_image(method, cause):
-    with pytest.raises(DatasetError, match=rf"images.a\.png: {cause}"):
+    with pytest.raises(DatasetError, match=rf"images.a\.png.*: {cause}"):
         saltree.compare("images", "masks", {"mine": method})
 
 

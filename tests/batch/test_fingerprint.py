@@ -12,7 +12,7 @@ from saltree.models import Recipe
 CUES = """
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, update_wrapper
 
 import networkx as nx
 import numpy as np
@@ -44,7 +44,15 @@ class Own(saltree.Cue):
 def closing(value):
     return lambda region: value
 
-cue = saltree.cues.SOH() * plain * Own() * closing(6)
+class Scaled:
+    def __init__(self, function, gain):
+        update_wrapper(self, function)
+        self.gain = gain
+
+    def __call__(self, region):
+        return self.gain * self.__wrapped__(region)
+
+cue = saltree.cues.SOH() * Scaled(plain, 10) * plain * Own() * closing(6)
 """
 SOURCES = {
     "user_cues": CUES,
@@ -84,6 +92,7 @@ def digest(tmp_path, monkeypatch):
         ("int = 1", "int = 2"),
         ("+ 5", "+ 0"),
         ("closing(6)", "closing(7)"),
+        ("plain, 10", "plain, 11"),
         ("x + 7", "x + 1"),
         ("OFFSET = 8", "OFFSET = 9"),
         ("SOH()", "SOH(sigma2=1)"),

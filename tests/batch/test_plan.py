@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 import saltree
 from saltree.batch import Failure, plan_graphs, plan_maps
@@ -47,10 +48,39 @@ def test_damaged_and_swapped_results_are_made_anew():
     good = contents("maps")
     Path("maps/a.png").write_bytes(good[Path("a.png")][:-30])
     Path("maps/b.png").write_bytes(b"")
-    shutil.copy("binary/c.png", "maps/c.png")
+    shutil.copy("maps/c.png", "binary/a.png")
+    Path("maps/c.png").write_bytes(good[Path("a.png")])
     assert made(plan_maps("images", "maps")) == "abc"
     assert contents("maps") == good
     assert made(plan_maps("images", "maps", write_cutouts="objects")) == "abc"
+    with pytest.raises(DatasetError, match=r"the mask would replace binary.a\.png, which is a map"):
+        plan_maps("images", "maps", write_masks="binary")
+
+
+def test_a_retouched_map_is_kept_even_if_the_editor_kept_its_stamp():
+    plan_maps("images", "maps").run()
+    with Image.open("maps/b.png") as picture:
+        notes = PngInfo()
+        notes.add_text("saltree", picture.text["saltree"])
+        picture.putpixel((0, 0), 200)
+        picture.save("maps/b.png", pnginfo=notes)
+    with pytest.raises(DatasetError, match=r"b\.png, which .* changed since"):
+        plan_maps("images", "maps", model="soh")
+
+
+def test_results_in_subfolders_are_passed_over_but_photos_there_are_not():
+    plan_maps("images", "images/maps", write_cutouts="images/objects").run()
+    shutil.copy("images/a.png", "images/maps/d.png")
+    assert made(plan_maps("images", "images/maps")) == "d"
+    assert made(plan_maps("images", "elsewhere")) == "abcd"
+    assert made(plan_maps("images/objects", "second")) == "abc"
+
+
+def test_an_old_result_does_not_pass_for_that_of_a_new_namesake():
+    plan_maps("images", "maps").run()
+    shutil.copy("images/b.png", "images/a.jpg")
+    with pytest.raises(DatasetError, match=r"remove the old result maps.a\.png"):
+        plan_maps("images", "maps")
 
 
 def test_a_changed_model_file_or_mask_counts_as_a_change():

@@ -44,4 +44,6 @@ def test_a_folder_is_built_once_then_converted_trained_on_and_run(cli):
     assert cli("train graphs -o mine.json --recipe boosted").status == 0
     assert cli("run graphs -o maps --model mine.json").status == 0
     assert "pass --images" in cli("run graphs -o maps --write-cutouts objects").err
+    cli("graph images -o scored --masks masks")
+    assert cli("train scored -o kong.json").status == 0
     assert "names one file" in cli("graph images -o all.graphml").err

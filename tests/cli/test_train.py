@@ -15,3 +15,8 @@ def test_mistakes_are_refused_before_training(cli):
     assert "ends in .json" in cli("train images masks -o images/a.png").err
     assert "No module named 'nowhere'" in cli("train images masks -o m.json --cue nowhere:x").err
     assert "unknown option 'size'" in cli("train images masks -o m.json --set size=3").err
+
+
+def test_a_cue_file_is_not_taken_for_another_module_of_its_name(cli):
+    Path("json.py").write_text("def dumps(region):\n    return 1\n")
+    assert "another module has" in cli("train images masks -o m.json --cue json.py:dumps").err

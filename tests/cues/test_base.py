@@ -114,3 +114,15 @@ def test_built_weights_are_the_affinity_of_mean_colors(tree):
     saltree.weigh(tree, saltree.cues.Affinity("mean"), "again")
     edges = [data for *_, data in tree.edges(data=True) if data["kind"] == "adjacency"]
     assert [d["again"] for d in edges] == pytest.approx([d["weight"] for d in edges])
+
+
+def test_the_results_of_networkx_are_scores_and_cues_are_models(tree):
+    degree = dict(sorted(tree.degree, reverse=True))
+    expected = [degree[node] for node in sorted(tree)]
+    by_dict = saltree.array_cue(lambda regions: dict(regions.graph.degree))
+    for scores in (degree, np.array(expected), by_dict):
+        assert saltree.score(tree, scores, "degree").tolist() == expected
+    with pytest.raises(CueError, match="gave None for node 1"):
+        saltree.score(tree, {0: 1.0})
+    expected = saltree.saliency(tree, "soh", cue=by_dict)
+    np.testing.assert_array_equal(saltree.saliency(tree, by_dict), expected)

@@ -5,7 +5,6 @@ from hypothesis import given
 import saltree
 from saltree import score
 from saltree.cues import SOH, GlobalContrast, LocalContrast
-from saltree.errors import HierarchyError
 from saltree.graph import regions
 from tests import reference
 from tests.pictures import trees
@@ -60,6 +59,10 @@ def test_a_users_distance_and_prior_replace_the_built_in_ones(tree):
     np.testing.assert_allclose(score(tree, own), score(tree, SOH("mean")))
 
 
-def test_local_contrast_needs_the_adjacency_of_inner_nodes(scene):
-    with pytest.raises(HierarchyError, match='adjacency="leaves"'):
-        score(saltree.bpt(scene, adjacency="leaves"), LocalContrast())
+def test_inner_nodes_have_neighbors_even_if_only_leaves_have_edges(scene):
+    def contact(region):
+        return sum(region.edge(other)["boundary"] * other.node for other in region.neighbors)
+
+    for cue in (LocalContrast(), contact):
+        lean, full = (saltree.bpt(scene, adjacency=scope) for scope in ("leaves", "all"))
+        np.testing.assert_allclose(score(lean, cue), score(full, cue))

@@ -71,3 +71,11 @@ def test_a_guide_restores_the_edges_of_the_full_picture():
 def test_a_cut_of_another_graph_is_refused(tree, stack):
     with pytest.raises(HierarchyError, match="cut is of another graph"):
         saltree.paint(stack, "area", cut=tree.cut(5))
+
+
+def test_a_map_of_another_size_is_pooled_from_its_file(tree, tmp_path):
+    ramp = np.tile((np.arange(16) + 0.5) / 16, (4, 1))
+    saltree.write_png(tmp_path / "ramp.png", ramp)
+    expected = [(tree.nodes[node]["centroid"][1] + 0.5) / 64 for node in sorted(tree)]
+    pooled = saltree.pool(tree, tmp_path / "ramp.png", resize=True)
+    np.testing.assert_allclose(pooled, expected, atol=0.01)

@@ -6,10 +6,12 @@ import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from saltree.errors import ImageError
 from saltree.image import read, read_gray, read_image
+from saltree.metrics import read_mask
 from tests.pictures import noise
 
 RGB = noise((12, 18), levels=4)
@@ -126,3 +128,23 @@ def test_postscript_is_not_run(tmp_path):
     Image.fromarray(RGB).save(tmp_path / "a.jpg", "EPS")
     with pytest.raises(ImageError, match="does not run it"):
         read_image(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp"])
+def test_unreadable_exif_is_ignored(tmp_path, suffix):
+    Image.fromarray(RGB).save(tmp_path / f"a.{suffix}", exif=b"Exif\0\0" + bytes(40), dpi=(72, 72))
+    assert read_image(tmp_path / f"a.{suffix}").shape == RGB.shape
+
+
+def test_odd_sixteen_bit_tiffs_are_not_misread(tmp_path):
+    deep, path = RGB * np.uint16(257), tmp_path / "a.tif"
+    tifffile.imwrite(path, ~deep[..., 0], photometric="miniswhite")
+    np.testing.assert_array_equal(read_image(path), GRAY)
+    tifffile.imwrite(path, np.moveaxis(deep, 2, 0), photometric="rgb", planarconfig="separate")
+    with pytest.raises(ImageError, match="stored per channel"):
+        read_image(path)
+
+
+def test_a_mask_of_black_on_transparency_is_ambiguous():
+    with pytest.raises(ImageError, match="either could be the object"):
+        read_mask(np.dstack([RGB * 0, BILEVEL[..., 0]]))

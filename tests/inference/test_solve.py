@@ -143,7 +143,7 @@ def test_slow_convergence_raises(stack):
     ("options", "cause"),
     [
         ({"edges": BOTH, "method": "tree"}, "form loops"),
-        ({"adjacency": 1}, "edges= does not name it"),
+        ({"edges": "inclusion", "adjacency": 1}, "edges= does not name it"),
         ({"inclusion": -1}, "0 or more"),
         ({"clamp": {0: np.nan}}, "finite"),
         ({"foreground": [(0, 0), (99, 0)]}, "outside"),

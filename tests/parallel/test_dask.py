@@ -16,13 +16,13 @@ from saltree.parallel import Workers
 from tests import pictures
 
 distributed = pytest.importorskip("distributed")
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
@@ -87,3 +87,14 @@ def test_another_saltree_on_the_workers_is_refused(client, monkeypatch):
     monkeypatch.setattr("saltree.parallel.pools.source_digest", lambda: "another")
     with pytest.raises(ClusterError, match="another version"):
         plan_maps("images", "maps").run(scheduler=client)
+
+
+@pytest.mark.parametrize(("loss", "cause"), [("workers", "has no workers"), ("all", "lost the")])
+def test_losing_the_cluster_ends_the_run_with_the_cause(monkeypatch, loss, cause):
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as own:
+        results = Workers(None, own.scheduler_address).map(abs, range(10_000))
+        next(results)
+        monkeypatch.setattr("saltree.parallel.pools._PATIENCE", 0.5)
+        own.scale(0) if loss == "workers" else own.close()
+        with pytest.raises(ClusterError, match=cause):
+            list(results)

@@ -1,0 +1,68 @@
+"""Correcting any model's map with strokes."""
+
+import numpy as np
+
+from saltree._options import check_number
+from saltree._types import Floats
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import STACK, TREE
+from saltree.image import ImageLike
+from saltree.inference.energy import read_energy
+from saltree.inference.solve import solve
+from saltree.inference.strokes import Stroke
+from saltree.models.fusion import SALIENCY, read_saliency, render
+
+CORRECTION = "correction"
+
+
+def correct(
+    h: Hierarchy,
+    foreground: Stroke | None = None,
+    background: Stroke | None = None,
+    *,
+    reach: float = 3.0,
+    guide: ImageLike | None = None,
+) -> Floats:
+    """Move a scored graph's ``saliency`` to 1 and 0 under strokes, and return the new map.
+
+    Inference spreads each stroke's pull to related and similar regions, and the rest of the map
+    stays. The change is kept as ``correction``. A further call replaces it, so pass all strokes.
+
+    Parameters
+    ----------
+    foreground, background : mask or points, optional
+        As in `saltree.infer`.
+    reach : float
+        The strength of both kinds of edge. 0 changes only the leaves under the strokes.
+    guide : image, optional
+        As in `saltree.paint`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> _, h = saltree.saliency(saltree.demo_photo(), return_graph=True)
+    >>> float(saltree.correct(h, foreground=[(60, 290), (160, 290)])[160, 290])
+    1.0
+    """
+    check_number("reach", reach, zero=True)
+    regions = Regions(h)
+    regions.require("a correction", TREE, STACK)
+    saliency, record = read_saliency(regions), h.graph.get("fusion")
+    step = {"plus": CORRECTION}
+    is_corrected = record is not None and record["steps"][-1:] == [step]
+    if is_corrected:
+        saliency = saliency - regions[CORRECTION]
+
+    def pull(toward: Stroke | None, away: Stroke | None) -> Floats:
+        strokes = {"foreground": toward, "background": away}
+        none = np.zeros(len(regions))
+        energy = read_energy(regions, none, inclusion=reach, adjacency=reach, **strokes)  # type: ignore[arg-type]
+        return solve(energy, "direct").mean
+
+    up, down = pull(foreground, background), pull(background, foreground)
+    change = up * (1 - saliency) - down * saliency
+    regions.write(CORRECTION, change)
+    regions.write(SALIENCY, saliency + change)
+    if record is not None and not is_corrected:
+        h.graph["fusion"] = record | {"steps": [*record["steps"], step]}
+    return render(h, guide=guide)

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+import saltree
+from tests import pictures
+
+STROKES = {"foreground": [(3, 3), (3, 20)], "background": (24, 32)}
+
+
+@pytest.mark.parametrize("model", ["boosted", "soh", "hp"])
+def test_strokes_are_obeyed_explained_and_can_be_taken_back(scene, model):
+    before, h = saltree.saliency(scene, model, return_graph=True)
+    after = saltree.correct(h, **STROKES)
+    assert (after[3, 10], after[24, 32]) == pytest.approx((1, 0))
+    assert abs(after - before)[40:, 55:].max() < 0.1
+    for pixel in ((3, 10), (8, 10), (24, 32)):
+        assert saltree.explain(h, pixel=pixel).value == pytest.approx(after[pixel], abs=1e-6)
+    np.testing.assert_allclose(saltree.correct(h), before, atol=1e-6)
+
+
+def test_reach_sets_how_far_a_stroke_carries(scene, tmp_path):
+    before, h = saltree.saliency(scene, "soh", return_graph=True)
+    stroke = np.zeros(before.shape, bool)
+    stroke[24, 32] = True
+    saltree.write_png(tmp_path / "stroke.png", stroke)
+    none, far = (saltree.correct(h, None, tmp_path / "stroke.png", reach=r) for r in (0, 100))
+    np.testing.assert_array_equal(none != before, h.mask(h.region_at(24, 32)))
+    assert far[pictures.scene()[1]].mean() < 0.5 * before[pictures.scene()[1]].mean()
