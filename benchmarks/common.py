@@ -1,13 +1,17 @@
 """What the benchmark scripts share: arguments, timing and tables."""
 
 import argparse
+import os
+import subprocess
 import time
 from functools import partial
 
 import numpy as np
+from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from saltree import read_image
+from saltree._tables import to_markdown
 from saltree.batch import pair_with_masks
 from saltree.image import to_bytes
 from saltree.metrics import TITLES, Evaluation, score_map
@@ -71,10 +75,33 @@ def milliseconds(functions, inputs, rounds=3):
     return 1000 * times.min(axis=0).mean(axis=0)
 
 
+def enlarged(photo, megapixels):
+    """Return a stand-in for a camera's photo: a small one, enlarged, with sensor noise."""
+    scale = (megapixels * 3e6 / photo.size) ** 0.5
+    size = round(photo.shape[1] * scale), round(photo.shape[0] * scale)
+    large = np.array(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS))
+    generator = np.random.default_rng(0)
+    for row in large:
+        row[:] = (row + generator.integers(-4, 5, row.shape)).clip(0, 255)
+    return large
+
+
+def start_process(line, folder=None, **environment):
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    environment = os.environ | threads | environment
+    return subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+
+
+def run_process(line, folder=None, **environment):
+    start = time.perf_counter()
+    if start_process(line, folder, **environment).wait():
+        raise SystemExit(f"{line} failed")
+    return time.perf_counter() - start
+
+
 def table(header, rows):
     """Return a Markdown table."""
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+    return to_markdown([list(map(str, line)) for line in (header, *rows)]).rstrip()
 
 
 def score_table(

@@ -1,4 +1,4 @@
-from saltree.cli import main
+from saltree.cli import program
 
 if __name__ == "__main__":
-    main()
+    program()

@@ -32,6 +32,7 @@ class Term:
 
     @property
     def contribution(self) -> float:
+        """The weight times the score."""
         return self.weight * self.score
 
 

@@ -132,7 +132,8 @@ def _members(members: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: member
         for name, member in members.items()
-        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+        if (isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")))
+        and not name.startswith("__annotate")  # since Python 3.14; it holds the whole class
     }
 
 

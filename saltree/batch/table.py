@@ -57,6 +57,7 @@ class NodeTable:
         return self.labels_at(PURITY)
 
     def labels_at(self, purity: float) -> Ints:
+        """Return the `labels` for another least share than 0.8."""
         return np.select([self.share >= purity, 1 - self.share >= purity], [1, 0], -1)
 
 

@@ -64,42 +64,33 @@ def _assign(
     """Give each pixel the nearest of the 3 x 3 centers that started around it."""
     height, width = labels.shape
     n_rows, n_columns = cell_row[-1] + 1, cell_column[-1] + 1
-    # The candidates are spread out along the row, so that the inner loop reads in step.
-    spread, ids = np.empty((9, 5, width), np.float32), np.empty((9, width), np.int32)
+    # Each row of centers is spread out along x, shifted three ways, so that all reads are in step.
+    spread, ids = np.empty((3, 3, 5, width), np.float32), np.empty((3, 3, width), np.int32)
     least = np.empty(width, np.float32)
-    band = -1
+    n_spread = 0
     for y in range(0, height, stride):
-        if cell_row[y] != band:
-            for k in range(9):
-                row = min(max(cell_row[y] + k // 3 - 1, 0), n_rows - 1)
+        while n_spread < min(cell_row[y] + 2, n_rows):
+            slot = np.uint32(n_spread % 3)
+            for shift in range(3):
                 for x in range(width):
-                    column = min(max(cell_column[x] + k % 3 - 1, 0), n_columns - 1)
-                    center = ids[k, x] = row * n_columns + column
+                    column = min(max(cell_column[x] + shift - 1, 0), n_columns - 1)
+                    center = ids[slot, shift, x] = np.uint32(n_spread * n_columns + column)
                     for channel in range(4):
-                        spread[k, channel, x] = centers[center, channel]
-                    spread[k, 4, x] = centers[center, 4] - np.float32(x) * scale
-            band = cell_row[y]
-        least[:] = np.inf
+                        spread[slot, shift, channel, x] = centers[center, channel]
+                    spread[slot, shift, 4, x] = centers[center, 4] - np.float32(x) * scale
+            n_spread += 1
+        for x in range(width):
+            least[x] = np.inf
         down = np.float32(y) * scale
-        for k in range(9):
-            _offer(lab[0, y], lab[1, y], lab[2, y], down, spread[k], ids[k], least, labels[y])
-
-
-@kernel
-def _offer(
-    light: Floats,
-    red: Floats,
-    yellow: Floats,
-    down: np.float32,
-    center: Floats,
-    ids: Ints,
-    least: Floats,
-    labels: Ints,
-) -> None:
-    for x in range(len(labels)):
-        d0, d1, d2 = light[x] - center[0, x], red[x] - center[1, x], yellow[x] - center[2, x]
-        dy, dx = down - center[3, x], center[4, x]
-        distance = d0 * d0 + d1 * d1 + d2 * d2 + dy * dy + dx * dx
-        best, label, offered = least[x], labels[x], ids[x]
-        labels[x] = offered if distance < best else label
-        least[x] = distance if distance < best else best
+        for row in range(max(cell_row[y] - 1, 0), min(cell_row[y] + 2, n_rows)):
+            slot = np.uint32(row % 3)
+            for shift in range(3):
+                for x in range(width):
+                    d0 = lab[0, y, x] - spread[slot, shift, 0, x]
+                    d1 = lab[1, y, x] - spread[slot, shift, 1, x]
+                    d2 = lab[2, y, x] - spread[slot, shift, 2, x]
+                    dy, dx = down - spread[slot, shift, 3, x], spread[slot, shift, 4, x]
+                    distance = d0 * d0 + d1 * d1 + d2 * d2 + dy * dy + dx * dx
+                    best, label, offered = least[x], labels[y, x], ids[slot, shift, x]
+                    labels[y, x] = offered if distance < best else label
+                    least[x] = distance if distance < best else best

@@ -1,6 +1,9 @@
 """The command line: argument parsing and printing. Commands import the library when they run."""
 
+import atexit
+import gc
 import sys
+import threading
 from functools import partial
 from typing import Annotated
 
@@ -54,3 +57,15 @@ def main(arguments: list[str] | None = None) -> None:
     except (SaltreeError, OSError) as error:
         complain(cause(error))
         sys.exit(1)
+
+
+def program() -> None:
+    """Run as a process of its own."""
+    # The first second goes to imports, whose objects all stay. Searching those for garbage, over
+    # and over and again at the exit, would take a quarter of a short run.
+    gc.disable()
+    timer = threading.Timer(1.0, gc.enable)
+    timer.daemon = True
+    timer.start()
+    atexit.register(gc.freeze)
+    main()

@@ -29,7 +29,7 @@ class Affinity(Distance):
 
 
 def weigh(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     weight: Distance | Callable[[Region, Region], Any],
     name: str = "weight",
     *,
@@ -44,6 +44,6 @@ def weigh(
     kind : {"adjacency", "inclusion"}
     """
     check_choice("kind", kind, EDGE_KINDS)
-    regions = Regions(h)
+    regions = Regions.of(h)
     edges = regions.adjacency if kind == ADJACENCY else regions.inclusion
     edges.write(name, as_distance(weight)(regions, edges.first, edges.second))

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from typing import Any, TypeAlias, Union
 
@@ -34,6 +35,11 @@ def _arithmetic(symbol: str) -> tuple[Callable[["Cue", CueLike], "Cue"], ...]:
     )
 
 
+@cache
+def _snake_case(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
 class Cue(ABC):
     """The base of all cues. Subclass it for a cue with parameters, and write `compute`.
 
@@ -60,7 +66,7 @@ class Cue(ABC):
     @property
     def name(self) -> str:
         """The default name of the node attribute."""
-        return re.sub("(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+        return _snake_case(type(self).__name__)
 
     @property
     def factors(self) -> list["Cue"]:
@@ -237,11 +243,15 @@ def scalar(value: CueLike, regions: Regions) -> Floats:
     return scores
 
 
-def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool = False) -> Floats:
+def score(
+    h: Hierarchy | Regions, cue: CueLike, name: str | None = None, *, factors: bool = False
+) -> Floats:
     """Score every node, and store the result as a node attribute.
 
     Parameters
     ----------
+    h : Hierarchy, or its Regions
+        Steps that are given the same `Regions` share that read of the graph.
     cue : Cue, function of one Region, dict by node, or array in ascending order of id
     name : str, optional
         The attribute to write. The default is the cue's own name. Attributes named
@@ -254,7 +264,7 @@ def score(h: Hierarchy, cue: CueLike, name: str | None = None, *, factors: bool 
     ndarray
         The scores, in ascending order of node id.
     """
-    cue, regions = as_cue(cue), Regions(h)
+    cue, regions = as_cue(cue), Regions.of(h)
     if name is None:
         name = cue.name
         if name in RESERVED_ATTRIBUTES:

@@ -116,7 +116,12 @@ def earth_movers(first: Signature, second: Signature) -> float:
         marks = np.rint(np.cumsum(weights) / weights.sum() * _MASS_UNITS) / _MASS_UNITS
         mass[bins.searchsorted(own)] = np.diff(marks, prepend=0)
     colors = bin_colors(bins)
-    return float(pyemd.emd(masses[0], masses[1], cdist(colors, colors)))
+    try:
+        return float(pyemd.emd(masses[0], masses[1], cdist(colors, colors)))
+    except ValueError as error:
+        raise CueError(
+            f"the exact EMD failed on {len(bins):,} colors ({error}); lower signature_size"
+        ) from error
 
 
 @dataclass(frozen=True)

@@ -55,3 +55,9 @@ def signature(regions: Regions, row: int, size: int | None) -> Signature:
         return Signature(bins[top], counts[top] / counts[top].sum())
 
     return regions.cached((signature, row, size), select)
+
+
+def renumbered(codes: Ints) -> tuple[Ints, int]:
+    """Number small codes from 0, in order, among those that occur. Also return their count."""
+    numbers = np.cumsum(np.bincount(codes.ravel()) > 0) - 1
+    return numbers[codes], int(numbers[-1]) + 1

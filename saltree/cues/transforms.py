@@ -19,6 +19,7 @@ class Transform(Cue):
 
     @cached_property
     def source(self) -> Cue:
+        """The cue that is reworked."""
         return as_cue(self.cue)
 
     @property

@@ -9,9 +9,10 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from saltree._jit import summing_kernel
+from saltree._jit import frozen, summing_kernel
 from saltree._types import Bytes, Floats, Ints
 from saltree.builders.felzenszwalb import felzenszwalb
+from saltree.cues.histograms import renumbered
 from saltree.image import rgb_to_lab
 
 MEASURES = ("spectral_saliency", "color_contrast", "edge_density", "straddling")
@@ -30,9 +31,7 @@ def sample_windows() -> Ints:
     picks = (
         np.outer(np.arange(_N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)
     ).astype(int)
-    windows: Ints = np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]].copy()
-    windows.flags.writeable = False
-    return windows
+    return frozen(np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]])
 
 
 def measure_windows(rgb: Bytes) -> Floats:
@@ -50,16 +49,13 @@ def measure_windows(rgb: Bytes) -> Floats:
         * np.minimum(inside / area / (4 * salient.mean() + 1e-9), 1)
     )
 
-    bins = (
-        (lab[0] // 25.1) * 64
-        + (np.clip(lab[1] / 16 + 4.5, 0, 7) // 1) * 8
-        + np.clip(lab[2] / 16 + 4.5, 0, 7) // 1
-    )
-    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled(windows, 1.5))
+    red, yellow = np.clip(lab[1:] / 16 + 4.5, 0, 7).astype(np.int64)
+    bins = (lab[0] // 25.1).astype(np.int64) * 64 + red * 8 + yellow
+    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled_windows(1.5))
 
     edges = np.hypot(*np.gradient(lab, axis=(1, 2))).sum(axis=0)
     edges = (edges > max(np.quantile(edges, 0.85), 1.0)).astype(np.float64)
-    core = _scaled(windows, 0.6)
+    core = _scaled_windows(0.6)
     density = (_sums(edges, windows) - _sums(edges, core)) / np.maximum(area - _area(core), 1)
 
     straddling = _straddling(_integral_counts(felzenszwalb(square, 450, min_size=40)), windows)
@@ -81,31 +77,45 @@ def spread_windows(windows: Ints, scores: Floats) -> Floats:
 
 
 def _area(windows: Ints) -> Ints:
-    return np.prod((windows[:, 2:] - windows[:, :2]) * _CELL, axis=1)  # type: ignore[no-any-return]
+    top, left, bottom, right = windows.T
+    area: Ints = (bottom - top) * (right - left) * _CELL**2
+    return area
 
 
-def _scaled(windows: Ints, factor: float) -> Ints:
+@cache
+def _scaled_windows(factor: float) -> Ints:
+    windows = sample_windows()
     margin = np.rint((windows[:, 2:] - windows[:, :2]) * (factor - 1) / 2).astype(np.int64)
-    return np.clip(windows + np.hstack([-margin, margin]), 0, CELLS)
+    return frozen(np.clip(windows + np.hstack([-margin, margin]), 0, CELLS))
 
 
 def _integral(cells: Floats) -> Floats:
-    padding = [(1, 0), (1, 0)] + [(0, 0)] * (cells.ndim - 2)
-    return np.pad(cells, padding).cumsum(axis=0).cumsum(axis=1)
+    table = np.zeros((CELLS + 1, CELLS + 1, *cells.shape[2:]), cells.dtype)
+    table[1:, 1:] = cells
+    for view in (table, table.swapaxes(0, 1)):  # cumsum is slow along any but the last axis
+        for k in range(1, CELLS):
+            view[k + 1] += view[k]
+    return table
+
+
+def _block_sums(values: Floats, block: int) -> Floats:
+    """Sum squares of the last two axes."""
+    rows = sum(values[..., k::block, :] for k in range(block))
+    return np.asarray(sum(np.asarray(rows)[..., k::block] for k in range(block)))
 
 
 def _sums(values: Floats, windows: Ints) -> Floats:
-    table = _integral(values.reshape(CELLS, _CELL, CELLS, _CELL).sum(axis=(1, 3)))
+    table = _integral(_block_sums(values, _CELL))
     top, left, bottom, right = windows.T
     sums: Floats = table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]
     return sums
 
 
-def _integral_counts(labels: Floats | Ints) -> Floats:
+def _integral_counts(labels: Ints) -> Floats:
     """Return an integral image of the pixels of each label that occurs."""
-    values, index = np.unique(labels, return_inverse=True)
+    index, n_labels = renumbered(labels)
     cell = np.add.outer(np.arange(_SIDE) // _CELL * CELLS, np.arange(_SIDE) // _CELL)
-    counts = np.bincount((cell * len(values) + index).ravel(), minlength=CELLS**2 * len(values))
+    counts = np.bincount((cell * n_labels + index).ravel(), minlength=CELLS**2 * n_labels)
     return _integral(counts.reshape(CELLS, CELLS, -1).astype(np.float32))
 
 
@@ -113,15 +123,14 @@ def _spectral_residual(lab: Floats) -> Floats:
     """Hou and Zhang's saliency, summed over the channels and three scales."""
     from scipy.ndimage import gaussian_filter, uniform_filter
 
-    total = np.zeros((_SIDE, _SIDE))
+    total, small = np.zeros((_SIDE, _SIDE)), lab.astype(np.float64)
     for block in (2, 4, 8):
-        small = lab.reshape(3, -1, block, _SIDE // block, block).mean(axis=(2, 4), dtype=np.float64)
+        small = _block_sums(small, 2) / 4
         spectrum = np.fft.fft2(small - small.mean(axis=(1, 2), keepdims=True))
         usual = np.exp(uniform_filter(np.log(np.abs(spectrum) + 1), (1, 3, 3), mode="wrap"))
         energy = np.abs(np.fft.ifft2(spectrum / usual)) ** 2
-        total += (
-            np.kron(gaussian_filter(energy.sum(axis=0), 1.0), np.ones((block, block))) / block**2
-        )
+        smooth = gaussian_filter(energy.sum(axis=0), 1.0) / block**2
+        total += smooth.repeat(block, axis=1).repeat(block, axis=0)
     return total
 
 

@@ -58,6 +58,7 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
 
     @property
     def root(self) -> int:
+        """The node that holds all others, which has the highest id."""
         return int(Regions(self).nodes[-1])
 
     @property

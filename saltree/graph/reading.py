@@ -75,6 +75,7 @@ class Table:
         self._columns.pop(name, None)
 
     def erase(self, names: Sequence[str]) -> None:
+        """Remove these attributes from every row, in the graph."""
         for name in names:
             for data in self.data:
                 data.pop(name, None)

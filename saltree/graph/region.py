@@ -56,6 +56,7 @@ class Region:
 
     @property
     def is_leaf(self) -> bool:
+        """Whether the region is in the finest partition."""
         return bool(self.regions.is_leaf[self.row])
 
     @property
@@ -66,6 +67,7 @@ class Region:
 
     @property
     def parent(self) -> "Region | None":
+        """The next larger region, and None for the root."""
         row = int(self.regions.parent[self.row])
         return None if row < 0 else Region(self.regions, row)
 
@@ -80,6 +82,7 @@ class Region:
 
     @property
     def children(self) -> list["Region"]:
+        """The regions whose parent this is, in ascending order of id."""
         edges = self.regions.inclusion
         return self._linked("children", edges.second, edges.first)
 

@@ -75,6 +75,11 @@ class Regions(Table):
             array.flags.writeable = False
         self._cache: dict[Hashable, Any] = {}
 
+    @classmethod
+    def of(cls, h: "nx.Graph | Regions") -> "Regions":
+        """Read a graph, or pass on a read that several steps share."""
+        return h if isinstance(h, Regions) else cls(h)
+
     def _refuse(self, wrong: Bools, cause: str) -> None:
         if wrong.any():
             node = self.nodes[wrong.argmax()]
@@ -139,8 +144,8 @@ class Regions(Table):
             block = rows[start : start + size]
             steps = self.birth[block]
             near = rows[(self.birth <= steps.max()) & (steps.min() < self.death)]
-            i, j = self.is_peer(block[:, None], near).nonzero()
-            yield block[i], near[j]
+            table = self.is_peer(block[:, None], near)
+            yield block.repeat(table.sum(axis=1)), np.broadcast_to(near, table.shape)[table]
 
     def partitions(self) -> Iterator[tuple[Ints, Ints]]:
         """Yield the rows of a partition to fit statistics on, and the rows that these serve.

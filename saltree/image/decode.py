@@ -17,6 +17,7 @@ from saltree._files import PathLike
 from saltree._types import Array, Bytes
 from saltree.errors import ImageError
 
+#: Larger pictures are refused.
 MAX_PIXELS = 500_000_000
 
 # Pillow's own conversion clips these modes to white instead of scaling them.

@@ -10,6 +10,7 @@ from saltree._jit import frozen, kernel
 from saltree._options import check_count
 from saltree._types import Array, Bytes, Ints
 
+#: Builders analyze at most this number squared of pixels.
 DEFAULT_WORKING_SIZE = 400
 
 
@@ -40,6 +41,7 @@ class Grid:
 
     @property
     def is_reduced(self) -> bool:
+        """Whether the working size is below that of the input."""
         return self.shape != self.working_shape
 
     @property
@@ -77,7 +79,8 @@ class Grid:
         if not self.is_reduced:
             return values
         rows, columns = self.edges
-        return values.repeat(np.diff(columns), axis=1).repeat(np.diff(rows), axis=0)
+        wide = values.take(np.arange(len(columns) - 1).repeat(np.diff(columns)), axis=1)
+        return wide.repeat(np.diff(rows), axis=0)
 
 
 @kernel

@@ -14,6 +14,7 @@ from saltree._types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.decode import Rows, check_size, decode
 
+#: A path, a PIL image or an array.
 ImageLike = PathLike | Image.Image | Array
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}

@@ -60,6 +60,7 @@ class Energy:
 
     @property
     def is_free(self) -> Bools:
+        """Which rows are not clamped."""
         return np.isnan(self.clamped)
 
     @property
@@ -100,6 +101,7 @@ class Energy:
         )
 
     def has_loops(self) -> bool:
+        """Tell whether the edges are more than a forest."""
         n_parts = len(np.unique(components(len(self.nodes), self.first, self.second)))
         return len(self.first) > len(self.nodes) - n_parts
 

@@ -17,7 +17,7 @@ from saltree.inference.energy import Energy, read_energy
 from saltree.inference.propagation import propagate_on_tree, propagate_with_loops, residual
 from saltree.inference.strokes import Stroke
 
-Method = Literal["auto", "tree", "loopy", "direct"]
+Solver = Literal["auto", "tree", "loopy", "direct"]
 
 _COLUMNS_AT_ONCE = 64
 
@@ -77,7 +77,7 @@ def infer(
     clamp: Mapping[int, float] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
-    method: Method = "auto",
+    method: Solver = "auto",
     tol: float = 1e-10,
     max_iter: int = 10_000,
 ) -> Solution:
@@ -148,10 +148,10 @@ def infer(
 
 
 def solve(
-    problem: Energy, method: Method = "auto", tol: float = 1e-10, max_iter: int = 10_000
+    problem: Energy, method: Solver = "auto", tol: float = 1e-10, max_iter: int = 10_000
 ) -> Solution:
     """Minimize an `Energy`. The options are those of `infer`."""
-    check_choice("method", method, get_args(Method))
+    check_choice("method", method, get_args(Solver))
     check_number("tol", tol)
     check_count("max_iter", max_iter)
     free = problem.conditioned()

@@ -48,20 +48,15 @@ def encode_archive(h: Hierarchy) -> bytes:
         "nodes": _pack(h.nodes(data=True), "node"),
         "edges": _pack((((u, v), data) for u, v, data in h.edges(data=True)), "edge"),
     }
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        with archive.open(_entry("graph.json"), "w", force_zip64=True) as member:
-            member.write(json.dumps(document, separators=(",", ":")).encode())
-        for name, array in (("pixels", picture.rgb), ("labels", labels.layers)):
-            with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    members = {"graph.json": json.dumps(document, separators=(",", ":")).encode()}
+    for name, array in (("pixels.npy", picture.rgb), ("labels.npy", labels.layers)):
+        np.save(stream := io.BytesIO(), array, allow_pickle=False)
+        members[name] = stream.getvalue()
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, contents in members.items():
+            # A ZipInfo has a fixed date, so that equal graphs give equal files.
+            archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
     return stream.getvalue()
-
-
-def _entry(name: str) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(name)  # with a fixed date, so that equal graphs give equal files
-    entry.compress_type = zipfile.ZIP_DEFLATED
-    return entry
 
 
 def _pack(items: Iterable[tuple[Any, dict[Any, Any]]], noun: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from saltree.metrics.confusion import f_measure
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.thresholds import LEVELS, Curves
 
+#: Each score's key, and its name in tables.
 TITLES = {
     "max_f": "max F",
     "max_f_of_mean_pr": "max F of mean PR",
@@ -80,6 +81,7 @@ class Evaluation:
 
     @classmethod
     def of_rows(cls, rows: Floats) -> Self:
+        """Gather maps that are already scored, as a `Comparison` holds them."""
         evaluation = cls()
         evaluation._count, evaluation._sums = len(rows), rows.sum(axis=0)[: len(evaluation._sums)]
         return evaluation

@@ -21,7 +21,12 @@ SALIENCY = "saliency"
 
 
 def fuse(
-    h: Hierarchy, scores: str, fusion: str = "mean", *, stretch: bool = True, **strengths: float
+    h: Hierarchy | Regions,
+    scores: str,
+    fusion: str = "mean",
+    *,
+    stretch: bool = True,
+    **strengths: float,
 ) -> None:
     """Join a node attribute across scales into ``saliency``.
 
@@ -46,7 +51,7 @@ def fuse(
         raise OptionError(f"scores must name an attribute other than {SALIENCY!r}; got {scores!r}")
     for kind in strengths:
         check_choice("a strength", kind, EDGE_KINDS)
-    regions = Regions(h)
+    regions = Regions.of(h)
     fused = scalar(scores, regions)
     if fusion in ("bp", "lbp"):
         fused = solve(fusion_energy(regions, fused, fusion, strengths)).mean
@@ -55,7 +60,8 @@ def fuse(
     elif fusion == "max" or (fusion == "mean" and regions.structure != PYRAMID):
         regions.require("fusion by the maximum", TREE, STACK)
         fused = along_ancestors(regions, fused, fusion)
-    h.graph["fusion"] = {"scores": scores, "method": fusion, "strengths": strengths, "steps": []}
+    record = {"scores": scores, "method": fusion, "strengths": strengths, "steps": []}
+    regions.graph.graph["fusion"] = record
     if stretch:
         write_saliency(regions, fused)
     else:

@@ -18,6 +18,7 @@ from saltree.cues import (
 )
 from saltree.cues.base import CueLike
 
+#: The paper's four cues.
 KONG_CUES = (ColorContrast(), ColorDistribution(), CenterBoundaryPrior(), Objectness())
 
 #: The spatial parameter of the reinforcement around the salient center.

@@ -79,24 +79,25 @@ class NodeModel:
         return f"<{type(self).__name__}: {type(self.cue.classifier).__name__} of {cues}>"
 
     def __call__(self, h: Hierarchy, *, fusion: str | None = None) -> Hierarchy:
-        score(h, self.cue, "probability", factors=True)
+        regions = Regions(h)
+        score(regions, self.cue, "probability", factors=True)
         options = dict(self.fusion_options)
         if fusion not in (None, options.get("fusion")):
             options = {"fusion": fusion, "stretch": options.get("stretch", True)}
-        fuse(h, "probability", **options)
+        fuse(regions, "probability", **options)
         if self.reinforcement is not None:
-            reinforce(h, self.reinforcement)
+            reinforce(regions, self.reinforcement)
         return h
 
 
-def reinforce(h: Hierarchy, sigma2: float = REINFORCEMENT) -> None:
+def reinforce(h: Hierarchy | Regions, sigma2: float = REINFORCEMENT) -> None:
     """Weaken ``saliency`` with distance from the saliency-weighted center (Kong, section 2.4.2).
 
     Each node is multiplied by its pixels' mean of exp(-r^2 / sigma2), in an image that spans 0-1.
     That factor stays as ``reinforcement``, and the map is scaled to 0-1 again.
     """
     check_number("sigma2", sigma2)
-    regions = Regions(h)
+    regions = Regions.of(h)
     fused = working_map(regions, regions[SALIENCY], map_painting(regions.structure)).clip(0)
     falloffs = []
     for mass in (fused.sum(axis=1, dtype=float), fused.sum(axis=0, dtype=float)):

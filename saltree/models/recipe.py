@@ -72,11 +72,11 @@ class Recipe:
         _check_known(options, builder, scorer)
 
         def bound(step: Step) -> partial[Hierarchy]:
-            own = {name: options[name] for name in _option_names(step) if name in options}
+            own = {name: options[name] for name in _given(options, step)}
             return partial(step, **defaults.get(step, {}) | own)
 
         for_building = ["hierarchy"] * (hierarchy is not None)
-        for_building += [name for name in _option_names(builder) if name in options]
+        for_building += _given(options, builder)
         return cls(bound(builder), bound(scorer), tuple(for_building))
 
     def graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
@@ -113,6 +113,7 @@ class Recipe:
         return render(scored, guide=guide), scored
 
     def map(self, image: ImageLike | Hierarchy, guide: ImageLike | None = None) -> Floats:
+        """Return the map alone."""
         return self(image, guide)[0]
 
 
@@ -163,8 +164,12 @@ def _option_names(step: Step) -> list[str]:
     return list(inspect.signature(step).parameters)[1:]
 
 
+def _given(options: Mapping[str, Any], step: Step) -> list[str]:
+    return [name for name in _option_names(step) if name in options] if options else []
+
+
 def _check_known(options: Mapping[str, Any], *steps: Step) -> None:
-    known = [name for step in steps for name in _option_names(step)]
+    known = [name for step in steps if options for name in _option_names(step)]
     for name in options:
         if name not in known:
             raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")

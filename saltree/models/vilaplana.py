@@ -1,6 +1,7 @@
 """The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from saltree._options import check_choice, check_count, check_flag
 from saltree.cues import (
@@ -15,7 +16,7 @@ from saltree.cues import (
 )
 from saltree.cues.base import CueLike
 from saltree.cues.distances import DistanceLike, as_distance
-from saltree.graph import Hierarchy
+from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import STACK
 from saltree.models.fusion import fuse
 
@@ -48,8 +49,9 @@ def soh(
         default their weights stay as they are in the graph.
     """
     as_distance(distance)
-    score(h, SOH(distance, sigma2) if cue is None else cue, "soh", factors=True)
-    return _fused(h, "soh", fusion, distance, sigma_color)
+    regions = Regions(h)
+    score(regions, SOH(distance, sigma2) if cue is None else cue, "soh", factors=True)
+    return _fused(regions, "soh", fusion, distance, sigma_color)
 
 
 def hp(
@@ -85,7 +87,7 @@ def hp(
     check_choice("contrast", contrast, CONTRASTS)
     check_flag("boundary_prior", boundary_prior)
     as_distance(distance)
-    stack = _stack(h, levels)
+    stack = Regions(_stack(h, levels))
     if cue is None:
         cue = GlobalContrast(distance, sigma2) if contrast == "global" else LocalContrast(distance)
         if boundary_prior:
@@ -106,9 +108,9 @@ def _stack(h: Hierarchy, levels: int | Sequence[int] | None) -> Hierarchy:
 
 
 def _fused(
-    h: Hierarchy, scores: str, fusion: str, distance: DistanceLike, sigma_color: float | None
+    regions: Regions, scores: str, fusion: str, distance: DistanceLike, sigma_color: float | None
 ) -> Hierarchy:
     if sigma_color is not None and fusion == "lbp":
-        weigh(h, Affinity(distance, sigma_color))
-    fuse(h, scores, fusion)
-    return h
+        weigh(regions, Affinity(distance, sigma_color))
+    fuse(regions, scores, fusion)
+    return cast(Hierarchy, regions.graph)

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import pickle
 import signal
@@ -73,11 +74,11 @@ class ProcessPool:
 
     def submit(self, item: Any) -> Any:
         try:
-            future = self._executor.submit(_work_in_process, item)
+            future = self._executor.submit(_work_in_process, item, not self._running)
         except BrokenExecutor:
             self._executor.shutdown()
             self._executor = self._start()
-            future = self._executor.submit(_work_in_process, item)
+            future = self._executor.submit(_work_in_process, item, not self._running)
         self._running = {each for each in self._running if not each.done()} | {future}
         return future
 
@@ -108,7 +109,8 @@ def _exit_with(lifeline: Any) -> None:
     os._exit(1)
 
 
-def _work_in_process(item: Any) -> Any:
+def _work_in_process(item: Any, is_first: bool) -> Any:
+    logging.getLogger("saltree").disabled = not is_first  # or every worker says that it compiles
     result = _unpack(_own_parcel)(item)
     _freeze_heap()
     return result

@@ -1,13 +1,13 @@
 """The scores against PySODMetrics, and Otsu's threshold against scikit-image."""
 
 import numpy as np
-import py_sod_metrics as sod
 import pytest
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from saltree.metrics import Evaluation, score_map
 
+sod = pytest.importorskip("py_sod_metrics")  # its pins have no wheels for Python 3.14
 TOLERANCE = 1e-9
 
 

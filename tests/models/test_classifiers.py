@@ -19,7 +19,7 @@ LABELS = np.sin(ROWS[:, 0]) + ROWS[:, 1] > ROWS[:, 2]
 @pytest.mark.parametrize(
     "classifier",
     [
-        LogisticRegression(C=0.01),
+        LogisticRegression(),
         HistGradientBoostingClassifier(max_iter=30),
         make_pipeline(StandardScaler(), MLPClassifier((5,), max_iter=20, random_state=0)),
     ],

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from saltree._jit import kernel
 from saltree._threads import one_thread
 from saltree._types import Array, Floats
 from saltree.cues.base import Cue
@@ -136,10 +137,16 @@ class Scene:
         return {"mean": mean, "color": color, "texture": np.square(np.square(texture))}
 
 
+@kernel
 def _squared_distances(points: Floats, others: Floats) -> Floats:
-    from scipy.spatial.distance import cdist
-
-    return np.asarray(cdist(points, others, "sqeuclidean"), np.float32)
+    table = np.empty((len(points), len(others)), np.float32)
+    for i in range(len(points)):
+        for j in range(len(others)):
+            squared = 0.0
+            for k in range(points.shape[1]):
+                squared += (points[i, k] - others[j, k]) ** 2
+            table[i, j] = squared
+    return table
 
 
 def weighted(weights: Floats, values: Floats) -> Floats:

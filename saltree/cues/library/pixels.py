@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._jit import kernel
 from saltree._types import Floats, Ints
-from saltree.cues.histograms import pixel_bins
+from saltree.cues.histograms import pixel_bins, renumbered
 from saltree.graph import Regions
 
 _STRENGTHS = np.array([0.7, 1.5, 3.0, 6.0, 12.0], np.float32)
@@ -14,8 +14,7 @@ def color_codes(regions: Regions) -> Ints:
     """Number each pixel's color among those that occur, in bins 13 x 8 x 8 in Lab."""
     light, red, yellow = pixel_bins(regions).astype(np.int32)
     codes = (light >> 3) * 33 * 33 + (red + 1 >> 1) * 33 + (yellow + 1 >> 1)
-    numbers: Ints = np.cumsum(np.bincount(codes) > 0) - 1
-    return numbers[codes]
+    return renumbered(codes)[0]
 
 
 def texture_codes(regions: Regions) -> Ints:

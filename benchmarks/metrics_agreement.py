@@ -1,23 +1,18 @@
-"""Time saltree's saliency metrics beside PySODMetrics on one thread, and compare the scores.
-
-Usage: python benchmarks/metrics_speed.py MAPS MASKS
-"""
+"""Compare saltree's saliency metrics with those of PySODMetrics."""
 
 import argparse
-import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 import py_sod_metrics as sod
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
 from saltree.metrics import TITLES, Evaluation
 
 
 def read_pairs(maps, masks):
-    """Decode each PNG map and the mask of the same name, so that decoding is not timed."""
+    """Decode each PNG map and the mask of the same name."""
     return [
         tuple(np.asarray(Image.open(folder / path.name).convert("L")) for folder in (maps, masks))
         for path in sorted(maps.glob("*.png"))
@@ -60,33 +55,20 @@ def score_with_pysodmetrics(pairs):
     }
 
 
-def seconds(score, pairs):
-    start = time.process_time()
-    score(pairs)
-    return time.process_time() - start
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("maps", type=Path, help="a folder of PNG maps")
     parser.add_argument("masks", type=Path, help="a folder with a 0/255 mask of each map's name")
-    parser.add_argument("--rounds", type=int, default=5, help="the best of these is reported")
     arguments = parser.parse_args()
     pairs = read_pairs(arguments.maps, arguments.masks)
     if not pairs:
         parser.error(f"{arguments.maps} holds no PNG maps")
 
-    scorers = (score_with_saltree, score_with_pysodmetrics)
-    with threadpool_limits(1):
-        ours, theirs = (score(pairs) for score in scorers)  # also compiles the kernels
-        rounds = [[seconds(score, pairs) for score in scorers] for _ in range(arguments.rounds)]
-    our_time, their_time = 1000 * np.min(rounds, axis=0) / len(pairs)
-
+    ours, theirs = score_with_saltree(pairs), score_with_pysodmetrics(pairs)
     print(f"{f'{len(pairs)} maps':18}{'saltree':>9}{'PySODMetrics':>14}{'difference':>12}")
     for key, value in ours.items():
         beside = f"{theirs[key]:14.4f}{abs(value - theirs[key]):12.0e}" if key in theirs else ""
         print(f"{TITLES[key]:18}{value:9.4f}{beside}")
-    print(f"{'CPU ms per map':18}{our_time:9.2f}{their_time:14.2f}{their_time / our_time:11.1f}x")
 
 
 if __name__ == "__main__":
