@@ -12,11 +12,12 @@ import numpy as np
 
 from saltree._files import PathLike, check_format, reading, write_file
 from saltree._types import Array
+from saltree.errors import FormatError
 from saltree.graph import Hierarchy
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
-from saltree.io.values import decode, encode_attribute
+from saltree.io.values import decode, encode, encode_attribute
 
 FORMAT, VERSION = "saltree-graph", 1
 SUFFIX = ".saltree"
@@ -64,20 +65,20 @@ def _pack(items: Iterable[tuple[Any, dict[Any, Any]]], noun: str) -> dict[str, A
     layouts: dict[tuple[Any, ...], int] = {}
     rows = []
     for key, data in items:
-        owner = f"{noun} {key}"
-        values = [encode_attribute(value, name, owner) for name, value in data.items()]
         layout = layouts.setdefault(tuple(data), len(layouts))
-        rows.append([encode_attribute(key, "id", owner), layout, *values])
+        try:
+            rows.append([encode(key), layout, *map(encode, data.values())])
+        except (FormatError, RecursionError):
+            for name, value in (("id", key), *data.items()):  # again, to name the attribute
+                encode_attribute(value, name, f"{noun} {key}")
+            raise
     names = [encode_attribute(list(layout), "a name", f"some {noun}") for layout in layouts]
     return {"names": names, "rows": rows}
 
 
 def _unpack(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
-    names = decode(table["names"])
-    return [
-        (decode(key), dict(zip(names[layout], map(decode, values), strict=True)))
-        for key, layout, *values in table["rows"]
-    ]
+    names = table["names"]
+    return [(row[0], dict(zip(names[row[1]], row[2:], strict=True))) for row in table["rows"]]
 
 
 def load(path: PathLike) -> Hierarchy:
@@ -90,7 +91,12 @@ def load(path: PathLike) -> Hierarchy:
     """
     with Path(path).open("rb") as stream, reading(os.fspath(path), "graph file"):
         archive = zipfile.ZipFile(stream)
-        document = json.loads(archive.read("graph.json"))
+        text = archive.read("graph.json")
+        try:
+            document = decode(text)
+        except KeyError:  # a type of value that may come from a newer version
+            check_format(json.loads(text), FORMAT, VERSION)
+            raise
         check_format(document, FORMAT, VERSION)
         rgb, layers = (_read_array(archive, name) for name in ("pixels.npy", "labels.npy"))
         nodes = _unpack(document["nodes"])

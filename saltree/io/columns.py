@@ -94,7 +94,7 @@ def restore(row: Row) -> Row:
     vectors: dict[tuple[str, bool], dict[int, Any]] = defaultdict(dict)
     for name, value in row.items():
         if name.endswith(_JSON):
-            data[name.removesuffix(_JSON)] = decode(json.loads(value))
+            data[name.removesuffix(_JSON)] = decode(value)
         elif entry := _ENTRY.fullmatch(name):
             vectors[entry[1], entry[2] is not None][int(entry[2] or entry[3])] = value
         else:

@@ -1,6 +1,7 @@
 """Attribute values as JSON data and back, with their types. Decoding runs no code."""
 
 import base64
+import json
 import math
 from collections.abc import Callable
 from typing import Any
@@ -9,20 +10,20 @@ import numpy as np
 
 from saltree.errors import FormatError
 
-_CONTAINERS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_PLAIN = {type(None), bool, int, str}
 _NUMPY_KINDS = "biufcSUMm"
 
 
 def encode(value: Any) -> Any:
     """Return strict JSON data. What JSON lacks becomes an object with one key, its type."""
     kind = type(value)
-    if value is None or kind in (bool, int, str):
+    if kind in _PLAIN or (kind is float and math.isfinite(value)):
         return value
     if kind is float:
-        return value if math.isfinite(value) else {"float": repr(value)}
+        return {"float": repr(value)}
     if kind is list:
         return list(map(encode, value))
-    if kind in _CONTAINERS.values():
+    if kind in (tuple, set, frozenset):
         return {kind.__name__: list(map(encode, value))}
     if kind is dict:
         return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
@@ -45,22 +46,28 @@ def _array(layout: list[Any]) -> Any:
     dtype, shape, data = layout
     if np.dtype(dtype).kind not in _NUMPY_KINDS:
         raise ValueError(f"unknown array type {dtype!r}")
-    return np.frombuffer(decode(data), dtype).reshape(shape).copy()
+    return np.frombuffer(data, dtype).reshape(shape).copy()
 
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "float": float,
-    "dict": lambda pairs: {decode(key): decode(item) for key, item in pairs},
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "dict": dict,
     "bytes": base64.b64decode,
     "array": _array,
     "scalar": lambda layout: _array(layout)[()],
 }
 
 
-def decode(data: Any) -> Any:
-    if isinstance(data, list):
-        return list(map(decode, data))
-    if not isinstance(data, dict):
+def decode(text: str | bytes) -> Any:
+    """Parse JSON that holds encoded values. Objects with several keys stay as they are."""
+    return json.loads(text, object_hook=_typed)
+
+
+def _typed(data: dict[str, Any]) -> Any:
+    if len(data) != 1:
         return data
     ((tag, content),) = data.items()
-    return _CONTAINERS[tag](map(decode, content)) if tag in _CONTAINERS else _DECODERS[tag](content)
+    return _DECODERS[tag](content)

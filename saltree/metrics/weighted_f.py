@@ -1,7 +1,5 @@
 """The weighted F-measure of Margolin et al. (2014)."""
 
-import math
-
 import numpy as np
 
 from saltree._jit import kernel
@@ -13,7 +11,8 @@ _SIGMA = 5
 _BELL = np.exp(-0.5 * (np.arange(-_RADIUS, _RADIUS + 1) / _SIGMA) ** 2)
 _GAUSSIAN = _BELL / _BELL.sum()
 # A false alarm costs 1 on the object and 2 far from it. The gap halves every 5 pixels.
-_DECAY = math.log(0.5) / 5
+# By squared distance; at the end of this table the gap is down to rounding.
+_COSTS = 2 - 0.5 ** (np.sqrt(np.arange(1 << 16)) / 5)
 
 
 def weighted_f(saliency: Floats, mask: Bools) -> float:
@@ -21,7 +20,7 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
     object_area = int(np.count_nonzero(mask))
     if object_area == 0:
         return 0.0
-    errors, false_alarms = _spread_errors(saliency, mask, _nearest_rows(mask))
+    errors, false_alarms = _spread_errors(saliency, mask, _nearest_rows(mask), _COSTS)
     hits = object_area - _sum_misses(errors, mask)
     return float(f_measure(ratio(hits, hits + false_alarms), hits / object_area, beta_squared=1))
 
@@ -74,7 +73,9 @@ def _find_nearest_columns(rows: Ints, y: int, columns: Ints, starts: Ints) -> in
 
 
 @kernel
-def _spread_errors(saliency: Floats, mask: Bools, rows: Ints) -> tuple[Floats, float]:
+def _spread_errors(
+    saliency: Floats, mask: Bools, rows: Ints, costs: Floats
+) -> tuple[Floats, float]:
     """Give each pixel the error of its nearest object pixel, and sum the weighted false alarms.
 
     The errors come with a border of zeros as wide as the Gaussian's radius.
@@ -90,9 +91,9 @@ def _spread_errors(saliency: Floats, mask: Bools, rows: Ints) -> tuple[Floats, f
             error = 1 - saliency[row, column]
             for x in range(starts[run], starts[run + 1]):
                 errors[y + _RADIUS, x + _RADIUS] = error
-                if saliency[y, x] > 0 and not mask[y, x]:
-                    distance = math.sqrt((x - column) ** 2 + (y - row) ** 2)
-                    false_alarms += saliency[y, x] * (2 - math.exp(_DECAY * distance))
+                if not mask[y, x]:
+                    squared = min((x - column) ** 2 + (y - row) ** 2, len(costs) - 1)
+                    false_alarms += saliency[y, x] * costs[squared]
     return errors, false_alarms
 
 
