@@ -3,13 +3,13 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from saltree._files import PathLike
 from saltree.batch.files import PICTURES_AND_GRAPHS, find_files, pairing_name, partners
-from saltree.batch.stamps import InPng, Stamps, check_replaceable
+from saltree.batch.stamps import Stamps, check_replaceable, is_result
 from saltree.errors import DatasetError
 
 Inputs = PathLike | Iterable[PathLike]
@@ -49,15 +49,8 @@ def name_tasks(
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
     named = dict(_named_sources(roots, [] if partner[0] is None else [Path(partner[0])]))
-    folders, given = [folder.resolve() for folder, _ in outputs.values()], set(roots)
-
-    def is_result(source: Path) -> bool:
-        if any(map(source.parent.resolve().is_relative_to, folders)):
-            return stamps.read(source) is not None
-        return source not in given and source.suffix == ".png" and InPng().read(source) is not None
-
-    # Earlier results that lie among the pictures are no input, but a folder of only those is.
-    named = {source: name for source, name in named.items() if not is_result(source)} or named
+    for source in _earlier_results(named, roots, outputs.values()):
+        del named[source]
     if not named:
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}")
     beside = {}
@@ -68,10 +61,8 @@ def name_tasks(
     tasks = []
     for source, name in named.items():
         stem = name if stems[_key(name.with_suffix(""))] > 1 else name.with_suffix("")
-        for folder, ending in outputs.values() if stem == name else ():
-            stale = folder / f"{name.with_suffix('')}{ending}"
-            if name.suffix and stamps.read(stale) is not None:
-                raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
+        if stem == name and name.suffix:
+            _check_no_stale_result(source, name.with_suffix(""), outputs.values(), stamps)
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
         tasks.append(Task(source, beside.get(source), paths))
     _check_nothing_is_lost(tasks, stamps)
@@ -88,6 +79,36 @@ def _named_sources(roots: list[Path], skipped: list[Path]) -> Iterator[tuple[Pat
         prefix = Path(root.resolve().name if several else "")
         for path in find_files(root, PICTURES_AND_GRAPHS, skipped):
             yield path, prefix / path.relative_to(root)
+
+
+def _earlier_results(
+    sources: Collection[Path], roots: list[Path], outputs: Iterable[tuple[Path, str]]
+) -> list[Path]:
+    """Return the results that lie with their own pictures, or in an output folder in the input."""
+    results = {source for source in sources if is_result(source)}
+    pictures = {text for each in sources if each not in results for text in (each.stem, each.name)}
+    given = set(roots)
+    searched = {(root if root.is_dir() else root.parent).resolve() for root in roots}
+    inside = [
+        (folder.resolve(), ending)
+        for folder, ending in outputs
+        if any(map(folder.resolve().is_relative_to, searched))
+    ]
+    return [
+        result
+        for result in results
+        if (result.stem in pictures and result not in given)
+        or any(result.resolve().is_relative_to(f) and result.suffix == end for f, end in inside)
+    ]
+
+
+def _check_no_stale_result(
+    source: Path, stem: Path, outputs: Iterable[tuple[Path, str]], stamps: Stamps
+) -> None:
+    for folder, ending in outputs:
+        stale = folder / f"{stem}{ending}"
+        if stamps.read(stale) is not None:
+            raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
 
 
 def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps) -> None:

@@ -10,6 +10,7 @@ from saltree._files import write_file
 from saltree._types import Bytes
 from saltree.errors import DatasetError
 from saltree.image.write import encode_png
+from saltree.io.archive import SUFFIX
 
 _HEADER_SIZE, _CHUNK, _END = 33, b"tEXtsaltree\0", b"IEND\xaeB`\x82"
 _FOLDER = ".saltree-stamps"
@@ -69,6 +70,12 @@ class InHiddenFolder:
 
     def _place(self, path: Path, contents: bytes) -> Path:
         return path.parent / _FOLDER / hashlib.sha256(os.fsencode(path.name) + contents).hexdigest()
+
+
+def is_result(path: Path) -> bool:
+    """Tell whether saltree wrote this picture or graph."""
+    stamps = InPng() if path.suffix == ".png" else InHiddenFolder()
+    return path.suffix in (".png", SUFFIX) and stamps.read(path) is not None
 
 
 def check_replaceable(stamps: Stamps, path: Path, role: str) -> None:

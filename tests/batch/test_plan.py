@@ -74,6 +74,11 @@ def test_results_in_subfolders_are_passed_over_but_photos_there_are_not():
     assert made(plan_maps("images", "images/maps")) == "d"
     assert made(plan_maps("images", "elsewhere")) == "abcd"
     assert made(plan_maps("images/objects", "second")) == "abc"
+    plan_graphs("images", "images/graphs", model="none").run()
+    assert made(plan_maps("images", "elsewhere")) == ""
+    h = saltree.load("images/graphs/b.saltree")
+    saltree.save(h.prune(5), "images/graphs/b.saltree")
+    assert made(plan_graphs("images/graphs", "images/graphs", format="json")) == "abcd"
 
 
 def test_an_old_result_does_not_pass_for_that_of_a_new_namesake():
