@@ -44,7 +44,7 @@ def score_with_pysodmetrics(pairs):
     precision, recall = results["pr"]["p"], results["pr"]["r"]
     return {
         "max_f": results["fm"]["curve"].max(),
-        "max_f_of_mean_pr": np.nanmax(1.3 * precision * recall / (0.3 * precision + recall)),
+        "max_f_of_mean_pr": np.max(1.3 * precision * recall / (0.3 * precision + recall + 1e-300)),
         "twice_mean_f": results["fm"]["adp"],
         "weighted_f": results["wfm"],
         "mae": results["mae"],

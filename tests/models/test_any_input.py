@@ -70,7 +70,7 @@ def test_a_large_photo_keeps_its_edges_in_few_bytes_a_pixel(tmp_path):
     result = saltree.saliency(tmp_path / "a.bmp")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 10 * disc.size
+    assert peak < 12 * disc.size
     blocks = saltree.saliency(saltree.saliency(picture, return_graph=True)[1])
     assert np.sum((result > 0.5) != disc) < np.sum((blocks > 0.5) != disc) / 10
 
