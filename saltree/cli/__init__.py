@@ -59,12 +59,17 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
 
 
+def _collect_from_now_on() -> None:
+    gc.freeze()
+    gc.enable()
+
+
 def program() -> None:
     """Run as a process of its own."""
     # The first second goes to imports, whose objects all stay. Searching those for garbage, over
     # and over and again at the exit, would take a quarter of a short run.
     gc.disable()
-    timer = threading.Timer(1.0, gc.enable)
+    timer = threading.Timer(1.0, _collect_from_now_on)
     timer.daemon = True
     timer.start()
     atexit.register(gc.freeze)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import networkx as nx
 import numpy as np
@@ -16,6 +16,9 @@ from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
 from saltree.graph.reading import Table, read_bulk, read_edges, read_nodes
 from saltree.graph.schema import PYRAMID, STRUCTURES, TREE, adjacency_edges
 from saltree.graph.trees import gather_up, span_starts
+
+if TYPE_CHECKING:
+    from saltree.graph.hierarchy import Hierarchy
 
 T = TypeVar("T")
 
@@ -49,7 +52,7 @@ class Regions(Table):
     """
 
     def __init__(self, h: nx.Graph) -> None:
-        self.graph = h
+        self.graph: Hierarchy = h
         self.structure, self.picture, self.labels = read_bulk(h)
         nodes, data = read_nodes(h)
         super().__init__(data, lambda row: f"node {nodes[row]}")

@@ -3,7 +3,7 @@
 from saltree._files import PathLike
 from saltree.cues.dino import ATTRIBUTE, pool_dino
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE
-from saltree.graph import Hierarchy
+from saltree.graph import Hierarchy, Regions
 from saltree.models.learned import NodeModel
 
 
@@ -15,12 +15,13 @@ class DinoModel(NodeModel):
 
     def __call__(
         self,
-        h: Hierarchy,
+        h: Hierarchy | Regions,
         *,
         fusion: str | None = None,
         backbone: PathLike = DEFAULT_BACKBONE,
         device: str = "auto",
     ) -> Hierarchy:
-        if not all(ATTRIBUTE in data for data in h.nodes.values()):
-            pool_dino(h, backbone=backbone, device=device)
-        return super().__call__(h, fusion=fusion)
+        regions = Regions.of(h)
+        if not all(ATTRIBUTE in data for data in regions.data):
+            pool_dino(regions, backbone=backbone, device=device)
+        return super().__call__(regions, fusion=fusion)

@@ -78,8 +78,8 @@ class NodeModel:
         cues = ", ".join(dict.fromkeys(factor.name for factor in self.cue.factors))
         return f"<{type(self).__name__}: {type(self.cue.classifier).__name__} of {cues}>"
 
-    def __call__(self, h: Hierarchy, *, fusion: str | None = None) -> Hierarchy:
-        regions = Regions(h)
+    def __call__(self, h: Hierarchy | Regions, *, fusion: str | None = None) -> Hierarchy:
+        regions = Regions.of(h)
         score(regions, self.cue, "probability", factors=True)
         options = dict(self.fusion_options)
         if fusion not in (None, options.get("fusion")):
@@ -87,7 +87,7 @@ class NodeModel:
         fuse(regions, "probability", **options)
         if self.reinforcement is not None:
             reinforce(regions, self.reinforcement)
-        return h
+        return regions.graph
 
 
 def reinforce(h: Hierarchy | Regions, sigma2: float = REINFORCEMENT) -> None:

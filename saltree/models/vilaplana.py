@@ -1,7 +1,6 @@
 """The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
 
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 from saltree._options import check_choice, check_count, check_flag
 from saltree.cues import (
@@ -113,4 +112,4 @@ def _fused(
     if sigma_color is not None and fusion == "lbp":
         weigh(regions, Affinity(distance, sigma_color))
     fuse(regions, scores, fusion)
-    return cast(Hierarchy, regions.graph)
+    return regions.graph

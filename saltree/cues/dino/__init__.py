@@ -35,7 +35,7 @@ class Dino(Cue):
 
 
 def pool_dino(
-    hierarchies: Hierarchy | Iterable[Hierarchy],
+    hierarchies: Hierarchy | Regions | Iterable[Hierarchy],
     *,
     backbone: PathLike = DEFAULT_BACKBONE,
     device: str = "auto",
@@ -53,9 +53,9 @@ def pool_dino(
         How many pictures a GPU gets at once.
     """
     check_count("batch_size", batch_size)
-    graphs = [hierarchies] if isinstance(hierarchies, Hierarchy) else list(hierarchies)
+    graphs = [hierarchies] if isinstance(hierarchies, Hierarchy | Regions) else list(hierarchies)
     for start in range(0, len(graphs), batch_size):
-        batch = [Regions(h) for h in graphs[start : start + batch_size]]
+        batch = [Regions.of(h) for h in graphs[start : start + batch_size]]
         features = patch_features([regions.picture.rgb for regions in batch], backbone, device)
         for regions, grid in zip(batch, features, strict=True):
             regions.write(ATTRIBUTE, np.asarray(regions.pool_coarse(grid), np.float32))
