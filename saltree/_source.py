@@ -1,4 +1,4 @@
-"""Telling two states of saltree's code apart, which a version number does only for releases."""
+"""Telling two states of a package's code apart, which a version number does only for releases."""
 
 import hashlib
 from functools import cache
@@ -6,8 +6,8 @@ from pathlib import Path
 
 
 @cache
-def source_digest() -> str:
+def source_digest(package: Path = Path(__file__).parent) -> str:
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*.py"), key=Path.as_posix):
-        digest.update(path.read_text("utf-8").encode())  # as text, for any line endings
+    for path in sorted(package.rglob("*.py"), key=Path.as_posix):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()

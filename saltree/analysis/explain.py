@@ -14,7 +14,7 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.painting import read_guide
-from saltree.graph.schema import PYRAMID, TREE
+from saltree.graph.schema import FUSION, PYRAMID, TREE
 from saltree.image import ImageLike
 from saltree.models.fusion import SALIENCY, fusion_energy, read_saliency
 
@@ -144,7 +144,7 @@ class Explainer:
         read_saliency(regions)
         self.regions = regions
         record = regions.graph.graph.get(
-            "fusion", {"scores": SALIENCY, "method": "none", "steps": []}
+            FUSION, {"scores": SALIENCY, "method": "none", "steps": []}
         )
         self.name, self.method = record["scores"], record["method"]
         self.strengths = record.get("strengths", {})

@@ -2,12 +2,13 @@
 
 import os
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from saltree._files import PathLike
+from saltree.batch.stamps import without_own_results
 from saltree.errors import DatasetError
 from saltree.io.archive import SUFFIX
 from saltree.parallel import listing
@@ -17,14 +18,16 @@ PICTURES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
 )
-PICTURES_AND_GRAPHS = PICTURES | {SUFFIX}
 
 
 class Pair(NamedTuple):
-    """A picture or saved graph, and the mask of the same name."""
+    """A picture or saved graph, and the mask of the same name.
+
+    For training, a graph that has ``object_share`` needs no mask.
+    """
 
     image: Path
-    mask: Path
+    mask: Path | None
 
     def __str__(self) -> str:
         return str(self.image)
@@ -55,42 +58,53 @@ def pairing_name(relative: Path) -> str:
     return unicodedata.normalize("NFC", relative.with_suffix("").as_posix())
 
 
-def by_name(source: PathLike, suffixes: Collection[str] = PICTURES) -> dict[str, Path]:
-    """Return the files of a folder, or one file, by their path without suffix."""
-    root = Path(source)
+class Found(NamedTuple):
+    """The files of a folder, or one file, each with its path there without suffix."""
+
+    root: Path
+    names: dict[Path, str]
+
+
+def find_pictures(source: PathLike) -> Found:
+    """Find maps or masks."""
+    return _found(Path(source), find_files)
+
+
+def find_inputs(source: PathLike) -> Found:
+    """Find pictures and saved graphs."""
+    return _found(Path(source), inputs_in)
+
+
+def inputs_in(folder: Path, skip: Iterable[Path] = ()) -> list[Path]:
+    return without_own_results(list(find_files(folder, PICTURES | {SUFFIX}, skip)))
+
+
+def _found(root: Path, search: Callable[[Path], Iterable[Path]]) -> Found:
     if root.is_file():
-        return {pairing_name(Path(root.name)): root}
+        return Found(root, {root: pairing_name(Path(root.name))})
     if not root.is_dir():
         raise DatasetError(f"{root} is not a folder")
-    groups = defaultdict(list)
-    for path in find_files(root, suffixes):
-        groups[pairing_name(path.relative_to(root))].append(path)
-    if not groups:
+    names = {path: pairing_name(path.relative_to(root)) for path in search(root)}
+    if not names:
         raise DatasetError(f"{root} holds no pictures")
-    twins = [path for paths in groups.values() if len(paths) > 1 for path in paths]
-    _refuse(twins, "names that differ only in suffix")
-    return {name: paths[0] for name, paths in groups.items()}
+    counts = Counter(names.values())
+    _refuse([path for path in names if counts[names[path]] > 1], "names that differ only in suffix")
+    return Found(root, names)
 
 
-def partners(
-    names: Mapping[Path, str], source: PathLike, noun: str, suffixes: Collection[str] = PICTURES
-) -> dict[Path, Path]:
-    """Return for each file the one of its name in `source`. One file is the partner of one.
+def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, Path]:
+    """Return for each file the one of its name among `others`. One file is the partner of one.
 
     Raises
     ------
     DatasetError
-        If a file lacks its partner, or a name is ambiguous.
+        If a file lacks its partner.
     """
-    if len(names) == 1 and Path(source).is_file():
-        return dict.fromkeys(names, Path(source))
-    found = by_name(source, suffixes)
-    _refuse([path for path, name in names.items() if name not in found], f"no {noun} in {source}")
-    return {path: found[name] for path, name in names.items()}
-
-
-def names_in(source: PathLike, suffixes: Collection[str] = PICTURES) -> dict[Path, str]:
-    return {path: name for name, path in by_name(source, suffixes).items()}
+    if len(names) == 1 and others.root.is_file():
+        return dict.fromkeys(names, others.root)
+    by_name = {name: path for path, name in others.names.items()}
+    _refuse([path for path in names if names[path] not in by_name], f"no {noun} in {others.root}")
+    return {path: by_name[name] for path, name in names.items()}
 
 
 def pair_with_masks(images: PathLike, masks: PathLike) -> list[Pair]:
@@ -101,7 +115,7 @@ def pair_with_masks(images: PathLike, masks: PathLike) -> list[Pair]:
     DatasetError
         If a mask is missing, or a name is ambiguous.
     """
-    found = partners(names_in(images, PICTURES_AND_GRAPHS), masks, "mask")
+    found = partners(find_inputs(images).names, find_pictures(masks), "mask")
     return [Pair(image, mask) for image, mask in found.items()]
 
 

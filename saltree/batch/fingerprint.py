@@ -86,15 +86,15 @@ def _code_parts(value: Any) -> Any:
         return value.co_code, value.co_names, value.co_consts
     if isinstance(value, MethodType):
         return value.__func__, value.__self__
-    module = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
+    if isinstance(value, FunctionType):  # a wrapper borrows the __module__ of what it wraps
+        module = value.__globals__.get("__name__") or ""
+    else:
+        module = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
     cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
     if _is_ours(module):
         return module, value.__name__
     if _is_installed(module):
-        package = sys.modules.get(module.partition(".")[0])
-        source = getattr(sys.modules.get(module), "__file__", None)
-        version = str(getattr(package, "__version__", ""))
-        return module, value.__name__, version, source and file_digest(Path(source)), cells
+        return module, value.__name__, _package_digest(module.partition(".")[0]), cells
     if isinstance(value, FunctionType):
         codes = list(_nested(value.__code__))
         used = {name: value.__globals__.get(name) for code in codes for name in code.co_names}
@@ -103,6 +103,14 @@ def _code_parts(value: Any) -> Any:
         defaults = value.__defaults__, value.__kwdefaults__, vars(value)
         return value.__name__, value.__code__, defaults, cells, used, own_modules
     return value.__name__, getattr(value, "__bases__", ()), _members(vars(value))
+
+
+def _package_digest(name: str) -> str:
+    file = getattr(sys.modules.get(name), "__file__", None)
+    if file is None or name in sys.stdlib_module_names:
+        return sys.version
+    path = Path(file)
+    return source_digest(path.parent) if path.stem == "__init__" else file_digest(path)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -142,6 +150,5 @@ def _is_ours(module: str) -> bool:
 
 
 def _is_installed(module: str) -> bool:
-    if module.partition(".")[0] in sys.stdlib_module_names:
-        return True
-    return (getattr(sys.modules.get(module), "__file__", None) or "").startswith(_INSTALLED)
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return file.startswith(_INSTALLED) if file else module in sys.stdlib_module_names

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from saltree._files import PathLike
 from saltree.analysis.objects import OBJECT_SHARE, object_share
-from saltree.batch.naming import Inputs, Task
+from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
 from saltree.batch.stamps import InHiddenFolder
 from saltree.cues import score
@@ -17,26 +17,22 @@ from saltree.errors import CueError, SaltreeError
 from saltree.graph import Hierarchy, Regions
 from saltree.io.export import encode_export, export_paths
 from saltree.metrics import read_mask
-from saltree.models import Recipe
-from saltree.models.recipe import read_source
+from saltree.models import Pipeline
 
 
 @dataclass(frozen=True)
 class GraphMaker:
     """Gives a picture's scored graph, or a saved one, with the user's cues and the true mask."""
 
-    recipe: Recipe
-    rescores: bool
+    pipeline: Pipeline
     cues: dict[str, CueLike]
 
     @classmethod
     def of(cls, cues: Mapping[str, CueLike] | None, options: Mapping[str, Any]) -> Self:
-        return cls(Recipe.of(**options), bool(options), dict(cues or {}))
+        return cls(Pipeline.for_files(options), dict(cues or {}))
 
     def __call__(self, source: Path, mask: Path | None = None) -> Hierarchy:
-        h = read_source(source)
-        if self.rescores or not isinstance(h, Hierarchy):
-            h = self.recipe.graph(h)
+        h = self.pipeline.open(source)
         for name, cue in self.cues.items():
             if any(name in data for data in h.nodes.values()):
                 raise CueError(f"cue {name}: the graph already has an attribute of that name")
@@ -79,7 +75,7 @@ def plan_graphs(
     roles = ["graph"] if len(endings) == 1 else ["nodes", "edges"]
     outputs = {role: (Path(output), ending) for role, ending in zip(roles, endings, strict=True)}
     make = partial(_make, GraphMaker.of(cues, options), suffix)
-    return Plan(inputs, outputs, make, InHiddenFolder(), (masks, "mask"))
+    return Plan(inputs, outputs, make, InHiddenFolder(), Partners.of(masks, "mask"))
 
 
 def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[tuple[str, bytes]]:

@@ -9,14 +9,16 @@ import numpy as np
 
 from saltree._files import PathLike
 from saltree._types import Bytes
-from saltree.batch.naming import Inputs, Task
+from saltree.batch.files import PICTURES
+from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
 from saltree.batch.stamps import InPng
 from saltree.errors import OptionError
 from saltree.image import cutout, to_bytes
+from saltree.io.sources import is_graph_file
 from saltree.metrics import binarize
-from saltree.models import Recipe
-from saltree.models.recipe import is_graph_file, unscored
+from saltree.models import Pipeline
+from saltree.models.registry import unscored
 
 
 def plan_maps(
@@ -43,7 +45,7 @@ def plan_maps(
     images : path, optional
         The full-size pictures of saved graphs, by name. The edges of the maps then follow them.
     **options
-        Those of `saltree.saliency`.
+        Those of `saltree.saliency`. Without any, a graph that is already scored is just painted.
 
     Raises
     ------
@@ -54,22 +56,26 @@ def plan_maps(
     outputs = {role: (Path(each), ".png") for role, each in folders.items() if each is not None}
     if not outputs:
         raise OptionError("name a folder for the maps (-o DIR), the masks or the cut-outs")
-    return Plan(inputs, outputs, partial(_make, Recipe.of(**options)), InPng(), (images, "image"))
-
-
-def _make(recipe: Recipe, task: Task) -> Iterator[tuple[str, Bytes]]:
-    picture = task.partner or task.source
-    if not is_graph_file(task.source):
-        if task.partner is not None:
-            raise OptionError(f"--images is for saved graphs, and {task} is a picture")
-        if recipe.score.func is unscored:
+    if output is not None and Path(output).suffix.lower() in PICTURES and not Path(output).is_dir():
+        raise OptionError(f"{output} names a picture, and the output is a folder")
+    pipeline = Pipeline.for_files(options)
+    plan = Plan(inputs, outputs, partial(_make, pipeline), InPng(), Partners.of(images, "image"))
+    for source in plan.sources:
+        if is_graph_file(source):
+            if write_cutouts is not None and images is None:
+                raise OptionError(f"a cut-out from {source} needs its picture: pass --images")
+        elif images is not None:
+            raise OptionError(f"--images is for saved graphs, and {source} is a picture")
+        elif pipeline.score.func is unscored:
             raise OptionError('the model "none" paints saved graphs, and gives a picture no map')
-    if "cutout" in task.outputs and is_graph_file(picture):
-        raise OptionError("cut-outs from saved graphs need their pictures: pass --images")
-    levels = to_bytes(recipe.map(task.source, task.partner))
+    return plan
+
+
+def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, Bytes]]:
+    levels = to_bytes(pipeline.map(task.source, task.partner))
     yield "map", levels
     if task.outputs.keys() != {"map"}:
         mask = binarize(levels)
         yield "mask", mask * np.uint8(255)
         if "cutout" in task.outputs:
-            yield "cutout", cutout(picture, mask)
+            yield "cutout", cutout(task.partner or task.source, mask)

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from saltree._files import PathLike
-from saltree.batch.files import PICTURES_AND_GRAPHS, find_files, pairing_name, partners
-from saltree.batch.stamps import Stamps, check_replaceable, is_result
+from saltree.batch.files import find_pictures, inputs_in, pairing_name, partners
+from saltree.batch.stamps import Stamps, check_replaceable, stamp_of
 from saltree.errors import DatasetError
 
 Inputs = PathLike | Iterable[PathLike]
@@ -27,11 +28,22 @@ class Task:
         return str(self.source)
 
 
+class Partners(NamedTuple):
+    """A folder with a file for each input, and what such a file is called."""
+
+    folder: Path
+    noun: str
+
+    @classmethod
+    def of(cls, folder: PathLike | None, noun: str) -> Self | None:
+        return None if folder is None else cls(Path(folder), noun)
+
+
 def name_tasks(
     inputs: Inputs,
     outputs: Mapping[str, tuple[Path, str]],
     stamps: Stamps,
-    partner: tuple[PathLike | None, str],
+    second: Partners | None,
 ) -> list[Task]:
     """Name the results of each input.
 
@@ -39,8 +51,6 @@ def name_tasks(
     ----------
     outputs : mapping
         For each role, its folder and the ending of its files.
-    partner : (path or None, str)
-        A folder with a file for each input, and what such a file is called.
 
     Raises
     ------
@@ -48,15 +58,13 @@ def name_tasks(
         If there is no input, or if anything would be lost.
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    named = dict(_named_sources(roots, [] if partner[0] is None else [Path(partner[0])]))
-    for source in _earlier_results(named, roots, outputs.values()):
-        del named[source]
+    named = dict(_named_sources(roots, outputs.values(), [second.folder] if second else []))
     if not named:
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}")
     beside = {}
-    if partner[0] is not None:
+    if second is not None:
         names = {source: pairing_name(name) for source, name in named.items()}
-        beside = partners(names, partner[0], partner[1])
+        beside = partners(names, find_pictures(second.folder), second.noun)
     stems = Counter(_key(name.with_suffix("")) for name in named.values())
     tasks = []
     for source, name in named.items():
@@ -69,37 +77,29 @@ def name_tasks(
     return tasks
 
 
-def _named_sources(roots: list[Path], skipped: list[Path]) -> Iterator[tuple[Path, Path]]:
+def _named_sources(
+    roots: list[Path], outputs: Collection[tuple[Path, str]], skipped: list[Path]
+) -> Iterator[tuple[Path, Path]]:
+    """Yield each input and its name below the output folder. This job's results are no input."""
     roots = list({os.path.abspath(root): root for root in roots}.values())  # noqa: PTH100 (keeps links)
     several = sum(root.is_dir() for root in roots) > 1
     for root in roots:
         if not root.is_dir():
-            yield root, Path(root.name)
+            here = [each for each in outputs if each[0].resolve() == root.parent.resolve()]
+            if not any(_is_result(root, *each) for each in here):
+                yield root, Path(root.name)
             continue
         prefix = Path(root.resolve().name if several else "")
-        for path in find_files(root, PICTURES_AND_GRAPHS, skipped):
-            yield path, prefix / path.relative_to(root)
+        inside = [(folder / prefix, ending) for folder, ending in outputs]
+        inside = [each for each in inside if each[0].resolve().is_relative_to(root.resolve())]
+        for path in inputs_in(root, skipped):
+            if not any(_is_result(path, *each) for each in inside):
+                yield path, prefix / path.relative_to(root)
 
 
-def _earlier_results(
-    sources: Collection[Path], roots: list[Path], outputs: Iterable[tuple[Path, str]]
-) -> list[Path]:
-    """Return the results that lie with their own pictures, or in an output folder in the input."""
-    results = {source for source in sources if is_result(source)}
-    pictures = {text for each in sources if each not in results for text in (each.stem, each.name)}
-    given = set(roots)
-    searched = {(root if root.is_dir() else root.parent).resolve() for root in roots}
-    inside = [
-        (folder.resolve(), ending)
-        for folder, ending in outputs
-        if any(map(folder.resolve().is_relative_to, searched))
-    ]
-    return [
-        result
-        for result in results
-        if (result.stem in pictures and result not in given)
-        or any(result.resolve().is_relative_to(f) and result.suffix == end for f, end in inside)
-    ]
+def _is_result(path: Path, folder: Path, ending: str) -> bool:
+    is_there = path.suffix == ending and path.resolve().is_relative_to(folder.resolve())
+    return is_there and stamp_of(path) is not None
 
 
 def _check_no_stale_result(

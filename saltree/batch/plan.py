@@ -1,6 +1,5 @@
 """Carrying out a job that writes files, and continuing one that was interrupted."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from saltree._files import PathLike, remove_partial_files
+from saltree._files import remove_partial_files
 from saltree._options import check_flag
 from saltree.batch.fingerprint import fingerprint
-from saltree.batch.naming import Inputs, Task, name_tasks
-from saltree.batch.stamps import Stamps, file_digest
+from saltree.batch.naming import Inputs, Partners, Task, name_tasks
+from saltree.batch.stamps import Stamps, file_digest, make_stamp
 from saltree.errors import DatasetError
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
@@ -53,11 +52,16 @@ class Plan:
         outputs: Mapping[str, tuple[Path, str]],
         make: Make,
         stamps: Stamps,
-        partner: tuple[PathLike | None, str],
+        partners: Partners | None,
     ) -> None:
-        self._tasks = name_tasks(inputs, outputs, stamps, partner)
+        self._tasks = name_tasks(inputs, outputs, stamps, partners)
         self._folders = [folder for folder, _ in outputs.values()]
         self._make, self._stamps = make, stamps
+
+    @property
+    def sources(self) -> list[Path]:
+        """The inputs, in order."""
+        return [task.source for task in self._tasks]
 
     def __len__(self) -> int:
         return len(self._tasks)
@@ -99,7 +103,7 @@ class Plan:
                 else:
                     yield Result(task.source, task.outputs, outcome)
         finally:
-            del outcomes  # ends the workers
+            outcomes.close()
             remove_partial_files(path for task in self._tasks for path in task.outputs.values())
 
     def run(self, **how: Any) -> list[Result]:
@@ -125,12 +129,10 @@ class Plan:
 
 
 def _carry_out(make: Make, options: str, stamps: Stamps, redo: bool, task: Task) -> bool:
-    made_of = [options, *(file_digest(path) for path in (task.source, task.partner) if path)]
-    digest, due = hashlib.sha256(" ".join(made_of).encode()).hexdigest()[:32], {}
-    for role, path in task.outputs.items():
-        stamp = f"{role} {digest}"
-        if redo or stamps.read(path) != stamp:
-            due[role] = stamp
+    source = file_digest(task.source)
+    rest = options + (file_digest(task.partner) if task.partner else "")
+    wanted = {role: make_stamp(role, source, rest) for role in task.outputs}
+    due = {k: v for k, v in wanted.items() if redo or stamps.read(task.outputs[k]) != v}
     for role, contents in make(task) if due else ():
         if role in due:
             stamps.write(task.outputs[role], contents, due[role])

@@ -11,7 +11,8 @@ from typing import Any
 
 from saltree._files import PathLike
 from saltree._options import check_choice
-from saltree.batch.examples import Building, find_examples, hold_out, split
+from saltree.batch.building import Building
+from saltree.batch.examples import find_examples, hold_out, split
 from saltree.batch.table import NodeTable, Sampling, tabulate
 from saltree.batch.train import fit, validated
 from saltree.cues import Columns, Context, Cue, Dino, Shape
@@ -21,7 +22,7 @@ from saltree.models import Learned, NodeModel
 from saltree.models.boosted import LIBRARY
 from saltree.models.classifiers import Stored, as_stored
 from saltree.models.dino import DinoModel
-from saltree.models.recipe import Step
+from saltree.models.registry import Step
 from saltree.parallel import Scheduler, Workers
 
 SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import zlib
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,6 +15,7 @@ from saltree.image.write import encode_png
 from saltree.io.archive import SUFFIX
 
 _HEADER_SIZE, _CHUNK, _END = 33, b"tEXtsaltree\0", b"IEND\xaeB`\x82"
+_DIGITS = 24
 _FOLDER = ".saltree-stamps"
 
 
@@ -72,10 +75,31 @@ class InHiddenFolder:
         return path.parent / _FOLDER / hashlib.sha256(os.fsencode(path.name) + contents).hexdigest()
 
 
-def is_result(path: Path) -> bool:
-    """Tell whether saltree wrote this picture or graph."""
+def make_stamp(role: str, source_digest: str, rest: str) -> str:
+    return f"{role} {source_digest[:_DIGITS]} {hashlib.sha256(rest.encode()).hexdigest()[:_DIGITS]}"
+
+
+def stamp_of(path: Path) -> str | None:
+    """Return the stamp of a picture or a saved graph."""
     stamps = InPng() if path.suffix == ".png" else InHiddenFolder()
-    return path.suffix in (".png", SUFFIX) and stamps.read(path) is not None
+    return stamps.read(path) if path.suffix in (".png", SUFFIX) else None
+
+
+def without_own_results(paths: list[Path]) -> list[Path]:
+    """Leave out the files that an earlier run made of others among them."""
+    namesakes = defaultdict(list)
+    for path in paths:
+        for name in {path.stem, path.name}:
+            namesakes[name].append(path)
+    digest = cache(lambda path: file_digest(path)[:_DIGITS] if path.is_file() else None)
+
+    def is_own_result(path: Path) -> bool:
+        stamp = stamp_of(path) if len(namesakes[path.stem]) > 1 else None
+        return bool(stamp) and any(
+            f" {digest(each)} " in f"{stamp}" for each in namesakes[path.stem]
+        )
+
+    return [path for path in paths if not is_own_result(path)]
 
 
 def check_replaceable(stamps: Stamps, path: Path, role: str) -> None:
@@ -84,7 +108,7 @@ def check_replaceable(stamps: Stamps, path: Path, role: str) -> None:
         return
     stamp = stamps.read(path)
     if stamp is None:
-        why = "which saltree did not write, or which has been changed since"
+        why = "which saltree did not write in such a run, or which has been changed since"
     elif stamp.partition(" ")[0] in ("", role):
         return
     else:

@@ -11,13 +11,14 @@ import numpy as np
 from saltree._options import check_flag
 from saltree._types import Bools, Floats, Ints
 from saltree.analysis.objects import OBJECT_SHARE, object_share
-from saltree.batch.examples import Building, Example
+from saltree.batch.building import Building
+from saltree.batch.files import Pair
 from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
+from saltree.io.sources import read_source
 from saltree.metrics import read_mask
-from saltree.models.recipe import read_source
 from saltree.parallel import Workers
 
 #: A region is an object above this share of object pixels, and background below one minus it.
@@ -92,7 +93,7 @@ class _Rows(NamedTuple):
 
 
 def tabulate(
-    examples: Sequence[Example],
+    examples: Sequence[Pair],
     building: Building,
     features: Cue,
     sampling: Sampling,

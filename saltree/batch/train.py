@@ -6,14 +6,17 @@ from typing import Any
 
 from saltree._files import PathLike
 from saltree._options import check_number
-from saltree.batch.compare import Case, score_cases
-from saltree.batch.examples import Building, Example, find_examples, hold_out
+from saltree.batch.building import Building
+from saltree.batch.cases import Case
+from saltree.batch.compare import score_cases
+from saltree.batch.examples import find_examples, hold_out
+from saltree.batch.files import Pair
 from saltree.batch.table import PURITY, NodeTable, Sampling, tabulate
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
-from saltree.models import KONG_CUES, Learned, NodeModel, Recipe, features
+from saltree.models import KONG_CUES, Learned, NodeModel, Pipeline, features
 from saltree.models.kong import REINFORCEMENT
-from saltree.models.recipe import Step
+from saltree.models.registry import Step
 from saltree.parallel import Scheduler, Workers
 
 _USUAL: dict[str, dict[str, Any]] = {"pyramid": {}}
@@ -108,14 +111,12 @@ def train(
     return validated(model, len(fitting), held_out, workers)
 
 
-def validated(
-    model: NodeModel, n_fitted: int, held_out: list[Example], workers: Workers
-) -> NodeModel:
+def validated(model: NodeModel, n_fitted: int, held_out: list[Pair], workers: Workers) -> NodeModel:
     """Return the model with its record of training."""
     record: dict[str, Any] = {"images": n_fitted}
     cases = [Case(image.stem, mask, image, {}) for image, mask in held_out if mask]
     if cases:
-        scores = score_cases({"model": Recipe.of(model).map}, cases, workers).summary("model")
+        scores = score_cases({"model": Pipeline.of(model).map}, cases, workers).summary("model")
         record["validation"] = {"images": len(cases)} | {k: round(v, 4) for k, v in scores.items()}
     return replace(model, training=record)
 

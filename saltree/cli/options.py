@@ -101,7 +101,7 @@ def import_cues(references: list[str] | None) -> dict[str, Any]:
 def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
     """Hand the user's cues to the model, if that is a file."""
     from saltree import models
-    from saltree.models.recipe import is_model_file
+    from saltree.models.registry import is_model_file
 
     if not is_model_file(options.get("model")):
         return options
@@ -109,7 +109,7 @@ def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
 
 
 def check_cues_are_used(references: list[str] | None, models: Iterable[str | None]) -> None:
-    from saltree.models.recipe import is_model_file
+    from saltree.models.registry import is_model_file
 
     if references and not any(map(is_model_file, models)):
         raise OptionError("--cue goes with a --model file that was trained with that cue")

@@ -37,6 +37,9 @@ def weigh(
 ) -> None:
     """Store a function of its two regions as an attribute of each edge of one kind.
 
+    A tree built with ``adjacency="leaves"``, as by the learned models, has no adjacency edges
+    between inner nodes to weigh.
+
     Parameters
     ----------
     weight : Affinity, Distance, or a function of two regions

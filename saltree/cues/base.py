@@ -86,7 +86,12 @@ class Cue(ABC):
     def _checked(self, regions: Regions) -> Floats:
         result = self.compute(regions)
         if isinstance(result, Mapping):
-            result = [result.get(node) for node in regions.nodes.tolist()]
+            odd = next(iter(result.keys() ^ regions.graph.nodes.keys()), None)
+            if odd is not None:
+                why = "which the graph lacks" if odd in result else "and it needs one"
+                has = "a" if odd in result else "no"
+                raise CueError(f"cue {self.name} has {has} score for node {odd!r}, {why}")
+            result = [result[node] for node in regions.nodes.tolist()]
         try:
             scores = np.asarray(result)
         except ValueError:
@@ -231,7 +236,9 @@ def as_cue(value: CueLike) -> Cue:
         raise CueError(f"{value.__name__} is a class; pass {value.__name__}()")
     if callable(value):
         return RegionCue(value)
-    raise CueError(f"expected a cue, a function, an attribute name or a number; got {value!r:.60}")
+    raise CueError(
+        f"expected a cue, a function, an attribute name, a number or scores; got {value!r:.60}"
+    )
 
 
 def scalar(value: CueLike, regions: Regions) -> Floats:

@@ -67,7 +67,7 @@ def pruned(regions: Regions, tips: Bools) -> Any:
     leaves = owner == np.arange(len(regions))
     kept = leaves | (owner < 0)
     tree = _part(regions, kept, leaves)
-    boundaries = _boundaries_among(regions, regions.is_leaf).lifted(owner)
+    boundaries = regions.boundaries(regions.is_leaf).lifted(owner)
     if tree.graph["adjacency"] == "all":
         # A new leaf stands from the start, so it meets regions that were gone before its merge.
         rows, new_row = np.flatnonzero(kept), np.cumsum(kept) - 1
@@ -114,27 +114,21 @@ def _edges_among(edges: Edges, chosen: Bools, ids: Ints) -> Iterable[Any]:
 
 def _partition_edges(regions: Regions, chosen: Bools, ids: Ints) -> Iterator[Edge]:
     yield from _edges_among(regions.adjacency, chosen, ids)
-    if regions.graph.graph.get("adjacency") == "leaves":
+    if regions.has_leaf_edges_only:
         yield from _unrecorded_edges(regions, partition_boundaries(regions, chosen), ids)
 
 
 def partition_boundaries(regions: Regions, chosen: Bools) -> Boundaries:
     """Return the boundaries among the rows of a cut, as the adjacency edges give them."""
-    if regions.graph.graph.get("adjacency") == "leaves":
-        return _boundaries_among(regions, regions.is_leaf).lifted(owners(regions.parent, chosen))
-    return _boundaries_among(regions, chosen)
-
-
-def _boundaries_among(regions: Regions, chosen: Bools) -> Boundaries:
-    edges = regions.adjacency
-    among = chosen[edges.first] & chosen[edges.second]
-    return Boundaries(edges.first[among], edges.second[among], edges["boundary"][among])
+    if regions.has_leaf_edges_only:
+        return regions.boundaries(regions.is_leaf).lifted(owners(regions.parent, chosen))
+    return regions.boundaries(chosen)
 
 
 def _unrecorded_edges(regions: Regions, boundaries: Boundaries, ids: Ints) -> Iterator[Edge]:
     """Make edges for the pairs that the source never held, so that removed edges stay removed."""
     first, second, length = boundaries
-    if regions.graph.graph.get("adjacency") == "leaves":
+    if regions.has_leaf_edges_only:
         recorded = regions.is_leaf[first] & regions.is_leaf[second]
     else:
         recorded = regions.is_peer(first, second) | regions.is_peer(second, first)

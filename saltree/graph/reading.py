@@ -142,7 +142,9 @@ class Edges(Table):
 def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
     """Return a hierarchy's structure, picture and labels."""
     if not isinstance(h, nx.Graph) or h.is_directed() or h.is_multigraph():
-        raise HierarchyError(f"expected a Hierarchy; got {type(h).__name__}")
+        hint = "; saltree.bpt builds one, and saltree.saliency runs a model on a picture"
+        is_picture = isinstance(h, np.ndarray | str)
+        raise HierarchyError(f"expected a Hierarchy; got {type(h).__name__}{hint * is_picture}")
     structure, picture, labels = (h.graph.get(key) for key in ("structure", "picture", "labels"))
     if not (
         structure in STRUCTURES and isinstance(picture, Picture) and isinstance(labels, Labels)

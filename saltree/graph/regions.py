@@ -80,8 +80,16 @@ class Regions(Table):
 
     @classmethod
     def of(cls, h: "nx.Graph | Regions") -> "Regions":
-        """Read a graph, or pass on a read that several steps share."""
-        return h if isinstance(h, Regions) else cls(h)
+        """Read a graph, or pass on a read of its nodes and edges that several steps share."""
+        if not isinstance(h, Regions):
+            return cls(h)
+        # An earlier step may have changed attributes, so all that came from them is dropped.
+        for table in (h, h.inclusion, h.adjacency):
+            table._columns.clear()
+        h._cache.clear()
+        for name in ("position", "neighbor_pairs"):
+            vars(h).pop(name, None)
+        return h
 
     def _refuse(self, wrong: Bools, cause: str) -> None:
         if wrong.any():
@@ -162,17 +170,30 @@ class Regions(Table):
             rows = np.flatnonzero(self.birth == level)
             yield rows, rows
 
+    @property
+    def has_leaf_edges_only(self) -> bool:
+        """Whether the tree was built with ``adjacency="leaves"``."""
+        return bool(self.graph.graph.get("adjacency") == "leaves")
+
+    def boundaries(self, chosen: Bools) -> Boundaries:
+        """Return the adjacency edges among the chosen rows, with their ``boundary``."""
+        edges = self.adjacency
+        among = chosen[edges.first] & chosen[edges.second]
+        return Boundaries(edges.first[among], edges.second[among], edges["boundary"][among])
+
     @cached_property
     def neighbor_pairs(self) -> tuple[Ints, Ints, Table]:
         """The rows (i, j) of every region i and each adjacent peer j, and each pair's edge.
 
         In a tree built with ``adjacency="leaves"``, inner nodes get the edges that they would
-        have had, from those of their leaves.
+        have had, from those of their leaves. These have the default weight.
         """
         first, second, data = self.adjacency.first, self.adjacency.second, self.adjacency.data
-        if self.graph.graph.get("adjacency") == "leaves":
-            among = self.is_leaf[first] & self.is_leaf[second]
-            leaves = Boundaries(first[among], second[among], self.adjacency["boundary"][among])
+        if self.has_leaf_edges_only:
+            among, leaves = (
+                self.is_leaf[first] & self.is_leaf[second],
+                self.boundaries(self.is_leaf),
+            )
             first, second, length = boundaries_at_all_scales(self.parent, leaves)
             new, lab = slice(len(leaves.first), None), self["lab"]
             gap = lab[first[new]] - lab[second[new]]

@@ -18,6 +18,8 @@ STRUCTURES = {TREE: "merge tree", STACK: "stack of partitions", PYRAMID: "pyrami
 
 #: The graph attribute that holds the name and options of the builder.
 BUILDER = "builder"
+#: The graph attribute that records the steps from the scores to the saliency.
+FUSION = "fusion"
 
 ADJACENCY_SCOPES = ("all", "leaves")
 NODE_ATTRIBUTES = ("area", "centroid", "bbox", "lab", "perimeter", "border")

@@ -72,6 +72,8 @@ def decode(image: PathLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
         if picture.mode == "La":  # premultiplied, which converts to nothing else
             picture = picture.convert("LA")
         if picture.mode in _DEEP_GRAY:
+            if to_srgb and picture.mode == "I" and 0 < np.max(np.asarray(picture)) < 256:
+                raise ImageError("32-bit integer pixels have no known range; use 8 or 16 bits")
             return _deep_gray_samples(picture)
         return Rows(picture, picture.info.get("icc_profile") if to_srgb else None)
 

@@ -30,7 +30,8 @@ def encode(value: Any) -> Any:
     if kind is bytes:
         return {"bytes": base64.b64encode(value).decode()}
     if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in _NUMPY_KINDS:
-        layout = [value.dtype.str, list(value.shape), encode(value.tobytes())]
+        array = np.asarray(value)  # an empty text scalar has a type of no size
+        layout = [array.dtype.str, list(array.shape), encode(array.tobytes())]
         return {"array" if kind is np.ndarray else "scalar": layout}
     raise FormatError(f"a {kind.__name__} cannot be stored as data")
 

@@ -5,21 +5,21 @@ from saltree.models.fusion import fuse, render
 from saltree.models.kong import KONG_CUES, features
 from saltree.models.learned import Learned, NodeModel, reinforce
 from saltree.models.model_file import load_model, save_model
-from saltree.models.recipe import Recipe, get_model, open_graph, saliency
+from saltree.models.pipeline import Pipeline, saliency
+from saltree.models.registry import get_model
 from saltree.models.vilaplana import hp, soh
 
 __all__ = [
     "KONG_CUES",
     "Learned",
     "NodeModel",
-    "Recipe",
+    "Pipeline",
     "correct",
     "features",
     "fuse",
     "get_model",
     "hp",
     "load_model",
-    "open_graph",
     "reinforce",
     "render",
     "saliency",

@@ -10,9 +10,14 @@ from saltree.image import ImageLike
 from saltree.inference.energy import read_energy
 from saltree.inference.solve import solve
 from saltree.inference.strokes import Stroke
-from saltree.models.fusion import SALIENCY, read_saliency, render
-
-CORRECTION = "correction"
+from saltree.models.fusion import (
+    CORRECTION,
+    SALIENCY,
+    UNCORRECTED,
+    read_saliency,
+    record_step,
+    render,
+)
 
 
 def correct(
@@ -35,7 +40,8 @@ def correct(
     reach : float
         The strength of both kinds of edge. 0 changes only the leaves under the strokes.
     guide : image, optional
-        As in `saltree.paint`.
+        The full-size picture. Without it, the edges of a map above the working size are coarser
+        than those that `saltree.saliency` gave.
 
     Examples
     --------
@@ -47,22 +53,25 @@ def correct(
     check_number("reach", reach, zero=True)
     regions = Regions(h)
     regions.require("a correction", TREE, STACK)
-    saliency, record = read_saliency(regions), h.graph.get("fusion")
-    step = {"plus": CORRECTION}
-    is_corrected = record is not None and record["steps"][-1:] == [step]
+    saliency = read_saliency(regions)
+    is_corrected = UNCORRECTED in regions.data[0] and np.array_equal(
+        regions[UNCORRECTED] + regions[CORRECTION], saliency
+    )
     if is_corrected:
-        saliency = saliency - regions[CORRECTION]
+        saliency = regions[UNCORRECTED]
 
     def pull(toward: Stroke | None, away: Stroke | None) -> Floats:
-        strokes = {"foreground": toward, "background": away}
         none = np.zeros(len(regions))
-        energy = read_energy(regions, none, inclusion=reach, adjacency=reach, **strokes)  # type: ignore[arg-type]
+        energy = read_energy(
+            regions, none, inclusion=reach, adjacency=reach, foreground=toward, background=away
+        )
         return solve(energy, "direct").mean
 
     up, down = pull(foreground, background), pull(background, foreground)
     change = up * (1 - saliency) - down * saliency
     regions.write(CORRECTION, change)
     regions.write(SALIENCY, saliency + change)
-    if record is not None and not is_corrected:
-        h.graph["fusion"] = record | {"steps": [*record["steps"], step]}
+    regions.write(UNCORRECTED, saliency)
+    if not is_corrected:
+        record_step(h, plus=CORRECTION)
     return render(h, guide=guide)

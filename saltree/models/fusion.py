@@ -8,7 +8,7 @@ from saltree.cues.base import scalar
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
 from saltree.graph.painting import Painting, along_ancestors, value_range, working_map
-from saltree.graph.schema import EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
+from saltree.graph.schema import EDGE_KINDS, FUSION, INCLUSION, PYRAMID, STACK, TREE
 from saltree.image import ImageLike
 from saltree.inference.energy import Energy, read_energy
 from saltree.inference.solve import solve
@@ -18,6 +18,8 @@ _NO_FUSION = "none"
 
 #: The node attribute in which every model leaves its result.
 SALIENCY = "saliency"
+#: Those in which `saltree.correct` leaves its change, and the value before it.
+CORRECTION, UNCORRECTED = "correction", "uncorrected"
 
 
 def fuse(
@@ -61,7 +63,8 @@ def fuse(
         regions.require("fusion by the maximum", TREE, STACK)
         fused = along_ancestors(regions, fused, fusion)
     record = {"scores": scores, "method": fusion, "strengths": strengths, "steps": []}
-    regions.graph.graph["fusion"] = record
+    regions.graph.graph[FUSION] = record
+    regions.erase([CORRECTION, UNCORRECTED])
     if stretch:
         write_saliency(regions, fused)
     else:
@@ -92,10 +95,13 @@ def write_saliency(regions: Regions, values: Floats, times: str | None = None) -
         low, span = map(float, value_range(values[regions.is_leaf]))
     scale = 1 / span if span else 0.0
     regions.write(SALIENCY, (values - low) * scale)
-    record = regions.graph.graph.get("fusion")
+    record_step(regions.graph, times=times, low=low, scale=scale)
+
+
+def record_step(h: Hierarchy, **step: Any) -> None:
+    record = h.graph.get(FUSION)
     if record is not None:  # replaced and not changed, since copies of the graph share it
-        step = {"times": times, "low": low, "scale": scale}
-        regions.graph.graph["fusion"] = record | {"steps": [*record["steps"], step]}
+        h.graph[FUSION] = record | {"steps": [*record["steps"], step]}
 
 
 def render(h: Hierarchy, *, guide: ImageLike | None = None) -> Floats:

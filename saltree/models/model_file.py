@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Iterable
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from saltree._files import PathLike, check_format, reading, write_file
+from saltree._options import check_number
 from saltree.builders import BUILDERS
 from saltree.cues.base import CueLike
 from saltree.cues.dino import Dino
@@ -28,12 +30,15 @@ def save_model(model: NodeModel, path: PathLike) -> None:
     """
     if not isinstance(model.hierarchy, str):
         raise FormatError(f"the builder {own_name(model.hierarchy)} cannot be stored as data")
+    # With the defaults too, so that the file does not depend on those of a later saltree.
+    _, *parameters = signature(BUILDERS[model.hierarchy]).parameters.values()
+    options = {each.name: each.default for each in parameters} | dict(model.hierarchy_options)
     own: list[Any] = []
     data = {
         "format": FORMAT,
         "version": VERSION,
         "hierarchy": model.hierarchy,
-        "hierarchy_options": {k: describe(v, own) for k, v in model.hierarchy_options.items()},
+        "hierarchy_options": {k: describe(v, own) for k, v in options.items()},
         "fusion_options": dict(model.fusion_options),
         "reinforcement": model.reinforcement,
         "training": dict(model.training),
@@ -70,6 +75,9 @@ def load_model(path: PathLike, cues: Iterable[CueLike] = ()) -> NodeModel:
         if not isinstance(cue, Learned):
             raise ValueError("it holds no classifier")
         options = {name: rebuild(value) for name, value in data["hierarchy_options"].items()}
+        signature(BUILDERS[data["hierarchy"]]).bind(None, **options)
+        if data["reinforcement"] is not None:
+            check_number("reinforcement", data["reinforcement"])
         fusion, training = dict(data["fusion_options"]), dict(data["training"])
         kind = DinoModel if rebuild.has_made(Dino) else NodeModel
         return kind(cue, data["hierarchy"], options, fusion, data["reinforcement"], training)

@@ -54,9 +54,7 @@ def describe(value: Any, own: list[Any]) -> Any:
 
 
 def own_name(value: Any) -> str:
-    if isinstance(value, Cue):
-        return value.name
-    return str(getattr(value, "__name__", type(value).__name__)).strip("<>")
+    return (value if isinstance(value, Cue) else ArrayCue(value)).name
 
 
 def _plain_parameters(value: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import errno
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,7 +67,7 @@ class Workers:
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], *, weight: float = 1.0
-    ) -> Iterator[Result | Failure]:
+    ) -> Generator[Result | Failure, None, None]:
         """Yield each item's result, or its `Failure`, in order.
 
         `weight` is the work for an item, counted in small images.
@@ -77,35 +77,37 @@ class Workers:
         OptionError, OSError
             At once for a wrong option or a full disk, which every item would meet.
         """
-        results = self._results(partial(_attempt, function), items, weight)
-        for item, result in zip(
-            items, with_progress(results, len(items)) if self.progress else results, strict=True
-        ):
-            yield replace(result, item=item) if isinstance(result, Failure) else result
+        with closing(self._results(partial(_attempt, function), items, weight)) as results:
+            shown = with_progress(results, len(items)) if self.progress else results
+            for item, result in zip(items, shown, strict=True):
+                yield replace(result, item=item) if isinstance(result, Failure) else result
 
     def map_all(
         self, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         """Like `map`, but raise if any item fails, since the rest would pass for the whole."""
         failures = []
-        for result in self.map(function, items):
-            if not isinstance(result, Failure):
-                yield result
-                continue
-            failures.append(result)
-            if len(failures) == _MOST_FAILURES:
-                raise DatasetError(f"stopped early; {failure_report(failures)}")
+        with closing(self.map(function, items)) as results:
+            for result in results:
+                if not isinstance(result, Failure):
+                    yield result
+                    continue
+                failures.append(result)
+                if len(failures) == _MOST_FAILURES:
+                    raise DatasetError(f"stopped early; {failure_report(failures)}")
         if failures:
             raise DatasetError(failure_report(failures))
 
     def _results(
         self, function: Callable[[Any], Any], items: Sequence[Any], weight: float
-    ) -> Iterator[Any]:
+    ) -> Generator[Any, None, None]:
         if self.scheduler is not None:
             return _in_order(DaskPool(function, self.scheduler), items)
         worthwhile = int(len(items) * weight / _ITEMS_PER_WORKER)
         jobs = min(self.jobs or (min(cores(), worthwhile) if worthwhile > 1 else 1), len(items))
-        return _in_order(ProcessPool(function, jobs), items) if jobs > 1 else map(function, items)
+        if jobs > 1:
+            return _in_order(ProcessPool(function, jobs), items)
+        return (function(item) for item in items)
 
 
 def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure:
@@ -121,7 +123,7 @@ def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure
         return Failure(None, f"{type(error).__name__}: {error}")
 
 
-def _in_order(pool: Pool, items: Iterable[Any]) -> Iterator[Any]:
+def _in_order(pool: Pool, items: Iterable[Any]) -> Generator[Any, None, None]:
     def outcome(future: Any) -> Any:
         try:
             return pool.result(future)

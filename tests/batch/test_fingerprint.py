@@ -7,12 +7,12 @@ import threading
 import pytest
 
 from saltree.batch.fingerprint import fingerprint
-from saltree.models import Recipe
+from saltree.models import Pipeline
 
 CUES = """
 import re
 from dataclasses import dataclass
-from functools import cache, update_wrapper
+from functools import cache, update_wrapper, wraps
 
 import networkx as nx
 import numpy as np
@@ -52,7 +52,11 @@ class Scaled:
     def __call__(self, region):
         return self.gain * self.__wrapped__(region)
 
-cue = saltree.cues.SOH() * Scaled(plain, 10) * plain * Own() * closing(6)
+@wraps(saltree.models.soh)
+def borrowed(region):
+    return 12
+
+cue = saltree.cues.SOH() * borrowed * Scaled(plain, 10) * plain * Own() * closing(6)
 """
 SOURCES = {
     "user_cues": CUES,
@@ -93,6 +97,7 @@ def digest(tmp_path, monkeypatch):
         ("+ 5", "+ 0"),
         ("closing(6)", "closing(7)"),
         ("plain, 10", "plain, 11"),
+        ("return 12", "return 13"),
         ("x + 7", "x + 1"),
         ("OFFSET = 8", "OFFSET = 9"),
         ("SOH()", "SOH(sigma2=1)"),
@@ -112,10 +117,10 @@ def test_another_process_agrees(digest, tmp_path):
 
 
 def test_using_a_model_does_not_change_it(scene):
-    recipe = Recipe.of("boosted")
-    before = fingerprint(recipe)
-    recipe(scene)
-    assert fingerprint(recipe) == before != fingerprint(Recipe.of("boosted", fusion="mean"))
+    pipeline = Pipeline.of("boosted")
+    before = fingerprint(pipeline)
+    pipeline(scene)
+    assert fingerprint(pipeline) == before != fingerprint(Pipeline.of("boosted", fusion="mean"))
 
 
 def test_what_cannot_be_read_never_counts_as_unchanged():

@@ -192,3 +192,27 @@ def test_graphs_hold_each_nodes_share_of_the_mask():
     h, mask = saltree.load(result.outputs["graph"]), saltree.metrics.read_mask("masks/b.png")
     for node, share in h.nodes(data="object_share"):
         assert share == pytest.approx(mask[h.mask(node)].mean())
+
+
+def test_results_of_other_pictures_and_named_ones_are_inputs():
+    plan_maps("images", write_cutouts="objects").run()
+    assert len(plan_maps(["images", "objects"], "both")) == 6
+    assert len(plan_maps(["images/b.png", "objects/a.png"], ".")) == 2
+    Path("images/sub").mkdir()
+    shutil.copy("objects/b.png", "images/sub/a.png")
+    assert len(plan_maps("images", "maps")) == 4
+
+
+def test_other_commands_pass_over_the_results_of_a_run_too():
+    plan_maps("images", "images/maps", model="soh").run()
+    assert saltree.compare("images", "masks", ["images/maps", "soh"]).images == ["a", "b", "c"]
+
+
+def test_a_scored_graph_is_painted_as_it_is_unless_there_are_options():
+    _, h = saltree.saliency("images/a.png", "soh", return_graph=True)
+    corrected = saltree.correct(h, foreground=(3, 3))
+    saltree.save(h, "a.saltree")
+    plan_maps("a.saltree", "maps").run()
+    np.testing.assert_allclose(saltree.read_gray("maps/a.png"), corrected, atol=0.002)
+    plan_maps("a.saltree", "maps", model="soh").run()
+    assert saltree.read_gray("maps/a.png")[3, 3] < 0.5

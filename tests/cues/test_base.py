@@ -122,7 +122,15 @@ def test_the_results_of_networkx_are_scores_and_cues_are_models(tree):
     by_dict = saltree.array_cue(lambda regions: dict(regions.graph.degree))
     for scores in (degree, np.array(expected), by_dict):
         assert saltree.score(tree, scores, "degree").tolist() == expected
-    with pytest.raises(CueError, match="gave None for node 1"):
+    with pytest.raises(CueError, match="no score for node 1"):
         saltree.score(tree, {0: 1.0})
+    with pytest.raises(CueError, match="which the graph lacks"):
+        saltree.score(tree.levels([3]), degree)
     expected = saltree.saliency(tree, "soh", cue=by_dict)
     np.testing.assert_array_equal(saltree.saliency(tree, by_dict), expected)
+
+
+def test_steps_that_share_a_read_see_each_others_results(tree):
+    regions, more = saltree.Regions(tree), saltree.array_cue(lambda regions: regions["x"] + 1)
+    saltree.score(regions, 0, "x")
+    assert [saltree.score(regions, more, "x")[0] for _ in range(3)] == [1, 2, 3]

@@ -148,3 +148,8 @@ def test_odd_sixteen_bit_tiffs_are_not_misread(tmp_path):
 def test_a_mask_of_black_on_transparency_is_ambiguous():
     with pytest.raises(ImageError, match="either could be the object"):
         read_mask(np.dstack([RGB * 0, BILEVEL[..., 0]]))
+
+
+def test_eight_bit_values_in_32_bits_are_not_read_as_black():
+    with pytest.raises(ImageError, match="no known range"):
+        read_image(Image.fromarray(RGB[..., 0]).convert("I"))

@@ -136,3 +136,9 @@ def test_a_failed_save_names_the_attribute_and_keeps_the_old_file(tree, tmp_path
     with pytest.raises(FormatError, match="'tool' of node 7"):
         saltree.save(tree, path)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
+
+
+def test_empty_numpy_text_is_kept(tree, tmp_path):
+    tree.nodes[0].update(text=np.str_(""), data=np.bytes_(b""))
+    saltree.save(tree, tmp_path / "a.saltree")
+    assert saltree.load(tmp_path / "a.saltree").nodes[0] == tree.nodes[0]

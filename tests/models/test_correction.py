@@ -26,3 +26,13 @@ def test_reach_sets_how_far_a_stroke_carries(scene, tmp_path):
     none, far = (saltree.correct(h, None, tmp_path / "stroke.png", reach=r) for r in (0, 100))
     np.testing.assert_array_equal(none != before, h.mask(h.region_at(24, 32)))
     assert far[pictures.scene()[1]].mean() < 0.5 * before[pictures.scene()[1]].mean()
+
+
+def test_no_strokes_change_nothing_in_a_large_picture_or_after_an_edit(photo):
+    before, h = saltree.saliency(photo, working_size=80, return_graph=True)
+    del h.graph["fusion"]  # as from a user's model
+    saltree.correct(h, **STROKES)
+    np.testing.assert_array_equal(saltree.correct(h, guide=photo), before)
+    saltree.correct(h, **STROKES)
+    saltree.score(h, 0.5, "saliency")
+    assert (saltree.correct(h) == 0.5).all()

@@ -90,7 +90,7 @@ def test_the_cup_is_found_and_explained(photo):
     assert mask[30:110, 110:180].all()
     assert not mask[:, :25].any()
     assert not mask[:, 260:].any()
-    assert h.nodes[0]["dino"].shape == (network.N_CHANNELS,)
+    assert h.nodes[0]["dino"].shape == (792,)
     assert saltree.explain(h, pixel=(70, 145)).value == pytest.approx(result[70, 145], abs=1e-5)
 
 

@@ -11,7 +11,7 @@ SIDE, PATCH, WIDTH, HEADS = 308, 14, 384, 6
 GRID = SIDE // PATCH
 #: The blocks, counted from 1, whose tokens are kept, and those whose attention is.
 TOKEN_BLOCKS, ATTENTION_BLOCKS = (8, 12), (9, 10, 11, 12)
-N_CHANNELS = len(TOKEN_BLOCKS) * WIDTH + len(ATTENTION_BLOCKS) * HEADS
+
 
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _CONTRIB = {"DynamicQuantizeMatMul", "MultiHeadAttention"}

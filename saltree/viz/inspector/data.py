@@ -49,7 +49,7 @@ def page_data(h: Hierarchy) -> dict[str, Any]:
             adjacency.second.tolist(),
             adjacency["weight"].round(2).tolist(),
         ],
-        "edgesOfLeavesOnly": h.graph.get("adjacency") == "leaves",
+        "edgesOfLeavesOnly": regions.has_leaf_edges_only,
         "attributes": [
             [str(name), [_shown(data.get(name)) for data in regions.data]]
             for name in regions.attributes()

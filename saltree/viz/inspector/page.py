@@ -13,7 +13,7 @@ from typing import Any
 from saltree._files import PathLike, check_writable, write_file
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
-from saltree.models import open_graph
+from saltree.models import Pipeline
 from saltree.viz.inspector.data import page_data
 
 _SCRIPTS = ("model.js", "picture.js", "tree.js", "panel.js", "main.js")
@@ -34,7 +34,7 @@ def inspect(
         Those of `saltree.saliency`.
     """
     check_writable(Path(path), ".html")
-    h = open_graph(source, **options)
+    h = Pipeline.for_files(options).open(source)
     if title is None:
         title = Path(source).name if isinstance(source, str | os.PathLike) else "Hierarchy"
     sources = files(__package__)

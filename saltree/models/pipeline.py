@@ -1,34 +1,23 @@
 """From a model's name and options to a saliency map."""
 
 import inspect
-import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
-from typing import Any, Literal, Self, TypeGuard, overload
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, Self, overload
 
-from saltree._files import PathLike
 from saltree._options import check_choice
-from saltree._types import Bytes, Floats
-from saltree.builders import BUILDERS, bpt
-from saltree.cues import Cue
+from saltree._types import Floats
+from saltree.builders import bpt
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
-from saltree.graph.schema import SIGMA_COLOR
-from saltree.image import ImageLike, read_image
-from saltree.io.archive import SUFFIX, load
-from saltree.models.fusion import render
+from saltree.graph.schema import FUSION, SIGMA_COLOR
+from saltree.image import ImageLike
+from saltree.io.sources import read_source
+from saltree.models.fusion import SALIENCY, render
 from saltree.models.learned import NodeModel
-from saltree.models.model_file import load_model
+from saltree.models.registry import DEFAULT_MODEL, ModelLike, Step, get_builder, get_model, unscored
 from saltree.models.vilaplana import hp, soh
-
-#: A builder takes an image, and a model a hierarchy. Further parameters are their options.
-Step = Callable[..., Hierarchy]
-ModelLike = str | PathLike | Cue | Step
-
-DEFAULT_MODEL = "boosted"
-TRAINED = ("boosted", "dino", "logistic")
 
 _PAPER_MODEL = {"distance": "emd", "sigma2": 4.0, "sigma_color": SIGMA_COLOR}
 #: The options that each preset gives to each step.
@@ -42,13 +31,20 @@ PRESETS: dict[str, dict[Step, dict[str, Any]]] = {
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Pipeline:
     """A builder and a model with their options, looked up once for any number of images."""
 
     build: partial[Hierarchy]
     score: partial[Hierarchy]
     #: The options that were given for building, which a graph that is already built would ignore.
     for_building: tuple[str, ...] = ()
+    #: Leave a hierarchy that is already scored as it is.
+    keeps_scores: bool = False
+
+    @classmethod
+    def for_files(cls, options: Mapping[str, Any]) -> Self:
+        """Like `of`, but a scored graph is scored anew only if there are options."""
+        return replace(cls.of(**options), keeps_scores=not options)
 
     @classmethod
     def of(
@@ -61,8 +57,8 @@ class Recipe:
         """Look up the steps, and give each option to the one that takes it."""
         scorer, defaults = get_model(model), {}
         usual = scorer.hierarchy if isinstance(scorer, NodeModel) else "bpt"
-        builder = _get_builder(usual if hierarchy is None else hierarchy)
-        if isinstance(scorer, NodeModel) and builder is _get_builder(usual):
+        builder = get_builder(usual if hierarchy is None else hierarchy)
+        if isinstance(scorer, NodeModel) and builder is get_builder(usual):
             defaults = {builder: dict(scorer.hierarchy_options)}
         if preset is not None:
             check_choice("preset", preset, PRESETS)
@@ -91,10 +87,17 @@ class Recipe:
             raise OptionError(
                 f"{self.for_building[0]} is for building, and this hierarchy is already built"
             )
+        is_scored = any(SALIENCY in data for data in image.nodes.values())
+        if self.score.func is unscored or (self.keeps_scores and is_scored):
+            return image
         h = image.copy()
-        if self.score.func is not unscored:
-            h.graph.pop("fusion", None)  # a user's model may leave no record of its own
+        h.graph.pop(FUSION, None)  # a user's model may leave no record of its own
         return self._scored(h)
+
+    def open(self, source: ImageLike | Hierarchy) -> Hierarchy:
+        """Like `graph`, but without options even an unscored hierarchy stays as it is."""
+        source = read_source(source)
+        return source if self.keeps_scores and isinstance(source, Hierarchy) else self.graph(source)
 
     def _scored(self, h: Hierarchy) -> Hierarchy:
         scored = self.score(h)
@@ -117,47 +120,10 @@ class Recipe:
         return self(image, guide)[0]
 
 
-def unscored(h: Hierarchy) -> Hierarchy:
-    """The model "none", which leaves a graph as it is."""
-    return h
-
-
-FORMULAS: dict[str, Step] = {"soh": soh, "hp": hp, "none": unscored}
-MODELS = (*TRAINED, *FORMULAS)
-
-
-def get_model(model: ModelLike) -> Step:
-    """Return a model by its name, or from its file. A cue stands for `soh` with that cue."""
-    if isinstance(model, Cue):
-        return partial(soh, cue=model)
-    if callable(model):
-        return model
-    if is_model_file(model):
-        return load_model(model)
-    check_choice("model", model, [*MODELS, "FILE.json"])
-    return FORMULAS[model] if model in FORMULAS else _shipped(str(model))
-
-
-def is_model_file(model: object) -> bool:
-    return isinstance(model, os.PathLike) or str(model).lower().endswith(".json")
-
-
-@cache
-def _shipped(name: str) -> NodeModel:
-    return load_model(Path(__file__).with_name(f"{name}.json"))
-
-
 def builder_with(hierarchy: str | Step, options: Mapping[str, Any]) -> partial[Hierarchy]:
-    builder = _get_builder(hierarchy)
+    builder = get_builder(hierarchy)
     _check_known(options, builder)
     return partial(builder, **options)
-
-
-def _get_builder(hierarchy: str | Step) -> Step:
-    if callable(hierarchy):
-        return hierarchy
-    check_choice("hierarchy", hierarchy, BUILDERS)
-    return BUILDERS[hierarchy]
 
 
 def _option_names(step: Step) -> list[str]:
@@ -229,24 +195,5 @@ def saliency(
     >>> saltree.saliency(saltree.demo_photo(), "soh", n_regions=50).shape
     (400, 600)
     """
-    saliency_map, scored = Recipe.of(model, hierarchy, **options)(image, guide)
+    saliency_map, scored = Pipeline.of(model, hierarchy, **options)(image, guide)
     return (saliency_map, scored) if return_graph else saliency_map
-
-
-def is_graph_file(source: object) -> TypeGuard[PathLike]:
-    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
-
-
-def read_source(source: ImageLike | Hierarchy) -> Bytes | Hierarchy:
-    """Return the pixels of a picture, or a hierarchy, which can be the path of a saved one."""
-    if isinstance(source, Hierarchy):
-        return source
-    return load(source) if is_graph_file(source) else read_image(source)
-
-
-def open_graph(source: ImageLike | Hierarchy, **options: Any) -> Hierarchy:
-    """Return a picture's scored graph. A graph is scored only if there are `options`."""
-    source = read_source(source)
-    if isinstance(source, Hierarchy) and not options:
-        return source
-    return Recipe.of(**options).graph(source)

@@ -1,0 +1,47 @@
+"""Writing the report of a comparison."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from saltree._files import PathLike
+from saltree._types import Bytes
+from saltree.batch.cases import Case, Makers
+from saltree.batch.stamps import InHiddenFolder, check_replaceable
+from saltree.errors import OptionError
+from saltree.graph import Hierarchy
+from saltree.io.sources import read_source
+from saltree.metrics import Comparison, read_mask
+from saltree.parallel import Workers
+from saltree.viz.report import FILES, report_files, thumbnail
+
+_WORST = 8
+_ROLE = "report"
+
+
+def prepare_report(folder: Path, sources: Iterable[PathLike]) -> None:
+    """Refuse the folder before the long work, if the report would disturb anything."""
+    for source in sources:
+        if folder.resolve().is_relative_to(Path(source).resolve()):
+            raise OptionError(f"the report's pictures would lie in {source}; write it elsewhere")
+    for name in FILES:
+        check_replaceable(InHiddenFolder(), folder / name, _ROLE)
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def write_report(
+    folder: Path, comparison: Comparison, makers: Makers, cases: Sequence[Case], workers: Workers
+) -> None:
+    worst = {name for method in makers for name in comparison.worst(method, _WORST)}
+    shown = [case for case in cases if case.name in worst]
+    rows = workers.map_all(partial(_thumbnails, makers), shown)
+    thumbnails = dict(zip([case.name for case in shown], rows, strict=True))
+    for name, contents in report_files(comparison, thumbnails, _WORST).items():
+        InHiddenFolder().write(folder / name, contents, _ROLE)
+
+
+def _thumbnails(makers: Makers, case: Case) -> list[Bytes | None]:
+    source = None if case.image is None else read_source(case.image)
+    photo = source.picture.rgb if isinstance(source, Hierarchy) else source
+    pictures = [photo, read_mask(case.mask), *case.maps(makers)]
+    return [None if each is None else thumbnail(each) for each in pictures]

@@ -1,0 +1,22 @@
+"""Pictures and saved graphs, where either will do."""
+
+import os
+from pathlib import Path
+from typing import TypeGuard
+
+from saltree._files import PathLike
+from saltree._types import Bytes
+from saltree.graph import Hierarchy
+from saltree.image import ImageLike, read_image
+from saltree.io.archive import SUFFIX, load
+
+
+def is_graph_file(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
+
+
+def read_source(source: ImageLike | Hierarchy) -> Bytes | Hierarchy:
+    """Return the pixels of a picture, or a hierarchy, which can be the path of a saved one."""
+    if isinstance(source, Hierarchy):
+        return source
+    return load(source) if is_graph_file(source) else read_image(source)
