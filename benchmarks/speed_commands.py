@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PIL import Image
 
 import saltree
 
+PROGRAM = Path(sysconfig.get_path("scripts"), "saltree")
 BASELINE = Path(__file__).with_name("baseline.py")
 
 
@@ -19,7 +21,7 @@ def python(*arguments, **environment):
 
 
 def command(line, **environment):
-    return python("-m", "saltree", *line.split(), **environment)
+    return python(PROGRAM, *line.split(), **environment)
 
 
 def folder_of(name, pictures, masks):
