@@ -1,5 +1,6 @@
 """Every model, on every builder that it takes, with the pictures that break similar tools."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -62,6 +63,17 @@ def test_threads_give_the_maps_of_one_thread():
     np.testing.assert_array_equal(together, [saltree.saliency(*call) for call in calls])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_forked_workers_give_the_maps_of_their_parent(scene):
+    calls = [(scene, model) for model in ("boosted", "logistic", "soh")]
+    expected = [saltree.saliency(*call) for call in calls]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        np.testing.assert_array_equal(
+            pool.starmap_async(saltree.saliency, calls).get(120), expected
+        )
+
+
 def test_a_large_photo_keeps_its_edges_in_few_bytes_a_pixel(tmp_path):
     picture, disc = pictures.scene((1800, 2400))
     Image.fromarray(picture).save(tmp_path / "a.bmp")
@@ -91,4 +103,6 @@ def test_no_writable_cache_folder_is_needed():
     # This leaves numba one place for its cache, which it then cannot create.
     places = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     places["NUMBA_CACHE_DIR"] = f"{__file__}/cache"
-    assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | places).strip()
+    run = subprocess.run([sys.executable, "-c", code], env=os.environ | places, capture_output=True)
+    assert run.stdout.strip() == b"3"
+    assert run.stderr.count(b"compiling") == 1
