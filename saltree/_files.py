@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from saltree.errors import CueError, FormatError, OptionError
+from saltree.errors import CueError, FormatError, OptionError, SaltreeError
 
 PathLike = str | os.PathLike[str]
 
@@ -82,7 +82,9 @@ def check_format(header: Any, expected: str, newest: int) -> None:
 
 
 def cause(error: Exception) -> str:
-    """Return an error's message, which for a file starts with its name."""
+    """Return an error's message, after the name of its file, or of its type if that is foreign."""
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
-    return str(error)
+    if isinstance(error, SaltreeError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"

@@ -61,8 +61,11 @@ class Explanation:
     def __str__(self) -> str:
         factors = [name for name, value in self.terms[0].factors.items() if isinstance(value, Real)]
         rows = [["node", *factors, self.scores, "weight", "contribution"]]
-        slight = [term for term in self.terms[1:] if abs(term.contribution) < _SLIGHT]
-        for term in (term for term in self.terms if all(term is not each for each in slight)):
+        slight = []
+        for place, term in enumerate(self.terms):
+            if place and abs(term.contribution) < _SLIGHT:
+                slight.append(term)
+                continue
             numbers: list[Any] = [
                 *map(term.factors.get, factors),
                 term.score,

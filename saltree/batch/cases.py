@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from saltree._files import PathLike
+from saltree._files import PathLike, cause
 from saltree.batch.files import find_inputs, find_pictures, partners
-from saltree.errors import DatasetError, ImageError, OptionError, SaltreeError
+from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_gray, to_bytes
 from saltree.io.sources import read_source
@@ -44,8 +44,7 @@ def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> Image
     except OptionError:
         raise
     except Exception as error:  # the user's function can raise anything
-        kind = "" if isinstance(error, SaltreeError) else f"{type(error).__name__}: "
-        raise DatasetError(f"{name}: {kind}{error}") from error
+        raise DatasetError(f"{name}: {cause(error)}") from error
     return levels
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._files import PathLike
+from saltree._files import PathLike, cause
 from saltree.analysis.objects import OBJECT_SHARE, object_share
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
@@ -41,7 +41,7 @@ class GraphMaker:
             except SaltreeError:
                 raise
             except Exception as error:  # the user's code can raise anything
-                raise CueError(f"cue {name}: {type(error).__name__}: {error}") from error
+                raise CueError(f"cue {name}: {cause(error)}") from error
         if mask is not None:
             regions = Regions(h)
             regions.write(OBJECT_SHARE, object_share(regions, read_mask(mask)))

@@ -91,13 +91,14 @@ def without_own_results(paths: list[Path]) -> list[Path]:
     for path in paths:
         for name in {path.stem, path.name}:
             namesakes[name].append(path)
-    digest = cache(lambda path: file_digest(path)[:_DIGITS] if path.is_file() else None)
+
+    @cache
+    def digests(name: str) -> set[str]:
+        return {file_digest(each)[:_DIGITS] for each in namesakes[name] if each.is_file()}
 
     def is_own_result(path: Path) -> bool:
         stamp = stamp_of(path) if len(namesakes[path.stem]) > 1 else None
-        return bool(stamp) and any(
-            f" {digest(each)} " in f"{stamp}" for each in namesakes[path.stem]
-        )
+        return bool(stamp and digests(path.stem).intersection(stamp.split()[1:2]))
 
     return [path for path in paths if not is_own_result(path)]
 

@@ -190,10 +190,8 @@ class Regions(Table):
         """
         first, second, data = self.adjacency.first, self.adjacency.second, self.adjacency.data
         if self.has_leaf_edges_only:
-            among, leaves = (
-                self.is_leaf[first] & self.is_leaf[second],
-                self.boundaries(self.is_leaf),
-            )
+            among = self.is_leaf[first] & self.is_leaf[second]
+            leaves = self.boundaries(self.is_leaf)
             first, second, length = boundaries_at_all_scales(self.parent, leaves)
             new, lab = slice(len(leaves.first), None), self["lab"]
             gap = lab[first[new]] - lab[second[new]]

@@ -51,9 +51,9 @@ class Rows:
     def __getitem__(self, rows: slice) -> Bytes:
         height, width = self.shape
         top, bottom, _ = rows.indices(height)
-        # Unlike crop, this is not subject to Pillow's pixel limit.
         band = self._picture
         if bottom - top < height:
+            # Unlike crop, this is not subject to Pillow's pixel limit.
             box = (0, top, width, bottom)
             band = band.resize((width, bottom - top), Image.Resampling.NEAREST, box)
         mode = self._to_srgb.input_mode if self._to_srgb else self._mode

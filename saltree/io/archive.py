@@ -12,12 +12,11 @@ import numpy as np
 
 from saltree._files import PathLike, check_format, reading, write_file
 from saltree._types import Array
-from saltree.errors import FormatError
 from saltree.graph import Hierarchy
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
-from saltree.io.values import decode, encode, encode_attribute
+from saltree.io.values import decode, encode_attribute
 
 FORMAT, VERSION = "saltree-graph", 1
 SUFFIX = ".saltree"
@@ -65,13 +64,10 @@ def _pack(items: Iterable[tuple[Any, dict[Any, Any]]], noun: str) -> dict[str, A
     layouts: dict[tuple[Any, ...], int] = {}
     rows = []
     for key, data in items:
+        owner = f"{noun} {key}"
+        values = [encode_attribute(value, name, owner) for name, value in data.items()]
         layout = layouts.setdefault(tuple(data), len(layouts))
-        try:
-            rows.append([encode(key), layout, *map(encode, data.values())])
-        except (FormatError, RecursionError):
-            for name, value in (("id", key), *data.items()):  # again, to name the attribute
-                encode_attribute(value, name, f"{noun} {key}")
-            raise
+        rows.append([encode_attribute(key, "id", owner), layout, *values])
     names = [encode_attribute(list(layout), "a name", f"some {noun}") for layout in layouts]
     return {"names": names, "rows": rows}
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from saltree._files import cause
 from saltree._options import check_count, check_flag
-from saltree.errors import DatasetError, OptionError, SaltreeError
+from saltree.errors import DatasetError, OptionError
 from saltree.parallel.pools import DaskPool, Pool, ProcessPool, WorkerDiedError, cores
 from saltree.parallel.progress import with_progress
 
@@ -115,12 +115,10 @@ def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure
         return function(item)
     except OptionError:
         raise
-    except (SaltreeError, OSError) as error:
-        if getattr(error, "errno", None) in _NO_ROOM:
+    except Exception as error:  # a user's cue can raise anything
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
             raise
         return Failure(None, cause(error))
-    except Exception as error:  # a user's cue can raise anything
-        return Failure(None, f"{type(error).__name__}: {error}")
 
 
 def _in_order(pool: Pool, items: Iterable[Any]) -> Generator[Any, None, None]:
