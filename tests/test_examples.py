@@ -3,6 +3,9 @@
 import json
 import re
 import runpy
+import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -12,6 +15,7 @@ import pytest
 from PIL import Image
 
 import saltree
+from saltree.cli import main
 from tests import pictures
 
 ROOT = Path(__file__).parent.parent
@@ -153,3 +157,26 @@ def test_a_page_runs_and_its_links_resolve(page):
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)), {"__name__": "page"})
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def commands_of(page):
+    """Return a page's commands, but for those that need a data set, a backbone or a cluster."""
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+    lines = re.findall(r"^saltree (.*)", "".join(blocks), re.M)
+    return [line for line in lines if not re.search("ECSSD|ASD|DUTS|dino|--scheduler", line)]
+
+
+@pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda path: path.name)
+def test_the_commands_of_a_page_run(page, monkeypatch):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    monkeypatch.delitem(sys.modules, "my_cues", raising=False)
+    Path("my_cues.py").write_text("def warmth(region):\n    return max(region.lab[1], 0)\n")
+    shutil.copytree("images", "photos")
+    for folder in ("maps", "other-maps", "old", "new"):
+        saltree.batch.plan_maps("images", folder, model="soh").run()
+    saltree.save(saltree.bpt("photo.jpg"), "photo.saltree")
+    for line in commands_of(page):
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line, comments=True))
+        assert stop.value.code == 0, line
+    sys.modules.pop("my_cues", None)

@@ -36,5 +36,8 @@ def print_scores(scores: Mapping[str, float]) -> None:
     from saltree._tables import to_text
     from saltree.metrics import TITLES
 
-    lines = [[TITLES.get(key, key), f"{value:.4g}"] for key, value in scores.items()]
+    lines = [
+        [TITLES.get(key, key), str(value) if isinstance(value, int) else f"{value:.4f}"]
+        for key, value in scores.items()
+    ]
     print(to_text(lines), end="")
