@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from tests import pictures
 def cli(capsys, tmp_path, monkeypatch):
     """Run a command line in a folder that holds images/ and masks/."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", list(sys.path))  # --cue adds to it
     pictures.write_data_set(tmp_path, 3)
 
     def run(line):
