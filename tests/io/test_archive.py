@@ -13,7 +13,7 @@ import saltree
 from saltree.errors import FormatError
 from tests import pictures
 
-FORMAT_1 = Path(__file__).with_name("format-1.saltree")
+FORMAT_1 = Path(__file__).parents[1] / "released" / "format-1.saltree"
 
 KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary(max_size=4)
 NUMBERS = hnp.boolean_dtypes() | hnp.integer_dtypes() | hnp.floating_dtypes()
