@@ -9,10 +9,10 @@ from PIL import Image
 
 import saltree
 from saltree.batch import pair_with_masks
-from saltree.batch.examples import split
 from saltree.cues import Columns
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE, patch_features
 from saltree.models import get_model
+from saltree.training.examples import split
 
 
 def on_the_patch_grid(first, image, shape_columns):

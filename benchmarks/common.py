@@ -11,7 +11,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from saltree import read_image
-from saltree._tables import to_markdown
+from saltree._internal.tables import to_markdown
 from saltree.batch import pair_with_masks
 from saltree.image import to_bytes
 from saltree.metrics import TITLES, Evaluation, score_map

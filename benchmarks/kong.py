@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from sklearn.linear_model import LogisticRegression
 
 import saltree
-from saltree.batch.train import fit
 from saltree.cues import Normalized, Products
 from saltree.models import KONG_CUES, Learned, NodeModel, features
 from saltree.models.kong import REINFORCEMENT
+from saltree.training.train import fit
 from saltree.viz import plot_pr_curves, save_figure
 
 # The products come in order of size, so each scheme is the first so many columns.

@@ -13,7 +13,18 @@ from sphinx.pycode import ModuleAnalyzer
 from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 
-PARTS = ["cues", "models", "inference", "io", "metrics", "analysis", "viz", "batch", "image"]
+PARTS = [
+    "cues",
+    "models",
+    "inference",
+    "io",
+    "metrics",
+    "analysis",
+    "training",
+    "viz",
+    "batch",
+    "image",
+]
 MODULES = ["saltree", *(f"saltree.{name}" for name in (*PARTS, "errors"))]
 
 

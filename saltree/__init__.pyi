@@ -1,6 +1,6 @@
-from . import analysis, batch, cues, errors, image, inference, io, metrics, models, viz
+from . import analysis, batch, cues, errors, image, inference, io, metrics, models, training, viz
 from .analysis import explain, top_objects, upper_bound
-from .batch import compare, node_table, train
+from .batch import compare
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
@@ -8,6 +8,7 @@ from .image import cutout, demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
 from .models import correct, fuse, load_model, render, saliency, save_model
+from .training import node_table, train
 from .viz import inspect
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "score",
     "top_objects",
     "train",
+    "training",
     "ucm",
     "upper_bound",
     "viz",

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from saltree._sparse import factorize
-from saltree._tables import to_text
-from saltree._types import Floats, Ints
+from saltree._internal.sparse import factorize
+from saltree._internal.tables import to_text
+from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.guided import enlarge_along_edges

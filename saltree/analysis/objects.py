@@ -4,17 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from saltree._options import check_count, check_share
-from saltree._types import Bools, Floats
-from saltree.errors import ImageError
+from saltree._internal.options import check_count, check_share
+from saltree._internal.types import Bools
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
+from saltree.graph.truth import object_share
 from saltree.image import ImageLike
 from saltree.metrics import binarize, read_mask
 from saltree.models.fusion import map_painting, read_saliency
-
-#: The node attribute for a region's share of a true mask.
-OBJECT_SHARE = "object_share"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +83,3 @@ def upper_bound(h: Hierarchy, mask: ImageLike) -> UpperBound:
         sorted(regions.nodes[chosen].tolist()),
         float(set_iou.max()),
     )
-
-
-def object_share(regions: Regions, objects: Bools) -> Floats:
-    """Return the share of each region's pixels that a true mask marks as object."""
-    shape = regions.picture.grid.shape
-    if objects.shape != shape:
-        raise ImageError(f"the mask has shape {objects.shape}; its image, {shape}")
-    return regions.pool(objects)

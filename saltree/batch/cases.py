@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from saltree._files import PathLike, cause
-from saltree.batch.files import find_inputs, find_pictures, partners
+from saltree._internal.files import PathLike, cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_gray, to_bytes
+from saltree.io.pairing import find_inputs, find_pictures, partners
 from saltree.io.sources import read_source
 
 #: Each method's function from image to map, or its folder of maps.

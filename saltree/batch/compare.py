@@ -8,8 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from saltree._files import PathLike
-from saltree._types import Floats
+from saltree._internal.files import PathLike
+from saltree._internal.types import Floats
 from saltree.batch.cases import Case, Makers, find_cases, printable
 from saltree.cues import Cue
 from saltree.errors import OptionError

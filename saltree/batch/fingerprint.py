@@ -21,8 +21,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._source import source_digest
-from saltree.batch.stamps import file_digest
+from saltree._internal.source import source_digest
+from saltree.io.stamps import file_digest
 
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 

@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._files import PathLike, cause
-from saltree.analysis.objects import OBJECT_SHARE, object_share
+from saltree._internal.files import PathLike, cause
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
-from saltree.batch.stamps import InHiddenFolder
 from saltree.cues import score
 from saltree.cues.base import CueLike
 from saltree.errors import CueError, SaltreeError
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.truth import OBJECT_SHARE, object_share
 from saltree.io.export import encode_export, export_paths
+from saltree.io.stamps import InHiddenFolder
 from saltree.metrics import read_mask
 from saltree.models import Pipeline
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from saltree._files import PathLike
-from saltree._types import Bytes
-from saltree.batch.files import PICTURES
+from saltree._internal.files import PathLike
+from saltree._internal.types import Bytes
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
-from saltree.batch.stamps import InPng
 from saltree.errors import OptionError
 from saltree.image import cutout, to_bytes
+from saltree.io.folders import PICTURES
 from saltree.io.sources import is_graph_file
+from saltree.io.stamps import InPng
 from saltree.metrics import binarize
 from saltree.models import Pipeline
 from saltree.models.registry import unscored

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from saltree._files import PathLike
-from saltree.batch.files import find_pictures, inputs_in, pairing_name, partners
-from saltree.batch.stamps import Stamps, check_replaceable, stamp_of
+from saltree._internal.files import PathLike
 from saltree.errors import DatasetError
+from saltree.io.folders import inputs_in
+from saltree.io.pairing import find_pictures, pairing_name, partners
+from saltree.io.stamps import Stamps, check_replaceable, stamp_of
 
 Inputs = PathLike | Iterable[PathLike]
 

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from saltree._files import remove_partial_files
-from saltree._options import check_flag
+from saltree._internal.files import remove_partial_files
+from saltree._internal.options import check_flag
 from saltree.batch.fingerprint import fingerprint
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
-from saltree.batch.stamps import Stamps, file_digest, make_stamp
 from saltree.errors import DatasetError
+from saltree.io.stamps import Stamps, file_digest, make_stamp
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 #: Yields the role and contents of each output of a task.

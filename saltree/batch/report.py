@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from saltree._files import PathLike
-from saltree._types import Bytes
+from saltree._internal.files import PathLike
+from saltree._internal.types import Bytes
 from saltree.batch.cases import Case, Makers
-from saltree.batch.stamps import InHiddenFolder, check_replaceable
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.io.sources import read_source
+from saltree.io.stamps import InHiddenFolder, check_replaceable
 from saltree.metrics import Comparison, read_mask
 from saltree.parallel import Workers
 from saltree.viz.report import FILES, report_files, thumbnail

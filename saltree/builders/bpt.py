@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._options import check_choice, check_count
-from saltree._types import Ints
+from saltree._internal.options import check_choice, check_count
+from saltree._internal.types import Ints
 from saltree.builders.components import connect
 from saltree.builders.merging import MergeCost, merge_by_color
 from saltree.builders.record import recorded

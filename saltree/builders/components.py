@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.graph.trees import join, number_sets
 
 _SMALL_NEIGHBOR_PENALTY = 1e9

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._options import check_choice
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.options import check_choice
+from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
 from saltree.graph.contraction import Contraction, contract

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saltree._options import check_choice, check_count, check_number
+from saltree._internal.options import check_choice, check_count, check_number
 from saltree.builders.felzenszwalb import felzenszwalb
 from saltree.builders.record import recorded
 from saltree.builders.superpixels import slic

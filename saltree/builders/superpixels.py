@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.builders.components import connect
 
 _ITERATIONS = 4

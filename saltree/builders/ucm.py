@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._types import Floats, Ints
+from saltree._internal.types import Floats, Ints
 from saltree.builders.contours.detector import oriented_contours
 from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.builders.merging import merge_by_contour

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from saltree._files import cause
+from saltree._internal.files import cause
 from saltree.cli import evaluate, graphs, maps, train
 from saltree.cli.output import complain
 from saltree.errors import SaltreeError

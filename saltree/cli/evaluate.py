@@ -44,7 +44,7 @@ def evaluate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score maps or models against true masks, and compare each with the first."""
-    from saltree._options import check_choice
+    from saltree._internal.options import check_choice
     from saltree.batch import compare
     from saltree.metrics.tables import FORMATS
     from saltree.models import get_model

@@ -69,9 +69,9 @@ def graph(
 def _write_one(
     source: Path, output: Path, masks: Path | None, cues: dict[str, Any], chosen: dict[str, Any]
 ) -> None:
-    from saltree.batch.files import pair_with_masks
     from saltree.batch.graphs import GraphMaker
     from saltree.io.export import export, export_paths
+    from saltree.io.pairing import pair_with_masks
 
     read = {source.resolve(), Path(chosen.get("model", source)).resolve()}
     if any(path.resolve() in read for path in export_paths(output)):

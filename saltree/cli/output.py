@@ -33,7 +33,7 @@ def report_results(results: Iterable[Any], noun: str, folder: Path) -> None:
 
 
 def print_scores(scores: Mapping[str, float]) -> None:
-    from saltree._tables import to_text
+    from saltree._internal.tables import to_text
     from saltree.metrics import TITLES
 
     lines = [

@@ -30,10 +30,10 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Fit one of the trained models anew, with any cues of your own beside its usual ones."""
-    from saltree import batch, models
-    from saltree._files import check_writable
-    from saltree._options import check_choice
-    from saltree.batch.recipes import RECIPES
+    from saltree import models, training
+    from saltree._internal.files import check_writable
+    from saltree._internal.options import check_choice
+    from saltree.training.recipes import RECIPES
 
     check_writable(output, ".json")
     check_choice("recipe", recipe, ["logistic", *RECIPES])
@@ -48,9 +48,9 @@ def train(
     )
     cues = list(options.import_cues(cue).values())
     if recipe == "logistic":
-        model = batch.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
+        model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
     else:
-        model = batch.train_recipe(recipe, images, masks, cues, **chosen)
+        model = training.train_recipe(recipe, images, masks, cues, **chosen)
     models.save_model(model, output)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._options import check_choice, check_number
-from saltree._types import Floats, Ints
+from saltree._internal.options import check_choice, check_number
+from saltree._internal.types import Floats, Ints
 from saltree.cues.distances import Distance, DistanceLike, as_distance
 from saltree.graph import Hierarchy, Region, Regions
 from saltree.graph.schema import ADJACENCY, EDGE_KINDS, SIGMA_COLOR

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, Union
 
 import numpy as np
 
-from saltree._types import Array, Floats
+from saltree._internal.types import Array, Floats
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Region, Regions
 from saltree.graph.reading import as_scores, column_names

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._threads import one_thread
-from saltree._types import Floats, Ints
+from saltree._internal.threads import one_thread
+from saltree._internal.types import Floats, Ints
 
 
 def nearest_cluster(colors: Floats, queries: Floats, n_clusters: int) -> tuple[Ints, Ints]:

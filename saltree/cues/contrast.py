@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from saltree._options import check_number
-from saltree._types import Array, Floats
+from saltree._internal.options import check_number
+from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue, CueLike, as_cue, scalar
 from saltree.cues.distances import DistanceLike, as_distance, euclidean
 from saltree.cues.priors import BoundaryPrior, CenterPrior

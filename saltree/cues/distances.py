@@ -7,9 +7,9 @@ from typing import Any, TypeAlias, Union
 
 import numpy as np
 
-from saltree._jit import kernel, summing_kernel
-from saltree._options import check_choice, check_count
-from saltree._types import Bytes, Floats, Ints
+from saltree._internal.jit import kernel, summing_kernel
+from saltree._internal.options import check_choice, check_count
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.cues.histograms import (
     BIN_WIDTH,
     Signature,

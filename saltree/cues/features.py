@@ -8,8 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from saltree._options import check_count
-from saltree._types import Floats
+from saltree._internal.options import check_count
+from saltree._internal.types import Floats
 from saltree.cues.base import Cue, CueLike, as_cue
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError

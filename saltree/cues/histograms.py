@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._types import Bytes, Floats, Ints
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.graph import Regions
 
 N_BINS = 64

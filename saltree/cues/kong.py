@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._options import check_count, check_number
-from saltree._types import Floats
+from saltree._internal.options import check_count, check_number
+from saltree._internal.types import Floats
 from saltree.cues.base import Cue
 from saltree.cues.clustering import mixture_posteriors
 from saltree.cues.contrast import GlobalContrast

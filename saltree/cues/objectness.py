@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._options import check_count
-from saltree._types import Bools, Bytes, Floats, Ints
+from saltree._internal.options import check_count
+from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows, spread_windows
 from saltree.graph import Regions

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._options import check_count, check_number, check_share
-from saltree._types import Floats
+from saltree._internal.options import check_count, check_number, check_share
+from saltree._internal.types import Floats
 from saltree.cues.clustering import nearest_cluster
 from saltree.cues.transforms import Transform
 from saltree.graph import Regions

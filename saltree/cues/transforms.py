@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from saltree._types import Floats
+from saltree._internal.types import Floats
 from saltree.cues.base import Cue, CueLike, as_cue
 from saltree.graph import Regions
 from saltree.graph.painting import min_max

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from saltree._jit import frozen, summing_kernel
-from saltree._types import Bytes, Floats, Ints
+from saltree._internal.jit import frozen, summing_kernel
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.builders.felzenszwalb import felzenszwalb
 from saltree.cues.histograms import renumbered
 from saltree.image import rgb_to_lab

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._options import check_choice, check_count
-from saltree._types import Floats, Ints
+from saltree._internal.options import check_choice, check_count
+from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.contraction import boundaries_at_all_scales
 from saltree.graph.hierarchy import Hierarchy

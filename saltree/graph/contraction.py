@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.errors import LimitError
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.trees import merges_of_parents

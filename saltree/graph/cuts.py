@@ -4,8 +4,8 @@ from numbers import Real
 
 import numpy as np
 
-from saltree._options import check_count
-from saltree._types import Bools, Floats, Ints
+from saltree._internal.options import check_count
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.raster import look_up
 from saltree.graph.regions import Regions

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._types import Bools, Ints
+from saltree._internal.types import Bools, Ints
 from saltree.errors import OptionError
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.contraction import boundaries_at_all_scales

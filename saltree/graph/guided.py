@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import frozen, kernel
-from saltree._types import Bytes, Floats, Ints
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.graph.raster import Picture
 
 # One working pixel of distance counts as much as this squared RGB difference.

@@ -7,8 +7,8 @@ from typing import Self, cast
 import networkx as nx
 import numpy as np
 
-from saltree._options import check_count
-from saltree._types import Bools, Ints
+from saltree._internal.options import check_count
+from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import derive
 from saltree.graph.cuts import select_cut

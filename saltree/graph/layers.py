@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from saltree._types import Floats, Ints
+from saltree._internal.types import Floats, Ints
 from saltree.graph.assemble import check_tree_options
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.hierarchy import Hierarchy

@@ -1,28 +1,26 @@
 """Between node values and pixels."""
 
 import os
-from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import networkx as nx
 import numpy as np
 
-from saltree._options import check_choice
-from saltree._types import Array, Bools, Bytes, Floats
+from saltree._internal.options import check_choice
+from saltree._internal.types import Array, Bools, Bytes, Floats
 from saltree.errors import HierarchyError, ImageError
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.pooling import Pooling, resized
 from saltree.graph.raster import look_up
-from saltree.graph.reading import numbers
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, TREE
 from saltree.graph.trees import gather_down
+from saltree.graph.values import NodeValues, node_values
 from saltree.image import Grid, ImageLike, read_gray, read_image
 
 Painting = Literal["mean", "max", "leaves"]
-NodeValues = str | Mapping[int, Any] | Array
 
 
 def pool(
@@ -144,21 +142,6 @@ def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
     if how == "max":
         return gather_down(parent, values, maximum=True)
     return gather_down(parent, values) / gather_down(parent, np.ones_like(values))
-
-
-def node_values(regions: Regions, values: NodeValues) -> Floats:
-    """Return a number or vector for each row, with NaN where a node has none."""
-    if isinstance(values, str):
-        return regions.partial(values)
-    if isinstance(values, Mapping):
-        listed = [values.get(node) for node in regions.nodes.tolist()]
-    elif np.shape(values)[:1] == (len(regions),):
-        listed = np.asarray(values).tolist()
-    else:
-        raise HierarchyError(
-            f"expected a value for each of {len(regions)} nodes; got shape {np.shape(values)}"
-        )
-    return numbers(listed, lambda row: f"the value of {regions.describe(row)}")
 
 
 def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:

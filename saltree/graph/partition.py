@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.graph.boundaries import Boundaries, Cracks
 from saltree.graph.raster import Picture
 from saltree.graph.trees import gather_up

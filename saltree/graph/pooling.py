@@ -5,9 +5,9 @@ from typing import Literal, Protocol, get_args
 import numpy as np
 from PIL import Image
 
-from saltree._jit import frozen, kernel
-from saltree._options import check_choice, check_count
-from saltree._types import Array, Floats, Ints
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.options import check_choice, check_count
+from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError, OptionError
 from saltree.graph.raster import Labels
 from saltree.image import Grid

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._jit import frozen, kernel
-from saltree._types import Array, Bytes, Floats, Ints
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.types import Array, Bytes, Floats, Ints
 from saltree.errors import LimitError
 from saltree.image import Grid, ImageLike, read_image, rgb_to_lab
 

@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._types import Array, Bools, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.raster import Labels, Picture
 from saltree.graph.schema import ADJACENCY, INCLUSION, STRUCTURES

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from saltree._types import Bools, Bytes, Floats, Ints
+from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.regions import Regions
 

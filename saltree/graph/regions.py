@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import networkx as nx
 import numpy as np
 
-from saltree._types import Array, Bools, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError, StructureError
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.contraction import boundaries_at_all_scales

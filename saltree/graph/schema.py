@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from saltree._types import Floats, Ints
+from saltree._internal.types import Floats, Ints
 
 INCLUSION = "inclusion"
 ADJACENCY = "adjacency"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Array, Bools, Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Array, Bools, Floats, Ints
 
 
 def parents_of_merges(children: Ints) -> Ints:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import frozen, kernel
-from saltree._types import Bytes, Floats
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.types import Bytes, Floats
 
 _CODES = np.arange(256) / 255
 _LINEAR = np.where(_CODES > 0.04045, ((_CODES + 0.055) / 1.055) ** 2.4, _CODES / 12.92)

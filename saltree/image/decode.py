@@ -13,8 +13,8 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
-from saltree._files import PathLike
-from saltree._types import Array, Bytes
+from saltree._internal.files import PathLike
+from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
 
 #: Larger pictures are refused.

@@ -1,6 +1,6 @@
 """A photo to try things on."""
 
-from saltree._types import Bytes
+from saltree._internal.types import Bytes
 
 
 def demo_photo() -> Bytes:

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._jit import frozen, kernel
-from saltree._options import check_count
-from saltree._types import Array, Bytes, Ints
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.options import check_count
+from saltree._internal.types import Array, Bytes, Ints
 
 #: Builders analyze at most this number squared of pixels.
 DEFAULT_WORKING_SIZE = 400

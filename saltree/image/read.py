@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image
 
-from saltree._files import PathLike
-from saltree._jit import frozen
-from saltree._types import Array, Bytes, Floats
+from saltree._internal.files import PathLike
+from saltree._internal.jit import frozen
+from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.decode import Rows, check_size, decode
 

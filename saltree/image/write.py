@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from saltree._files import PathLike, check_writable, write_file
-from saltree._types import Array, Bytes, Floats
+from saltree._internal.files import PathLike, check_writable, write_file
+from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.read import ImageLike, bands, read_gray, read_image, read_rgba
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from saltree._options import check_count, check_number
+from saltree._internal.options import check_count, check_number
 from saltree.errors import LimitError
 from saltree.inference.energy import Energy
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from saltree._options import check_choice, check_number
-from saltree._types import Bools, Floats, Ints
+from saltree._internal.options import check_choice, check_number
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import NodeValues, node_values
 from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
 from saltree.graph.trees import components
+from saltree.graph.values import NodeValues, node_values
 from saltree.inference.strokes import Stroke, clamps_of_strokes
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ def _scalars(regions: Regions, values: NodeValues, role: str) -> Floats:
 
 def _read_confidence(regions: Regions, confidence: NodeValues | float) -> Floats:
     if isinstance(confidence, str | Mapping) or np.ndim(confidence):
-        trust = np.nan_to_num(_scalars(regions, confidence, "confidence"))  # type: ignore[arg-type]
+        trust = np.nan_to_num(_scalars(regions, confidence, "confidence"))
         if (trust < 0).any():
             row = int(trust.argmin())
             raise HierarchyError(f"the confidence of {regions.describe(row)} is {trust[row]}")

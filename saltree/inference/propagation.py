@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.inference.energy import Energy
 
 

@@ -7,12 +7,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from saltree._options import check_choice, check_count, check_number
-from saltree._sparse import factorize
-from saltree._types import Floats, Ints
+from saltree._internal.options import check_choice, check_count, check_number
+from saltree._internal.sparse import factorize
+from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import NodeValues
+from saltree.graph.values import NodeValues
 from saltree.inference.energy import Energy, read_energy
 from saltree.inference.propagation import propagate_on_tree, propagate_with_loops, residual
 from saltree.inference.strokes import Stroke

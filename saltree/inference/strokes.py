@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._files import PathLike
-from saltree._types import Floats, Ints
+from saltree._internal.files import PathLike
+from saltree._internal.types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.image import read_gray

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._files import PathLike, check_format, reading, write_file
-from saltree._types import Array
+from saltree._internal.files import PathLike, check_format, reading, write_file
+from saltree._internal.types import Array
 from saltree.graph import Hierarchy
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk

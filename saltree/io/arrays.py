@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saltree._types import Array
+from saltree._internal.types import Array
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.reading import column_names

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.graph.partition import Partition
 from saltree.graph.trees import common_ancestors, gather_up, join, root_of
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._types import Floats, Ints
+from saltree._internal.types import Floats, Ints
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions, from_merges
 from saltree.graph.assemble import assemble_tree, consecutive_labels

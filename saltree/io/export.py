@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 import networkx as nx
 import numpy as np
 
-from saltree._files import PathLike, reading, write_file
-from saltree._options import check_choice
-from saltree._tables import to_csv
+from saltree._internal.files import PathLike, reading, write_file
+from saltree._internal.options import check_choice
+from saltree._internal.tables import to_csv
 from saltree.errors import OptionError
 from saltree.io.archive import BULK, SUFFIX, encode_archive
 from saltree.io.arrays import to_arrays

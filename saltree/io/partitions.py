@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._types import Ints
+from saltree._internal.types import Ints
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, consecutive_labels

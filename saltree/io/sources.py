@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import TypeGuard
 
-from saltree._files import PathLike
-from saltree._types import Bytes
+from saltree._internal.files import PathLike
+from saltree._internal.types import Bytes
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_image
 from saltree.io.archive import SUFFIX, load

@@ -9,8 +9,8 @@ import os
 
 import numpy as np
 
-from saltree._files import PathLike, write_file
-from saltree._types import Array, Floats
+from saltree._internal.files import PathLike, write_file
+from saltree._internal.types import Array, Floats
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.assemble import assemble_tree

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from saltree._options import check_choice, check_count, check_share
-from saltree._threads import one_thread
-from saltree._types import Floats
+from saltree._internal.options import check_choice, check_count, check_share
+from saltree._internal.threads import one_thread
+from saltree._internal.types import Floats
 from saltree.metrics.evaluation import Evaluation, summarize
 from saltree.metrics.tables import FORMATS, per_image_table, summary_table
 

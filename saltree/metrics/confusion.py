@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._types import Array, Bools, Floats
+from saltree._internal.types import Array, Bools, Floats
 
 BETA_SQUARED = 0.3
 # Published S and E add this to denominators, which lowers the score of a very small object.

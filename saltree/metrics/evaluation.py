@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from saltree._types import Floats
+from saltree._internal.types import Floats
 from saltree.errors import SaltreeError
 from saltree.image import ImageLike
 from saltree.metrics.confusion import f_measure

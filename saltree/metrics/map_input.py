@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from saltree._types import Array, Bools, Floats
+from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import ImageError
 from saltree.image import ImageLike, read_gray, read_rgba
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from saltree._jit import summing_kernel
-from saltree._options import check_count, check_number
-from saltree._types import Floats, Ints
+from saltree._internal.jit import summing_kernel
+from saltree._internal.options import check_count, check_number
+from saltree._internal.types import Floats, Ints
 from saltree.errors import ImageError
 from saltree.graph.partition import Partition
 from saltree.graph.raster import Picture

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Bools, Floats
+from saltree._internal.jit import kernel
+from saltree._internal.types import Bools, Floats
 from saltree.metrics.confusion import EPSILON
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._types import Array, Ints
+from saltree._internal.types import Array, Ints
 from saltree.errors import ImageError
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from saltree._tables import to_csv, to_markdown, to_text
-from saltree._types import Floats
+from saltree._internal.tables import to_csv, to_markdown, to_text
+from saltree._internal.types import Floats
 from saltree.metrics.evaluation import TITLES
 
 #: The suffix of each format's file.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from saltree._jit import kernel
-from saltree._types import Array, Bools, Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.image import to_bytes
 from saltree.metrics.confusion import Confusion, ratio
 

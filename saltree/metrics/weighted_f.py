@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Bools, Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.metrics.confusion import f_measure, ratio
 
 _RADIUS = 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._options import check_number
-from saltree._types import Floats
+from saltree._internal.options import check_number
+from saltree._internal.types import Floats
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import STACK, TREE
 from saltree.image import ImageLike

@@ -1,6 +1,6 @@
 """The model `dino`: a trained head on frozen DINOv2 features, refined on the graph."""
 
-from saltree._files import PathLike
+from saltree._internal.files import PathLike
 from saltree.cues.dino import ATTRIBUTE, pool_dino
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE
 from saltree.graph import Hierarchy, Regions

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Array, Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.trees import gather_down
 
 

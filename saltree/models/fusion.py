@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from saltree._options import check_choice
-from saltree._types import Floats
+from saltree._internal.options import check_choice
+from saltree._internal.types import Floats
 from saltree.cues.base import scalar
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint

@@ -3,7 +3,7 @@ and discriminative classifier", 2015."""
 
 from collections.abc import Sequence
 
-from saltree._options import check_flag
+from saltree._internal.options import check_flag
 from saltree.cues import (
     CenterBoundaryPrior,
     ClusterSmoothing,

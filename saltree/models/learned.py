@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._options import check_number
-from saltree._types import Floats
+from saltree._internal.options import check_number
+from saltree._internal.types import Floats
 from saltree.cues import Cue, score
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions

@@ -7,8 +7,8 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from saltree._files import PathLike, check_format, reading, write_file
-from saltree._options import check_number
+from saltree._internal.files import PathLike, check_format, reading, write_file
+from saltree._internal.options import check_number
 from saltree.builders import BUILDERS
 from saltree.cues.base import CueLike
 from saltree.cues.dino import Dino

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Self, overload
 
-from saltree._options import check_choice
-from saltree._types import Floats
+from saltree._internal.options import check_choice
+from saltree._internal.types import Floats
 from saltree.builders import bpt
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy

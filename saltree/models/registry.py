@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-from saltree._files import PathLike
-from saltree._options import check_choice
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_choice
 from saltree.builders import BUILDERS
 from saltree.cues import Cue
 from saltree.graph import Hierarchy

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from saltree._options import check_choice, check_count, check_flag
+from saltree._internal.options import check_choice, check_count, check_flag
 from saltree.cues import (
     SOH,
     Affinity,

@@ -18,7 +18,7 @@ from typing import Any, Protocol
 import cloudpickle
 from PIL import Image
 
-from saltree._source import source_digest
+from saltree._internal.source import source_digest
 from saltree.errors import ClusterError, OptionError
 
 # Enough work is queued ahead that one slow item leaves no worker idle.

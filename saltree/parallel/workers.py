@@ -9,8 +9,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
-from saltree._files import cause
-from saltree._options import check_count, check_flag
+from saltree._internal.files import cause
+from saltree._internal.options import check_count, check_flag
 from saltree.errors import DatasetError, OptionError
 from saltree.parallel.pools import DaskPool, Pool, ProcessPool, WorkerDiedError, cores
 from saltree.parallel.progress import with_progress

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from matplotlib.axes import Axes
 
-from saltree._types import Array
+from saltree._internal.types import Array
 from saltree.metrics import Evaluation
 from saltree.viz.plots import current_axes
 

@@ -9,8 +9,9 @@ from matplotlib.collections import LineCollection
 
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
-from saltree.graph.painting import NodeValues, Painting, node_values
+from saltree.graph.painting import Painting
 from saltree.graph.schema import TREE
+from saltree.graph.values import NodeValues, node_values
 from saltree.viz.layout import tree_layout
 from saltree.viz.plots import current_axes, plot_map, plot_partition
 

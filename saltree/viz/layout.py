@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._types import Floats
+from saltree._internal.types import Floats
 from saltree.graph import Regions
 from saltree.graph.schema import TREE
 from saltree.graph.trees import gather_up, span_starts

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from saltree._files import PathLike, write_file
-from saltree._options import check_choice
-from saltree._types import Floats, Ints
+from saltree._internal.files import PathLike, write_file
+from saltree._internal.options import check_choice
+from saltree._internal.types import Floats, Ints
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
-from saltree._types import Bytes
+from saltree._internal.types import Bytes
 from saltree.graph.raster import Picture
 from saltree.image import ImageLike
 from saltree.metrics import Comparison

@@ -6,8 +6,8 @@ from skimage import data
 
 import saltree
 from saltree.batch import train_recipe
-from saltree.batch.table import empty_margin
 from saltree.metrics import binarize
+from saltree.training.table import empty_margin
 from tests import pictures
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._threads import one_thread
-from saltree._types import Floats
+from saltree._internal.threads import one_thread
+from saltree._internal.types import Floats
 from saltree.builders.contours.local import Gradients, local_gradients, weighted_sum
 from saltree.builders.contours.spectral import spectral_gradients
 from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel, summing_kernel
-from saltree._types import Array, Bytes, Floats, Ints
+from saltree._internal.jit import kernel, summing_kernel
+from saltree._internal.types import Array, Bytes, Floats, Ints
 
 N_ORIENTATIONS = 8
 # Of the contour, counterclockwise from the horizontal. Its normal is (cos, sin) in (row, column).

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Bytes, Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.builders.contours.filters import BLOCK, N_ORIENTATIONS, mirror, rotated_window
 
 # What one pixel adds to a histogram. Twice a disc of radius 6 then still fits in 16 bits.

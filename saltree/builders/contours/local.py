@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from saltree._types import Bytes, Floats
+from saltree._internal.types import Bytes, Floats
 from saltree.builders.contours.filters import (
     N_ORIENTATIONS,
     add_doubled,

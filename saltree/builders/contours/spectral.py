@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._sparse import factorize
-from saltree._types import Floats
+from saltree._internal.jit import kernel
+from saltree._internal.sparse import factorize
+from saltree._internal.types import Floats
 from saltree.builders.contours.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
 from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.graph.boundaries import Boundaries, Cracks

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from saltree._jit import summing_kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import summing_kernel
+from saltree._internal.types import Floats, Ints
 from saltree.builders.contours.filters import BLOCK, correlate, rotated_window
 
 N_TEXTONS = 24

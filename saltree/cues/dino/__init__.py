@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._files import PathLike
-from saltree._options import check_count
-from saltree._types import Floats
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_count
+from saltree._internal.types import Floats
 from saltree.cues.base import Cue
 from saltree.cues.dino.backbone import DEFAULT_BACKBONE, patch_features
 from saltree.graph import Hierarchy, Regions

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from saltree._files import PathLike
-from saltree._options import check_choice
-from saltree._types import Bytes, Floats
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_choice
+from saltree._internal.types import Bytes, Floats
 from saltree.cues.dino import network
 from saltree.errors import BackboneError
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from saltree._types import Array
+from saltree._internal.types import Array
 
 SIDE, PATCH, WIDTH, HEADS = 308, 14, 384, 6
 GRID = SIDE // PATCH

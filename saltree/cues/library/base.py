@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._threads import one_thread
-from saltree._types import Array, Floats
+from saltree._internal.jit import kernel
+from saltree._internal.threads import one_thread
+from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue
 from saltree.cues.library.pixels import color_codes, texture_codes
 from saltree.graph import Regions

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from saltree._jit import summing_kernel
-from saltree._types import Array, Floats
+from saltree._internal.jit import summing_kernel
+from saltree._internal.types import Array, Floats
 from saltree.cues.library.base import TINY, Features, Scene
 from saltree.cues.library.pixels import barrier_distance, gradient
 from saltree.graph import Regions

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from saltree._jit import kernel
-from saltree._types import Floats, Ints
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
 from saltree.cues.histograms import pixel_bins, renumbered
 from saltree.graph import Regions
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._types import Array, Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue, scalar
 from saltree.cues.library.base import TINY, Features, Scene, weighted
 from saltree.cues.library.paths import Roads

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._types import Array
+from saltree._internal.types import Array
 from saltree.cues.library.base import SIDES, TINY, Features, Scene, weighted
 from saltree.graph import Regions
 

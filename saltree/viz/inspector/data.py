@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 
-from saltree._types import Ints
+from saltree._internal.types import Ints
 from saltree.analysis.explain import Explainer
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions

@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from saltree._files import PathLike, check_writable, write_file
+from saltree._internal.files import PathLike, check_writable, write_file
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
 from saltree.models import Pipeline

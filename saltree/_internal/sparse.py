@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from saltree._types import Floats
+from saltree._internal.types import Floats
 
 
 def factorize(matrix: Any) -> Callable[[Floats], Floats]:

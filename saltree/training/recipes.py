@@ -9,12 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from saltree._files import PathLike
-from saltree._options import check_choice
-from saltree.batch.building import Building
-from saltree.batch.examples import find_examples, hold_out, split
-from saltree.batch.table import NodeTable, Sampling, tabulate
-from saltree.batch.train import fit, validated
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_choice
 from saltree.cues import Columns, Context, Cue, Dino, Shape
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError
@@ -24,6 +20,10 @@ from saltree.models.classifiers import Stored, as_stored
 from saltree.models.dino import DinoModel
 from saltree.models.registry import Step
 from saltree.parallel import Scheduler, Workers
+from saltree.training.building import Building
+from saltree.training.examples import find_examples, hold_out, split
+from saltree.training.table import NodeTable, Sampling, tabulate
+from saltree.training.train import fit, validated
 
 SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)
 

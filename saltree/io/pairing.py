@@ -1,23 +1,15 @@
-"""Finding pictures and saved graphs in folders, and pairing them by name."""
+"""Pairing the files of two folders by name."""
 
-import os
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from saltree._files import PathLike
-from saltree.batch.stamps import without_own_results
+from saltree._internal.files import PathLike
 from saltree.errors import DatasetError
-from saltree.io.archive import SUFFIX
+from saltree.io.folders import find_files, inputs_in
 from saltree.parallel import listing
-
-# Formats that need a Pillow plugin are listed too, so that they fail by name and are not missed.
-PICTURES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
-)
 
 
 class Pair(NamedTuple):
@@ -31,27 +23,6 @@ class Pair(NamedTuple):
 
     def __str__(self) -> str:
         return str(self.image)
-
-
-def find_files(
-    folder: Path, suffixes: Collection[str] = PICTURES, skip: Iterable[Path] = ()
-) -> Iterator[Path]:
-    """Yield the files in a folder and below it, in order, but no hidden ones."""
-
-    def refuse(error: OSError) -> None:
-        raise error
-
-    seen = {path.resolve() for path in skip}
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        seen.add(Path(parent).resolve())
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and Path(parent, name).resolve() not in seen
-        )
-        for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in suffixes:
-                yield Path(parent, name)
 
 
 def pairing_name(relative: Path) -> str:
@@ -73,10 +44,6 @@ def find_pictures(source: PathLike) -> Found:
 def find_inputs(source: PathLike) -> Found:
     """Find pictures and saved graphs."""
     return _found(Path(source), inputs_in)
-
-
-def inputs_in(folder: Path, skip: Iterable[Path] = ()) -> list[Path]:
-    return without_own_results(list(find_files(folder, PICTURES | {SUFFIX}, skip)))
 
 
 def _found(root: Path, search: Callable[[Path], Iterable[Path]]) -> Found:

@@ -3,10 +3,10 @@
 import math
 from typing import TypeVar
 
-from saltree._files import PathLike
-from saltree._options import check_count, check_share
-from saltree.batch.files import Pair, find_inputs, pair_with_masks
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_count, check_share
 from saltree.errors import DatasetError, OptionError
+from saltree.io.pairing import Pair, find_inputs, pair_with_masks
 from saltree.io.sources import is_graph_file
 
 T = TypeVar("T")

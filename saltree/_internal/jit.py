@@ -12,7 +12,7 @@ from numba.core import event
 from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
-from saltree._types import Array
+from saltree._internal.types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

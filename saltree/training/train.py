@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from saltree._files import PathLike
-from saltree._options import check_number
-from saltree.batch.building import Building
-from saltree.batch.cases import Case
-from saltree.batch.compare import score_cases
-from saltree.batch.examples import find_examples, hold_out
-from saltree.batch.files import Pair
-from saltree.batch.table import PURITY, NodeTable, Sampling, tabulate
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_number
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
+from saltree.image import to_bytes
+from saltree.io.pairing import Pair
+from saltree.metrics import Evaluation, MapScores, score_map
 from saltree.models import KONG_CUES, Learned, NodeModel, Pipeline, features
 from saltree.models.kong import REINFORCEMENT
 from saltree.models.registry import Step
 from saltree.parallel import Scheduler, Workers
+from saltree.training.building import Building
+from saltree.training.examples import find_examples, hold_out
+from saltree.training.table import PURITY, NodeTable, Sampling, tabulate
 
 _USUAL: dict[str, dict[str, Any]] = {"pyramid": {}}
 
@@ -114,11 +115,18 @@ def train(
 def validated(model: NodeModel, n_fitted: int, held_out: list[Pair], workers: Workers) -> NodeModel:
     """Return the model with its record of training."""
     record: dict[str, Any] = {"images": n_fitted}
-    cases = [Case(image.stem, mask, image, {}) for image, mask in held_out if mask]
-    if cases:
-        scores = score_cases({"model": Pipeline.of(model).map}, cases, workers).summary("model")
-        record["validation"] = {"images": len(cases)} | {k: round(v, 4) for k, v in scores.items()}
+    if held_out:
+        evaluation = Evaluation()
+        for scores in workers.map_all(partial(_score, model), held_out):
+            evaluation.add_scores(scores)
+        summary = {key: round(value, 4) for key, value in evaluation.summary().items()}
+        record["validation"] = {"images": len(held_out)} | summary
     return replace(model, training=record)
+
+
+def _score(model: NodeModel, example: Pair) -> MapScores:
+    assert example.mask is not None
+    return score_map(to_bytes(Pipeline.of(model).map(example.image)), example.mask)
 
 
 def _unfitted(classifier: Any) -> Any:

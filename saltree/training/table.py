@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._options import check_flag
-from saltree._types import Bools, Floats, Ints
-from saltree.analysis.objects import OBJECT_SHARE, object_share
-from saltree.batch.building import Building
-from saltree.batch.files import Pair
+from saltree._internal.options import check_flag
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
+from saltree.graph.truth import OBJECT_SHARE, object_share
+from saltree.io.pairing import Pair
 from saltree.io.sources import read_source
 from saltree.metrics import read_mask
 from saltree.parallel import Workers
+from saltree.training.building import Building
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
-from saltree.batch.files import Pair
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import BUILDER
 from saltree.io import load
+from saltree.io.pairing import Pair
 from saltree.io.sources import is_graph_file
 from saltree.models.pipeline import builder_with
 from saltree.models.registry import Step

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from saltree._files import write_file
-from saltree._types import Bytes
+from saltree._internal.files import write_file
+from saltree._internal.types import Bytes
 from saltree.errors import DatasetError
 from saltree.image.write import encode_png
 from saltree.io.archive import SUFFIX

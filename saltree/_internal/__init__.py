@@ -1,0 +1,1 @@
+"""Plumbing that all parts share: files, compilation, option checks, tables and threads."""
