@@ -176,7 +176,7 @@ def _scalars(regions: Regions, values: NodeValues, role: str) -> Floats:
 
 
 def _read_confidence(regions: Regions, confidence: NodeValues | float) -> Floats:
-    if isinstance(confidence, str | Mapping) or np.ndim(confidence):
+    if not isinstance(confidence, int | float | np.number):
         trust = np.nan_to_num(_scalars(regions, confidence, "confidence"))
         if (trust < 0).any():
             row = int(trust.argmin())
