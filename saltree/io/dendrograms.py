@@ -28,7 +28,39 @@ def from_linkage(
 ) -> Hierarchy:
     """Make a merge tree of a SciPy linkage matrix over the regions of a label image.
 
-    Observation k is the k-th smallest label. The options are those of `saltree.from_merges`.
+    Parameters
+    ----------
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    labels : array of int, H x W
+        Observation k is the region with the k-th smallest label.
+    linkage : array, (N - 1) x 4
+        The merges of the N regions. Their distances become the altitudes.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    FormatError
+        If the matrix does not have four columns.
+    HierarchyError
+        If its merges do not join the regions into one tree.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> from scipy.cluster.hierarchy import linkage
+    >>> gray = np.array([[0.0, 0.1, 0.9]])
+    >>> h = saltree.io.from_linkage(gray, [[0, 1, 2]], linkage(gray.T))
+    >>> h.cut(2).graph["labels"].tolist()
+    [[3, 3, 2]]
     """
     matrix = np.asarray(linkage, np.float64)
     if matrix.ndim != 2 or matrix.shape[1] != 4:
@@ -39,11 +71,53 @@ def from_linkage(
 
 
 def to_linkage(h: Hierarchy) -> Floats:
-    """Return a merge tree as a SciPy linkage matrix."""
+    """Return a merge tree as a SciPy linkage matrix.
+
+    SciPy orders merges by height, so the heights rise strictly: an altitude that is not above all
+    before it is raised to the next float above them. ``cut_tree`` and ``fcluster`` then give the
+    partition of ``h.cut(k)`` for every k. If an altitude is negative, all are shifted up to 0.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree. Observation k is ``h.leaves[k]``.
+
+    Returns
+    -------
+    ndarray, (N - 1) x 4
+        The two children, the height and the number of leaves of each merge.
+
+    Raises
+    ------
+    StructureError
+        If `h` is not a merge tree.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> from scipy.cluster.hierarchy import fcluster
+    >>> h = saltree.bpt(saltree.demo_photo(), 30)
+    >>> len(set(fcluster(saltree.io.to_linkage(h), 5, "maxclust")))
+    5
+    """
     regions = Regions(h)
     unions, children = _numbered_merges(regions)
     sizes = gather_up(regions.parent, regions.is_leaf)
-    return np.column_stack([children, regions["altitude"][unions], sizes[unions]])
+    heights = _strictly_rising(rising_altitudes(regions)[unions])
+    return np.column_stack([children, heights, sizes[unions]])
+
+
+def _strictly_rising(altitudes: Floats) -> Floats:
+    """Break the ties of sorted altitudes by the smallest steps that floats have."""
+    heights = np.abs(altitudes - altitudes.min(initial=0), dtype=np.float64)
+    # Some programs read the floats below `tiny` as 0.
+    heights[1:] = heights[1:].clip(min=np.finfo(np.float64).tiny)
+    # As integers, positive floats keep their order, and the next float is 1 more.
+    steps = np.arange(len(heights))
+    rising: Floats = (np.maximum.accumulate(heights.view(np.int64) - steps) + steps).view(
+        np.float64
+    )
+    return rising
 
 
 def from_higra(
@@ -55,17 +129,40 @@ def from_higra(
     labels: ArrayLike | None = None,
     adjacency: str = "all",
 ) -> Hierarchy:
-    """Make a merge tree of a ``higra.Tree``. A node with many children becomes several merges.
+    """Make a merge tree of a Higra tree. A node with many children becomes several merges.
 
     Parameters
     ----------
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    tree : higra.Tree
+        A tree over the pixels, or over the regions of `labels`.
     altitudes : array, optional
         One for each node; they give the order of the merges. By default the nodes' order does.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
     labels : array of int, H x W, optional
         The leaf of each pixel, for a tree over regions: ``rag.vertex_map`` in the image's shape.
         By default the leaves are the pixels.
-    n_regions, adjacency
-        As in `saltree.from_merges`.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    FormatError
+        If the tree has another number of leaves, or the altitudes do not fit its nodes.
+
+    Examples
+    --------
+    >>> import higra, numpy as np, saltree
+    >>> h = saltree.io.from_higra(np.zeros((1, 3)), higra.Tree([3, 3, 4, 4, 4]))
+    >>> h.cut(2).graph["labels"].tolist()
+    [[3, 3, 2]]
     """
     picture = Picture.read(image, None)
     if labels is None:
@@ -88,7 +185,32 @@ def from_higra(
 
 
 def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
-    """Return a merge tree as a ``higra.Tree`` and its altitudes, made to rise as Higra expects."""
+    """Return a merge tree as a Higra tree with its altitudes. It needs Higra.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree. Higra's leaf k is ``h.leaves[k]``.
+
+    Returns
+    -------
+    tree : higra.Tree
+        The same merges.
+    altitudes : ndarray
+        One for each node, raised to the highest before it, since Higra expects them to rise.
+
+    Raises
+    ------
+    StructureError
+        If `h` is not a merge tree.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> tree, altitudes = saltree.io.to_higra(saltree.bpt(saltree.demo_photo(), 30))
+    >>> tree.num_leaves(), len(altitudes)
+    (30, 59)
+    """
     import higra
 
     regions = Regions(h)

@@ -30,13 +30,31 @@ def from_partitions(
 
     Parameters
     ----------
-    n_regions, adjacency
-        As in `saltree.from_merges`.
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    partitions : list of arrays of int, H x W
+        Each region of a finer one lies in one region of every coarser one.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
 
     Raises
     ------
     HierarchyError
         If they are not nested. The message names the partitions, their labels and two pixels.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> h = saltree.io.from_partitions(np.zeros((1, 4)), [[[0, 1, 2, 3]], [[0, 0, 1, 1]]])
+    >>> len(h.cut(altitude=1))
+    2
     """
     picture = Picture.read(image, None)
     given = [np.asarray(labels) for labels in partitions]

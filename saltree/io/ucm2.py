@@ -21,6 +21,9 @@ from saltree.graph.trees import common_ancestors, components
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_by_rank
 
+#: The strength of a merge at altitude 0, since 0 means that there is no contour.
+_FAINTEST = 1e-9
+
 
 def from_ucm2(
     image: ImageLike,
@@ -29,14 +32,43 @@ def from_ucm2(
     *,
     adjacency: str = "all",
 ) -> Hierarchy:
-    """Make a merge tree of a ``ucm2`` array, or of a MATLAB file that holds one.
+    """Make a merge tree of an ultrametric contour map in Berkeley's ``ucm2`` layout.
 
     ``h.cut(altitude=t)`` then gives the regions of ``ucm2 <= t``.
 
     Parameters
     ----------
-    n_regions, adjacency
-        As in `saltree.from_merges`.
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    ucm2 : array, (2H + 1) x (2W + 1), or path
+        The map, or a MATLAB file of version 7 or older with a variable ``ucm2``.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, or the map has another shape or a negative value.
+
+    References
+    ----------
+    P. Arbeláez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image
+    segmentation", IEEE TPAMI 33(5), 2011.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> photo = saltree.demo_photo()
+    >>> ucm2 = saltree.io.to_ucm2(saltree.bpt(photo, 30))
+    >>> len(saltree.io.from_ucm2(photo, ucm2, n_regions=10).leaves)
+    10
     """
     picture = Picture.read(image, None)
     height, width = picture.grid.shape
@@ -77,13 +109,44 @@ def _read(path: PathLike) -> Array:
 
 
 def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
-    """Return the ultrametric contour map of a merge tree, and write it as a MATLAB file if asked.
+    """Return the ultrametric contour map of a merge tree, in 0-1 as Berkeley's tools need it.
 
-    ``to_ucm2(h)[2::2, 2::2]`` is the same map at the size of the image. Altitudes that fall are
-    raised to the highest before them, so that thresholds agree with `Hierarchy.cut`.
+    Altitudes that fall are raised to the highest before them, so each threshold gives a cut. If
+    they lie in 0-1 they are kept. Else they are shifted up until none is negative, and divided by
+    the highest if that is above 1. A merge at 0 gets a tiny strength below all others, so that
+    the regions of ``ucm2 == 0`` are the leaves.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree.
+    path : path, optional
+        Also write the map to this MATLAB file, as the variable ``ucm2``.
+
+    Returns
+    -------
+    ndarray, (2H + 1) x (2W + 1)
+        Its entries ``[2::2, 2::2]`` are the same map at the size of the image.
+
+    Raises
+    ------
+    StructureError
+        If `h` is not a merge tree.
+
+    References
+    ----------
+    P. Arbeláez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image
+    segmentation", IEEE TPAMI 33(5), 2011.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> ucm2 = saltree.io.to_ucm2(saltree.bpt(saltree.demo_photo(), 30))
+    >>> ucm2.shape, float(ucm2.max())
+    ((801, 1201), 1.0)
     """
     regions = Regions(h)
-    altitudes = rising_altitudes(regions)
+    altitudes = _contour_strengths(rising_altitudes(regions))
     rows = label_image(regions, regions.is_leaf, np.arange(len(regions)))
     rows = regions.picture.grid.enlarge(rows).astype(np.int64) % len(regions)  # outside: the root
     contours = np.zeros(tuple(2 * side + 1 for side in rows.shape))
@@ -101,3 +164,11 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
         savemat(stream, {"ucm2": contours}, do_compression=True)
         write_file(path, stream.getvalue())
     return contours
+
+
+def _contour_strengths(altitudes: Floats) -> Floats:
+    """Bring altitudes above 0 and up to 1, with their order and their ties."""
+    scaled = altitudes - altitudes.min(initial=0)
+    scaled /= scaled.max(initial=1)
+    faintest = min(_FAINTEST, float(scaled[scaled > 0].min(initial=1)) / 2)
+    return np.where(scaled > 0, scaled, faintest)

@@ -65,11 +65,61 @@ def test_ucm2_thresholds_are_cuts(scene, tmp_path, working_size):
     h = saltree.bpt(scene, 12, working_size=working_size)
     io.to_ucm2(h, tmp_path / "a.mat")
     contours, back = loadmat(tmp_path / "a.mat")["ucm2"], io.from_ucm2(scene, tmp_path / "a.mat")
-    for altitude in np.unique(contours):
-        expected = label(contours <= altitude, connectivity=2)[1::2, 1::2]
+    altitudes = np.unique(io.to_higra(h)[1])
+    assert altitudes.max() > contours.max() == 1
+    for altitude, threshold in zip(altitudes, np.unique(contours), strict=True):
+        expected = label(contours <= threshold, connectivity=2)[1::2, 1::2]
         assert same_partition(expected, h.cut(altitude=altitude).graph["labels"])
-        assert same_partition(expected, back.cut(altitude=altitude).graph["labels"])
+        assert same_partition(expected, back.cut(altitude=threshold).graph["labels"])
     np.testing.assert_array_equal(io.to_ucm2(back), contours)
+
+
+def row_of_four(altitudes):
+    return saltree.from_merges(noise((1, 4)), [[0, 1, 2, 3]], [[0, 1], [4, 2], [5, 3]], altitudes)
+
+
+@pytest.mark.parametrize(
+    ("altitudes", "strengths"),
+    [
+        ([0.1, 0.2, 0.5], [0.1, 0.2, 0.5]),
+        ([20, 10, 80], [0.25, 0.25, 1]),
+        ([0, 0, 0], [1e-9] * 3),
+        ([0, 1e-12, 1], [5e-13, 1e-12, 1]),
+        ([-3, -1, 1], [1e-9, 0.5, 1]),
+    ],
+)
+def test_a_ucm2_lies_in_0_to_1_and_keeps_every_leaf(altitudes, strengths):
+    contours = io.to_ucm2(row_of_four(altitudes))
+    assert contours[1, 2:-1:2].tolist() == strengths
+    assert len(io.from_ucm2(noise((1, 4)), contours).leaves) == 4
+
+
+def check_scipy_cuts(h):
+    linkage = io.to_linkage(h)
+    assert scipy_hierarchy.is_valid_linkage(linkage)
+    leaf = np.searchsorted(h.leaves, h.labels)
+    for k in range(1, len(h.leaves) + 1):
+        ours = h.cut(k).graph["labels"]
+        assert same_partition(scipy_hierarchy.cut_tree(linkage, k)[leaf, 0], ours)
+        assert same_partition(scipy_hierarchy.fcluster(linkage, k, "maxclust")[leaf], ours)
+
+
+@given(trees(reduced=False).filter(lambda h: len(h) > 3))
+def test_scipy_gives_every_cut_of_a_random_tree(h):
+    check_scipy_cuts(h)
+
+
+@pytest.mark.parametrize("altitudes", [[0, 0, 0], [5, 5, 5], [3, 2, 1], [-2, -2, 1], [-0.0] * 3])
+def test_scipy_gives_every_cut_where_altitudes_tie_or_fall(altitudes):
+    check_scipy_cuts(row_of_four(altitudes))
+
+
+def test_scipy_gives_every_cut_of_a_photo(photo):
+    check_scipy_cuts(saltree.bpt(photo, 25))
+
+
+def test_a_linkage_keeps_altitudes_that_rise():
+    assert io.to_linkage(row_of_four([0, 2.5, 70]))[:, 2].tolist() == [0, 2.5, 70]
 
 
 def test_bad_ucm2_files_are_named(scene, tmp_path):
