@@ -1,8 +1,8 @@
 """The graph of regions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from numbers import Integral
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import networkx as nx
 import numpy as np
@@ -16,8 +16,9 @@ from saltree.graph.raster import OUTSIDE, Picture
 from saltree.graph.reading import read_bulk
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
-from saltree.graph.schema import INCLUSION, NODE_ATTRIBUTES, STRUCTURES, TREE
+from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
 from saltree.graph.summary import summary_html
+from saltree.graph.tree_view import tree_view
 
 
 class Hierarchy(nx.Graph):  # type: ignore[misc]
@@ -70,13 +71,38 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     @property
     def tree(self) -> nx.DiGraph:
         """A live, read-only view of the inclusion edges, directed from parent to child."""
-        return nx.subgraph_view(self.to_directed(as_view=True), filter_edge=self._is_parent)
+        return tree_view(self)
 
     def to_undirected_class(self) -> type[Self]:
         return type(self)
 
-    def _is_parent(self, u: int, v: int) -> bool:
-        return u > v and self.get_edge_data(u, v, {}).get("kind") == INCLUSION
+    def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
+        """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
+        self._protect(u_of_edge, v_of_edge, attr)
+        super().add_edge(u_of_edge, v_of_edge, **attr)
+
+    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
+        """Add edges as networkx does, but never in place of inclusion or adjacency edges."""
+
+        def checked() -> Iterator[Any]:
+            neighborhoods = self._adj
+            for edge in ebunch_to_add:
+                if len(edge) in (2, 3):  # networkx refuses the others
+                    u, v, *data = edge
+                    if v in neighborhoods.get(u, ()):
+                        self._protect(u, v, attr | dict(*data))
+                yield edge
+
+        super().add_edges_from(checked(), **attr)
+
+    def _protect(self, u: Hashable, v: Hashable, changes: dict[str, Any]) -> None:
+        kind = self.get_edge_data(u, v, {}).get("kind")
+        if kind in EDGE_KINDS and changes.get("kind", kind) != kind:
+            raise HierarchyError(
+                f"nodes {u!r} and {v!r} have an {kind} edge, and one of kind "
+                f"{changes['kind']!r} would replace it; skip the pairs for which h.has_edge(u, v), "
+                "or give their edge an attribute of your own"
+            )
 
     def region(self, node: int) -> Region:
         """Return a node with its context, as a cue would receive it."""
@@ -196,10 +222,12 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         except HierarchyError as error:
             return f"<Hierarchy of {len(self)} nodes, invalid: {error}>"
         height, width = self.image_shape
+        others = {"other nodes": regions.other_nodes, "other edges": regions.other_edges}
+        added = "".join(f"; {noun}: {len(each)}" for noun, each in others.items() if each)
         return (
             f"<Hierarchy: {STRUCTURES[regions.structure]} of a {width} x {height} image; "
-            f"{len(self)} nodes, {regions.is_leaf.sum()} leaves, "
-            f"{len(regions.adjacency)} adjacency edges>"
+            f"{len(regions)} nodes, {regions.is_leaf.sum()} leaves, "
+            f"{len(regions.adjacency)} adjacency edges{added}>"
         )
 
     __str__ = __repr__

@@ -148,8 +148,9 @@ def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
     if not isinstance(cut, nx.Graph):
         return select_cut(regions, cut)
     chosen = np.zeros(len(regions), bool)
-    chosen[[regions.row(node) for node in cut]] = True
-    for node, box in cut.nodes(data="bbox"):
+    boxes = {node: box for node, box in cut.nodes(data="bbox") if node not in regions.other_nodes}
+    chosen[[regions.row(node) for node in boxes]] = True
+    for node, box in boxes.items():
         if box is not None and box != regions.graph.nodes[node].get("bbox"):
             raise HierarchyError(f"this cut is of another graph: its node {node} is another region")
     return chosen

@@ -97,6 +97,11 @@ class Labels:
         """The ids that occur, in ascending order."""
         return np.flatnonzero(self.counts[:-1])
 
+    @cached_property
+    def ids(self) -> frozenset[int]:
+        """The same ids as a set."""
+        return frozenset(self.nodes.tolist())
+
     def table(self, values: Array, outside: float) -> Array:
         """Turn one value for each of `nodes` into a table that the layers can index."""
         table = np.full((len(self.counts), *values.shape[1:]), outside, values.dtype)

@@ -1,10 +1,10 @@
 """Reading a graph's nodes and edges into arrays, and saying why when that fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -134,9 +134,9 @@ class Edges(Table):
         The rows of each edge's nodes, with `first` < `second`: child and parent, for inclusion.
     """
 
-    def __init__(self, nodes: Ints, ends: Ints, data: list[dict[str, Any]]) -> None:
-        self.first, self.second = ends if nodes[-1] == len(nodes) - 1 else nodes.searchsorted(ends)
-        super().__init__(data, lambda row: f"edge ({ends[0, row]}, {ends[1, row]})")
+    def __init__(self, nodes: Ints, first: Ints, second: Ints, data: list[dict[str, Any]]) -> None:
+        self.first, self.second = first, second
+        super().__init__(data, lambda row: f"edge ({nodes[first[row]]}, {nodes[second[row]]})")
 
 
 def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
@@ -155,41 +155,81 @@ def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
     return structure, picture, labels
 
 
-def read_nodes(h: nx.Graph) -> tuple[Ints, list[dict[str, Any]]]:
-    """Return the node ids in ascending order, and their attribute dicts."""
-    data = dict(h.nodes(data=True))
-    if not data:
-        raise HierarchyError("the graph has no nodes")
-    if set(map(type, data)) != {int} or min(data) < 0 or max(data) >= 2**31:
-        for node in data:
-            if not isinstance(node, Integral) or not 0 <= int(node) < 2**31:
-                raise HierarchyError(f"node ids are integers from 0 to 2**31 - 1; got {node!r}")
-    nodes = sorted(data)
-    return np.array(nodes, np.int64), [data[node] for node in nodes]
+def is_region_id(node: object) -> bool:
+    return isinstance(node, Integral) and 0 <= int(node) < 2**31
 
 
-def read_edges(h: nx.Graph, nodes: Ints) -> tuple[Edges, Edges]:
-    """Return the inclusion edges and the adjacency edges."""
-    # Every public call pays for this, so the loops over edges are left to C.
-    adjacent = dict(h.adjacency())
-    neighborhoods = adjacent.values()
-    u = np.repeat(list(adjacent), list(map(len, neighborhoods)))
-    v = np.fromiter(chain.from_iterable(neighborhoods), np.int64, len(u))
-    if (u == v).any():
-        raise HierarchyError(f"node {u[u == v][0]} has an edge to itself")
-    both_ways = chain.from_iterable(neighbors.values() for neighbors in neighborhoods)
-    data = list(compress(both_ways, (u < v).tolist()))
-    ends = np.stack([u, v])[:, u < v]
-    kinds = np.fromiter([edge.get("kind") for edge in data], object, len(data))
-    is_inclusion, is_adjacency = kinds == INCLUSION, kinds == ADJACENCY
-    if not (is_inclusion | is_adjacency).all():
-        edge = _first(~(is_inclusion | is_adjacency))
-        raise HierarchyError(
-            f"edge {tuple(ends[:, edge].tolist())} has kind {kinds[edge]!r}; "
-            f"expected {INCLUSION!r} or {ADJACENCY!r}"
-        )
-    inclusion, adjacency = (
-        Edges(nodes, ends[:, chosen], list(compress(data, chosen.tolist())))
-        for chosen in (is_inclusion, is_adjacency)
+def bad_region_id(node: object) -> HierarchyError:
+    return HierarchyError(
+        f"node {node!r} has an inclusion edge, which only regions have, and their ids are "
+        "integers from 0 to 2**31 - 1; give your own edges another kind"
     )
-    return inclusion, adjacency
+
+
+class Contents(NamedTuple):
+    """A graph sorted into its regions with their two kinds of edge, and the user's additions."""
+
+    nodes: Ints
+    data: list[dict[str, Any]]
+    inclusion: Edges
+    adjacency: Edges
+    other_nodes: dict[Hashable, dict[str, Any]]
+    other_edges: list[tuple[Hashable, Hashable, dict[str, Any]]]
+
+
+def read_contents(h: nx.Graph, labels: Labels) -> Contents:
+    """Read a graph. Its regions are the nodes that an inclusion edge or a label image names."""
+    neighborhoods = dict(h.adjacency())
+    names = list(neighborhoods)
+    place = dict(zip(names, range(len(names)), strict=True))
+    u, v, data = _read_edges(list(neighborhoods.values()), place)
+    kinds = np.fromiter(map(dict.get, data.tolist(), repeat("kind")), object, len(data))
+    is_adjacency = kinds == ADJACENCY
+    rest = np.flatnonzero(~is_adjacency)
+    inclusion = rest[kinds[rest] == INCLUSION]
+
+    is_region = np.zeros(len(names) + 1, bool)  # the last entry serves labels without a node
+    is_region[u[inclusion]] = is_region[v[inclusion]] = True
+    is_region[list(map(place.get, labels.nodes.tolist(), repeat(-1)))] = True
+    places = np.flatnonzero(is_region[:-1])
+    nodes = _region_ids(list(compress(names, is_region.tolist())))
+    order = nodes.argsort(kind="stable")
+    nodes, row = nodes[order], np.full(len(names), -1)
+    row[places[order]] = np.arange(len(nodes))
+
+    first, second = np.minimum(row[u], row[v]), np.maximum(row[u], row[v])
+    is_own = is_adjacency & (first >= 0)
+    adjacency = np.flatnonzero(is_own)
+    is_own[inclusion] = True
+    if (loops := is_own & (u == v)).any():
+        edge = loops.argmax()
+        raise HierarchyError(f"node {names[u[edge]]} has an {kinds[edge]} edge to itself")
+    attributes = h._node
+    return Contents(
+        nodes,
+        list(map(attributes.__getitem__, nodes.tolist())),
+        Edges(nodes, first[inclusion], second[inclusion], data[inclusion].tolist()),
+        Edges(nodes, first[adjacency], second[adjacency], data[adjacency].tolist()),
+        {names[k]: attributes[names[k]] for k in np.flatnonzero(row < 0).tolist()},
+        [(names[u[k]], names[v[k]], data[k]) for k in np.flatnonzero(~is_own).tolist()],
+    )
+
+
+def _read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
+    """Return each edge once: the places of its two nodes, and its attribute dict."""
+    # Every step pays for this, so the loops over edges are left to C.
+    u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))
+    v = np.fromiter(map(place.__getitem__, chain.from_iterable(neighborhoods)), np.int64, len(u))
+    both_ways = chain.from_iterable([neighbors.values() for neighbors in neighborhoods])
+    once = np.flatnonzero(u <= v)
+    return u[once], v[once], np.fromiter(both_ways, object, len(u))[once]
+
+
+def _region_ids(names: list[Any]) -> Ints:
+    if not names:
+        raise HierarchyError("the graph has no regions")
+    if set(map(type, names)) != {int} or min(names) < 0 or max(names) >= 2**31:
+        for name in names:
+            if not is_region_id(name):
+                raise bad_region_id(name)
+    return np.array(names, np.int64)

@@ -7,6 +7,7 @@ import numpy as np
 from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.regions import Regions
+from saltree.graph.schema import EDGE_KINDS
 
 
 class Region:
@@ -100,13 +101,15 @@ class Region:
     def edge(self, other: "Region") -> dict[str, Any]:
         """Return the attributes of the edge to another region, such as its ``"boundary"``."""
         stored = self.regions.graph.get_edge_data(self.node, other.node)
-        if stored is not None:
+        if stored is not None and stored.get("kind") in EDGE_KINDS:
             return dict(stored)
         i, j, edges = self.regions.neighbor_pairs
         by_pair = self.regions.cached(
             (Region, "edges"), lambda: dict(zip(zip(i, j, strict=True), edges.data, strict=True))
         )
         if (self.row, other.row) not in by_pair:
+            if stored is not None:
+                return dict(stored)
             raise HierarchyError(f"there is no edge between nodes {self.node} and {other.node}")
         return dict(by_pair[self.row, other.row])
 

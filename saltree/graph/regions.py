@@ -13,7 +13,7 @@ from saltree.errors import HierarchyError, StructureError
 from saltree.graph.boundaries import Boundaries
 from saltree.graph.contraction import boundaries_at_all_scales
 from saltree.graph.pooling import Pooling, grid_shares, pool_pixels
-from saltree.graph.reading import Table, read_bulk, read_edges, read_nodes
+from saltree.graph.reading import Table, read_bulk, read_contents
 from saltree.graph.schema import PYRAMID, STRUCTURES, TREE, adjacency_edges
 from saltree.graph.trees import gather_up, span_starts
 
@@ -54,10 +54,10 @@ class Regions(Table):
     def __init__(self, h: nx.Graph) -> None:
         self.graph: Hierarchy = h
         self.structure, self.picture, self.labels = read_bulk(h)
-        nodes, data = read_nodes(h)
+        contents = read_contents(h, self.labels)
+        nodes, data, self.inclusion, self.adjacency, self.other_nodes, self.other_edges = contents
         super().__init__(data, lambda row: f"node {nodes[row]}")
         self.nodes = nodes
-        self.inclusion, self.adjacency = read_edges(h, nodes)
         self.parent = self._read_parents()
         n_children = np.bincount(self.inclusion.second, minlength=len(self))
         self.is_leaf: Bools = n_children == 0
@@ -126,6 +126,8 @@ class Regions(Table):
         """Return the row of a node id."""
         if node not in self.graph:
             raise HierarchyError(f"the graph has no node {node!r}")
+        if node in self.other_nodes:
+            raise HierarchyError(f"node {node!r} is no region")
         return int(self.nodes.searchsorted(node))
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:

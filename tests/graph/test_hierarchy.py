@@ -100,10 +100,9 @@ def test_bulk_data_does_not_follow_the_callers_array(scene):
         (lambda h: h.remove_node(0), "does not have two children"),
         (lambda h: h.remove_node(22), "more than one root"),
         (lambda h: h.remove_nodes_from(list(h.tree[12])), "node 12 has no pixels"),
-        (lambda h: h.add_node("sky"), "integers"),
-        (lambda h: h.add_edge(min(h.tree[12]), 22), r", 22\) has kind None"),
+        (lambda h: h.add_edge("sky", 22, kind="inclusion"), "'sky' has an inclusion edge"),
         (lambda h: h.add_edge(min(h.tree[12]), 22, kind="inclusion"), "more than one parent"),
-        (lambda h: h.add_edge(3, 3), "itself"),
+        (lambda h: h.add_edge(3, 3, kind="adjacency"), "itself"),
         (
             lambda h: h.add_edge(min(h.tree[12]), 22, kind="adjacency", weight=1, boundary=1),
             "no one partition",
