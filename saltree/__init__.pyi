@@ -4,6 +4,8 @@ from .batch import compare
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
+from .graph.joining import join, split
+from .graph.linking import link_nearest
 from .image import cutout, demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
@@ -39,6 +41,8 @@ __all__ = [
     "inference",
     "inspect",
     "io",
+    "join",
+    "link_nearest",
     "load",
     "load_model",
     "metrics",
@@ -54,6 +58,7 @@ __all__ = [
     "save",
     "save_model",
     "score",
+    "split",
     "top_objects",
     "train",
     "training",

@@ -1,6 +1,7 @@
 """The forms in which every step takes a value for each node."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -12,6 +13,7 @@ from saltree.errors import HierarchyError
 from saltree.graph.reading import numbers
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
+from saltree.graph.weighted import WeightedGraph
 
 
 @runtime_checkable
@@ -22,39 +24,79 @@ class Scorer(Protocol):
     def __call__(self, regions: Regions) -> Floats: ...
 
 
-#: An attribute's name; a dict or pandas Series by node; an array or tensor in ascending order of
-#: id; a cue; a function of one region; or one number for all.
+#: An attribute's name; a dict or pandas Series by node; an array or tensor in the order of the
+#: rows; a cue; a function of one region; or one number for all.
 NodeValues: TypeAlias = str | Mapping[Any, Any] | ArrayLike | Scorer | Callable[[Region], Any]
 
 
 def plain_values(values: Any) -> Any:
-    """Turn a pandas Series into a dict by its index, and a PyTorch tensor into an array."""
-    if hasattr(values, "detach"):
-        return values.detach().cpu().double().numpy()
+    """Turn a pandas Series or frame into a dict by its index, and a PyTorch tensor into an array.
+
+    A single column, as a network or a frame gives it, becomes numbers.
+    """
     if hasattr(values, "iloc"):
-        return dict(zip(values.index, values.to_numpy(), strict=True))
-    return values
+        if not values.index.is_unique:
+            node = values.index[values.index.duplicated()].tolist()[0]
+            raise HierarchyError(f"the index has node {node!r} twice")
+        return dict(zip(values.index, plain_values(values.to_numpy()), strict=True))
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().double().numpy()
+    if isinstance(values, np.ndarray) and values.ndim == 0:
+        return values.item()
+    return values[:, 0] if isinstance(values, np.ndarray) and values.shape[1:] == (1,) else values
 
 
 def node_values(regions: Regions, values: NodeValues) -> Floats:
-    """Return a number or vector for each row, with NaN where a node has none."""
+    """Return a number or vector for each region, with NaN where it has none."""
+    return graph_values(WeightedGraph.of_regions(regions), values)
+
+
+def graph_values(read: WeightedGraph, values: NodeValues) -> Floats:
+    """Return a number or vector for each row of any graph, with NaN where a node has none."""
     given = plain_values(values)
     if isinstance(given, str):
-        return regions.partial(given)
+        return read.partial(given)
     if isinstance(given, type):
         raise HierarchyError(f"{given.__name__} is a class; pass {given.__name__}()")
-    if isinstance(given, Scorer):
-        return given(regions)
     if callable(given):
-        listed = [given(Region(regions, row)) for row in range(len(regions))]
-    elif isinstance(given, Real):
-        listed = [given] * len(regions)
+        return _computed(read, given)
+    if isinstance(given, Real):
+        listed: list[Any] = [given] * len(read)
     elif isinstance(given, Mapping):
-        listed = [given.get(node) for node in regions.nodes.tolist()]
-    elif np.shape(given)[:1] == (len(regions),):
-        listed = np.asarray(given).tolist()
+        listed = [given.get(node) for node in read.nodes.tolist()]
     else:
+        listed = _listed(read, given)
+    # Frames and solutions hold NaN for a node that is no region and has no value.
+    for row in np.flatnonzero(read.is_extra):
+        with suppress(TypeError, ValueError):  # `numbers` names what is no number
+            listed[row] = None if np.isnan(listed[row]).all() else listed[row]
+    return numbers(listed, lambda row: f"the value of {read.describe(row)}")
+
+
+def _listed(read: WeightedGraph, values: Any) -> list[Any]:
+    """Take a value for each node of the graph, or for its regions, which are the first rows."""
+    counts = sorted({read.n_regions or len(read), len(read.graph)})
+    is_list = isinstance(values, list | tuple)  # numpy would refuse a ragged one without a place
+    shape = (len(values),) if is_list else np.shape(values)
+    if not shape or shape[0] not in counts:
+        expected = " regions or ".join(map(str, counts))
+        raise HierarchyError(f"expected a value for each of {expected} nodes; got shape {shape}")
+    listed = list(values) if is_list else np.asarray(values).tolist()
+    return listed[: len(read)] + [None] * (len(read) - len(listed))
+
+
+def _computed(read: WeightedGraph, cue: Any) -> Floats:
+    """Run a cue, or a function of one region, on each hierarchy. Other nodes get no value."""
+    if not read.parts:
         raise HierarchyError(
-            f"expected a value for each of {len(regions)} nodes; got shape {np.shape(given)}"
+            "a cue or a function needs the regions of a hierarchy; for this graph, give an "
+            "attribute's name, a dict by node or an array"
         )
-    return numbers(listed, lambda row: f"the value of {regions.describe(row)}")
+    if isinstance(cue, Scorer) and len(read.parts) == 1 and len(read) == read.n_regions:
+        return cue(read.parts[0])
+    listed: list[Any] = []
+    for part in read.parts:
+        each = (cue(Region(part, row)) for row in range(len(part)))
+        listed.extend(cue(part) if isinstance(cue, Scorer) else each)
+    listed += [None] * (len(read) - len(listed))
+    return numbers(listed, lambda row: f"the value of {read.describe(row)}")

@@ -1,4 +1,4 @@
-"""A hierarchy's energy as a pgmpy model. Variables are named by node id; clamped ones drop out."""
+"""An energy as a pgmpy model. Variables are named as the nodes are; clamped ones drop out."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.options import check_count, check_number
 from saltree.errors import LimitError
-from saltree.inference.energy import Energy
+from saltree.inference.quadratic import Energy
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteMarkovNetwork, LinearGaussianBayesianNetwork
@@ -20,6 +20,28 @@ def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
     With the Cholesky factor J = L L^T, node i given the nodes after it is Gaussian with standard
     deviation 1 / L_ii and slopes -L_ji / L_ii. Children come before parents, so on the inclusion
     tree the network is that tree. Loops add further edges.
+
+    Parameters
+    ----------
+    energy : Energy
+        A result of `saltree.energy`.
+
+    Returns
+    -------
+    pgmpy.models.LinearGaussianBayesianNetwork
+        It has a variable for each free node, under the node's name.
+
+    Raises
+    ------
+    LimitError
+        If more than 5,000 nodes are free, since the factor is dense.
+
+    Examples
+    --------
+    >>> import networkx as nx, saltree
+    >>> energy = saltree.energy(nx.path_graph("abc"), {"a": 1})
+    >>> sorted(saltree.inference.to_gaussian_network(energy).edges)
+    [('b', 'a'), ('c', 'b')]
     """
     from pgmpy.factors.continuous import LinearGaussianCPD
     from pgmpy.models import LinearGaussianBayesianNetwork
@@ -46,9 +68,33 @@ def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
 def to_markov_network(
     energy: Energy, n_states: int = 8, *, temperature: float = 1.0
 ) -> "DiscreteMarkovNetwork":
-    """Return the Markov network exp(-E / (2 temperature)) over quantized saliency.
+    """Return the Markov network exp(-E / (2 temperature)) over quantized values.
 
-    State k stands for the value k / (n_states - 1), so the evidence should lie in 0-1.
+    Parameters
+    ----------
+    energy : Energy
+        A result of `saltree.energy`, whose evidence lies in 0-1.
+    n_states : int
+        State k stands for the value k / (n_states - 1).
+    temperature : float
+        A higher one makes the distribution flatter.
+
+    Returns
+    -------
+    pgmpy.models.DiscreteMarkovNetwork
+        It has a variable for each free node, under the node's name.
+
+    Raises
+    ------
+    OptionError
+        If there are fewer than two states, or the temperature is not above 0.
+
+    Examples
+    --------
+    >>> import networkx as nx, saltree
+    >>> energy = saltree.energy(nx.path_graph("abc"), {"a": 1})
+    >>> len(saltree.inference.to_markov_network(energy, 4).get_factors())
+    5
     """
     from pgmpy.factors.discrete import DiscreteFactor
     from pgmpy.models import DiscreteMarkovNetwork

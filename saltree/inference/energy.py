@@ -1,23 +1,24 @@
-"""The quadratic energy of a hierarchy, read from its node and edge attributes."""
+"""The quadratic energy of a graph, read from its node and edge attributes."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
+import networkx as nx
 import numpy as np
 
-from saltree._internal.options import check_choice, check_number
-from saltree._internal.types import Bools, Floats, Ints
+from saltree._internal.options import check_number
+from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
+from saltree.graph import Regions
+from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID, STACK, TREE
 from saltree.graph.trees import components
-from saltree.graph.values import NodeValues, node_values
+from saltree.graph.values import NodeValues, graph_values, plain_values
+from saltree.graph.weighted import Kinds, WeightedGraph
+from saltree.inference.quadratic import Energy
 from saltree.inference.strokes import Stroke, clamps_of_strokes
 
-if TYPE_CHECKING:
-    from scipy.sparse import csc_array
+__all__ = ["STRENGTHS", "Energy", "energy", "read_energy"]
 
 #: The default strength of each kind of edge, for each structure of graph.
 STRENGTHS = {
@@ -27,161 +28,222 @@ STRENGTHS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Energy:
-    """E(s) = sum of confidence * (s - evidence)^2 + sum over edges of coupling * (s_i - s_j)^2.
-
-    It stands for the Gaussian with density proportional to exp(-E / 2). Make one with
-    `saltree.energy`. Calling it on a value for each node gives E.
-
-    Attributes
-    ----------
-    nodes : ndarray of int
-        The node id of each row, ascending.
-    evidence, confidence : ndarray
-        For each row. A row without a data term has confidence 0.
-    first, second, coupling : ndarray
-        The two rows and the coupling of each edge.
-    clamped : ndarray
-        The value at which each row is held, and NaN where it is free.
-    """
-
-    nodes: Ints
-    evidence: Floats
-    confidence: Floats
-    first: Ints
-    second: Ints
-    coupling: Floats
-    clamped: Floats
-
-    def __call__(self, values: Floats) -> float:
-        data = self.confidence @ (values - self.evidence) ** 2
-        return float(data + self.coupling @ (values[self.first] - values[self.second]) ** 2)
-
-    @property
-    def is_free(self) -> Bools:
-        """Which rows are not clamped."""
-        return np.isnan(self.clamped)
-
-    @property
-    def information(self) -> Floats:
-        """The vector b of J s = b, whose solution minimizes an energy without clamps."""
-        return self.confidence * self.evidence
-
-    def precision(self) -> "csc_array":
-        """Return the sparse matrix J of J s = b, for an energy without clamps."""
-        from scipy.sparse import coo_array, diags_array
-
-        links = coo_array((self.coupling, (self.first, self.second)), (len(self.nodes),) * 2)
-        links = links + links.T
-        return (diags_array(self.confidence + links.sum(axis=0)) - links).tocsc()
-
-    def conditioned(self) -> Self:
-        """Return the energy of the free nodes alone. Edges to clamped ones become data terms."""
-        free = self.is_free
-        if free.all():
-            return self
-        ends, others = np.append(self.first, self.second), np.append(self.second, self.first)
-        pull = np.where(free[others], 0, np.tile(self.coupling, 2))
-        confidence = self.confidence + np.bincount(ends, pull, len(free))
-        information = self.information + np.bincount(
-            ends, pull * np.nan_to_num(self.clamped[others]), len(free)
-        )
-        evidence = np.divide(information, confidence, np.zeros(len(free)), where=confidence > 0)
-        kept, row = free[self.first] & free[self.second], np.cumsum(free) - 1
-        return replace(
-            self,
-            nodes=self.nodes[free],
-            evidence=evidence[free],
-            confidence=confidence[free],
-            first=row[self.first[kept]],
-            second=row[self.second[kept]],
-            coupling=self.coupling[kept],
-            clamped=self.clamped[free],
-        )
-
-    def has_loops(self) -> bool:
-        """Tell whether the edges are more than a forest."""
-        n_parts = len(np.unique(components(len(self.nodes), self.first, self.second)))
-        return len(self.first) > len(self.nodes) - n_parts
-
-
-def energy(h: Hierarchy, evidence: NodeValues, **options: Any) -> Energy:
-    """Return the energy that `saltree.infer` minimizes, given the same terms and clamps."""
-    return read_energy(Regions(h), evidence, **options)
-
-
-def read_energy(
-    regions: Regions,
+def energy(
+    graph: nx.Graph,
     evidence: NodeValues,
     *,
-    edges: str | Collection[str] | None = None,
+    edges: Kinds | None = None,
     inclusion: float | None = None,
     adjacency: float | None = None,
+    strengths: Mapping[Any, float] | None = None,
     weight: str | None = "weight",
-    confidence: NodeValues | float = 1.0,
-    clamp: Mapping[int, float] | None = None,
+    confidence: NodeValues = 1.0,
+    clamp: Mapping[Any, float] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
 ) -> Energy:
-    if edges is None:
-        edges = INCLUSION if adjacency is None else EDGE_KINDS
-    kinds = [edges] if isinstance(edges, str) else list(edges)
-    for kind in kinds:
-        check_choice("edges", kind, EDGE_KINDS)
-    tables = {INCLUSION: regions.inclusion, ADJACENCY: regions.adjacency}
-    couplings: list[Floats] = []
-    for kind, strength in ((INCLUSION, inclusion), (ADJACENCY, adjacency)):
-        table = tables[kind]
-        if kind not in kinds:
-            if strength is not None:
-                raise OptionError(f"a strength was given for {kind}, but edges= does not name it")
-            couplings.append(np.zeros(len(table)))
-            continue
-        strength = STRENGTHS[regions.structure][kind] if strength is None else strength
-        check_number(kind, strength, zero=True)
-        couplings.append(strength * (table.nonnegative(weight) if weight else np.ones(len(table))))
-    coupling = np.concatenate(couplings)
-    first = np.concatenate([table.first for table in tables.values()])[coupling > 0]
-    second = np.concatenate([table.second for table in tables.values()])[coupling > 0]
+    """Return the energy that `saltree.infer` minimizes, given the same terms and clamps.
 
-    values = _scalars(regions, evidence, "evidence")
-    trust = np.where(np.isnan(values), 0, _read_confidence(regions, confidence))
-    clamped = clamps_of_strokes(regions, foreground, background)
-    for node, value in (clamp or {}).items():
-        if not isinstance(value, Real) or not np.isfinite(value):
-            raise OptionError(f"node {node} must be clamped to a finite number; got {value!r}")
-        clamped[regions.row(node)] = value
+    It is ``sum(confidence * (s - evidence)**2) + sum(strength * weight * (s_i - s_j)**2)``.
 
-    part = components(len(regions), first, second)
-    anchored = np.bincount(part, (trust > 0) | ~np.isnan(clamped))[part] > 0
-    if not anchored[-1] and np.count_nonzero(part == part[-1]) == 1 and not np.isnan(values[-1]):
-        trust[-1], anchored[-1] = 1, True  # a root that is joined to nothing keeps its value
-    if not anchored.all():
-        row = int(anchored.argmin())
-        raise HierarchyError(
-            f"{regions.describe(row)} lies in a part of {np.count_nonzero(part == part[row])} "
-            "node(s) with no evidence and no clamp, so its value is undetermined"
-        )
-    return Energy(
-        regions.nodes, np.nan_to_num(values), trust, first, second, coupling[coupling > 0], clamped
+    Parameters
+    ----------
+    graph : networkx.Graph
+        A `Hierarchy`, a result of `join`, or any undirected graph with any node names. Parallel
+        edges add up, and an edge from a node to itself has no effect.
+    evidence : str, dict, Series, array, tensor, cue or function
+        A node attribute's name, values by node or in the order of the rows, or a cue or a function
+        of one region. A node without a value has no data term.
+    edges : str or tuple of str, optional
+        The values of the edge attribute ``kind`` that count. On a hierarchy or a joint graph the
+        default is inclusion, and each kind that is given a strength. On another it is all edges.
+    inclusion, adjacency : float, optional
+        The strengths of these kinds. The default is 16 for inclusion in a merge tree, and else 1.
+    strengths : dict, optional
+        The strength of any kind, as in ``{"similar": 2.0}``. The default is 1.
+    weight : str or None
+        The edge attribute that the strength multiplies. None weighs all edges alike. A missing
+        one counts as 1, as in networkx, but a hierarchy's inclusion and adjacency edges need it.
+    confidence : float, or as `evidence`
+        The weight of each data term. A single number applies to every node but a hierarchy's root.
+    clamp : dict, optional
+        Hold these nodes at these values.
+    foreground, background : mask or points, optional
+        Hold the leaves of a hierarchy under a stroke at 1 or at 0. A stroke is an H x W mask or its
+        file, a line through (row, column) points, or a list of lines. A leaf under both goes with
+        the majority.
+
+    Returns
+    -------
+    Energy
+        The terms as arrays, for `saltree.inference.solve`, for pgmpy or for a solver of your own.
+
+    Raises
+    ------
+    HierarchyError
+        If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
+    OptionError
+        If no edge has a kind or a weight that is named, or an option is out of range.
+
+    Examples
+    --------
+    >>> import networkx as nx, saltree
+    >>> saltree.energy(nx.Graph([("a", "b")]), {"a": 1}).precision().toarray().tolist()
+    [[2.0, -1.0], [-1.0, 1.0]]
+    """
+    return read_energy(
+        WeightedGraph.read(graph),
+        evidence,
+        edges=edges,
+        inclusion=inclusion,
+        adjacency=adjacency,
+        strengths=strengths,
+        weight=weight,
+        confidence=confidence,
+        clamp=clamp,
+        foreground=foreground,
+        background=background,
     )
 
 
-def _scalars(regions: Regions, values: NodeValues, role: str) -> Floats:
-    column = node_values(regions, values)
-    if column.ndim > 1:
+def read_energy(
+    source: Regions | WeightedGraph,
+    evidence: NodeValues,
+    *,
+    edges: Kinds | None = None,
+    inclusion: float | None = None,
+    adjacency: float | None = None,
+    strengths: Mapping[Any, float] | None = None,
+    weight: str | None = "weight",
+    confidence: NodeValues = 1.0,
+    clamp: Mapping[Any, float] | None = None,
+    foreground: Stroke | None = None,
+    background: Stroke | None = None,
+) -> Energy:
+    """Return `energy` from a read that is already made. Of `Regions`, it has their rows alone."""
+    read = WeightedGraph.of_regions(source) if isinstance(source, Regions) else source
+    if read.graph.is_directed():
+        raise HierarchyError(
+            "inference needs an undirected graph, since an edge pulls on both of its nodes; "
+            "pass graph.to_undirected()"
+        )
+    if not len(read):
+        raise HierarchyError("the graph has no nodes")
+    chosen = _strengths(read, edges, strengths, {INCLUSION: inclusion, ADJACENCY: adjacency})
+    first, second, coupling = _couplings(read, chosen, weight)
+    values = _scalars(read, evidence, "evidence")
+    trust = np.where(np.isnan(values), 0, _confidence(read, confidence))
+    clamped = _clamps(read, clamp, foreground, background)
+
+    part = components(len(read), first, second)
+    size = np.bincount(part)[part]
+    anchored = np.bincount(part, (trust > 0) | ~np.isnan(clamped))[part] > 0
+    for root in read.roots:
+        if not anchored[root] and size[root] == 1 and not np.isnan(values[root]):
+            trust[root], anchored[root] = 1, True  # a root joined to nothing keeps its value
+    anchored |= read.is_extra & (size == 1)  # such a node takes no part
+    if not anchored.all():
+        row = int(anchored.argmin())
+        raise HierarchyError(
+            f"{read.describe(row)} lies in a part of {size[row]} "
+            "node(s) with no evidence and no clamp, so its value is undetermined"
+        )
+    return Energy(read.nodes, np.nan_to_num(values), trust, first, second, coupling, clamped)
+
+
+def _strengths(
+    read: WeightedGraph,
+    edges: Kinds | None,
+    strengths: Mapping[Any, float] | None,
+    keywords: dict[str, float | None],
+) -> dict[Hashable, float | None]:
+    """Return the kinds that count, each with its strength, or None for its default."""
+    if not isinstance(strengths, Mapping | None):
+        raise OptionError(f"strengths= takes a dict from kind to number; got {strengths!r:.60}")
+    given = dict(strengths or {})
+    for kind in read.check_kinds("strengths=", list(given)):
+        check_number(f"the strength of {kind!r}", given[kind], zero=True)
+    for kind, strength in keywords.items():
+        if strength is not None:
+            if kind in given:
+                raise OptionError(f"the strength of {kind} is in both {kind}= and strengths=")
+            read.check_kinds(f"{kind}=", kind)
+            check_number(kind, strength, zero=True)
+            given[kind] = strength
+    if edges is None:
+        edges = [INCLUSION, *given] if read.parts else [*read.kinds(), *given]
+    kinds = read.check_kinds("edges=", edges)
+    for kind in given:
+        if kind not in kinds:
+            raise OptionError(f"a strength was given for {kind}, but edges= does not name it")
+    # One order of the kinds gives one rounding, however the call lists them.
+    kinds.sort(key=lambda kind: (kind != INCLUSION, str(kind)))
+    return {kind: given.get(kind) for kind in kinds}
+
+
+def _couplings(
+    read: WeightedGraph, strengths: dict[Hashable, float | None], weight: str | None
+) -> tuple[Ints, Ints, Floats]:
+    """Return the two rows and the coupling of each pair of nodes that pull on each other."""
+    sets = [(kind, edges) for kind in strengths for edges in read.edges(kind) if len(edges.table)]
+    is_known = (weight in data for _, edges in sets for data in edges.table.data)
+    if sets and weight not in (None, "weight") and not any(is_known):
+        raise OptionError(f"weight= names {weight!r}, which none of these edges has")
+    columns = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+    for kind, edges in sets:
+        strength = strengths[kind]
+        if strength is None:
+            strength = STRENGTHS[edges.structure][str(kind)] if edges.structure else 1.0
+        coupling = strength * edges.weights(weight)
+        pulls = (coupling > 0) & (edges.first != edges.second)
+        columns.append((edges.first[pulls], edges.second[pulls], coupling[pulls]))
+    first, second, coupling = map(np.concatenate, zip(*columns, strict=True))
+    if read.graph.is_multigraph():
+        pairs, pair = np.unique(np.sort([first, second], axis=0), axis=1, return_inverse=True)
+        return pairs[0].copy(), pairs[1].copy(), np.bincount(pair.ravel(), coupling).astype(float)
+    return first, second, coupling
+
+
+def _scalars(read: WeightedGraph, values: NodeValues, role: str) -> Floats:
+    column = graph_values(read, values)
+    if column.size != len(read):
         raise HierarchyError(f"the {role} must be one number a node, not a vector")
-    return column
+    return column.ravel().astype(np.float64)
 
 
-def _read_confidence(regions: Regions, confidence: NodeValues | float) -> Floats:
-    if not isinstance(confidence, int | float | np.number):
-        trust = np.nan_to_num(_scalars(regions, confidence, "confidence"))
-        if (trust < 0).any():
-            row = int(trust.argmin())
-            raise HierarchyError(f"the confidence of {regions.describe(row)} is {trust[row]}")
+def _confidence(read: WeightedGraph, confidence: NodeValues) -> Floats:
+    given = plain_values(confidence)
+    if given is None or isinstance(given, Real):
+        check_number("confidence", given, zero=True)
+        trust: Floats = np.full(len(read), given, np.float64)
+        trust[read.roots] = 0  # a root has no peers, so a contrast says nothing about it
         return trust
-    check_number("confidence", confidence, zero=True)
-    # The root has no peers, so a contrast says nothing about it.
-    return np.where(regions.parent < 0, 0.0, confidence)
+    trust = np.nan_to_num(_scalars(read, given, "confidence"))
+    if (trust < 0).any():
+        row = int(trust.argmin())
+        raise HierarchyError(f"the confidence of {read.describe(row)} is {trust[row]}")
+    return trust
+
+
+def _clamps(
+    read: WeightedGraph,
+    clamp: Mapping[Any, float] | None,
+    foreground: Stroke | None,
+    background: Stroke | None,
+) -> Floats:
+    clamped = np.full(len(read), np.nan)
+    if foreground is not None or background is not None:
+        if len(read.parts) != 1:
+            raise OptionError(
+                "foreground= and background= need the pixels of one hierarchy; "
+                "hold the nodes of this graph with clamp="
+            )
+        clamped[: read.n_regions] = clamps_of_strokes(read.parts[0], foreground, background)
+    held = {} if clamp is None else plain_values(clamp)
+    if not isinstance(held, Mapping):
+        raise OptionError(f"clamp= takes a dict from node to value; got {clamp!r:.60}")
+    for node, value in held.items():
+        if not isinstance(value, Real) or not np.isfinite(float(value)):
+            raise OptionError(f"node {node!r} must be clamped to a finite number; got {value!r}")
+        clamped[read.row(node)] = value
+    return clamped

@@ -11,7 +11,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
-from saltree.inference.energy import Energy
+from saltree.inference.quadratic import Energy
 
 
 class Network(NamedTuple):

@@ -1,80 +1,37 @@
-"""Minimizing a hierarchy's energy."""
+"""Minimizing a graph's energy."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
 
+import networkx as nx
 import numpy as np
 
 from saltree._internal.options import check_choice, check_count, check_number
 from saltree._internal.sparse import factorize
-from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
-from saltree.graph import Hierarchy, Regions
 from saltree.graph.values import NodeValues
-from saltree.inference.energy import Energy, read_energy
+from saltree.graph.weighted import Kinds, WeightedGraph
+from saltree.inference.energy import read_energy
 from saltree.inference.propagation import propagate_on_tree, propagate_with_loops, residual
+from saltree.inference.quadratic import Energy
+from saltree.inference.solution import Solution, all_variances
 from saltree.inference.strokes import Stroke
 
 Solver = Literal["auto", "tree", "loopy", "direct"]
 
-_COLUMNS_AT_ONCE = 64
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """The result of inference. Arrays are in ascending order of node id.
-
-    Attributes
-    ----------
-    nodes : ndarray of int
-    mean : ndarray
-        The values that minimize the energy.
-    energy : float
-        The energy at `mean`.
-    method : {"tree", "loopy", "direct"}
-    residuals : ndarray
-        max |b - J s| / max |b| after each iteration.
-    """
-
-    nodes: Ints = field(repr=False)
-    mean: Floats = field(repr=False)
-    energy: float
-    method: str
-    residuals: Floats = field(repr=False)
-    _problem: Energy = field(repr=False)
-    _free_variance: Callable[[], Floats] = field(repr=False)
-
-    @property
-    def iterations(self) -> int:
-        """How many times the messages went up and down. It is 1 for the exact methods."""
-        return len(self.residuals)
-
-    @property
-    def variance_is_exact(self) -> bool:
-        """False for loopy propagation, whose variances are too small, often by far."""
-        return self.method != "loopy"
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Each node's variance, 0 if clamped. The direct method needs a solve a node for it."""
-        variance = np.zeros(len(self.nodes))
-        variance[self._problem.is_free] = self._free_variance()
-        return variance
-
 
 def infer(
-    h: Hierarchy,
+    graph: nx.Graph,
     evidence: NodeValues,
     name: str | None = None,
     *,
-    edges: str | Collection[str] | None = None,
+    edges: Kinds | None = None,
     inclusion: float | None = None,
     adjacency: float | None = None,
+    strengths: Mapping[Any, float] | None = None,
     weight: str | None = "weight",
-    confidence: NodeValues | float = 1.0,
-    clamp: Mapping[int, float] | None = None,
+    confidence: NodeValues = 1.0,
+    clamp: Mapping[Any, float] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
     method: Solver = "auto",
@@ -85,56 +42,84 @@ def infer(
 
     They minimize ``sum(confidence * (s - evidence)**2) + sum(strength * weight * (s_i - s_j)**2)``.
 
+    Arrays have a row for each node. Regions come first, in ascending order of id, and part by part
+    in a joint graph. Then come the other integer nodes, ascending, and then the rest as the graph
+    lists them. An array that you pass may end after the regions.
+
     Parameters
     ----------
-    evidence : str, mapping or array
-        A node attribute's name, a dict by node, or an array in ascending order of id. A node
-        without a value has no data term.
+    graph : networkx.Graph
+        A `Hierarchy`, a result of `join`, or any undirected graph with any node names. Parallel
+        edges add up, and an edge from a node to itself has no effect.
+    evidence : str, dict, Series, array, tensor, cue or function
+        A node attribute's name, values by node or in the order of the rows, or a cue or a function
+        of one region. A node without a value has no data term.
     name : str, optional
         Store the means as this node attribute.
-    edges : {"inclusion", "adjacency"}, or both in a tuple
-        The kinds of edge that join nodes: by default inclusion, and adjacency if it has a strength.
+    edges : str or tuple of str, optional
+        The values of the edge attribute ``kind`` that count. On a hierarchy or a joint graph the
+        default is inclusion, and each kind that is given a strength. On another it is all edges.
     inclusion, adjacency : float, optional
-        The strength of each kind. The defaults are 1 and 1 for a stack or a pyramid, and 16 and
-        1 for a merge tree.
+        The strengths of these kinds. The default is 16 for inclusion in a merge tree, and else 1.
+    strengths : dict, optional
+        The strength of any kind, as in ``{"similar": 2.0}``. The default is 1.
     weight : str or None
-        The edge attribute that the strength multiplies. None weighs all edges alike.
-    confidence : float, str, mapping or array
-        The weight of each data term. A single number applies to every node but the root.
-    clamp : mapping, optional
+        The edge attribute that the strength multiplies. None weighs all edges alike. A missing
+        one counts as 1, as in networkx, but a hierarchy's inclusion and adjacency edges need it.
+    confidence : float, or as `evidence`
+        The weight of each data term. A single number applies to every node but a hierarchy's root.
+    clamp : dict, optional
         Hold these nodes at these values.
     foreground, background : mask or points, optional
-        Hold the leaves under a stroke at 1 or at 0. A stroke is an H x W mask or its file,
-        a line through (row, column) points, or a list of lines. A leaf under both goes with the
-        majority.
+        Hold the leaves of a hierarchy under a stroke at 1 or at 0. A stroke is an H x W mask or its
+        file, a line through (row, column) points, or a list of lines. A leaf under both goes with
+        the majority.
     method : {"auto", "tree", "loopy", "direct"}
         Exact two-pass belief propagation, loopy belief propagation, or a sparse direct solve.
         "auto" takes "tree" if the edges have no loop, and else "loopy".
-    tol, max_iter
-        Loopy propagation stops once the relative residual is at most `tol`.
+    tol : float
+        Loopy propagation stops once the relative residual is at most this.
+    max_iter : int
+        The most iterations that loopy propagation may take.
+
+    Returns
+    -------
+    Solution
+        The means and variances, and how the solver got there.
 
     Raises
     ------
     ConvergenceError
         If loopy propagation does not reach `tol` within `max_iter` iterations.
     HierarchyError
-        If a weight is negative or NaN, or a connected part has no evidence.
+        If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
+    OptionError
+        If no edge has a kind or a weight that is named, or an option is out of range.
+
+    References
+    ----------
+    Y. Weiss and W. T. Freeman, "Correctness of belief propagation in Gaussian graphical models of
+    arbitrary topology", Neural Computation 13(10), 2001.
 
     Examples
     --------
-    >>> import saltree
+    >>> import networkx as nx, saltree
     >>> levels = saltree.bpt(saltree.demo_photo()).levels()
-    >>> _ = saltree.score(levels, saltree.cues.GlobalContrast(), "contrast")
-    >>> saltree.infer(levels, "contrast", "fused", edges=("inclusion", "adjacency")).method
+    >>> contrast = saltree.cues.GlobalContrast()
+    >>> saltree.infer(levels, contrast, "fused", edges=("inclusion", "adjacency")).method
     'loopy'
+    >>> result = saltree.infer(nx.path_graph("abc"), {}, clamp={"a": 0, "c": 1})
+    >>> result.by_node()
+    {'a': 0.0, 'b': 0.5, 'c': 1.0}
     """
-    regions = Regions(h)
+    read = WeightedGraph.read(graph)
     problem = read_energy(
-        regions,
+        read,
         evidence,
         edges=edges,
         inclusion=inclusion,
         adjacency=adjacency,
+        strengths=strengths,
         weight=weight,
         confidence=confidence,
         clamp=clamp,
@@ -143,14 +128,53 @@ def infer(
     )
     solution = solve(problem, method, tol, max_iter)
     if name is not None:
-        regions.write(name, solution.mean)
+        read.write(name, solution.mean)
+        for row in np.flatnonzero(np.isnan(solution.mean)):
+            del read.data[row][name]
     return solution
 
 
 def solve(
     problem: Energy, method: Solver = "auto", tol: float = 1e-10, max_iter: int = 10_000
 ) -> Solution:
-    """Minimize an `Energy`. The options are those of `infer`."""
+    """Minimize an energy.
+
+    Parameters
+    ----------
+    problem : Energy
+        A result of `saltree.energy`.
+    method : {"auto", "tree", "loopy", "direct"}
+        Exact two-pass belief propagation, loopy belief propagation, or a sparse direct solve.
+        "auto" takes "tree" if the edges have no loop, and else "loopy".
+    tol : float
+        Loopy propagation stops once the relative residual is at most this.
+    max_iter : int
+        The most iterations that loopy propagation may take.
+
+    Returns
+    -------
+    Solution
+        The means and variances, and how the solver got there.
+
+    Raises
+    ------
+    ConvergenceError
+        If loopy propagation does not reach `tol` within `max_iter` iterations.
+    OptionError
+        If the method is "tree" and the edges form loops.
+
+    References
+    ----------
+    Y. Weiss and W. T. Freeman, "Correctness of belief propagation in Gaussian graphical models of
+    arbitrary topology", Neural Computation 13(10), 2001.
+
+    Examples
+    --------
+    >>> import networkx as nx, saltree
+    >>> energy = saltree.energy(nx.cycle_graph(3), [0, 0, 4])
+    >>> saltree.inference.solve(energy, "direct").mean.round(6).tolist()
+    [1.0, 1.0, 2.0]
+    """
     check_choice("method", method, get_args(Solver))
     check_number("tol", tol)
     check_count("max_iter", max_iter)
@@ -168,26 +192,14 @@ def solve(
                 f'iterations (tol={tol:g}); raise max_iter, or use method="direct"',
                 residuals.tolist(),
             )
-        free_variance = partial(np.array, variance)
     else:
         if method == "tree" or not len(free.nodes):
             values, variance = propagate_on_tree(free)
-            free_variance = partial(np.array, variance)
         else:
             values = factorize(free.precision())(free.information)
-            free_variance = partial(_inverse_diagonal, free)
         residuals = np.array([residual(free, values)])
 
     mean = problem.clamped.copy()
     mean[problem.is_free] = values
-    return Solution(problem.nodes, mean, problem(mean), method, residuals, problem, free_variance)
-
-
-def _inverse_diagonal(free: Energy) -> Floats:
-    solver, n = factorize(free.precision()), len(free.nodes)
-    return np.concatenate(
-        [
-            solver(np.eye(n, min(_COLUMNS_AT_ONCE, n - start), -start)).diagonal(-start).copy()
-            for start in range(0, n, _COLUMNS_AT_ONCE)
-        ]
-    )
+    believed = None if method == "direct" else all_variances(problem, variance)
+    return Solution(problem, mean, problem(mean), method, residuals, believed)

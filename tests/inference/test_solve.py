@@ -45,8 +45,10 @@ def check_all_methods(h, evidence, confidence):
     np.testing.assert_allclose(loopy.mean, best, 0, 1e-6)
     np.testing.assert_allclose(direct.mean, best, 0, 1e-9)
     np.testing.assert_allclose(direct.variance, np.linalg.inv(matrix).diagonal(), 0, 1e-9)
-    assert (loopy.variance_is_exact, direct.variance_is_exact) == (False, True)
-    assert (loopy.variance <= direct.variance + 1e-9).all()
+    np.testing.assert_allclose(loopy.variance, np.linalg.inv(matrix).diagonal(), 0, 1e-9)
+    assert loopy.variance_is_exact
+    assert (loopy.bp_variance <= loopy.variance + 1e-9).all()
+    assert direct.bp_variance is None
     assert loopy.energy == pytest.approx(vector @ (evidence - best), abs=1e-9)
     residual = abs(vector - matrix @ loopy.mean).max() / abs(vector).max()
     assert loopy.residuals[-1] == pytest.approx(residual, abs=1e-12)

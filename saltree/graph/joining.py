@@ -1,0 +1,128 @@
+"""Several hierarchies in one graph, and back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+
+from saltree.errors import HierarchyError
+from saltree.graph.hierarchy import Hierarchy
+from saltree.graph.reading import read_bulk
+
+#: The graph attribute of a joint graph that holds its `Parts`.
+PARTS = "parts"
+
+
+@dataclass(frozen=True, repr=False)
+class Parts:
+    """The graph attributes of each hierarchy in a joint graph, with its picture and labels."""
+
+    attributes: tuple[dict[str, Any], ...]
+
+    def __repr__(self) -> str:
+        return f"<{len(self.attributes)} hierarchies>"
+
+
+def join(hierarchies: Iterable[Hierarchy]) -> nx.Graph:
+    """Put several hierarchies into one graph, such as the frames of a video.
+
+    Node n of hierarchy i becomes the node ``(i, n)``. No edge joins the parts yet: add your own,
+    or call `link_nearest`. Until then, `infer` gives each part the values that it would get alone.
+
+    Parameters
+    ----------
+    hierarchies : list of Hierarchy
+        They can differ in size and structure, and stay unchanged.
+
+    Returns
+    -------
+    networkx.Graph
+        A copy of all nodes and edges with their attributes. `split` takes it apart again.
+
+    Raises
+    ------
+    HierarchyError
+        If the list is empty, or holds something that is not a hierarchy.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> joint = saltree.join([h, h])
+    >>> len(joint), joint.nodes[1, h.root]["area"]
+    (38, 240000)
+    """
+    if isinstance(hierarchies, nx.Graph):
+        raise HierarchyError("join takes a list of hierarchies; got one graph")
+    joint, attributes = nx.Graph(), []
+    for part, h in enumerate(hierarchies):
+        read_bulk(h)
+        attributes.append(dict(h.graph))
+        joint.add_nodes_from(((part, node), data) for node, data in h.nodes(data=True))
+        joint.add_edges_from(((part, u), (part, v), data) for u, v, data in h.edges(data=True))
+    if not attributes:
+        raise HierarchyError("there is no hierarchy to join")
+    joint.graph[PARTS] = Parts(tuple(attributes))
+    return joint
+
+
+def split(joint: nx.Graph) -> list[Hierarchy]:
+    """Take a graph that `join` made apart again.
+
+    Parameters
+    ----------
+    joint : networkx.Graph
+        The joint graph. It stays unchanged.
+
+    Returns
+    -------
+    list of Hierarchy
+        Part i holds the nodes ``(i, n)`` as n, and the edges among them, with the attributes that
+        they have in `joint`. Edges between parts, and nodes of no part, are left out.
+
+    Raises
+    ------
+    HierarchyError
+        If `join` did not make the graph.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> joint = saltree.join([h, h])
+    >>> joint.nodes[1, 0]["note"] = "checked"
+    >>> saltree.split(joint)[1].nodes[0]["note"]
+    'checked'
+    """
+    if not is_joint(joint):
+        raise HierarchyError(f"expected a graph that saltree.join made; got {joint!r:.60}")
+    parts = [Hierarchy() for _ in joint.graph[PARTS].attributes]
+    nodes: list[list[Any]] = [[] for _ in parts]
+    edges: list[list[Any]] = [[] for _ in parts]
+    part_of = part_numbers(joint)
+    for node, part in part_of.items():
+        nodes[part].append((node[1], joint.nodes[node]))
+    for u, v, data in joint.edges(data=True):
+        if u in part_of and part_of[u] == part_of.get(v):
+            edges[part_of[u]].append((u[1], v[1], data))
+    for part, h in enumerate(parts):
+        h.graph.update(joint.graph[PARTS].attributes[part])
+        h.add_nodes_from(nodes[part])
+        h.add_edges_from(edges[part])
+    return parts
+
+
+def is_joint(graph: object) -> bool:
+    return (
+        isinstance(graph, nx.Graph)
+        and not (graph.is_directed() or graph.is_multigraph())
+        and isinstance(graph.graph.get(PARTS), Parts)
+    )
+
+
+def part_numbers(joint: nx.Graph) -> dict[Any, int]:
+    """Return the part of each node that belongs to one."""
+    numbers = range(len(joint.graph[PARTS].attributes))
+    pairs = (node for node in joint if isinstance(node, tuple) and len(node) == 2)
+    return {node: int(node[0]) for node in pairs if node[0] in numbers}

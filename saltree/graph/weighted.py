@@ -1,0 +1,196 @@
+"""One read of any networkx graph into rows and edges, for the steps that need no pixels.
+
+The rows have one order everywhere. Regions come first, in ascending order of id, and part by part
+in a joint graph. Then come the other integer nodes, ascending, and then the rest as the graph
+lists them.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import networkx as nx
+import numpy as np
+
+from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree.errors import HierarchyError, OptionError
+from saltree.graph.hierarchy import Hierarchy
+from saltree.graph.joining import is_joint, split
+from saltree.graph.raster import Picture
+from saltree.graph.reading import Table
+from saltree.graph.regions import Regions
+from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION
+
+#: A kind of edge, or several.
+Kinds = str | Collection[Hashable]
+
+
+class EdgeSet(NamedTuple):
+    """Edges of one kind. `structure` is that of the hierarchy whose own edges they are, if any."""
+
+    first: Ints
+    second: Ints
+    table: Table
+    structure: str | None
+
+    def weights(self, name: str | None) -> Floats:
+        """Read a weight. As in networkx a missing one is 1, but a hierarchy's own need theirs."""
+        if name is None:
+            return np.ones(len(self.table))
+        if self.structure is not None:
+            return self.table.nonnegative(name)
+        filled = [{name: data.get(name, 1)} for data in self.table.data]
+        return Table(filled, self.table.describe).nonnegative(name)
+
+
+class WeightedGraph(Table):
+    """The nodes of a graph as rows, and its edges by kind.
+
+    Attributes
+    ----------
+    graph : networkx.Graph
+    nodes : ndarray
+        The node of each row: integers if all are, and else objects.
+    parts : list of Regions
+        The hierarchies whose regions are the first rows: none, one, or those of a joint graph.
+    starts : list of int
+        The first row of each part, and then the number of regions.
+    """
+
+    def __init__(
+        self, graph: nx.Graph, nodes: Array, data: list[dict[str, Any]], parts: list[Regions]
+    ) -> None:
+        super().__init__(data, lambda row: f"node {nodes.item(row)!r}")
+        self.graph, self.nodes, self.parts = graph, nodes, parts
+        self.starts: list[int] = np.cumsum([0, *map(len, parts)]).tolist()
+
+    @classmethod
+    def of_regions(cls, regions: Regions) -> Self:
+        """Take the regions alone, from a read that is already made."""
+        return cls(regions.graph, regions.nodes, regions.data, [regions])
+
+    @classmethod
+    def read(cls, graph: nx.Graph) -> Self:
+        """Read all nodes of a hierarchy, of a joint graph or of any other graph."""
+        if not isinstance(graph, nx.Graph):
+            raise HierarchyError(f"expected a networkx graph; got {type(graph).__name__}")
+        parts: list[Regions] = []
+        names: list[Any] = []
+        if is_joint(graph):
+            parts = [_read_part(number, h) for number, h in enumerate(split(graph))]
+            names = [(i, node) for i, part in enumerate(parts) for node in part.nodes.tolist()]
+        elif _is_hierarchy(graph):
+            parts = [Regions(graph)]
+            if len(parts[0]) == len(graph):
+                return cls.of_regions(parts[0])
+            names = parts[0].nodes.tolist()
+        regions = set(names)
+        others = [node for node in graph if node not in regions]
+        names += sorted(filter(_is_integer, others))
+        names += [node for node in others if not _is_integer(node)]
+        return cls(graph, _as_array(names), [graph.nodes[node] for node in names], parts)
+
+    @property
+    def n_regions(self) -> int:
+        return self.starts[-1]
+
+    @property
+    def roots(self) -> list[int]:
+        """The row of each part's root."""
+        return [end - 1 for end in self.starts[1:]]
+
+    @property
+    def is_extra(self) -> Bools:
+        """Which rows stand beside regions, but are none."""
+        return (np.arange(len(self)) >= self.n_regions) & bool(self.parts)
+
+    def row(self, node: Hashable) -> int:
+        if node not in self._rows:
+            raise HierarchyError(f"the graph has no node {node!r}")
+        return self._rows[node]
+
+    @cached_property
+    def _rows(self) -> dict[Hashable, int]:
+        return {node: row for row, node in enumerate(self.nodes.tolist())}
+
+    def kinds(self) -> list[Hashable]:
+        """Return inclusion and adjacency, if the graph can have them, and then the rest by name."""
+        own = [kind for kind in EDGE_KINDS if self.parts or kind in self._other_edges]
+        return [*own, *sorted(self._other_edges.keys() - own, key=str)]
+
+    def check_kinds(self, option: str, kinds: Kinds) -> list[Hashable]:
+        """Return the kinds that an option names, each once. Refuse any that the graph lacks."""
+        listed = [kinds] if isinstance(kinds, str) or not isinstance(kinds, Iterable) else kinds
+        for kind in listed:
+            # A hierarchy, or a cut, of one region has no edge of its own kinds.
+            is_own = kind in EDGE_KINDS and (self.parts or len(self) == 1)
+            if not is_own and kind not in self.kinds():
+                known = ", ".join(map(repr, self.kinds())) or "none"
+                raise OptionError(
+                    f"{option} names the kind {kind!r}, which no edge has; the kinds are {known}"
+                )
+        return list(dict.fromkeys(listed))
+
+    def edges(self, kind: Hashable) -> list[EdgeSet]:
+        """Return the edges of a kind. A hierarchy's inclusion edges run from child to parent."""
+        sets = []
+        if kind in EDGE_KINDS:
+            for start, part in zip(self.starts, self.parts, strict=False):
+                own = {INCLUSION: part.inclusion, ADJACENCY: part.adjacency}[str(kind)]
+                first, second = own.first + start, own.second + start
+                table = own if part.graph is self.graph else self._table(first, second, own.data)
+                sets.append(EdgeSet(first, second, table, part.structure))
+            if len(self.parts) == 1 and self.n_regions == len(self):
+                return sets  # there can be no others, so the pass over all edges is saved
+        return [*sets, self._other_edges[kind]] if kind in self._other_edges else sets
+
+    @cached_property
+    def _other_edges(self) -> dict[Hashable, EdgeSet]:
+        """The edges that are not the hierarchies' own, by kind. It is None where they have none."""
+        rows, found = self._rows, defaultdict(list)
+        part = np.searchsorted(self.starts, np.arange(len(self)), "right").tolist()
+        for u, v, data in self.graph.edges(data=True):
+            if u in rows and v in rows:
+                i, j, kind = rows[u], rows[v], data.get("kind")
+                if not isinstance(kind, Hashable):
+                    raise HierarchyError(
+                        f"edge {(u, v)} has the kind {kind!r:.60}; expected a name"
+                    )
+                if not (kind in EDGE_KINDS and part[i] == part[j] and i < self.n_regions):
+                    found[kind].append((i, j, data))
+        sets = {}
+        for kind, edges in found.items():
+            first, second = np.array([edge[:2] for edge in edges]).T.copy()
+            table = self._table(first, second, [edge[2] for edge in edges])
+            sets[kind] = EdgeSet(first, second, table, None)
+        return sets
+
+    def _table(self, first: Ints, second: Ints, data: list[dict[str, Any]]) -> Table:
+        name = self.nodes.item
+        return Table(data, lambda edge: f"edge {(name(first[edge]), name(second[edge]))}")
+
+
+def _is_hierarchy(graph: nx.Graph) -> bool:
+    """Tell a graph that claims to be one, so that a broken one is refused and not misread."""
+    is_simple = not (graph.is_directed() or graph.is_multigraph())
+    return is_simple and (
+        isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), Picture)
+    )
+
+
+def _read_part(number: int, h: Hierarchy) -> Regions:
+    try:
+        return Regions(h)
+    except HierarchyError as error:
+        raise HierarchyError(f"part {number} of the joint graph: {error}") from None
+
+
+def _is_integer(node: Hashable) -> bool:
+    return isinstance(node, Integral) and not isinstance(node, bool)
+
+
+def _as_array(nodes: Sequence[Any]) -> Array:
+    fits = all(_is_integer(node) and abs(int(node)) < 2**63 for node in nodes)
+    return np.fromiter(nodes, np.int64 if fits else object, len(nodes))
