@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.joining import is_joint, split
@@ -35,14 +35,12 @@ class EdgeSet(NamedTuple):
     table: Table
     structure: str | None
 
-    def weights(self, name: str | None) -> Floats:
-        """Read a weight. As in networkx a missing one is 1, but a hierarchy's own need theirs."""
-        if name is None:
-            return np.ones(len(self.table))
+    def filled(self, weight: str) -> Table:
+        """Count a missing weight as 1, as networkx does. A hierarchy's own edges need theirs."""
         if self.structure is not None:
-            return self.table.nonnegative(name)
-        filled = [{name: data.get(name, 1)} for data in self.table.data]
-        return Table(filled, self.table.describe).nonnegative(name)
+            return self.table
+        rows = [{weight: data.get(weight, 1)} for data in self.table.data]
+        return Table(rows, self.table.describe)
 
 
 class WeightedGraph(Table):
@@ -142,16 +140,18 @@ class WeightedGraph(Table):
                 first, second = own.first + start, own.second + start
                 table = own if part.graph is self.graph else self._table(first, second, own.data)
                 sets.append(EdgeSet(first, second, table, part.structure))
-            if len(self.parts) == 1 and self.n_regions == len(self):
-                return sets  # there can be no others, so the pass over all edges is saved
         return [*sets, self._other_edges[kind]] if kind in self._other_edges else sets
 
     @cached_property
     def _other_edges(self) -> dict[Hashable, EdgeSet]:
         """The edges that are not the hierarchies' own, by kind. It is None where they have none."""
+        is_whole = self.parts and self.parts[0].graph is self.graph
+        candidates = self.parts[0].other_edges if is_whole else self.graph.edges(data=True)
+        if not candidates:
+            return {}
         rows, found = self._rows, defaultdict(list)
         part = np.searchsorted(self.starts, np.arange(len(self)), "right").tolist()
-        for u, v, data in self.graph.edges(data=True):
+        for u, v, data in candidates:
             if u in rows and v in rows:
                 i, j, kind = rows[u], rows[v], data.get("kind")
                 if not isinstance(kind, Hashable):

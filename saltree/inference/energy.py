@@ -194,7 +194,8 @@ def _couplings(
         strength = strengths[kind]
         if strength is None:
             strength = STRENGTHS[edges.structure][str(kind)] if edges.structure else 1.0
-        coupling = strength * edges.weights(weight)
+        weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges.table))
+        coupling = strength * weights
         pulls = (coupling > 0) & (edges.first != edges.second)
         columns.append((edges.first[pulls], edges.second[pulls], coupling[pulls]))
     first, second, coupling = map(np.concatenate, zip(*columns, strict=True))

@@ -206,3 +206,54 @@ def test_a_strength_is_given_once(tree):
 def test_bad_graphs_and_evidence_are_refused(graph, evidence, cause):
     with pytest.raises(HierarchyError, match=cause):
         infer(graph, evidence)
+
+
+@pytest.fixture
+def with_background(tree):
+    """A tree with a virtual node that is linked to the leaves on the border, and two idle ones."""
+    h = tree.copy()
+    h.add_nodes_from(["idle", -1])
+    border = [leaf for leaf in h.leaves if h.nodes[leaf]["border"]]
+    h.add_edges_from((("background", leaf) for leaf in border), kind="similar")
+    saltree.link_nearest(h, "lab", 3, leaves=True)
+    return h
+
+
+@pytest.mark.parametrize("method", ["auto", "direct"])
+def test_a_virtual_node(tree, with_background, method):
+    h, evidence = with_background, random_evidence(tree) | {"background": 0.0}
+    result = infer(h, evidence, "fused", strengths={"similar": 2}, method=method)
+    linked = nx.Graph(h.subgraph(evidence))
+    assert agrees(result, by_scipy(linked, evidence, {"inclusion": 16, "similar": 2}, [h.root]))
+    assert result.nodes.tolist() == [*sorted(tree), -1, "idle", "background"]
+    assert result.energy == pytest.approx(result.problem(np.nan_to_num(result.mean)))
+    assert "fused" not in h.nodes["idle"]
+    for values in (result.mean, result.by_node()):
+        np.testing.assert_array_equal(saltree.paint(h, values), saltree.paint(h, "fused"))
+    for values in (result.mean, saltree.io.to_pandas(h)[0]["fused"]):
+        assert agrees(infer(h, values), infer(h, "fused").by_node())
+
+    arrays = saltree.io.to_arrays(h, ["area", "fused"])
+    np.testing.assert_allclose(arrays["x"][:, 1], np.nan_to_num(result.mean), atol=1e-7)
+    assert arrays["is_region"].tolist() == [True] * len(tree) + [False] * 3
+    assert arrays["edge_type_names"][3:].tolist() == ["similar"]
+
+
+def test_additions_leave_the_default_result_alone(tree, with_background):
+    h, expected = with_background, infer(tree, "area")
+    for evidence in ("area", saltree.Regions(h)["area"], lambda region: region.area):
+        result = infer(h, evidence)
+        assert result.by_node() == expected.by_node()
+        assert result.by_node("variance") == expected.by_node("variance")
+    energy = read_energy(saltree.Regions(h), "area")
+    assert (energy.precision() != expected.problem.precision()).nnz == 0
+    assert set(to_gaussian_network(saltree.energy(h, "area"))) == set(tree)
+    with pytest.raises(OptionError, match="kind 'simlar'"):
+        infer(h, "area", edges=("inclusion", "simlar"))
+
+
+def test_strokes_and_clamps_hold_beside_a_virtual_node(with_background):
+    h, options = with_background, {"clamp": {"background": 0}, "foreground": [(24, 32)]}
+    values = infer(h, {}, strengths={"similar": 1}, **options).by_node()
+    assert (values.pop("background"), values.pop(h.region_at(24, 32))) == (0, 1)
+    assert 0 < min(values.values()) < max(values.values()) < 1
