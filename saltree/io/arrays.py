@@ -15,7 +15,8 @@ from saltree.graph.truth import OBJECT_SHARE
 from saltree.graph.weighted import EdgeSet, WeightedGraph
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.
-_ANSWERS = (OBJECT_SHARE, "label")
+_ANSWERS = (OBJECT_SHARE, "counted_share", "label")
+COUNTED_SHARE = "counted_share"
 #: The names of the edge types 0, 1 and 2, which every graph has.
 OWN_TYPES = ("to_parent", "to_child", ADJACENCY)
 
@@ -47,7 +48,8 @@ def to_arrays(
     dict of ndarray
         ``x`` (float32, nodes x features), with ``feature_names``.
 
-        ``y`` (float32), if the graph has ``object_share``; NaN for a node without one.
+        ``y`` (float32), if the graph has ``object_share``, and ``y_weight``: the share of the
+        node's pixels that the mask does not ignore. Both are 0 for a node without a share.
 
         ``node_id`` and ``is_region`` for each row. Unless all nodes are integers, ids are text.
 
@@ -81,7 +83,10 @@ def to_arrays(
         "is_region": np.arange(len(read)) < read.n_regions,
     }
     if any(data.get(OBJECT_SHARE) is not None for data in read.data):
-        arrays["y"] = read.partial(OBJECT_SHARE).astype(np.float32)
+        share = read.partial(OBJECT_SHARE)
+        counted = [data.get(COUNTED_SHARE, 1) for data in read.data]
+        arrays["y"] = np.nan_to_num(share).astype(np.float32)
+        arrays["y_weight"] = np.where(np.isnan(share), 0, counted).astype(np.float32)
     return arrays | _edge_arrays(read, edge_attributes)
 
 
