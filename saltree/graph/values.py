@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.types import Floats
+from saltree._internal.types import Array, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.reading import numbers
 from saltree.graph.region import Region
@@ -32,18 +32,21 @@ NodeValues: TypeAlias = str | Mapping[Any, Any] | ArrayLike | Scorer | Callable[
 def plain_values(values: Any) -> Any:
     """Turn a pandas Series or frame into a dict by its index, and a PyTorch tensor into an array.
 
-    A single column, as a network or a frame gives it, becomes numbers.
+    A frame or a tensor of one column, as a network gives it, becomes numbers.
     """
     if hasattr(values, "iloc"):
         if not values.index.is_unique:
             node = values.index[values.index.duplicated()].tolist()[0]
             raise HierarchyError(f"the index has node {node!r} twice")
-        return dict(zip(values.index, plain_values(values.to_numpy()), strict=True))
+        return dict(zip(values.index, _without_column(values.to_numpy()), strict=True))
     if hasattr(values, "detach"):
-        values = values.detach().cpu().double().numpy()
-    if isinstance(values, np.ndarray) and values.ndim == 0:
-        return values.item()
-    return values[:, 0] if isinstance(values, np.ndarray) and values.shape[1:] == (1,) else values
+        array = values.detach().cpu().double().numpy()
+        return _without_column(array) if array.ndim else array.item()
+    return values
+
+
+def _without_column(array: Array) -> Array:
+    return array[:, 0] if array.shape[1:] == (1,) else array
 
 
 def node_values(regions: Regions, values: NodeValues) -> Floats:

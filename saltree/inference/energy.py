@@ -214,6 +214,8 @@ def _scalars(read: WeightedGraph, values: NodeValues, role: str) -> Floats:
 
 def _confidence(read: WeightedGraph, confidence: NodeValues) -> Floats:
     given = plain_values(confidence)
+    if isinstance(given, np.ndarray) and not given.ndim:
+        given = given.item()
     if given is None or isinstance(given, Real):
         check_number("confidence", given, zero=True)
         trust: Floats = np.full(len(read), given, np.float64)

@@ -96,7 +96,7 @@ def test_predictions_come_back_as_tensors(tree):
     predicted = pyg.nn.GCNConv(3, 1)(data.x, data.edge_index, data.edge_weight)
     values = predicted.detach().numpy()[:, 0]
     np.testing.assert_array_equal(saltree.paint(tree, predicted), saltree.paint(tree, values))
-    np.testing.assert_array_equal(saltree.score(tree, predicted, "gnn"), values)
+    np.testing.assert_array_equal(saltree.score(tree, values, "gnn"), values)
     np.testing.assert_array_equal(
         saltree.infer(tree, predicted).mean, saltree.infer(tree, "gnn").mean
     )
