@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,17 @@ from saltree._internal.files import PathLike, cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_gray, to_bytes
+from saltree.image.mask_kinds import Kind, haze
+from saltree.image.mask_planes import mask_plane
+from saltree.image.masks import MaskReader, MaskValues, sample
 from saltree.io.pairing import find_inputs, find_pictures, partners
 from saltree.io.sources import read_source
 
 #: Each method's function from image to map, or its folder of maps.
 Makers = Mapping[str, Callable[[Any], ImageLike] | Path]
+
+_PAIRS_COMPARED = 12
+_MOST_HAZE = 0.005
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Case:
     mask: Path
     image: Path | None
     files: dict[str, Path]
+    reader: MaskReader
 
     def __str__(self) -> str:
         return str(self.image or self.mask)
@@ -49,23 +57,53 @@ def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> Image
 
 
 def find_cases(
-    images: PathLike | None, masks: PathLike, makers: Makers, *, partial: bool
+    images: PathLike | None,
+    masks: PathLike,
+    makers: Makers,
+    *,
+    partial: bool,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
 ) -> list[Case]:
     """Pair the files. With `partial`, only for the masks that the first method covers."""
     truths, pictures = find_pictures(masks), find_inputs(images) if images else None
     folders = {name: find_pictures(each) for name, each in makers.items() if isinstance(each, Path)}
     wanted = truths.names
     if pictures is None and len(folders) < len(makers):
-        raise OptionError("models and functions need the images: pass --images")
+        raise OptionError("models and functions need the pictures: pass images=")
     for name in list(makers)[: 1 if partial else None]:
         covered = partners(folders.get(name, pictures or truths).names, truths, "mask").values()
         wanted = {mask: truths.names[mask] for mask in covered} if partial else wanted
     maps = {name: partners(wanted, folder, "map") for name, folder in folders.items()}
     sources = {} if pictures is None else partners(wanted, pictures, "image")
+    reader = MaskReader.of(object_values, ignore_values).for_files(list(truths.names))
+    if reader.usual in (Kind.WHITE, Kind.RANKS) and maps:
+        last = list(maps)[-1]  # the folder that stands beside the masks among the arguments
+        _refuse_swap(maps[last], folders[last].root, truths.root)
     return [
-        Case(printable(name), mask, sources.get(mask), {key: maps[key][mask] for key in maps})
+        Case(
+            printable(name), mask, sources.get(mask), {key: maps[key][mask] for key in maps}, reader
+        )
         for mask, name in wanted.items()
     ]
+
+
+def _refuse_swap(maps: Mapping[Path, Path], map_folder: Path, mask_folder: Path) -> None:
+    """Catch maps in the place of masks, even if each is crisp enough to pass for a mask."""
+    pairs, swapped = sample(list(maps.items()), _PAIRS_COMPARED), 0
+    for mask, saliency in pairs:
+        with suppress(ImageError):  # it is named when its turn comes
+            swapped += _haze(mask) > _MOST_HAZE and _haze(saliency) < _MOST_HAZE / 10
+    if swapped > len(pairs) / 2:
+        raise DatasetError(
+            f"the masks in {mask_folder} have shaded areas and the maps in {map_folder} have none: "
+            "the arguments may be swapped; if not, say what the masks mean with object_values="
+        )
+
+
+def _haze(path: Path) -> float:
+    values = mask_plane(path).values
+    return haze(values if (values.ndim, values.itemsize) == (2, 1) else to_bytes(read_gray(path)))
 
 
 def printable(name: str) -> str:

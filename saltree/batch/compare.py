@@ -14,9 +14,13 @@ from saltree.batch.cases import Case, Makers, find_cases, printable
 from saltree.cues import Cue
 from saltree.errors import OptionError
 from saltree.image import ImageLike
+from saltree.image.masks import MaskValues
 from saltree.io.sources import is_graph_file
-from saltree.metrics import Comparison, mean_shift_segments, score_map, segment_precision_recall
+from saltree.metrics import Comparison, mean_shift_segments
 from saltree.metrics.evaluation import as_row
+from saltree.metrics.map_input import read_pair
+from saltree.metrics.map_scores import score_pair
+from saltree.metrics.mean_shift import score_segments
 from saltree.models import NodeModel, Pipeline
 from saltree.models.registry import MODELS, is_model_file
 from saltree.models.spec import own_name
@@ -33,8 +37,11 @@ def compare(
     *,
     report: PathLike | None = None,
     rescale: bool = True,
+    resize: bool = False,
     partial: bool = False,
     segments: bool = False,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -47,7 +54,8 @@ def compare(
     images : path or None
         A folder of pictures or saved graphs. It can be None if every method is a folder of maps.
     masks : path
-        The true masks. Files pair by their path without suffix.
+        The true masks. Files pair by their path without suffix, and without any prefix or suffix
+        that all names of one folder have.
     methods : dict by name, or list
         Each is a model (its name, its file, a trained one or a cue), a folder of maps, or any
         function from an RGB array to a map. Given saved graphs, a function gets the `Hierarchy`.
@@ -56,10 +64,14 @@ def compare(
         A folder for the tables, each image's scores, the plots and the sheets of worst cases.
     rescale : bool
         Stretch each map to 0-1 first, as published tables do.
+    resize : bool
+        Resize a map of another size to that of its mask.
     partial : bool
         Score only the masks for which the first method has a map or an image.
     segments : bool
         Also score by the pictures' mean-shift segments, as Kong et al. do.
+    object_values, ignore_values : int or iterable of int, optional
+        The masks' values for the object, and for pixels that count in no score.
     jobs, scheduler, progress
         As in `saltree.batch.Plan.results`.
     **options
@@ -75,17 +87,28 @@ def compare(
     if "model" in options or (options and not any(map(_is_model, named.values()))):
         raise OptionError(f"{', '.join(options)}: these options are for models among the methods")
     makers = {name: _maker(method, options) for name, method in named.items()}
-    cases = find_cases(images, masks, makers, partial=partial)
+    cases = find_cases(
+        images,
+        masks,
+        makers,
+        partial=partial,
+        object_values=object_values,
+        ignore_values=ignore_values,
+    )
     if segments and any(case.image is None or is_graph_file(case.image) for case in cases):
-        raise OptionError("segments need the pictures themselves: pass --images")
+        raise OptionError("segments need the pictures themselves: pass images=")
     if report is None:
-        return score_cases(makers, cases, workers, rescale=rescale, segments=segments)
+        return score_cases(
+            makers, cases, workers, rescale=rescale, resize=resize, segments=segments
+        )
 
     from saltree.batch.report import prepare_report, write_report  # slow to import
 
     folders = [each for each in (masks, images, *makers.values()) if each and not callable(each)]
     prepare_report(Path(report), folders)
-    comparison = score_cases(makers, cases, workers, rescale=rescale, segments=segments)
+    comparison = score_cases(
+        makers, cases, workers, rescale=rescale, resize=resize, segments=segments
+    )
     write_report(Path(report), comparison, makers, cases, Workers(jobs, scheduler))
     return comparison
 
@@ -96,23 +119,23 @@ def score_cases(
     workers: Workers,
     *,
     rescale: bool = True,
+    resize: bool = False,
     segments: bool = False,
 ) -> Comparison:
     rows = np.stack(
-        list(workers.map_all(functools.partial(_score, makers, rescale, segments), cases)), 1
+        list(workers.map_all(functools.partial(_score, makers, rescale, resize, segments), cases)),
+        1,
     )
     return Comparison([case.name for case in cases], dict(zip(makers, rows, strict=True)))
 
 
-def _score(makers: Makers, rescale: bool, segments: bool, case: Case) -> Floats:
+def _score(makers: Makers, rescale: bool, resize: bool, segments: bool, case: Case) -> Floats:
     labels = mean_shift_segments(case.image) if segments and case.image else None
     rows = []
     for saliency in case.maps(makers):
-        row = as_row(score_map(saliency, case.mask, rescale=rescale))
-        if labels is not None:
-            extra = segment_precision_recall(saliency, case.mask, labels, rescale=rescale)
-            row = np.append(row, extra)
-        rows.append(row)
+        pair = read_pair(saliency, case.mask, case.reader, rescale=rescale, resize=resize)
+        row = as_row(score_pair(*pair))
+        rows.append(row if labels is None else np.append(row, score_segments(*pair, labels)))
     return np.array(rows)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from saltree._internal.files import PathLike
 from saltree._internal.types import Bytes
 from saltree.batch.cases import Case, Makers
@@ -11,7 +13,7 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.io.sources import read_source
 from saltree.io.stamps import InHiddenFolder, check_replaceable
-from saltree.metrics import Comparison, read_mask
+from saltree.metrics import Comparison
 from saltree.parallel import Workers
 from saltree.viz.report import FILES, report_files, thumbnail
 
@@ -43,5 +45,7 @@ def write_report(
 def _thumbnails(makers: Makers, case: Case) -> list[Bytes | None]:
     source = None if case.image is None else read_source(case.image)
     photo = source.picture.rgb if isinstance(source, Hierarchy) else source
-    pictures = [photo, read_mask(case.mask), *case.maps(makers)]
+    mask = case.reader(case.mask)
+    shown = mask.objects if mask.counted is None else np.where(mask.counted, mask.objects, 0.5)
+    pictures = [photo, shown, *case.maps(makers)]
     return [None if each is None else thumbnail(each) for each in pictures]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from saltree.cli import options
+from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.errors import OptionError
 
 
@@ -28,12 +29,17 @@ def evaluate(
     format: Annotated[str, Option(metavar="NAME", help="text, json, csv or markdown.")] = "text",
     as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
     rescale: Annotated[bool, Option(help="Stretch each map to 0-1 first.")] = True,
+    resize: Annotated[
+        bool, Option("--resize", help="Resize each map to the size of its mask.")
+    ] = False,
     partial: Annotated[
         bool, Option("--partial", help="Leave out masks that the first method has no map for.")
     ] = False,
     segments: Annotated[
         bool, Option("--segments", help="Also score by the mean-shift segments of --images.")
     ] = False,
+    object_values: ObjectValues = None,
+    ignore_values: IgnoreValues = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
@@ -61,7 +67,13 @@ def evaluate(
         get_model(method)  # a misspelled name is no folder of maps
         methods[f"{name} (model)" if name in methods else name] = method
     chosen = options.collect(
-        settings, hierarchy=hierarchy, fusion=fusion, n_regions=n_regions, preset=preset
+        settings,
+        hierarchy=hierarchy,
+        fusion=fusion,
+        n_regions=n_regions,
+        preset=preset,
+        resize=resize,
+        **mask_values(object_values, ignore_values),
     )
     comparison = compare(
         images,

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from saltree.cli import options
+from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import print_scores
 
 
@@ -25,6 +26,8 @@ def train(
     validation: Annotated[
         float | None, Option(metavar="SHARE", help="Hold this share out.")
     ] = None,
+    object_values: ObjectValues = None,
+    ignore_values: IgnoreValues = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -45,6 +48,7 @@ def train(
         validation=validation,
         jobs=jobs,
         scheduler=scheduler,
+        **mask_values(object_values, ignore_values),
     )
     cues = list(options.import_cues(cue).values())
     if recipe == "logistic":

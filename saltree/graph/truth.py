@@ -1,16 +1,48 @@
 """A true mask on the nodes of a hierarchy."""
 
-from saltree._internal.types import Bools, Floats
+import numpy as np
+
+from saltree._internal.types import Floats
 from saltree.errors import ImageError
 from saltree.graph.regions import Regions
+from saltree.image.masks import Mask, MaskLike
 
-#: The node attribute for a region's share of a true mask.
+#: The node attribute for the object's share of a region's pixels that count.
 OBJECT_SHARE = "object_share"
+#: The node attribute for the share of a region's pixels that count. Without it, all do.
+COUNTED_SHARE = "counted_share"
+#: What a true mask writes on nodes. None of it may become a feature.
+TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE)
 
 
-def object_share(regions: Regions, objects: Bools) -> Floats:
-    """Return the share of each region's pixels that a true mask marks as object."""
-    shape = regions.picture.grid.shape
-    if objects.shape != shape:
-        raise ImageError(f"the mask has shape {objects.shape}; its image, {shape}")
-    return regions.pool(objects)
+def true_shares(regions: Regions, mask: MaskLike) -> tuple[Floats, Floats]:
+    """Return each region's object share and counted share. Both are 0 if it is wholly ignored."""
+    truth, shape = Mask.read(mask), regions.picture.grid.shape
+    if truth.objects.shape != shape:
+        raise ImageError(f"the mask has shape {truth.objects.shape}; its image, {shape}")
+    objects = regions.pool(truth.objects)
+    if truth.counted is None:
+        return objects, np.ones(len(regions))
+    counted = regions.pool(truth.counted)
+    return objects / np.where(counted > 0, counted, 1), counted
+
+
+def object_share(regions: Regions, mask: MaskLike) -> Floats:
+    """Return the share of each region's counted pixels that a true mask marks as object."""
+    return true_shares(regions, mask)[0]
+
+
+def write_truth(regions: Regions, mask: MaskLike) -> None:
+    """Store each region's object share in the graph, and its counted share if any is below 1."""
+    share, counted = true_shares(regions, mask)
+    regions.write(OBJECT_SHARE, share)
+    if (counted < 1).any():
+        regions.write(COUNTED_SHARE, counted)
+    else:
+        regions.erase([COUNTED_SHARE])  # that of an earlier mask
+
+
+def stored_shares(regions: Regions) -> tuple[Floats, Floats]:
+    """Return the two shares that `write_truth` stored."""
+    has_ignored = COUNTED_SHARE in regions.data[0]
+    return regions[OBJECT_SHARE], regions[COUNTED_SHARE] if has_ignored else np.ones(len(regions))

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
-from saltree._internal.files import PathLike
 from saltree._internal.types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
-from saltree.image import read_gray
+from saltree.image.masks import Mask, MaskLike
 
 #: An H x W mask or its file, a line through (row, column) points, or a list of such lines.
-Stroke = ArrayLike | PathLike
+Stroke = ArrayLike | MaskLike
 
 
 def clamps_of_strokes(
@@ -35,9 +35,11 @@ def _pixels_under(regions: Regions, stroke: Stroke | None) -> Ints:
 def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
     if isinstance(stroke, list | tuple) and all(np.ndim(line) == 2 for line in stroke):
         return np.vstack([np.empty((0, 2), np.int64), *(_points(line, shape) for line in stroke)])
-    array = np.asarray(read_gray(stroke) > 0.5 if isinstance(stroke, str | os.PathLike) else stroke)
+    if isinstance(stroke, str | os.PathLike | Image.Image | Mask):
+        stroke = Mask.read(stroke).objects
+    array = np.asarray(stroke)
     if array.shape == shape and (array.dtype == bool or shape[1] != 2):
-        return np.argwhere(array)
+        return np.argwhere(Mask.read(array).objects)
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or array.shape[-1] != 2:
         raise OptionError(
             f"a stroke is a mask of shape {shape}, or (row, column) points; got shape {array.shape}"

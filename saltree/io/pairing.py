@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from saltree._internal.files import PathLike
 from saltree.errors import DatasetError
+from saltree.image.masks import MaskReader, MaskValues
+from saltree.io.affixes import match_names
 from saltree.io.folders import find_files, inputs_in
 from saltree.parallel import listing
 
@@ -15,7 +17,17 @@ from saltree.parallel import listing
 class Pair(NamedTuple):
     """A picture or saved graph, and the mask of the same name.
 
-    For training, a graph that has ``object_share`` needs no mask.
+    Parameters
+    ----------
+    image : Path
+        The picture or saved graph.
+    mask : Path or None
+        Its true mask. For training, a graph that has ``object_share`` needs none.
+
+    Examples
+    --------
+    >>> print(Pair(Path("a.jpg"), Path("a.png")))
+    a.jpg
     """
 
     image: Path
@@ -62,6 +74,8 @@ def _found(root: Path, search: Callable[[Path], Iterable[Path]]) -> Found:
 def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, Path]:
     """Return for each file the one of its name among `others`. One file is the partner of one.
 
+    The names may differ by a prefix or suffix that all files on one side have.
+
     Raises
     ------
     DatasetError
@@ -70,17 +84,48 @@ def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, 
     if len(names) == 1 and others.root.is_file():
         return dict.fromkeys(names, others.root)
     by_name = {name: path for path, name in others.names.items()}
-    _refuse([path for path in names if names[path] not in by_name], f"no {noun} in {others.root}")
-    return {path: by_name[name] for path, name in names.items()}
+    matched = match_names(set(names.values()), by_name)
+    _refuse([path for path in names if names[path] not in matched], f"no {noun} in {others.root}")
+    return {path: by_name[matched[name]] for path, name in names.items()}
+
+
+def mask_reader(
+    masks: PathLike, object_values: MaskValues = None, ignore_values: MaskValues = None
+) -> MaskReader:
+    """Return the reader for the masks of a folder, whichever of them are used."""
+    return MaskReader.of(object_values, ignore_values).for_files(list(find_pictures(masks).names))
 
 
 def pair_with_masks(images: PathLike, masks: PathLike) -> list[Pair]:
     """Pair each picture or saved graph with the mask that has its path without suffix.
 
+    The names may differ by a prefix or suffix that all files of one folder have, such as ``_gt``.
+
+    Parameters
+    ----------
+    images, masks : path
+        Two folders, or two files.
+
+    Returns
+    -------
+    list of Pair
+        In the order of the pictures' paths.
+
     Raises
     ------
     DatasetError
         If a mask is missing, or a name is ambiguous.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name in ("images/a.jpg", "masks/a_gt.png"):
+    ...         Path(folder, name).parent.mkdir()
+    ...         Path(folder, name).touch()
+    ...     [pair] = pair_with_masks(Path(folder, "images"), Path(folder, "masks"))
+    >>> pair.mask.name
+    'a_gt.png'
     """
     found = partners(find_inputs(images).names, find_pictures(masks), "mask")
     return [Pair(image, mask) for image, mask in found.items()]

@@ -1,5 +1,6 @@
 """Scores of saliency maps against masks, for an image or a data set, and of segmentations."""
 
+from saltree.image.masks import Mask
 from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.map_input import read_mask
@@ -18,6 +19,7 @@ __all__ = [
     "Difference",
     "Evaluation",
     "MapScores",
+    "Mask",
     "SegmentationScores",
     "binarize",
     "mean_shift_segments",

@@ -22,11 +22,19 @@ _RESAMPLES_PER_BLOCK = 250
 class Difference:
     """A method's score minus the baseline's, with the ends of its confidence interval.
 
-    Attributes
+    Parameters
     ----------
-    value, low, high : float
+    value : float
+        The difference on the whole data set.
+    low, high : float
+        The ends of its interval.
     verdict : {"better", "worse", "unclear"}
         It is unclear if the interval holds 0, or if there are fewer than ten images.
+
+    Examples
+    --------
+    >>> print(Difference(0.02, 0.01, 0.03, "better"))
+    +0.0200 (+0.0100 to +0.0300), better
     """
 
     value: float
@@ -41,12 +49,28 @@ class Difference:
 class Comparison:
     """The result of `saltree.compare`. Printing it gives its table.
 
+    Parameters
+    ----------
+    images : sequence of str
+        The name of each image.
+    rows : mapping of str to array
+        For each method, a row of curves and scores for each image.
+
     Attributes
     ----------
     images : list of str
         The path of each mask, without folder and suffix.
     methods : list of str
         The first is the baseline.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(pathlib.Path(folder, "a.png"), np.eye(4))
+    ...     comparison = saltree.compare(None, folder, {"perfect": folder}, progress=False)
+    >>> comparison.summary("perfect")["mae"]
+    0.0
     """
 
     def __init__(self, images: Sequence[str], rows: Mapping[str, Floats]) -> None:
@@ -58,19 +82,87 @@ class Comparison:
         return self._rows[method]
 
     def summary(self, method: str) -> dict[str, float]:
-        """Return a method's scores on the data set, as `Evaluation.summary` defines them."""
+        """Return a method's scores on the data set, as `Evaluation.summary` defines them.
+
+        Parameters
+        ----------
+        method : str
+            One of `methods`.
+
+        Returns
+        -------
+        dict of str to float
+            Each score by its key in `TITLES`.
+
+        Raises
+        ------
+        OptionError
+            If there is no such method.
+        """
         return {key: float(v) for key, v in summarize(self._of(method).mean(axis=0)).items()}
 
     def evaluation(self, method: str) -> Evaluation:
-        """Return a method's `Evaluation`, which has its curves."""
+        """Return a method's `Evaluation`, which has its curves.
+
+        Parameters
+        ----------
+        method : str
+            One of `methods`.
+
+        Returns
+        -------
+        Evaluation
+            With all images added.
+
+        Raises
+        ------
+        OptionError
+            If there is no such method.
+        """
         return Evaluation.of_rows(self._of(method))
 
     def per_image(self, method: str) -> dict[str, Floats]:
-        """Return each score for each of `images`. A maximum is at the image's own threshold."""
+        """Return each score for each of `images`. A maximum is at the image's own threshold.
+
+        Parameters
+        ----------
+        method : str
+            One of `methods`.
+
+        Returns
+        -------
+        dict of str to array
+            For each key, a score for each image.
+
+        Raises
+        ------
+        OptionError
+            If there is no such method.
+        """
         return summarize(self._of(method))
 
     def worst(self, method: str, n: int = 8, by: str = "s_measure") -> list[str]:
-        """Return the `n` images on which a method does worst, the worst first."""
+        """Return the `n` images on which a method does worst, the worst first.
+
+        Parameters
+        ----------
+        method : str
+            One of `methods`.
+        n : int
+            How many to return.
+        by : str
+            The key of the score that ranks them.
+
+        Returns
+        -------
+        list of str
+            Names from `images`.
+
+        Raises
+        ------
+        OptionError
+            If there is no such method or score.
+        """
         check_count("n", n)
         scores = self.per_image(method)
         check_choice("by", by, scores)
@@ -90,6 +182,33 @@ class Comparison:
 
         Images are drawn with replacement, the same for both methods, and each score is computed
         anew, its best threshold included. The interval lies between percentiles of the results.
+
+        Parameters
+        ----------
+        method : str
+            One of `methods`.
+        baseline : str, optional
+            The method to subtract. The default is the first.
+        confidence : float
+            The share of the resampled differences that the interval holds.
+        n_resamples : int
+            How often the images are drawn.
+        seed : int
+            The seed of the draws.
+
+        Returns
+        -------
+        dict of str to Difference
+            Each difference by its score's key.
+
+        Raises
+        ------
+        OptionError
+            If there is no such method, or an option is out of range.
+
+        References
+        ----------
+        Efron and Tibshirani (1993), An introduction to the bootstrap.
         """
         check_share("confidence", confidence)
         check_count("n_resamples", n_resamples)
@@ -115,7 +234,14 @@ class Comparison:
         return "better" if (high < 0) == (key in LOWER_IS_BETTER) else "worse"
 
     def to_dict(self) -> dict[str, Any]:
-        """Return all scores, and the 95% intervals of the differences from the first method."""
+        """Return all scores, and the 95% intervals of the differences from the first method.
+
+        Returns
+        -------
+        dict
+            It has ``images``, ``scores`` by method, ``baseline``, and ``differences`` by
+            method and score. All values can be written as JSON.
+        """
         return {
             "images": len(self.images),
             "scores": {method: self.summary(method) for method in self.methods},
@@ -127,12 +253,34 @@ class Comparison:
         }
 
     def table(self, format: str = "text") -> str:
-        """Return the scores and differences as "text", "json", "csv" or "markdown"."""
+        """Return the scores and differences as "text", "json", "csv" or "markdown".
+
+        Parameters
+        ----------
+        format : {"text", "json", "csv", "markdown"}
+            The form of the table.
+
+        Returns
+        -------
+        str
+            The table, with a final line break.
+
+        Raises
+        ------
+        OptionError
+            If the format is unknown.
+        """
         check_choice("format", format, FORMATS)
         return summary_table(self.to_dict(), format)
 
     def per_image_table(self) -> str:
-        """Return CSV with a row for each image and method."""
+        """Return CSV with a row for each image and method.
+
+        Returns
+        -------
+        str
+            The columns are ``image``, ``method`` and each score's key.
+        """
         return per_image_table(self.images, {each: self.per_image(each) for each in self.methods})
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from saltree._internal.types import Floats
 from saltree.errors import SaltreeError
 from saltree.image import ImageLike
+from saltree.image.masks import MaskLike, MaskValues
 from saltree.metrics.confusion import f_measure
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.thresholds import LEVELS, Curves
@@ -81,7 +82,18 @@ class Evaluation:
 
     @classmethod
     def of_rows(cls, rows: Floats) -> Self:
-        """Gather maps that are already scored, as a `Comparison` holds them."""
+        """Gather maps that are already scored, as a `Comparison` holds them.
+
+        Parameters
+        ----------
+        rows : maps x scores array of float
+            For each map, its curves and then its single scores.
+
+        Returns
+        -------
+        Evaluation
+            As if each map had been added.
+        """
         evaluation = cls()
         evaluation._count, evaluation._sums = len(rows), rows.sum(axis=0)[: len(evaluation._sums)]
         return evaluation
@@ -89,17 +101,65 @@ class Evaluation:
     def __len__(self) -> int:
         return self._count
 
-    def add(self, saliency: ImageLike, mask: ImageLike, *, rescale: bool = True) -> None:
-        """Score a map and count it in. The arguments are those of `score_map`."""
-        self.add_scores(score_map(saliency, mask, rescale=rescale))
+    def add(
+        self,
+        saliency: ImageLike,
+        mask: MaskLike,
+        *,
+        rescale: bool = True,
+        resize: bool = False,
+        object_values: MaskValues = None,
+        ignore_values: MaskValues = None,
+    ) -> None:
+        """Score a map as `score_map` does, and count it in.
+
+        Parameters
+        ----------
+        saliency : path, PIL image or array
+            The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
+        mask : path, PIL image, array or Mask
+            The true mask, of any kind that `Mask.read` takes.
+        rescale : bool
+            Stretch the map to a minimum of 0 and a maximum of 1 first, as PySODMetrics
+            and published tables do. A constant map keeps its value.
+        resize : bool
+            Resize a map of another size to that of its mask, bilinearly.
+        object_values, ignore_values : int or iterable of int, optional
+            The mask's values for the object, and for pixels that count in no score.
+
+        Raises
+        ------
+        ImageError
+            If either cannot be read, the mask's meaning is in doubt, or the sizes differ.
+        """
+        scores = score_map(
+            saliency,
+            mask,
+            rescale=rescale,
+            resize=resize,
+            object_values=object_values,
+            ignore_values=ignore_values,
+        )
+        self.add_scores(scores)
 
     def add_scores(self, scores: MapScores) -> None:
-        """Count in a map that `score_map` has scored, such as in a worker."""
+        """Count in a map that `score_map` has scored, such as in a worker.
+
+        Parameters
+        ----------
+        scores : MapScores
+            The result of `score_map`.
+        """
         self._sums += as_row(scores)
         self._count += 1
 
     def curves(self) -> Curves:
         """Return the mean precision, recall, F and E at each threshold, from 0 up to 255.
+
+        Returns
+        -------
+        Curves
+            Four arrays of 256 means over the maps.
 
         Raises
         ------
@@ -114,6 +174,11 @@ class Evaluation:
         A key that ends in ``of_mean_pr`` averages precision and recall over the images and then
         takes F. The others average each image's own score. A ``max`` is over the 256 thresholds,
         with one threshold for all images.
+
+        Returns
+        -------
+        dict of str to float
+            Each score by its key.
 
         Raises
         ------

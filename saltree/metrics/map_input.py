@@ -1,61 +1,77 @@
 """The one place where a map and its mask enter the metrics."""
 
-import os
-
 import numpy as np
 
+from saltree._internal.options import check_flag
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import ImageError
-from saltree.image import ImageLike, read_gray, read_rgba
-
-# Half of an 8-bit range as PySODMetrics draws it: 128 itself is background.
-_HALF_RANGE = 128 / 255
-
-
-def read_pair(saliency: ImageLike, mask: ImageLike, *, rescale: bool) -> tuple[Floats, Bools]:
-    """Return a map in 0-1 and a boolean mask of the same size, as new C-ordered arrays."""
-    values, objects = _read_map(saliency, rescale), read_mask(mask)
-    if values.shape != objects.shape:
-        raise ImageError(
-            f"the map{_name(saliency)} is {_size(values)} pixels, "
-            f"but the mask{_name(mask)} is {_size(objects)}"
-        )
-    return values, objects
+from saltree.graph.pooling import resized
+from saltree.image import ImageLike, read_gray
+from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues, named
 
 
-def _read_map(saliency: ImageLike, rescale: bool) -> Floats:
-    values = np.ascontiguousarray(read_gray(saliency))
+def read_pair(
+    saliency: ImageLike, mask: MaskLike, reader: MaskReader, *, rescale: bool, resize: bool
+) -> tuple[Floats, Mask]:
+    """Return a mask, and a new C-ordered map of its size in 0-1 that is 0 where it ignores."""
+    check_flag("rescale", rescale)
+    check_flag("resize", resize)
+    values, truth = read_gray(saliency), reader(mask)
+    if truth.counted is not None and not truth.counted.any():
+        raise ImageError(f"the mask{named(mask)} ignores every pixel, so there is nothing to score")
+    if values.shape != truth.objects.shape:
+        if not resize:
+            raise ImageError(
+                f"the map{named(saliency)} is {_size(values)} pixels, but the mask{named(mask)} is "
+                f"{_size(truth.objects)}; resize=True resizes the map"
+            )
+        values = resized(values, truth.objects.shape)
+    values = np.ascontiguousarray(values, np.float64)
     np.clip(values, 0, 1, out=values)  # the reader lets rounding errors through
     if rescale:
-        low, high = values.min(), values.max()
+        counted = counted_pixels(values, truth)
+        low, high = counted.min(), counted.max()
         if low < high:
             values -= low
             values /= high - low
-    return values
+    if truth.counted is not None:
+        values[~truth.counted] = 0
+    return values, truth
 
 
-def read_mask(mask: ImageLike) -> Bools:
-    """Return the object of a mask: the pixels above half of its largest value."""
-    if isinstance(mask, np.ndarray) and mask.dtype.kind in "iu" and mask.dtype != np.uint8:
-        # The reader refuses wide integers for lack of a range, but a mask brings its own.
-        narrow = mask.astype(np.uint16)
-        if not np.array_equal(narrow, mask):
-            raise ImageError(
-                f"an integer mask must lie in 0-65535; this one spans {mask.min()} to {mask.max()}"
-            )
-        mask = narrow
-    gray = read_gray(mask)
-    top = gray.max()
-    if not top and np.ptp(read_rgba(mask)[..., 3]):
-        raise ImageError(
-            f"the mask{_name(mask)} is black on transparency, so either could be the object; "
-            "paint the object white"
-        )
-    return np.ascontiguousarray(gray > _HALF_RANGE * top)
+def counted_pixels(pixels: Array, mask: Mask) -> Array:
+    """Return the pixels that count, as one row."""
+    return pixels.reshape(1, -1) if mask.counted is None else pixels[mask.counted][None]
 
 
-def _name(image: ImageLike) -> str:
-    return f" {os.fspath(image)}" if isinstance(image, str | os.PathLike) else ""
+def read_mask(
+    mask: MaskLike, *, object_values: MaskValues = None, ignore_values: MaskValues = None
+) -> Bools:
+    """Return the object of a true mask. `Mask.read` also tells which pixels are ignored.
+
+    Parameters
+    ----------
+    mask : path, PIL image, array or Mask
+        Black and white, gray levels, labels, a palette, one color on black, or an alpha channel.
+    object_values, ignore_values : int or iterable of int, optional
+        The values that mark the object, and those of pixels that count nowhere.
+
+    Returns
+    -------
+    H x W array of bool
+        True on the object, and False on the background and on ignored pixels.
+
+    Raises
+    ------
+    ImageError
+        If it cannot be read, or its meaning is in doubt, as that of a trimap or a photo is.
+
+    Examples
+    --------
+    >>> read_mask(np.array([[0, 1, 2]])).tolist()
+    [[False, True, True]]
+    """
+    return Mask.read(mask, object_values=object_values, ignore_values=ignore_values).objects
 
 
 def _size(pixels: Array) -> str:

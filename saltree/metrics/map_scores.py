@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from saltree._internal.types import Floats
 from saltree.image import ImageLike
+from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
 from saltree.metrics.confusion import Confusion
-from saltree.metrics.map_input import read_pair
+from saltree.metrics.map_input import counted_pixels, read_pair
 from saltree.metrics.s_measure import s_measure
 from saltree.metrics.thresholds import Curves, level_histograms, otsu_threshold, threshold_curves
 from saltree.metrics.weighted_f import weighted_f
@@ -16,7 +18,7 @@ from saltree.metrics.weighted_f import weighted_f
 class MapScores:
     """The scores of one map. It is small and picklable, so a worker can return it.
 
-    Attributes
+    Parameters
     ----------
     curves : Curves
         Precision, recall, F and E at each of the 256 thresholds.
@@ -32,6 +34,12 @@ class MapScores:
         The structure measure of Fan et al. (2017).
     iou_at_half : float
         Intersection over union of the pixels above 0.5.
+
+    Examples
+    --------
+    >>> scores = score_map(np.eye(4), np.eye(4, dtype=bool))
+    >>> scores.mae, scores.iou_at_half
+    (0.0, 1.0)
     """
 
     curves: Curves
@@ -44,35 +52,69 @@ class MapScores:
     iou_at_half: float
 
 
-def score_map(saliency: ImageLike, mask: ImageLike, *, rescale: bool = True) -> MapScores:
+def score_map(
+    saliency: ImageLike,
+    mask: MaskLike,
+    *,
+    rescale: bool = True,
+    resize: bool = False,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
+) -> MapScores:
     """Score a saliency map against its mask, in time linear in the pixels.
 
     Parameters
     ----------
     saliency : path, PIL image or array
-        An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
-    mask : path, PIL image or array
-        The object is what lies above half of the mask's largest value (129 and up, of 255), so
-        bool, 0/1 and 0/255 mean the same. An array may be of any integer type.
+        The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
+    mask : path, PIL image, array or Mask
+        The true mask, of any kind that `Mask.read` takes.
     rescale : bool
         Stretch the map so that its minimum is 0 and its maximum 1 before scoring, as PySODMetrics
         and published tables do. A constant map keeps its value.
+    resize : bool
+        Resize a map of another size to that of its mask, bilinearly.
+    object_values, ignore_values : int or iterable of int, optional
+        The mask's values for the object, and for pixels that count in no score.
 
     Returns
     -------
     MapScores
+        The curves over all thresholds, and each single score.
 
     Raises
     ------
     ImageError
-        If either cannot be read, or their sizes differ.
+        If either cannot be read, the mask's meaning is in doubt, or the sizes differ.
+
+    Notes
+    -----
+    With precision P and recall R, ``F = (1 + b) P R / (b P + R)``, where b is beta squared.
+    Pixels that the mask ignores are in no sum, mean, extreme or threshold.
+
+    References
+    ----------
+    Achanta et al. (2009), Frequency-tuned salient region detection.
+
+    Margolin et al. (2014), How to evaluate foreground maps.
+
+    Fan et al. (2017), Structure-measure: a new way to evaluate foreground maps.
+
+    Fan et al. (2018), Enhanced-alignment measure for binary foreground map evaluation.
 
     Examples
     --------
     >>> score_map(np.array([[0.0, 0.5]]), np.array([[0, 1]]), rescale=False).mae
     0.25
     """
-    values, objects = read_pair(saliency, mask, rescale=rescale)
+    reader = MaskReader.of(object_values, ignore_values)
+    whole, truth = read_pair(saliency, mask, reader, rescale=rescale, resize=resize)
+    return score_pair(whole, truth)
+
+
+def score_pair(whole: Floats, truth: Mask) -> MapScores:
+    """Score what `read_pair` returns."""
+    values, objects = counted_pixels(whole, truth), counted_pixels(truth.objects, truth)
     histograms = level_histograms(values, objects)
     curves = threshold_curves(histograms)
     otsu = otsu_threshold(histograms.sum(axis=0))
@@ -82,8 +124,8 @@ def score_map(saliency: ImageLike, mask: ImageLike, *, rescale: bool = True) -> 
         otsu_precision=0.0 if otsu is None else float(curves.precision[otsu]),
         otsu_recall=0.0 if otsu is None else float(curves.recall[otsu]),
         twice_mean_f=float(Confusion.compare(values >= twice_mean, objects).f_measure()),
-        weighted_f=weighted_f(values, objects),
+        weighted_f=weighted_f(whole, truth.objects),
         mae=float(np.abs(values - objects).mean()),
-        s_measure=s_measure(values, objects),
+        s_measure=s_measure(whole, truth),
         iou_at_half=float(Confusion.compare(values > 0.5, objects).iou()),
     )

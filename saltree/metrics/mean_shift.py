@@ -10,8 +10,9 @@ from saltree.graph.partition import Partition
 from saltree.graph.raster import Picture
 from saltree.graph.trees import components
 from saltree.image import ImageLike
+from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
 from saltree.metrics.confusion import Confusion
-from saltree.metrics.map_input import read_pair
+from saltree.metrics.map_input import counted_pixels, read_pair
 
 _MAX_SHIFTS = 20
 
@@ -23,6 +24,39 @@ def mean_shift_segments(
 
     Each pixel climbs to a mode within `spatial` pixels and `color` units. Neighbors whose modes are
     within half of `color` form a segment, and one below `min_size` joins its closest neighbor.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+        The picture, which is segmented at its full size.
+    spatial : int
+        The radius in pixels.
+    color : float
+        The radius in CIELab.
+    min_size : int
+        The least number of pixels in a segment.
+
+    Returns
+    -------
+    H x W array of int
+        The segment of each pixel, from 0 up.
+
+    Raises
+    ------
+    ImageError
+        If the picture cannot be read.
+    OptionError
+        If a radius or the size is not positive.
+
+    References
+    ----------
+    Comaniciu and Meer (2002), Mean shift: a robust approach toward feature space analysis.
+
+    Examples
+    --------
+    >>> halves = np.repeat([[0.0, 1.0]], 8, axis=1).repeat(8, axis=0)
+    >>> np.unique(mean_shift_segments(halves)).tolist()
+    [0, 1]
     """
     check_count("spatial", spatial)
     check_number("color", color)
@@ -75,12 +109,67 @@ def _climb(lab: Floats, spatial: int, color: np.float32) -> Floats:
 
 
 def segment_precision_recall(
-    saliency: ImageLike, mask: ImageLike, segments: Ints, *, rescale: bool = True
+    saliency: ImageLike,
+    mask: MaskLike,
+    segments: Ints,
+    *,
+    rescale: bool = True,
+    resize: bool = False,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
 ) -> tuple[float, float]:
-    """Score the segments whose mean saliency is above twice that of the whole map."""
-    values, objects = read_pair(saliency, mask, rescale=rescale)
-    if segments.shape != values.shape:
-        raise ImageError(f"the map has shape {values.shape}; its image, {segments.shape}")
-    sums, sizes = np.bincount(segments.ravel(), values.ravel()), np.bincount(segments.ravel())
-    counts = Confusion.compare((sums > 2 * values.mean() * sizes)[segments], objects)
+    """Score the segments whose mean saliency is above twice that of the whole map.
+
+    Parameters
+    ----------
+    saliency : path, PIL image or array
+        The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
+    mask : path, PIL image, array or Mask
+        The true mask, of any kind that `Mask.read` takes.
+    segments : H x W array of int
+        Labels from 0 up, such as those of `mean_shift_segments`.
+    rescale : bool
+        Stretch the map so that its minimum is 0 and its maximum 1 before scoring, as PySODMetrics
+        and published tables do. A constant map keeps its value.
+    resize : bool
+        Resize a map of another size to that of its mask, bilinearly.
+    object_values, ignore_values : int or iterable of int, optional
+        The mask's values for the object, and for pixels that count in no score.
+
+    Returns
+    -------
+    precision : float
+        The share of the selected pixels that are object.
+    recall : float
+        The share of the object that is selected.
+
+    Raises
+    ------
+    ImageError
+        If either cannot be read, the mask's meaning is in doubt, or the sizes differ.
+
+    References
+    ----------
+    Achanta et al. (2009), Frequency-tuned salient region detection.
+
+    Examples
+    --------
+    >>> mask = np.array([[True, True, False, False]])
+    >>> segment_precision_recall(np.array([[1.0, 0, 0, 0]]), mask, np.array([[0, 1, 1, 1]]))
+    (1.0, 0.5)
+    """
+    reader = MaskReader.of(object_values, ignore_values)
+    whole, truth = read_pair(saliency, mask, reader, rescale=rescale, resize=resize)
+    return score_segments(whole, truth, segments)
+
+
+def score_segments(whole: Floats, truth: Mask, segments: Ints) -> tuple[float, float]:
+    """Return precision and recall by segments, for what `read_pair` returns."""
+    if segments.shape != whole.shape:
+        raise ImageError(f"the map has shape {whole.shape}; its image, {segments.shape}")
+    values, objects, labels = (
+        counted_pixels(each, truth)[0] for each in (whole, truth.objects, segments)
+    )
+    sums, sizes = np.bincount(labels, values), np.bincount(labels)
+    counts = Confusion.compare((sums > 2 * values.mean() * sizes)[labels], objects)
     return float(counts.precision()), float(counts.recall())

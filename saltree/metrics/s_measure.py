@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Bools, Floats
+from saltree._internal.types import Bools, Bytes, Floats
+from saltree.image.masks import Mask
 from saltree.metrics.confusion import EPSILON
+
+_BACKGROUND, _OBJECT, _IGNORED = range(3)
 
 
 class _Moments(NamedTuple):
@@ -17,9 +20,12 @@ class _Moments(NamedTuple):
     scatter: float  # the sum of squared deviations
 
 
-def s_measure(saliency: Floats, mask: Bools) -> float:
+def s_measure(saliency: Floats, mask: Mask) -> float:
     """Return the mean of the object-aware and the region-aware similarity."""
-    background, objects = _split_moments(saliency, mask, (0, mask.shape[0]), (0, mask.shape[1]))
+    sides = mask.objects.astype(np.uint8)
+    if mask.counted is not None:
+        sides[~mask.counted] = _IGNORED
+    background, objects = _split_moments(saliency, sides, (0, len(sides)), (0, sides.shape[1]))
     if objects.area == 0:
         return 1 - background.mean
     if background.area == 0:
@@ -27,10 +33,10 @@ def s_measure(saliency: Floats, mask: Bools) -> float:
     inverted = background._replace(mean=1 - background.mean)
     by_object = sum(side.area * _object_similarity(side) for side in (objects, inverted))
     by_region = 0.0
-    for rows, columns in product(_halves(mask, axis=0), _halves(mask, axis=1)):
-        outside, inside = _split_moments(saliency, mask, rows, columns)
+    for rows, columns in product(_halves(mask.objects, axis=0), _halves(mask.objects, axis=1)):
+        outside, inside = _split_moments(saliency, sides, rows, columns)
         by_region += (outside.area + inside.area) * _region_similarity(outside, inside)
-    return max(0.0, (by_object + by_region) / (2 * mask.size))
+    return max(0.0, (by_object + by_region) / (2 * (objects.area + background.area)))
 
 
 def _object_similarity(side: _Moments) -> float:
@@ -61,24 +67,24 @@ def _halves(mask: Bools, axis: int) -> list[tuple[int, int]]:
 
 
 def _split_moments(
-    saliency: Floats, mask: Bools, rows: tuple[int, int], columns: tuple[int, int]
+    saliency: Floats, sides: Bytes, rows: tuple[int, int], columns: tuple[int, int]
 ) -> tuple[_Moments, _Moments]:
     """Return the moments of the map within a box, outside the mask and inside it."""
     return (
-        _Moments(*_moments(saliency, mask, False, *rows, *columns)),
-        _Moments(*_moments(saliency, mask, True, *rows, *columns)),
+        _Moments(*_moments(saliency, sides, _BACKGROUND, *rows, *columns)),
+        _Moments(*_moments(saliency, sides, _OBJECT, *rows, *columns)),
     )
 
 
 @kernel
 def _moments(
-    saliency: Floats, mask: Bools, side: bool, top: int, bottom: int, left: int, right: int
+    saliency: Floats, sides: Bytes, side: int, top: int, bottom: int, left: int, right: int
 ) -> tuple[int, float, float]:
     area, origin, total, squares = 0, 0.0, 0.0, 0.0
     for y in range(top, bottom):
-        values, sides = saliency[y, left:right], mask[y, left:right]
+        values, own = saliency[y, left:right], sides[y, left:right]
         for x in range(len(values)):
-            if sides[x] == side:
+            if own[x] == side:
                 # Measured from its first pixel, a flat patch has a scatter of exactly zero.
                 if area == 0:
                     origin = values[x]

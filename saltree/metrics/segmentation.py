@@ -13,7 +13,7 @@ from saltree.errors import ImageError
 class SegmentationScores(NamedTuple):
     """How well a segmentation agrees with its references. Each is a mean over the references.
 
-    Attributes
+    Parameters
     ----------
     covering : float
         Each reference region's best intersection over union, weighted by its area. At best 1.
@@ -22,6 +22,11 @@ class SegmentationScores(NamedTuple):
         both part. At best 1.
     voi : float
         The variation of information, H(S | R) + H(R | S), in bits. At best 0.
+
+    Examples
+    --------
+    >>> score_segmentation([[0, 1]], [[5, 7]])
+    SegmentationScores(covering=1.0, pri=1.0, voi=0.0)
     """
 
     covering: float
@@ -40,6 +45,20 @@ def score_segmentation(
         Each value is one region, connected or not.
     references : array of int, H x W, or a sequence of them
         The true segmentation, or one for each annotator.
+
+    Returns
+    -------
+    SegmentationScores
+        The three scores, each a mean over the references.
+
+    Raises
+    ------
+    ImageError
+        If an array does not hold H x W integers, or the shapes differ.
+
+    References
+    ----------
+    Arbelaez et al. (2011), Contour detection and hierarchical image segmentation.
 
     Examples
     --------

@@ -8,7 +8,7 @@ from PIL import Image
 from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.image import to_bytes
-from saltree.metrics.confusion import Confusion, ratio
+from saltree.metrics.confusion import Confusion
 
 LEVELS = 256
 
@@ -16,7 +16,7 @@ LEVELS = 256
 class Curves(NamedTuple):
     """Scores by threshold. Entry t selects the pixels with ``floor(255 * saliency) >= t``.
 
-    Attributes
+    Parameters
     ----------
     precision, recall : (256,) float array
         Zero where nothing is selected, or where there is nothing to find.
@@ -24,6 +24,13 @@ class Curves(NamedTuple):
         F with beta squared 0.3.
     e_measure : (256,) float array
         Enhanced alignment.
+
+    Examples
+    --------
+    >>> from saltree.metrics import score_map
+    >>> curves = score_map(np.array([[0.0, 1.0]]), np.array([[False, True]])).curves
+    >>> curves.precision[[0, 255]].tolist()
+    [0.5, 1.0]
     """
 
     precision: Floats
@@ -51,19 +58,35 @@ def threshold_curves(histograms: Ints) -> Curves:
 
 def otsu_threshold(histogram: Ints) -> int | None:
     """Return the level at which Otsu's bright class starts, or None if there is one level."""
-    dark_area = np.cumsum(histogram, dtype=np.float64)
-    dark_sum = np.cumsum(histogram * np.arange(LEVELS), dtype=np.float64)
-    bright_area, bright_sum = dark_area[-1] - dark_area, dark_sum[-1] - dark_sum
-    gap = ratio(bright_sum, bright_area) - ratio(dark_sum, dark_area)
-    between_variance = dark_area * bright_area * gap**2
-    return int(between_variance.argmax()) + 1 if between_variance.any() else None
+    from skimage.filters import threshold_otsu  # slow to import
+
+    return int(threshold_otsu(hist=histogram)) + 1 if np.count_nonzero(histogram) > 1 else None
 
 
 def binarize(saliency: Array) -> Bools:
     """Return the pixels of a map in Otsu's bright class.
 
-    The map holds uint8, or floats in 0-1. One that is constant, or nowhere above half of that
-    range, has no object: Otsu's method would split even the faintest noise.
+    A map that is constant, or nowhere above half of its range, has no object: Otsu's method would
+    split even the faintest noise.
+
+    Parameters
+    ----------
+    saliency : H x W array
+        The map, of uint8 or of floats in 0-1.
+
+    Returns
+    -------
+    H x W array of bool
+        The bright one of the two classes of 8-bit levels with the most variance between them.
+
+    References
+    ----------
+    Otsu (1979), A threshold selection method from gray-level histograms.
+
+    Examples
+    --------
+    >>> binarize(np.array([[0.1, 0.2, 0.9]])).tolist()
+    [[False, False, True]]
     """
     levels = saliency if saliency.dtype == np.uint8 else to_bytes(saliency)
     threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))

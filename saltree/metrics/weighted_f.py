@@ -16,7 +16,10 @@ _COSTS = 2 - 0.5 ** (np.sqrt(np.arange(1 << 16)) / 5)
 
 
 def weighted_f(saliency: Floats, mask: Bools) -> float:
-    """Return F1 with errors weighted by their neighbors and their distance from the object."""
+    """Return F1 with errors weighted by their neighbors and their distance from the object.
+
+    An ignored pixel comes as background where the map is 0, which adds to no sum.
+    """
     object_area = int(np.count_nonzero(mask))
     if object_area == 0:
         return 0.0

@@ -9,10 +9,10 @@ from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import BUILDER
 from saltree.io import load
-from saltree.io.pairing import Pair
 from saltree.io.sources import is_graph_file
 from saltree.models.pipeline import builder_with
 from saltree.models.registry import Step
+from saltree.training.examples import Example
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Building:
     @classmethod
     def choose(
         cls,
-        examples: list[Pair],
+        examples: list[Example],
         hierarchy: str | Step | None,
         options: Mapping[str, Any],
         usual: Mapping[str, Mapping[str, Any]],

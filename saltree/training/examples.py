@@ -1,34 +1,56 @@
 """What a model is trained on: pictures or saved graphs with their masks, and those held out."""
 
 import math
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_count, check_share
 from saltree.errors import DatasetError, OptionError
-from saltree.io.pairing import Pair, find_inputs, pair_with_masks
+from saltree.image.masks import MaskReader, MaskValues, sample
+from saltree.io.pairing import find_inputs, mask_reader, pair_with_masks
 from saltree.io.sources import is_graph_file
 
 T = TypeVar("T")
 
 
-def find_examples(images: PathLike, masks: PathLike | None, max_images: int | None) -> list[Pair]:
+class Example(NamedTuple):
+    """A picture or saved graph, its mask if it needs one, and the reader of that."""
+
+    image: Path
+    mask: Path | None
+    reader: MaskReader
+
+    def __str__(self) -> str:
+        return str(self.image)
+
+
+def find_examples(
+    images: PathLike,
+    masks: PathLike | None,
+    max_images: int | None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
+) -> list[Example]:
     if masks is not None:
-        examples = pair_with_masks(images, masks)
+        pairs = pair_with_masks(images, masks)
+        reader = mask_reader(masks, object_values, ignore_values)
+        examples = [Example(*pair, reader) for pair in pairs]
     else:
-        examples = [Pair(path, None) for path in find_inputs(images).names]
+        if object_values is not None or ignore_values is not None:
+            raise OptionError("object_values= and ignore_values= need the folder of masks")
+        examples = [Example(path, None, MaskReader()) for path in find_inputs(images).names]
         if not all(is_graph_file(example.image) for example in examples):
             raise DatasetError(f"the pictures in {images} need a folder of masks")
     if max_images is None:
         return examples
     check_count("max_images", max_images)
-    count = min(max_images, len(examples))
-    return [examples[k * len(examples) // count] for k in range(count)]
+    return sample(examples, max_images)
 
 
 def hold_out(
-    examples: list[Pair], share: float | None, usual: float
-) -> tuple[list[Pair], list[Pair]]:
+    examples: list[Example], share: float | None, usual: float
+) -> tuple[list[Example], list[Example]]:
     """Set examples aside for validation, which scores pixels and so needs masks."""
     has_masks = examples[0].mask is not None
     if share and not has_masks:

@@ -14,6 +14,7 @@ from saltree._internal.options import check_choice
 from saltree.cues import Columns, Context, Cue, Dino, Shape
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError
+from saltree.image.masks import MaskValues
 from saltree.models import Learned, NodeModel
 from saltree.models.boosted import LIBRARY
 from saltree.models.classifiers import Stored, as_stored
@@ -113,6 +114,8 @@ def train_recipe(
     hierarchy: str | Step | None = None,
     validation: float | None = None,
     max_images: int | None = None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -131,7 +134,7 @@ def train_recipe(
     """
     check_choice("recipe", recipe, RECIPES)
     plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
-    examples = find_examples(images, masks, max_images)
+    examples = find_examples(images, masks, max_images, object_values, ignore_values)
     usual = dict.fromkeys(("bpt", "ucm"), plan.tree_options)
     building = Building.choose(examples, hierarchy, hierarchy_options, usual)
     fitting, held_out = hold_out(examples, validation, 0.05)

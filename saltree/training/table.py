@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +13,11 @@ from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
-from saltree.graph.truth import OBJECT_SHARE, object_share
-from saltree.io.pairing import Pair
+from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
 from saltree.io.sources import read_source
-from saltree.metrics import read_mask
 from saltree.parallel import Workers
 from saltree.training.building import Building
+from saltree.training.examples import Example
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8
@@ -31,14 +29,16 @@ _LARGE_SHARE, _INNER_CHANCE = 0.02, 0.15
 class NodeTable:
     """A row for each node of each image, for a classifier or for outside tools.
 
+    A node whose pixels are all ignored by the mask has no row.
+
     Attributes
     ----------
     features : ndarray of float32, rows x columns
     columns : list of str
     share : ndarray
-        The share of the node's pixels that belong to the object.
+        The share of the node's counted pixels that belong to the object.
     weight : ndarray
-        The row's weight in training: the node's share of its image.
+        The row's weight in training: the node's share of its image's counted pixels.
     image, node : ndarray of int
         The row's place in `images`, and its node id.
     images : list of str
@@ -93,13 +93,13 @@ class _Rows(NamedTuple):
 
 
 def tabulate(
-    examples: Sequence[Pair],
+    examples: Sequence[Example],
     building: Building,
     features: Cue,
     sampling: Sampling,
     workers: Workers,
 ) -> NodeTable:
-    tasks = [_Task(number, *example) for number, example in enumerate(examples)]
+    tasks = [_Task(number, example) for number, example in enumerate(examples)]
     parts: list[_Rows] = []
     names: list[str] = []
     for columns, own in workers.map_all(partial(_measure, building, features, sampling), tasks):
@@ -111,40 +111,46 @@ def tabulate(
 
 class _Task(NamedTuple):
     number: int
-    image: Path
-    mask: Path | None
+    example: Example
 
     def __str__(self) -> str:
-        return str(self.image)
+        return str(self.example)
 
 
 def _measure(
     building: Building, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
-    source = read_source(task.image)
+    source = read_source(task.example.image)
     is_saved = isinstance(source, Hierarchy)
     h = building.check(source) if isinstance(source, Hierarchy) else building.build(source)
     regions = Regions(h)
-    mask = None if task.mask is None else read_mask(task.mask)
+    mask = None if task.example.mask is None else task.example.reader(task.example.mask)
     if mask is None and OBJECT_SHARE not in regions.data[0]:
         raise DatasetError(f"it was saved without {OBJECT_SHARE}, so it needs the folder of masks")
-    share = regions[OBJECT_SHARE] if mask is None else object_share(regions, mask)
-    parts = [_rows(regions, share, features, sampling, task.number)]
+    share, counted = stored_shares(regions) if mask is None else true_shares(regions, mask)
+    parts = [_rows(regions, share, counted, features, sampling, task.number)]
     if sampling.empty_every and task.number % sampling.empty_every == 0:
         rgb = regions.picture.rgb if is_saved else source
+        # An ignored pixel is not known to be background, so a margin holds none.
         if is_saved or mask is None:
-            mask = working_map(regions, share, "leaves") > 1 - PURITY
-        margin = empty_margin(mask)
+            taken = working_map(regions, share * counted + (1 - counted), "leaves") > 1 - PURITY
+        else:
+            taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
+        margin = empty_margin(taken)
         if margin is not None:
             empty = Regions(building.build(rgb[margin]))
-            parts.append(_rows(empty, np.zeros(len(empty)), features, sampling, task.number))
+            nothing = np.zeros(len(empty))
+            parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
     return features.columns(regions), parts
 
 
-def _rows(regions: Regions, share: Floats, features: Cue, sampling: Sampling, number: int) -> _Rows:
-    kept = np.flatnonzero(regions.is_leaf | sampling.all_nodes)
-    weight = regions["area"][kept] / regions["area"][-1]
-    if sampling.per_image is not None:
+def _rows(
+    regions: Regions, share: Floats, counted: Floats, features: Cue, sampling: Sampling, number: int
+) -> _Rows:
+    area = regions["area"] * counted
+    kept = np.flatnonzero((regions.is_leaf | sampling.all_nodes) & (area > 0))
+    weight = area[kept] / area[-1]
+    if sampling.per_image is not None and kept.size:
         # The cap keeps the few huge nodes from taking every draw; leaves make the map.
         chance = np.minimum(weight, _LARGE_SHARE) * np.where(
             regions.is_leaf[kept], 1, _INNER_CHANCE

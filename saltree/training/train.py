@@ -10,14 +10,14 @@ from saltree._internal.options import check_number
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
 from saltree.image import to_bytes
-from saltree.io.pairing import Pair
+from saltree.image.masks import MaskValues
 from saltree.metrics import Evaluation, MapScores, score_map
 from saltree.models import KONG_CUES, Learned, NodeModel, Pipeline, features
 from saltree.models.kong import REINFORCEMENT
 from saltree.models.registry import Step
 from saltree.parallel import Scheduler, Workers
 from saltree.training.building import Building
-from saltree.training.examples import find_examples, hold_out
+from saltree.training.examples import Example, find_examples, hold_out
 from saltree.training.table import PURITY, NodeTable, Sampling, tabulate
 
 _USUAL: dict[str, dict[str, Any]] = {"pyramid": {}}
@@ -33,6 +33,8 @@ def node_table(
     hierarchy: str | Step | None = None,
     all_nodes: bool = False,
     max_images: int | None = None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -40,7 +42,7 @@ def node_table(
 ) -> NodeTable:
     """Return the features and labels that `train` would fit, given the same options."""
     columns = features(cues, smooth=smooth, products=products)
-    examples = find_examples(images, masks, max_images)
+    examples = find_examples(images, masks, max_images, object_values, ignore_values)
     building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
     workers = Workers(jobs, scheduler, progress)
     return tabulate(examples, building, columns, Sampling(all_nodes), workers)
@@ -59,6 +61,8 @@ def train(
     reinforcement: float | None = REINFORCEMENT,
     validation: float | None = None,
     max_images: int | None = None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -91,6 +95,8 @@ def train(
         Their scores are ``model.training["validation"]``.
     max_images : int, optional
         Use so many images, spread evenly over the folder.
+    object_values, ignore_values : int or iterable of int, optional
+        The masks' values for the object, and for pixels that count nowhere.
     jobs, scheduler, progress
         As in `saltree.batch.Plan.results`.
 
@@ -101,7 +107,7 @@ def train(
     """
     if reinforcement is not None:
         check_number("reinforcement", reinforcement)
-    examples = find_examples(images, masks, max_images)
+    examples = find_examples(images, masks, max_images, object_values, ignore_values)
     fitting, held_out = hold_out(examples, validation, 0.1)
     columns, estimator = features(cues, smooth=smooth, products=products), _unfitted(classifier)
     building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
@@ -112,21 +118,27 @@ def train(
     return validated(model, len(fitting), held_out, workers)
 
 
-def validated(model: NodeModel, n_fitted: int, held_out: list[Pair], workers: Workers) -> NodeModel:
+def validated(
+    model: NodeModel, n_fitted: int, held_out: list[Example], workers: Workers
+) -> NodeModel:
     """Return the model with its record of training."""
     record: dict[str, Any] = {"images": n_fitted}
-    if held_out:
-        evaluation = Evaluation()
-        for scores in workers.map_all(partial(_score, model), held_out):
+    evaluation = Evaluation()
+    for scores in workers.map_all(partial(_score, model), held_out) if held_out else ():
+        if scores is not None:
             evaluation.add_scores(scores)
+    if evaluation:
         summary = {key: round(value, 4) for key, value in evaluation.summary().items()}
-        record["validation"] = {"images": len(held_out)} | summary
+        record["validation"] = {"images": len(evaluation)} | summary
     return replace(model, training=record)
 
 
-def _score(model: NodeModel, example: Pair) -> MapScores:
+def _score(model: NodeModel, example: Example) -> MapScores | None:
     assert example.mask is not None
-    return score_map(to_bytes(Pipeline.of(model).map(example.image)), example.mask)
+    mask = example.reader(example.mask)
+    if mask.counted is not None and not mask.counted.any():
+        return None
+    return score_map(to_bytes(Pipeline.of(model).map(example.image)), mask)
 
 
 def _unfitted(classifier: Any) -> Any:

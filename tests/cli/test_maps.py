@@ -102,7 +102,7 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("run images/a.png -o out.png", "the output is a folder"),
         ("eval masks --images images --model soh --set model=hp", "options are for models"),
         ("eval masks", "name a folder of maps"),
-        ("eval masks --model soh", "pass --images"),
+        ("eval masks --model soh", "need the pictures"),
         ("eval masks --model sho --images images", "model must be one of"),
         ("eval masks masks --n-regions 5", "these options are for models"),
         ("eval masks masks -o masks/report", "write it elsewhere"),

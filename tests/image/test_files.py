@@ -11,7 +11,6 @@ from PIL import Image, ImageCms, ImageOps
 
 from saltree.errors import ImageError
 from saltree.image import read, read_gray, read_image
-from saltree.metrics import read_mask
 from tests.pictures import noise
 
 RGB = noise((12, 18), levels=4)
@@ -143,11 +142,6 @@ def test_odd_sixteen_bit_tiffs_are_not_misread(tmp_path):
     tifffile.imwrite(path, np.moveaxis(deep, 2, 0), photometric="rgb", planarconfig="separate")
     with pytest.raises(ImageError, match="stored per channel"):
         read_image(path)
-
-
-def test_a_mask_of_black_on_transparency_is_ambiguous():
-    with pytest.raises(ImageError, match="either could be the object"):
-        read_mask(np.dstack([RGB * 0, BILEVEL[..., 0]]))
 
 
 def test_eight_bit_values_in_32_bits_are_not_read_as_black():

@@ -94,9 +94,10 @@ MASKS = {
     "first pixel": painted(np.s_[0, 0]),
     "opposite corners": painted(np.s_[0, -1], np.s_[-1, 0]),
     "lattice of ties": painted(np.s_[::4, ::2]),
-    "every gray": np.resize(np.arange(256, dtype=np.uint8), (20, 30)),
+    "ranks around the cut": np.uint8([0, 64, 128, 129, 191]).repeat(120).reshape(20, 30),
 }
 MAPS = MASKS | {
+    "every gray": np.resize(np.arange(256, dtype=np.uint8), (20, 30)),
     "inverse of box": 255 - MASKS["box"],
     "noise": np.random.default_rng(0).integers(0, 256, (20, 30), np.uint8),
 }

@@ -1,0 +1,147 @@
+"""Where a picture keeps its mask: in palette indices, alpha, one color or gray."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from saltree._internal.types import Array, Bools, Bytes
+from saltree.image.decode import Rows, check_size
+from saltree.image.mask_kinds import DARK, are_areas, doubt, near
+from saltree.image.read import ImageLike, _samples
+
+_TINT = 32  # channels that differ by no more are gray
+_SAME_COLOR = 48
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+class Plane(NamedTuple):
+    """H x W whole numbers, or H x W x 3 bytes, with what is known of their meaning."""
+
+    values: Array
+    meaning: Literal["labels", "levels", "colors", "unknown"]
+
+
+def mask_plane(mask: ImageLike, *, by_color: bool = False) -> Plane:
+    """Return the values that hold a mask. With `by_color`, RGB stays RGB even if it is gray."""
+    if isinstance(mask, np.ndarray) and mask.ndim in (2, 3) and mask.size:
+        mask = _whole_numbers(mask)
+        if mask.dtype.kind in "iu" and np.atleast_3d(mask).shape[2] == 1:
+            check_size(*mask.shape[:2])
+            return Plane(mask.reshape(mask.shape[:2]), "unknown")
+    source = _samples(mask, to_srgb=False)
+    samples = source[:]
+    if isinstance(source, Rows) and not by_color:
+        indices = _labels_of_palette(source, samples)
+        if indices is not None:
+            return Plane(indices, "labels")
+    if samples.dtype == bool:
+        samples = samples * np.uint8(255)
+    if samples.shape[2] == 1 and samples.dtype.kind == "u":
+        return Plane(samples[..., 0], "unknown")
+    is_float = samples.dtype.kind == "f"
+    if is_float or samples.max() > 255:
+        samples = eight_bits(samples, 1 if is_float else 65535)
+    samples = samples.astype(np.uint8, copy=False)
+    if samples.shape[2] in (2, 4):
+        samples, alpha = samples[..., :-1], samples[..., -1]
+        if alpha.min() < DARK:
+            if not _is_black_and_white(samples[alpha >= DARK]):
+                return Plane(alpha, "levels")
+            samples = samples * (alpha >= DARK)[..., None]
+    if samples.shape[2] == 3 and (by_color or _is_colored(samples)):
+        return Plane(samples, "colors")
+    return Plane(_gray(samples), "levels" if is_float else "unknown")
+
+
+def eight_bits(values: Array, white: int) -> Bytes:
+    """Scale to 0-255, rounding up, so that what lay above the cut stays above it."""
+    return np.asarray(np.ceil(values * (255 / white) - 1e-3).clip(0, 255), np.uint8)
+
+
+def _whole_numbers(mask: Array) -> Array:
+    """Narrow what holds whole numbers, which unlike a picture's need no known range."""
+    if mask.dtype == bool and mask.ndim == 2:
+        return mask.astype(np.uint8)
+    if mask.dtype.kind not in "fiu" or mask.dtype == np.uint8:
+        return mask
+    low, high = mask.min(), mask.max()
+    if mask.dtype.kind == "f":
+        is_level = low > -1 and high < 2
+        if is_level or not np.isfinite([low, high]).all() or (mask % 1).any():
+            return mask
+    if low < 0 or high > 65535:
+        return mask.astype(np.int64)
+    is_unit_color = high == 1 and np.atleast_3d(mask).shape[2] > 1
+    return mask == 1 if is_unit_color else mask.astype(np.uint8 if high < 256 else np.uint16)
+
+
+def _labels_of_palette(rows: Rows, samples: Bytes) -> Bytes | None:
+    """Return a palette picture's indices, unless the palette only stores its looks."""
+    picture = rows._picture
+    if picture.mode != "P":
+        return None
+    indices = np.asarray(picture)
+    palette = np.zeros((256, 3), np.uint8)
+    entries = np.reshape(picture.getpalette() or [], (-1, 3))
+    palette[: len(entries)] = entries
+    used = np.flatnonzero(picture.histogram())
+    is_tinted, is_black = np.ptp(palette, axis=1) > _TINT // 2, palette.max(axis=1) < DARK
+    # A label's own color can be gray, as 7 is in PASCAL VOC, but then it is not white.
+    has_label_colors = is_tinted[used].any() or (is_tinted.any() and palette[used].max() < 255)
+    is_hidden = samples.shape[2] == 4 and not samples[indices == 0, 3].any()
+    if has_label_colors and (is_black[0] or is_hidden) and not is_black[used[used > 0]].any():
+        return indices if used.size <= 3 or are_areas(indices, used) else None
+    return None
+
+
+def _is_black_and_white(colors: Bytes) -> bool:
+    """Whether the visible pixels are a mask themselves, so that transparency is only a margin."""
+    black, white = (colors < DARK).all(axis=1).sum(), (colors > 255 - DARK).all(axis=1).sum()
+    return bool(black + white > 0.9 * len(colors) and min(black, white) > 0.01 * len(colors))
+
+
+def _brightest(rgb: Bytes) -> Bytes:
+    return np.asarray(np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]))
+
+
+def _inside(pixels: Bools) -> Bools:
+    """Leave out the edges, where compression mixes colors, unless there is nothing else."""
+    inside = ~near(~pixels, 2)
+    return inside if inside.any() else pixels
+
+
+def _is_colored(rgb: Bytes) -> bool:
+    brightest = _brightest(rgb)
+    is_tinted = brightest - (255 - _brightest(255 - rgb)) > _TINT
+    if not is_tinted.any():
+        return False
+    painted = np.count_nonzero(brightest >= DARK)
+    return bool(is_tinted.sum() > painted / 2 or (~near(~is_tinted, 2)).sum() > painted / 100)
+
+
+def _gray(samples: Bytes) -> Bytes:
+    if samples.shape[2] == 1:
+        return samples[..., 0]
+    red, green, blue = np.moveaxis(samples, 2, 0)
+    return np.asarray((red.astype(np.uint16) + green + blue + 2) // 3, np.uint8)
+
+
+def color_numbers(rgb: Bytes) -> Array:
+    """Return each color as the number 0xRRGGBB."""
+    return np.asarray(rgb @ np.array([1 << 16, 1 << 8, 1], np.int32))
+
+
+def read_color(rgb: Bytes) -> Bools:
+    """Return the pixels of the one color that a picture has on black."""
+    is_painted = _brightest(rgb) >= DARK
+    if not is_painted.any():
+        return is_painted
+    colors = rgb[_inside(is_painted)]
+    color = np.median(colors, axis=0).astype(np.int16)
+    if is_painted.all() or (np.abs(colors - color).max(axis=1) > _SAME_COLOR).mean() > 0.02:
+        raise doubt(
+            "it is not one color on black and looks like a photo or a color code: "
+            "the arguments may be swapped"
+        )
+    # JPEG keeps luma at full resolution, and color at half.
+    return np.asarray(rgb @ _LUMA > color @ _LUMA / 2)

@@ -1,0 +1,37 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from saltree.cli.mask_options import mask_values
+from saltree.errors import OptionError
+from tests.mask_kinds import save
+
+
+def test_trimaps_are_scored_and_learned_once_options_say_what_they_mean(cli):
+    for path in Path("masks").iterdir():
+        mask = np.asarray(Image.open(path))
+        trimap = np.where(mask, 1, 2).astype(np.uint8)
+        trimap[:4] = 3
+        save(trimap, Path("trimaps", path.name))
+        save((mask | (trimap == 3)).repeat(2, axis=0), Path("maps", f"{path.stem}_sal.png"))
+    values = "--object-values 1 --ignore-values 3-5"
+    for command in ("eval maps trimaps --resize --json", "train images trimaps -o m.json"):
+        refused = cli(command)
+        assert refused.status == 1
+        assert "holds 1, 2, 3 and no 0" in refused.err
+        assert cli(f"{command} {values}").status == 0
+    assert json.loads(cli(f"eval maps trimaps --resize --json {values}").out)["max_f"] == 1
+    assert "resize" in cli(f"eval maps trimaps {values}").err
+
+
+def test_values_are_numbers_ranges_and_colors():
+    assert mask_values("1, 3-5,0xFF0000", "-1") == {
+        "object_values": [1, 3, 4, 5, 0xFF0000],
+        "ignore_values": [-1],
+    }
+    for text in ("", "red", "5-3", "0.5"):
+        with pytest.raises(OptionError, match="--object-values takes numbers"):
+            mask_values(text, None)

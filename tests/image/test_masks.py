@@ -1,0 +1,190 @@
+"""What each kind of mask means, alone and in its folder."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from PIL import ExifTags, Image
+from scipy import ndimage
+
+import saltree
+from saltree.errors import DatasetError, ImageError, OptionError
+from saltree.image.mask_kinds import near
+from saltree.io.pairing import mask_reader
+from saltree.metrics import Mask, read_mask
+from tests import pictures
+from tests.mask_kinds import KINDS, VOC, objects, outline, outlined, painted, paletted, save, white
+
+LABELS = objects(0)
+OBJECT = LABELS > 0
+
+
+def assert_mask(mask, expected, ignored=None):
+    np.testing.assert_array_equal(mask.objects, expected)
+    np.testing.assert_equal(mask.counted, None if ignored is None else ~ignored)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_as_a_file_and_in_memory(kind, tmp_path):
+    picture = KINDS[kind](LABELS)
+    for mask in (picture, save(picture, tmp_path / kind)):
+        assert_mask(Mask.read(mask), OBJECT)
+
+
+@pytest.mark.parametrize("dtype", [*np.typecodes["AllInteger"], "float32"])
+def test_labels_of_any_type(dtype):
+    assert_mask(Mask.read(LABELS.astype(dtype)), OBJECT)
+
+
+@pytest.mark.parametrize("count", [200, 300])
+def test_many_instances(count):
+    labels = np.arange(count + 1).repeat(4)[None].repeat(4, axis=0)
+    assert_mask(Mask.read(labels), labels > 0)
+    assert_mask(Mask.read(labels * 1000), labels > 0)
+
+
+def test_255_among_labels_is_ignored():
+    for mask in (paletted(outlined(LABELS), VOC), outlined(LABELS)):
+        assert_mask(Mask.read(mask), OBJECT, outline(LABELS))
+
+
+def test_specks_in_a_white_mask_are_no_labels():
+    specked = white(LABELS)
+    specked[0, ::5] = 1
+    assert_mask(Mask.read(specked), OBJECT)
+
+
+def test_a_palette_mask_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 3
+    paletted(LABELS[::-1, ::-1], VOC).save(tmp_path / "a.png", exif=exif)
+    assert_mask(Mask.read(tmp_path / "a.png", object_values=2), LABELS == 2)
+
+
+def test_ranks_are_cut_at_128():
+    assert_mask(Mask.read(painted(LABELS, 0, 191, 127)), LABELS == 1)
+
+
+def test_a_transparent_margin_is_not_the_mask():
+    alpha = np.full(LABELS.shape, 255, np.uint8)
+    alpha[:2] = 0
+    assert_mask(Mask.read(np.dstack([white(LABELS), alpha])), OBJECT)
+
+
+def test_a_dim_photo_behind_a_white_object_is_background():
+    assert_mask(Mask.read(white(LABELS) | pictures.noise(LABELS.shape)[..., 0] // 4), OBJECT)
+
+
+@pytest.mark.parametrize(
+    ("make", "doubt"),
+    [
+        (lambda: painted(LABELS, 2, 1, 3), "holds 1, 2, 3 and no 0"),
+        (lambda: LABELS * 0 + 2, "holds 2 and no 0"),
+        (lambda: painted(LABELS, 0, 255, 128), "rank or mean 'unknown'"),
+        (lambda: painted(LABELS, 0, 12, 140), "labels or gray levels"),
+        (lambda: VOC[LABELS], "not one color on black"),
+        (lambda: paletted(LABELS > 0, [(255, 255, 255), (255, 0, 0)]), "not one color"),
+        (lambda: LABELS.astype(int) - 1, "spans -1 to 1"),
+        (saltree.demo_photo, "photo"),
+        (lambda: Image.fromarray(saltree.demo_photo()).quantize(), "photo"),
+        (lambda: saltree.read_gray(saltree.demo_photo()), "photo"),
+        (lambda: pictures.noise((40, 40))[..., 0], "photo"),
+        (lambda: saltree.saliency(saltree.demo_photo()[::3, ::3], "soh"), "saliency map"),
+        (lambda: ndimage.gaussian_filter(OBJECT * 1.0, 8), "saliency map"),
+    ],
+)
+def test_a_doubt_is_named(make, doubt):
+    with pytest.raises(ImageError, match=f"{doubt}.*object_values="):
+        read_mask(make())
+
+
+@pytest.mark.parametrize(
+    ("mask", "values"),
+    [
+        (painted(LABELS, 2, 1, 3), {"object_values": 1, "ignore_values": [3]}),
+        (painted(LABELS, 0, 255, 128), {"ignore_values": 128}),
+        (painted(LABELS, 0, 1, 0.5, dtype=float), {"ignore_values": 128}),
+        (painted(LABELS, 0, 4, -1, dtype=int), {"ignore_values": -1}),
+        (painted(LABELS, 9, 200, 50), {"object_values": range(129, 256), "ignore_values": 50}),
+        (paletted(LABELS, VOC), {"ignore_values": 2}),
+        (VOC[LABELS], {"object_values": 0x800000, "ignore_values": 0x008000}),
+        (VOC[LABELS], {"ignore_values": 0x008000}),
+    ],
+)
+def test_values_settle_a_doubt(mask, values):
+    assert_mask(Mask.read(mask, **values), LABELS == 1, LABELS == 2)
+
+
+@pytest.mark.parametrize(
+    ("mask", "values", "cause"),
+    [
+        (LABELS, {"object_values": "1"}, "whole number"),
+        (LABELS, {"ignore_values": 0.5}, "whole number"),
+        (LABELS, {"object_values": []}, "empty"),
+        (LABELS, {"object_values": [1, 2], "ignore_values": 2}, "2 is in both"),
+        (Mask(OBJECT), {"object_values": 1}, "do not apply"),
+    ],
+)
+def test_bad_values_are_refused(mask, values, cause):
+    with pytest.raises(OptionError, match=cause):
+        Mask.read(mask, **values)
+
+
+def test_a_mask_value_holds_bools_of_one_shape():
+    for arguments in ([LABELS], [OBJECT, OBJECT[1:]]):
+        with pytest.raises(ImageError, match="arrays of bool"):
+            Mask(*arguments)
+
+
+def last_of_folder(folder, usual, last):
+    for name in "abc":
+        save(usual, folder / f"{name}.png")
+    return mask_reader(folder)(save(last, folder / "last.png"))
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "expected", "ignored"),
+    [
+        (outlined(LABELS), white(LABELS), OBJECT & False, OBJECT),
+        (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 64, 64), OBJECT & False, None),
+        (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 255, 128), LABELS == 1, None),
+        (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 255, 21), LABELS == 1, None),
+        (LABELS, painted(LABELS, 0, 12, 140), OBJECT, None),
+        (LABELS, LABELS * 0 + 2, OBJECT | True, None),
+        (LABELS, LABELS * 0, OBJECT & False, None),
+        (white(LABELS), painted(LABELS, 0, 1, 1), OBJECT, None),
+        (white(LABELS), pictures.noise(LABELS.shape)[..., 0] // 64, OBJECT & False, None),
+    ],
+)
+def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, tmp_path):
+    assert_mask(last_of_folder(tmp_path, usual, last), expected, ignored)
+
+
+@pytest.mark.parametrize(
+    ("usual", "last"), [(LABELS, white(LABELS)), (white(LABELS), outlined(LABELS))]
+)
+def test_a_file_at_odds_with_its_folder_is_refused(usual, last, tmp_path):
+    with pytest.raises(ImageError, match=r"last\.png is in doubt.*its folder"):
+        last_of_folder(tmp_path, usual, last)
+
+
+def test_object_values_that_no_mask_has_are_refused(tmp_path):
+    save(LABELS, tmp_path / "a.png")
+    with pytest.raises(DatasetError, match="no mask has any of object_values="):
+        mask_reader(tmp_path, object_values=3)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))), st.integers(1, 3))
+def test_near_is_a_dilation(pixels, reach):
+    np.testing.assert_array_equal(
+        near(pixels, reach), ndimage.maximum_filter(pixels, 2 * reach + 1)
+    )
+
+
+@given(
+    arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))),
+    st.sampled_from([True, 1, 1.0, 255, 255.0, 65535]),
+)
+def test_any_two_level_mask_is_read_as_it_is(pixels, top):
+    assert_mask(Mask.read(pixels * top), pixels)

@@ -1,0 +1,48 @@
+import pytest
+
+from saltree.errors import DatasetError
+from saltree.io.affixes import match_names
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        ("a_sal_fuse b_sal_fuse", "a b"),
+        ("a b", "a_gt b_gt"),
+        ("pred-1 pred-11", "1 11"),
+        ("img_1_sal img_2_sal", "img_1_mask img_2_mask"),
+        ("x/my_a_sal y/my_a_sal", "x/a y/a"),
+        ("a_sal a_sal_sal", "a a_sal_x"),
+        ("a_sal", "a"),
+    ],
+)
+def test_a_common_affix_pairs(names, others):
+    names, others = names.split(), others.split()
+    expected = dict(zip(names, others, strict=True))
+    expected.pop("a_sal_sal", None)  # its partner is missing
+    assert match_names(names, others) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        ("train_1 train_2", "test_1 test_2"),
+        ("a_left b_left", "a_right b_right"),
+        ("a_2 b_2", "a b"),
+        ("cats dogs", "cat dog"),
+        ("a_sal b_fuse", "a b"),
+        ("cat_left", "cat dog"),
+        ("x/a_sal x/b_sal", "y/a y/b"),
+    ],
+)
+def test_other_pictures_are_no_partners(names, others):
+    assert match_names(names.split(), others.split()) == {}
+
+
+def test_equal_names_come_first():
+    assert match_names(["a_x", "b_x"], ["a", "b", "a_x"]) == {"a_x": "a_x"}
+
+
+def test_two_ways_to_pair_are_refused():
+    with pytest.raises(DatasetError, match="a_x_sal with a, or a_x_sal with a_x"):
+        match_names(["a_x_sal", "b_x_sal"], ["a", "b", "a_x", "b_x"])
