@@ -1,37 +1,68 @@
 """Writing files so that a reader never sees half of one."""
 
+import io
 import os
+import stat
 import tempfile
 import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from saltree._internal.kinds import MODEL, PAGE, kind_of
+from saltree._internal.replacing import check_named
 from saltree.errors import CueError, FormatError, OptionError, SaltreeError
 
 PathLike = str | os.PathLike[str]
 
 _PARTIAL = ".partial"
+_KINDS = {".json": MODEL, ".html": PAGE}
 
 
-def write_file(path: PathLike, contents: bytes) -> None:
-    """Write a hidden file beside `path`, which takes that name only once it is complete."""
-    target = Path(path)
+def write_file(path: PathLike, contents: bytes, *, overwrite: bool | None = None) -> None:
+    """Write a file that the user has named, if `check_named` allows it."""
+    check_named(Path(path), kind_of(io.BytesIO(contents)), overwrite)
+    write_atomically(link_target(Path(path)), contents)
+
+
+def link_target(path: Path) -> Path:
+    """Return the file that a user means by a path: a link stays, and what it points to changes."""
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def write_atomically(target: Path, contents: bytes) -> None:
+    """Write a hidden file beside `target`, which takes that name only once it is complete.
+
+    It replaces whatever is there, so the caller has checked that.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{_partial_stem(target)}.{uuid.uuid4().hex}{_PARTIAL}")
     try:
-        with partial.open("wb") as stream:
+        old = target.stat() if target.exists() else None
+        mode = 0o600 if old else 0o666  # a private file's successor is never open to others
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.write(contents)
             stream.flush()
             os.fsync(stream.fileno())
+        if old:
+            _copy_permissions(old, partial)
         partial.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(target)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: os.stat_result, path: Path) -> None:
+    if hasattr(os, "chown"):
+        for owners in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(path, *owners)
+    with suppress(OSError):  # some file systems have no modes
+        path.chmod(stat.S_IMODE(old.st_mode))
 
 
 def remove_partial_files(targets: Iterable[Path]) -> None:
@@ -49,10 +80,15 @@ def _partial_stem(target: Path) -> str:
     return f".{zlib.crc32(os.fsencode(target.name)):08x}"
 
 
-def check_writable(path: Path, suffix: str) -> None:
-    """Refuse an output before long work is done for it."""
+def check_suffix(path: Path, suffix: str) -> None:
     if path.suffix.lower() != suffix or path.is_dir():
         raise OptionError(f"the output must be a file whose name ends in {suffix}; got {path}")
+
+
+def check_writable(path: Path, suffix: str, overwrite: bool | None = None) -> None:
+    """Refuse the place of a model or a page before long work is done for it."""
+    check_suffix(path, suffix)
+    check_named(path, _KINDS[suffix], overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=path.parent).close()
 

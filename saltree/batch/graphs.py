@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from saltree._internal.files import PathLike, cause
+from saltree._internal.replacing import check_not_inputs
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
 from saltree.cues import score
@@ -14,7 +15,7 @@ from saltree.cues.base import CueLike
 from saltree.errors import CueError, SaltreeError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.truth import OBJECT_SHARE, object_share
-from saltree.io.export import encode_export, export_paths
+from saltree.io.export import encode_export, export_roles
 from saltree.io.stamps import InHiddenFolder
 from saltree.metrics import read_mask
 from saltree.models import Pipeline
@@ -55,6 +56,7 @@ def plan_graphs(
     format: str = "saltree",
     masks: PathLike | None = None,
     cues: Mapping[str, CueLike] | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Plan:
     """Plan a graph file for each picture or saved graph, named as by `plan_maps`.
@@ -66,16 +68,19 @@ def plan_graphs(
         A folder of true masks. Each node's share of its mask becomes ``object_share``.
     cues : dict, optional
         Further cues, by the name of the attribute that each writes.
+    overwrite : bool
+        As in `plan_maps`.
     **options
         Those of `saltree.saliency`. ``model="none"`` builds without scoring. A saved graph is
         scored only if there are options.
     """
     suffix = f".{format.lstrip('.')}"
-    endings = [path.name.removeprefix("a") for path in export_paths(f"a{suffix}")]
-    roles = ["graph"] if len(endings) == 1 else ["nodes", "edges"]
-    outputs = {role: (Path(output), ending) for role, ending in zip(roles, endings, strict=True)}
+    names = export_roles(f"a{suffix}")
+    outputs = {role: (Path(output), path.name.removeprefix("a")) for role, path in names.items()}
     make = partial(_make, GraphMaker.of(cues, options), suffix)
-    return Plan(inputs, outputs, make, InHiddenFolder(), Partners.of(masks, "mask"))
+    plan = Plan(inputs, outputs, make, InHiddenFolder(), Partners.of(masks, "mask"), overwrite)
+    check_not_inputs(plan.outputs, [options.get("model")])
+    return plan
 
 
 def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[tuple[str, bytes]]:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.files import PathLike
-from saltree._internal.types import Bytes
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
 from saltree.errors import OptionError
-from saltree.image import cutout, to_bytes
-from saltree.io.folders import PICTURES
+from saltree.image import cutout, read_dpi, to_bytes
+from saltree.image.formats import has_picture_suffix
+from saltree.image.write import encode_png
 from saltree.io.sources import is_graph_file
 from saltree.io.stamps import InPng
 from saltree.metrics import binarize
@@ -28,6 +28,7 @@ def plan_maps(
     write_masks: PathLike | None = None,
     write_cutouts: PathLike | None = None,
     images: PathLike | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Plan:
     """Plan a map, ``output/<stem>.png``, for each picture or saved graph.
@@ -44,38 +45,44 @@ def plan_maps(
         can be left out.
     images : path, optional
         The full-size pictures of saved graphs, by name. The edges of the maps then follow them.
+    overwrite : bool
+        Also replace files that are not unedited results of the same pictures, but never an input.
     **options
         Those of `saltree.saliency`. Without any, a graph that is already scored is just painted.
 
     Raises
     ------
     DatasetError
-        If there is no input, or if a result would replace an input or any file but a result.
+        If there is no input, or if a result would replace an input or lose any other file.
     """
     folders = {"map": output, "mask": write_masks, "cutout": write_cutouts}
     outputs = {role: (Path(each), ".png") for role, each in folders.items() if each is not None}
     if not outputs:
-        raise OptionError("name a folder for the maps (-o DIR), the masks or the cut-outs")
-    if output is not None and Path(output).suffix.lower() in PICTURES and not Path(output).is_dir():
+        raise OptionError("name a folder with output=, write_masks= or write_cutouts=")
+    if output is not None and has_picture_suffix(Path(output)) and not Path(output).is_dir():
         raise OptionError(f"{output} names a picture, and the output is a folder")
     pipeline = Pipeline.for_files(options)
-    plan = Plan(inputs, outputs, partial(_make, pipeline), InPng(), Partners.of(images, "image"))
+    partners = Partners.of(images, "image")
+    plan = Plan(inputs, outputs, partial(_make, pipeline), InPng(), partners, overwrite)
     for source in plan.sources:
         if is_graph_file(source):
             if write_cutouts is not None and images is None:
-                raise OptionError(f"a cut-out from {source} needs its picture: pass --images")
+                raise OptionError(f"a cut-out from {source} needs its picture: pass images=")
         elif images is not None:
-            raise OptionError(f"--images is for saved graphs, and {source} is a picture")
+            raise OptionError(f"images= is for saved graphs, and {source} is a picture")
         elif pipeline.score.func is unscored:
             raise OptionError('the model "none" paints saved graphs, and gives a picture no map')
     return plan
 
 
-def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, Bytes]]:
+def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, bytes]]:
     levels = to_bytes(pipeline.map(task.source, task.partner))
-    yield "map", levels
+    if "map" in task.outputs:
+        yield "map", encode_png(levels)
     if task.outputs.keys() != {"map"}:
         mask = binarize(levels)
-        yield "mask", mask * np.uint8(255)
+        if "mask" in task.outputs:
+            yield "mask", encode_png(mask * np.uint8(255))
         if "cutout" in task.outputs:
-            yield "cutout", cutout(task.partner or task.source, mask)
+            photo = task.partner or task.source
+            yield "cutout", encode_png(cutout(photo, mask), read_dpi(photo))

@@ -1,18 +1,18 @@
 """Where each result goes, so that it replaces nothing but a result of an earlier run."""
 
 import os
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from saltree._internal.files import PathLike
+from saltree._internal.replacing import check_not_inputs, name_key
 from saltree.errors import DatasetError
-from saltree.io.folders import inputs_in
+from saltree.io.folders import inputs_and_others
 from saltree.io.pairing import find_pictures, pairing_name, partners
-from saltree.io.stamps import Stamps, check_replaceable, stamp_of
+from saltree.io.stamps import Origin, Stamps, check_replaceable, stamp_of
 
 Inputs = PathLike | Iterable[PathLike]
 
@@ -45,8 +45,9 @@ def name_tasks(
     outputs: Mapping[str, tuple[Path, str]],
     stamps: Stamps,
     second: Partners | None,
-) -> list[Task]:
-    """Name the results of each input.
+    overwrite: bool,
+) -> tuple[list[Task], list[Path]]:
+    """Name the results of each input. Also return the files that are passed over.
 
     Parameters
     ----------
@@ -59,43 +60,52 @@ def name_tasks(
         If there is no input, or if anything would be lost.
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    named = dict(_named_sources(roots, outputs.values(), [second.folder] if second else []))
+    named, others = _named_sources(roots, outputs.values(), [second.folder] if second else [])
     if not named:
-        raise DatasetError(f"no pictures in {', '.join(map(str, roots))}")
+        among = f", but {len(others)} other file(s)" if others else ""
+        raise DatasetError(f"no pictures in {', '.join(map(str, roots))}{among}")
     beside = {}
     if second is not None:
         names = {source: pairing_name(name) for source, name in named.items()}
         beside = partners(names, find_pictures(second.folder), second.noun)
-    stems = Counter(_key(name.with_suffix("")) for name in named.values())
+    stems = Counter(name_key(name.with_suffix("")) for name in named.values())
     tasks = []
     for source, name in named.items():
-        stem = name if stems[_key(name.with_suffix(""))] > 1 else name.with_suffix("")
+        stem = name if stems[name_key(name.with_suffix(""))] > 1 else name.with_suffix("")
         if stem == name and name.suffix:
             _check_no_stale_result(source, name.with_suffix(""), outputs.values(), stamps)
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
         tasks.append(Task(source, beside.get(source), paths))
-    _check_nothing_is_lost(tasks, stamps)
-    return tasks
+    _check_nothing_is_lost(tasks, stamps, overwrite)
+    written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
+    return tasks, [path for path in others if path.resolve() not in written]
 
 
 def _named_sources(
     roots: list[Path], outputs: Collection[tuple[Path, str]], skipped: list[Path]
-) -> Iterator[tuple[Path, Path]]:
-    """Yield each input and its name below the output folder. This job's results are no input."""
+) -> tuple[dict[Path, Path], list[Path]]:
+    """Return each input's name below the output folder, and the files of other kinds.
+
+    This job's results are neither.
+    """
+    named, passed_over = {}, []
     roots = list({os.path.abspath(root): root for root in roots}.values())  # noqa: PTH100 (keeps links)
     several = sum(root.is_dir() for root in roots) > 1
     for root in roots:
         if not root.is_dir():
             here = [each for each in outputs if each[0].resolve() == root.parent.resolve()]
             if not any(_is_result(root, *each) for each in here):
-                yield root, Path(root.name)
+                named[root] = Path(root.name)
             continue
         prefix = Path(root.resolve().name if several else "")
         inside = [(folder / prefix, ending) for folder, ending in outputs]
         inside = [each for each in inside if each[0].resolve().is_relative_to(root.resolve())]
-        for path in inputs_in(root, skipped):
+        inputs, others = inputs_and_others(root, skipped)
+        passed_over += others
+        for path in inputs:
             if not any(_is_result(path, *each) for each in inside):
-                yield path, prefix / path.relative_to(root)
+                named[path] = prefix / path.relative_to(root)
+    return named, passed_over
 
 
 def _is_result(path: Path, folder: Path, ending: str) -> bool:
@@ -112,21 +122,20 @@ def _check_no_stale_result(
             raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
 
 
-def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps) -> None:
-    read = (path for task in tasks for path in (task.source, task.partner) if path is not None)
-    taken = {_key(path.resolve()): f"the input {path}" for path in read}
+def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps, overwrite: bool) -> None:
+    check_not_inputs(
+        (path for task in tasks for path in task.outputs.values()),
+        (path for task in tasks for path in (task.source, task.partner)),
+    )
+    taken: dict[str, Task] = {}
     for task in tasks:
+        origin = Origin(task.source)
         for role, path in task.outputs.items():
-            key = _key(path.resolve())
+            key = name_key(path.resolve())
             if key in taken:
                 raise DatasetError(
-                    f"the result {path} of {task} would replace {taken[key]}; "
+                    f"the result {path} of {task} would replace a result of {taken[key]}; "
                     "write to another folder, or rename one"
                 )
-            check_replaceable(stamps, path, role)
-            taken[key] = f"a result of {task}"
-
-
-def _key(path: Path) -> str:
-    """Return the same text for paths that some file system would take to be one."""
-    return unicodedata.normalize("NFC", path.as_posix()).casefold()
+            check_replaceable(stamps, path, role, overwrite, origin)
+            taken[key] = task

@@ -1,5 +1,6 @@
 """Carrying out a job that writes files, and continuing one that was interrupted."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,11 +13,11 @@ from saltree._internal.options import check_flag
 from saltree.batch.fingerprint import fingerprint
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
 from saltree.errors import DatasetError
-from saltree.io.stamps import Stamps, file_digest, make_stamp
+from saltree.io.stamps import Origin, Stamps, check_replaceable, file_digest, is_up_to_date
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 #: Yields the role and contents of each output of a task.
-Make = Callable[[Task], Iterable[tuple[str, Any]]]
+Make = Callable[[Task], Iterable[tuple[str, bytes]]]
 
 # A file of this size takes about as long again as a small picture.
 _BYTES_PER_UNIT = 300_000
@@ -26,13 +27,24 @@ _BYTES_PER_UNIT = 300_000
 class Result:
     """What has been made of one input.
 
-    Attributes
+    Parameters
     ----------
     source : Path
+        The input.
     outputs : dict of Path
-        By role, such as ``"map"``, ``"mask"``, ``"cutout"`` or ``"graph"``.
+        Its results by role, such as ``"map"``, ``"mask"``, ``"cutout"`` or ``"graph"``.
     is_new : bool
         False if an earlier run had made all of them from the same input and options.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
+    ...     plan = saltree.batch.plan_maps(folder, f"{folder}/maps", model="soh")
+    ...     (result,) = plan.run()
+    >>> result.outputs["map"].name, result.is_new
+    ('cup.png', True)
     """
 
     source: Path
@@ -44,6 +56,36 @@ class Plan:
     """The files that a job will write, as `plan_maps` and `plan_graphs` return it.
 
     Nothing is written until you call `run` or iterate over `results`. ``len()`` counts the inputs.
+    Those two functions make plans; the parameters below are what they pass.
+
+    Parameters
+    ----------
+    inputs : path, or several
+        Files and folders.
+    outputs : mapping
+        For each role, its folder and the ending of its files.
+    make : callable
+        Gives the role and the bytes of each result of one input.
+    stamps : object
+        Reads and writes the results' stamps.
+    partners : object or None
+        The folder that holds a second file for each input.
+    overwrite : bool
+        Also replace files that are not unedited results of the same pictures, but never an input.
+
+    Raises
+    ------
+    DatasetError
+        If there is no input, or if a file would be lost.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
+    ...     plan = saltree.batch.plan_maps(folder, f"{folder}/maps", model="soh")
+    ...     len(plan), len(plan.run())
+    (1, 1)
     """
 
     def __init__(
@@ -53,21 +95,34 @@ class Plan:
         make: Make,
         stamps: Stamps,
         partners: Partners | None,
+        overwrite: bool = False,
     ) -> None:
-        self._tasks = name_tasks(inputs, outputs, stamps, partners)
+        check_flag("overwrite", overwrite)
+        self._tasks, self._others = name_tasks(inputs, outputs, stamps, partners, overwrite)
         self._folders = [folder for folder, _ in outputs.values()]
-        self._make, self._stamps = make, stamps
+        self._make, self._stamps, self._overwrite = make, stamps, overwrite
 
     @property
     def sources(self) -> list[Path]:
         """The inputs, in order."""
         return [task.source for task in self._tasks]
 
+    @property
+    def outputs(self) -> list[Path]:
+        """The files that the job writes, in the order of their inputs."""
+        return [path for task in self._tasks for path in task.outputs.values()]
+
+    @property
+    def passed_over(self) -> list[Path]:
+        """The files in the input folders that are not read as pictures or graphs, nor hidden."""
+        return list(self._others)
+
     def __len__(self) -> int:
         return len(self._tasks)
 
     def __repr__(self) -> str:
-        return f"<Plan for {len(self)} inputs; call run() or iterate over results()>"
+        others = f", passing over {len(self._others)} other file(s)" if self._others else ""
+        return f"<Plan for {len(self)} inputs{others}; call run() or iterate over results()>"
 
     def results(
         self,
@@ -89,12 +144,26 @@ class Plan:
             A Dask cluster to use instead.
         progress : bool
             Show a bar in a terminal or notebook.
+
+        Yields
+        ------
+        Result or Failure
+            One for each input.
+
+        Raises
+        ------
+        OptionError
+            If an option is wrong for every input.
+        OSError
+            If the output folder cannot be made, or its disk is full.
         """
         check_flag("redo", redo)
         workers = Workers(jobs, scheduler, progress)
         for folder in self._folders:
             folder.mkdir(parents=True, exist_ok=True)  # fail once, not for every input
-        work = partial(_carry_out, self._make, fingerprint(self._make), self._stamps, redo)
+        work = partial(
+            _carry_out, self._make, fingerprint(self._make), self._stamps, self._overwrite, redo
+        )
         outcomes = workers.map(work, self._tasks, weight=self._weight())
         try:
             for task, outcome in zip(self._tasks, outcomes, strict=True):
@@ -104,10 +173,20 @@ class Plan:
                     yield Result(task.source, task.outputs, outcome)
         finally:
             outcomes.close()
-            remove_partial_files(path for task in self._tasks for path in task.outputs.values())
+            remove_partial_files(self.outputs)
 
     def run(self, **how: Any) -> list[Result]:
-        """Do all the work. The keywords are those of `results`.
+        """Do all the work. The logger ``saltree`` tells how many files were passed over.
+
+        Parameters
+        ----------
+        **how
+            The keywords of `results`.
+
+        Returns
+        -------
+        list of Result
+            One for each input, in order.
 
         Raises
         ------
@@ -115,6 +194,10 @@ class Plan:
             If some inputs failed, once the others are done.
         """
         results = list(self.results(**how))
+        if self._others:
+            logging.getLogger("saltree").warning(
+                "Passed over %d other file(s), such as %s", len(self._others), self._others[0]
+            )
         failures = [result for result in results if isinstance(result, Failure)]
         if failures:
             raise DatasetError(failure_report(failures))
@@ -128,11 +211,20 @@ class Plan:
         return 1 + size / len(sample) / _BYTES_PER_UNIT
 
 
-def _carry_out(make: Make, options: str, stamps: Stamps, redo: bool, task: Task) -> bool:
-    source = file_digest(task.source)
-    rest = options + (file_digest(task.partner) if task.partner else "")
-    wanted = {role: make_stamp(role, source, rest) for role in task.outputs}
-    due = {k: v for k, v in wanted.items() if redo or stamps.read(task.outputs[k]) != v}
+def _carry_out(
+    make: Make, options: str, stamps: Stamps, overwrite: bool, redo: bool, task: Task
+) -> bool:
+    origin = Origin(task.source)
+    options += file_digest(task.partner) if task.partner else ""
+    due = {}
+    for role, path in task.outputs.items():
+        found, wanted = stamps.read(path), origin.stamp(path, role, options)
+        if redo or not is_up_to_date(found, wanted):
+            check_replaceable(stamps, path, role, overwrite, origin)  # the plan may be old
+            due[role] = wanted
+        elif found != wanted:  # the picture has moved, and may next be edited where it lies
+            with suppress(OSError):  # the result itself is right
+                stamps.restamp(path, wanted)
     for role, contents in make(task) if due else ():
         if role in due:
             stamps.write(task.outputs[role], contents, due[role])

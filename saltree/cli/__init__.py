@@ -2,17 +2,28 @@
 
 import atexit
 import gc
-import sys
-import threading
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from saltree._internal.files import cause
 from saltree.cli import evaluate, graphs, maps, train
-from saltree.cli.output import complain
+from saltree.cli.output import complain, escape_what_cannot_be_printed
 from saltree.errors import SaltreeError
+
+
+class _Command(TyperCommand):
+    """A command that gives bad input one line, in the words of its own options."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (SaltreeError, OSError) as error:
+            complain(cause(error), ctx)
+            raise typer.Exit(1) from None
+
 
 app = typer.Typer(
     add_completion=False,
@@ -20,12 +31,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(maps.demo)
-app.command()(maps.run)
-app.command("eval")(evaluate.evaluate)
-app.command()(graphs.graph)
-app.command()(graphs.inspect)
-app.command()(train.train)
+app.command(cls=_Command)(maps.demo)
+app.command(cls=_Command)(maps.run)
+app.command("eval", cls=_Command)(evaluate.evaluate)
+app.command(cls=_Command)(graphs.graph)
+app.command(cls=_Command)(graphs.inspect)
+app.command(cls=_Command)(train.train)
 
 
 def _print_version(wanted: bool) -> None:
@@ -52,25 +63,14 @@ def _global_options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    try:
-        app(arguments, prog_name="saltree")
-    except (SaltreeError, OSError) as error:
-        complain(cause(error))
-        sys.exit(1)
-
-
-def _collect_from_now_on() -> None:
-    gc.freeze()
-    gc.enable()
+    escape_what_cannot_be_printed()
+    app(arguments, prog_name="saltree")
 
 
 def program() -> None:
     """Run as a process of its own."""
-    # The first second goes to imports, whose objects all stay. Searching those for garbage, over
-    # and over and again at the exit, would take a quarter of a short run.
-    gc.disable()
-    timer = threading.Timer(1.0, _collect_from_now_on)
-    timer.daemon = True
-    timer.start()
+    # Imports make a few hundred thousand objects, which all stay. Searching those for garbage at
+    # Python's usual rate, and again at the exit, would take a quarter of a short run.
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     main()

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+from saltree._internal.files import check_writable
+from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
 from saltree.cli.output import report_results
 from saltree.errors import OptionError
@@ -13,6 +15,7 @@ _FORMATS = ("saltree", "graphml", "gexf", "json", "dot", "csv", "npz")
 
 
 def graph(
+    context: Context,
     inputs: options.Inputs,
     output: Annotated[
         Path,
@@ -39,6 +42,7 @@ def graph(
     cue: options.Cues = None,
     settings: options.Settings = None,
     redo: options.Redo = False,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -59,26 +63,42 @@ def graph(
     if names_a_format and (format or not is_one):
         raise OptionError(f"{output} names one file, for one input; give a folder and --format")
     if is_one and output.suffix and not output.is_dir() and not format:
-        _write_one(inputs[0], output, masks, cues, chosen)
+        _write_one(inputs[0], output, masks, cues, chosen, overwrite)
         return
+    model_file = chosen.get("model")
     chosen = options.with_cues(chosen, cues.values())
-    plan = plan_graphs(inputs, output, format=format or "saltree", masks=masks, cues=cues, **chosen)
-    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), "graphs", output)
+    plan = plan_graphs(
+        inputs,
+        output,
+        format=format or "saltree",
+        masks=masks,
+        cues=cues,
+        overwrite=overwrite,
+        **chosen,
+    )
+    check_not_inputs(plan.outputs, [model_file])
+    results = plan.results(redo=redo, jobs=jobs, scheduler=scheduler)
+    report_results(context, results, plan.passed_over, "graphs", output)
 
 
 def _write_one(
-    source: Path, output: Path, masks: Path | None, cues: dict[str, Any], chosen: dict[str, Any]
+    source: Path,
+    output: Path,
+    masks: Path | None,
+    cues: dict[str, Any],
+    chosen: dict[str, Any],
+    overwrite: bool,
 ) -> None:
     from saltree.batch.graphs import GraphMaker
-    from saltree.io.export import export, export_paths
+    from saltree.io.export import check_export, export_roles, write_export
     from saltree.io.pairing import pair_with_masks
+    from saltree.io.stamps import Origin
 
-    read = {source.resolve(), Path(chosen.get("model", source)).resolve()}
-    if any(path.resolve() in read for path in export_paths(output)):
-        raise OptionError(f"{output} is also an input; write to another file")
     mask = pair_with_masks(source, masks)[0].mask if masks else None
+    check_not_inputs(export_roles(output).values(), [source, mask, chosen.get("model")])
+    check_export(output, overwrite)
     maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
-    print("Wrote", *export(maker(source, mask), output))
+    print("Wrote", *write_export(maker(source, mask), output, overwrite, Origin(source)))
 
 
 def inspect(
@@ -91,6 +111,7 @@ def inspect(
     preset: options.Preset = None,
     cue: options.Cues = None,
     settings: options.Settings = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
     from saltree import viz
@@ -105,6 +126,8 @@ def inspect(
         n_regions=n_regions,
         preset=preset,
     )
+    check_writable(output, ".html", overwrite)
+    check_not_inputs([output], [source, chosen.get("model")])
     maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
-    viz.inspect(maker(source), output, title=source.name)
+    viz.inspect(maker(source), output, title=source.name, overwrite=overwrite)
     print("Wrote", output)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from saltree.cli import options
 from saltree.cli.output import report_results
@@ -11,16 +11,21 @@ from saltree.cli.output import report_results
 
 def demo(
     output: Annotated[Path, Option("--output", "-o")] = Path("saltree-demo.png"),
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Draw a bundled photo, its regions and its saliency map."""
+    from saltree._internal.kinds import FIGURE
+    from saltree._internal.replacing import check_named
     from saltree.image import demo_photo
     from saltree.viz import overview, save_figure
 
-    save_figure(overview(demo_photo()), output)
+    check_named(output, FIGURE, overwrite)
+    save_figure(overview(demo_photo()), output, overwrite=overwrite)
     print(f"Wrote {output}")
 
 
 def run(
+    context: Context,
     inputs: options.Inputs,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Where the maps go.")
@@ -43,6 +48,7 @@ def run(
         Option(metavar="DIR", help="The pictures of saved graphs, for edges at full size."),
     ] = None,
     redo: options.Redo = False,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -65,8 +71,10 @@ def run(
         write_masks=write_masks,
         write_cutouts=write_cutouts,
         images=images,
+        overwrite=overwrite,
         **chosen,
     )
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
     noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
-    report_results(plan.results(redo=redo, jobs=jobs, scheduler=scheduler), noun, folder)
+    results = plan.results(redo=redo, jobs=jobs, scheduler=scheduler)
+    report_results(context, results, plan.passed_over, noun, folder)

@@ -38,6 +38,9 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this machine.")
 ]
 Redo = Annotated[bool, Option("--redo", help="Also make the results that are up to date.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace whatever file is in the way, except an input.")
+]
 Settings = Annotated[
     list[str] | None,
     Option(
@@ -51,7 +54,7 @@ _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 # Arguments of the library's functions that the commands pass themselves.
 _NOT_SETTINGS = {
     *("cues", "format", "guide", "image", "images", "inputs", "jobs", "masks", "methods"),
-    *("output", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
+    *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
     *("scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
 }
 

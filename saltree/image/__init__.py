@@ -1,23 +1,22 @@
 """Any picture to upright pixels, at a working size and in CIELab."""
 
-from saltree.image.color import rgb_to_lab
-from saltree.image.decode import MAX_PIXELS
+from saltree.image.color import rgb_to_lab as rgb_to_lab
+from saltree.image.decode import MAX_PIXELS as MAX_PIXELS
 from saltree.image.demo import demo_photo
-from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
+from saltree.image.grid import DEFAULT_WORKING_SIZE as DEFAULT_WORKING_SIZE
+from saltree.image.grid import Grid as Grid
 from saltree.image.read import ImageLike, read_gray, read_image, read_rgba
-from saltree.image.write import cutout, to_bytes, write_png
+from saltree.image.resolution import read_dpi
+from saltree.image.write import cutout, write_png
+from saltree.image.write import to_bytes as to_bytes
 
 __all__ = [
-    "DEFAULT_WORKING_SIZE",
-    "MAX_PIXELS",
-    "Grid",
     "ImageLike",
     "cutout",
     "demo_photo",
+    "read_dpi",
     "read_gray",
     "read_image",
     "read_rgba",
-    "rgb_to_lab",
-    "to_bytes",
     "write_png",
 ]

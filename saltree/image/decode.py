@@ -1,21 +1,17 @@
 """Image files and PIL images as upright samples."""
 
-import io
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.JpegImagePlugin import JpegImageFile
-from PIL.PngImagePlugin import PngImageFile
 
-from saltree._internal.files import PathLike
 from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
+from saltree.image.formats import load_pixels, open_picture
+from saltree.image.profiles import conversion_to_srgb
+from saltree.image.streams import FileLike, opened
 
 #: Larger pictures are refused.
 MAX_PIXELS = 500_000_000
@@ -32,21 +28,20 @@ _TO_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_BITS, _PHOTOMETRIC, _PLANAR = 258, 262, 284  # TIFF tags
+_BITS, _PHOTOMETRIC = 258, 262  # TIFF tags
 
 
 class Rows:
     """A decoded 8-bit picture that slices like an array, so that no copy of the whole is made."""
 
-    def __init__(self, picture: Image.Image, profile: bytes | None) -> None:
+    def __init__(self, picture: Image.Image, to_srgb: bool) -> None:
         self.shape = picture.height, picture.width
         self._picture = picture
         self._mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
         self._mode += "A" * picture.has_transparency_data
         self._to_srgb = None
-        if profile and self._mode.startswith("RGB"):
-            source = "CMYK" if picture.mode == "CMYK" else self._mode
-            self._to_srgb = _transform_to_srgb(profile, source, self._mode)
+        if to_srgb and self._mode.startswith("RGB"):
+            self._to_srgb = conversion_to_srgb(picture, self._mode)
 
     def __getitem__(self, rows: slice) -> Bytes:
         height, width = self.shape
@@ -61,21 +56,18 @@ class Rows:
         return np.atleast_3d(np.asarray(self._to_srgb.apply(band) if self._to_srgb else band))
 
 
-def decode(image: PathLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
+def decode(image: FileLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
     """Return the first frame, upright. With `to_srgb`, apply its color profile."""
-    with _explaining():
-        if isinstance(image, Image.Image):
-            picture = _upright(image)
-        else:
-            with Path(image).open("rb") as stream:
-                picture = _upright(_open(stream))
+    with explaining():
+        with header(image) as picture:
+            picture = _upright(picture)
         if picture.mode == "La":  # premultiplied, which converts to nothing else
             picture = picture.convert("LA")
         if picture.mode in _DEEP_GRAY:
             if to_srgb and picture.mode == "I" and 0 < np.max(np.asarray(picture)) < 256:
                 raise ImageError("32-bit integer pixels have no known range; use 8 or 16 bits")
             return _deep_gray_samples(picture)
-        return Rows(picture, picture.info.get("icc_profile") if to_srgb else None)
+        return Rows(picture, to_srgb)
 
 
 def check_size(height: int, width: int) -> None:
@@ -85,32 +77,27 @@ def check_size(height: int, width: int) -> None:
         raise ImageError(f"{width} x {height} is past the limit of {MAX_PIXELS:,} pixels")
 
 
-def _open(stream: BinaryIO) -> Image.Image:
-    # These classes leave the size to us, whatever Pillow's limit for the process is.
-    for kind in (JpegImageFile, PngImageFile):
-        with suppress(SyntaxError):
-            return kind(stream)
-        stream.seek(0)
-    picture = Image.open(stream)
-    if picture.format == "EPS":
-        raise ImageError("PostScript is a program, and saltree does not run it; save it as PNG")
-    return picture
+@contextmanager
+def header(image: FileLike | Image.Image) -> Iterator[Image.Image]:
+    """Give a picture whose pixels can be loaded within the block."""
+    if isinstance(image, Image.Image):
+        yield image
+    else:
+        with opened(image) as stream:
+            yield open_picture(stream)
 
 
 def _upright(picture: Image.Image) -> Image.Image:
     check_size(picture.height, picture.width)
-    tags = getattr(picture, "tag_v2", {})
-    is_deep_planar = tags.get(_PLANAR) == 2 and tags.get(_BITS, (8,))[1:2] == (16,)
-    if is_deep_planar and picture.info.get("compression") == "raw":  # Pillow would scramble it
-        raise ImageError("cannot decode an uncompressed 16-bit TIFF stored per channel")
-    picture.load()  # first, since a TIFF turns itself upright
+    load_pixels(picture)  # first, since a TIFF turns itself upright
     with suppress(SyntaxError, struct.error, KeyError):  # unreadable EXIF, or upright already
         return picture.transpose(_TO_UPRIGHT[picture.getexif()[ExifTags.Base.Orientation]])
     return picture
 
 
 @contextmanager
-def _explaining() -> Iterator[None]:
+def explaining() -> Iterator[None]:
+    """Turn whatever Pillow raises into an `ImageError`."""
     try:
         yield
     except (ImageError, MemoryError):
@@ -123,25 +110,6 @@ def _explaining() -> Iterator[None]:
         ) from error
     except Exception as error:  # Pillow's decoders raise all kinds
         raise ImageError(getattr(error, "strerror", None) or f"cannot decode: {error}") from error
-
-
-@lru_cache(maxsize=8)
-def _transform_to_srgb(profile: bytes, source: str, target: str) -> Any:
-    """Return None for sRGB itself, and for a profile that viewers would ignore as unusable."""
-    from PIL import ImageCms
-
-    try:
-        transform = ImageCms.buildTransform(
-            io.BytesIO(profile), ImageCms.createProfile("sRGB"), source, target
-        )
-    except ImageCms.PyCMSError:
-        return None
-    if source != target:
-        return transform
-    lattice = (np.indices((16, 16, 16), np.uint8) * np.uint8(17)).reshape(3, 64, 64)
-    probe = Image.fromarray(np.dstack(list(lattice))).convert(source)
-    change = np.asarray(transform.apply(probe), int) - np.asarray(probe)
-    return transform if np.abs(change).max() > 1 else None
 
 
 def _deep_gray_samples(picture: Image.Image) -> Array:

@@ -1,21 +1,20 @@
 """The one place where pictures enter: files, PIL images and arrays."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image
 
-from saltree._internal.files import PathLike
 from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.decode import Rows, check_size, decode
+from saltree.image.streams import FileLike, file_name, is_file
 
-#: A path, a PIL image or an array.
-ImageLike = PathLike | Image.Image | Array
+#: A path, a file's bytes, a binary file object, a PIL image or an array.
+ImageLike = FileLike | Image.Image | Array
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
 _PIXELS_PER_BAND = 1 << 19
@@ -26,9 +25,26 @@ def read_image(image: ImageLike) -> Bytes:
 
     Parameters
     ----------
-    image : path, PIL image or array
-        An array is H x W or H x W x C with 1 to 4 channels (gray, gray and alpha, RGB, RGBA), of
-        bool, uint8, uint16, or floats in 0-1. It is never changed.
+    image : path, bytes, binary file, PIL image or array
+        A file is HEIC or any picture that Pillow reads. A file object is read from its start, and
+        stays open. An array is H x W or H x W x C with 1 to 4 channels (gray, gray and alpha, RGB,
+        RGBA), of bool, uint8, uint16, or floats in 0-1. It is never changed.
+
+    Returns
+    -------
+    ndarray of uint8, H x W x 3
+        The pixels that saltree analyzes. For an RGB array of uint8, a read-only view of it.
+
+    Raises
+    ------
+    ImageError
+        If it cannot be read. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> saltree.read_image(np.array([[0.0, 1.0]])).tolist()
+    [[[0, 0, 0], [255, 255, 255]]]
     """
     samples = _samples(image, to_srgb=True)
     if isinstance(samples, np.ndarray) and samples.dtype == np.uint8 and samples.shape[2] == 3:
@@ -37,7 +53,29 @@ def read_image(image: ImageLike) -> Bytes:
 
 
 def read_rgba(image: ImageLike) -> Bytes:
-    """Return a picture as upright 8-bit RGBA, H x W x 4, with its own transparency."""
+    """Return a picture as upright 8-bit RGBA, H x W x 4, with its own transparency.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, PIL image or array
+        Whatever `read_image` takes.
+
+    Returns
+    -------
+    ndarray of uint8, H x W x 4
+        A new array of sRGB and alpha. Alpha is 255 where the picture has none.
+
+    Raises
+    ------
+    ImageError
+        If it cannot be read. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.image.read_rgba(saltree.demo_photo()).shape
+    (400, 600, 4)
+    """
     return _in_bands(_samples(image, to_srgb=True), _with_alpha)
 
 
@@ -45,6 +83,27 @@ def read_gray(image: ImageLike) -> Floats:
     """Return a map or mask as upright H x W floats in 0-1. Transparency is laid over black.
 
     Color channels are averaged, and 16-bit or float values keep their precision.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, PIL image or array
+        Whatever `read_image` takes. A color profile is ignored.
+
+    Returns
+    -------
+    ndarray of float64, H x W
+        0 for black and 1 for white.
+
+    Raises
+    ------
+    ImageError
+        If it cannot be read. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> saltree.read_gray(np.array([[0, 51, 255]], np.uint8)).tolist()
+    [[0.0, 0.2, 1.0]]
     """
     return _in_bands(_samples(image, to_srgb=False), _over_black)
 
@@ -110,24 +169,24 @@ def _split_alpha(samples: Array) -> tuple[Array, Array | None]:
 
 def _samples(image: ImageLike, *, to_srgb: bool) -> Rows | Array:
     """Return checked H x W x C samples of any depth."""
-    with _naming(image):
-        if isinstance(image, str | os.PathLike | Image.Image):
+    with naming(image):
+        if isinstance(image, Image.Image) or is_file(image):
             samples = decode(image, to_srgb=to_srgb)
             return samples if isinstance(samples, Rows) else _checked(samples)
         if not hasattr(image, "__array__"):
             kind = type(image).__name__
-            raise ImageError(f"expected a path, a PIL image or an array; got {kind}")
+            raise ImageError(f"expected a path, bytes, a file, a PIL image or an array; got {kind}")
         return _checked(np.asarray(image))
 
 
 @contextmanager
-def _naming(image: ImageLike) -> Iterator[None]:
+def naming(image: ImageLike) -> Iterator[None]:
     """Put the file's name before the cause of a failure."""
     try:
         yield
     except ImageError as error:
-        if isinstance(image, str | os.PathLike):
-            raise ImageError(f"{os.fspath(image)}: {error}") from error.__cause__
+        if name := file_name(image):
+            raise ImageError(f"{name}: {error}") from error.__cause__
         raise
 
 

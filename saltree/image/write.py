@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from saltree._internal.files import PathLike, check_writable, write_file
+from saltree._internal.files import PathLike, check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
-from saltree.errors import ImageError
+from saltree.errors import ImageError, OptionError
 from saltree.image.read import ImageLike, bands, read_gray, read_image, read_rgba
+from saltree.image.resolution import valid_dpi
 
 
 def to_bytes(saliency: Floats) -> Bytes:
@@ -23,29 +24,102 @@ def to_bytes(saliency: Floats) -> Bytes:
 
 
 def cutout(image: ImageLike, mask: Array) -> Bytes:
-    """Return an image as H x W x 4 RGBA, with the pixels outside a mask transparent and black."""
-    rgba = read_rgba(image)
-    if np.shape(mask) != rgba.shape[:2]:
-        raise ImageError(f"the mask has shape {np.shape(mask)}; the image, {rgba.shape[:2]}")
-    # Alpha alone would leave the removed background in the file for anyone to recover.
-    rgba.view(np.uint32)[..., 0] *= np.asarray(mask, bool) & (rgba[..., 3] > 0)
+    """Return a picture with a map or mask as its alpha.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, PIL image or array
+        Whatever `read_image` takes. Its own alpha is multiplied by the new one.
+    mask : ndarray, H x W
+        A map of floats in 0-1, uint8 or uint16, which gives soft edges. Or a mask of bools, or of
+        the integers 0 and 1 or 0 and 255, which cuts exactly.
+
+    Returns
+    -------
+    ndarray of uint8, H x W x 4
+        RGBA. Pixels of alpha 0 are black. All others keep their color, however faint they are.
+
+    Raises
+    ------
+    ImageError
+        If the sizes differ, or the values are neither a map nor a mask.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> saltree.cutout(np.ones((1, 3)), np.array([[0.0, 0.2, 1.0]])).tolist()
+    [[[0, 0, 0, 0], [255, 255, 255, 51], [255, 255, 255, 255]]]
+    """
+    rgba, values = read_rgba(image), np.asarray(mask)
+    if values.shape != rgba.shape[:2]:
+        raise ImageError(f"the mask has shape {values.shape}; the image, {rgba.shape[:2]}")
+    if values.dtype.kind in "iu" and (top := values.max()) in (0, 1, 255):
+        is_object = values != 0
+        values = is_object if np.all(values == top, where=is_object) else values
+    for rows in bands(values.shape):
+        try:
+            opacity = read_gray(values[rows])
+        except ImageError as error:
+            raise ImageError(f"the mask: {error}") from None
+        band = rgba[rows]
+        band[..., 3] = np.rint(band[..., 3] * opacity)
+        # Alpha alone would leave the removed background in the file for anyone to recover.
+        band.view(np.uint32)[..., 0] *= band[..., 3] > 0
     return rgba
 
 
-def write_png(path: PathLike, image: Array) -> None:
-    """Write a map, mask, picture or cut-out in 8 bits. It takes the arrays of `read_image`."""
-    check_writable(Path(path), ".png")
+def write_png(
+    path: PathLike,
+    image: Array,
+    *,
+    dpi: float | tuple[float, float] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write a map, mask, picture or cut-out in 8 bits, with no metadata but its resolution.
+
+    Parameters
+    ----------
+    path : path
+        It ends in .png. It may hold a PNG of the same kind: gray, color, or with transparency.
+    image : ndarray
+        Any array that `read_image` takes. H x W is written as gray, and alpha is kept.
+    dpi : float or (float, float), optional
+        Dots per inch, across and down. ``saltree.image.read_dpi(photo)`` gives those of a photo.
+    overwrite : bool
+        Also replace a file of another kind.
+
+    Raises
+    ------
+    ImageError
+        If the array is no picture.
+    OptionError
+        If the suffix or `dpi` is wrong.
+    DatasetError
+        If a file of another kind would be replaced.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo(), dpi=254)
+    ...     saltree.image.read_dpi(f"{folder}/cup.png")
+    (254.0, 254.0)
+    """
+    check_suffix(Path(path), ".png")
+    dots = valid_dpi((dpi, dpi) if np.isscalar(dpi) else dpi)
+    if dpi is not None and dots is None:
+        raise OptionError(f"dpi must be one or two numbers from 1 to 10 million; got {dpi!r}")
     if np.ndim(image) == 2:
         pixels = to_bytes(read_gray(image))
     else:
         pixels = read_rgba(image) if np.shape(image)[2:] in ((2,), (4,)) else read_image(image)
-    write_file(path, encode_png(pixels))
+    write_file(path, encode_png(pixels, dots), overwrite=overwrite)
 
 
-def encode_png(pixels: Bytes) -> bytes:
+def encode_png(pixels: Bytes, dpi: tuple[float, float] | None = None) -> bytes:
     stream = io.BytesIO()
     # Maps are runs of equal values, for which this is both the fastest and small.
-    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE)
+    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, dpi=dpi)
     return stream.getvalue()
 
 

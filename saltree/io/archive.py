@@ -2,10 +2,8 @@
 
 import io
 import json
-import os
 import zipfile
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from saltree.graph import Hierarchy
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
+from saltree.image.streams import FileLike, file_name, opened
 from saltree.io.values import decode, encode_attribute
 
 FORMAT, VERSION = "saltree-graph", 1
@@ -23,18 +22,35 @@ SUFFIX = ".saltree"
 BULK = ("picture", "labels")
 
 
-def save(h: Hierarchy, path: PathLike) -> None:
+def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a hierarchy with its pixels, and with all attributes and edits. The write is atomic.
 
     Attributes can be numbers, text, bytes, None, numpy arrays and scalars, and lists, tuples, sets
     and dicts of those.
 
+    Parameters
+    ----------
+    h : Hierarchy
+        The graph to save.
+    path : path
+        By custom it ends in .saltree. It may hold an earlier saved graph.
+    overwrite : bool
+        Also replace a file of another kind.
+
     Raises
     ------
     FormatError
         If an attribute is of another type. The message names it, and no file is touched.
+    DatasetError
+        If a file of another kind would be replaced.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.save(saltree.bpt(saltree.demo_photo(), 5), f"{folder}/cup.saltree")
     """
-    write_file(path, encode_archive(h))
+    write_file(path, encode_archive(h), overwrite=overwrite)
 
 
 def encode_archive(h: Hierarchy) -> bytes:
@@ -77,15 +93,33 @@ def _unpack(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
     return [(row[0], dict(zip(names[row[1]], row[2:], strict=True))) for row in table["rows"]]
 
 
-def load(path: PathLike) -> Hierarchy:
+def load(path: FileLike) -> Hierarchy:
     """Read a hierarchy that `save` wrote. Loading runs no code from the file.
+
+    Parameters
+    ----------
+    path : path, bytes or binary file
+        The saved graph.
+
+    Returns
+    -------
+    Hierarchy
+        The graph as it was saved.
 
     Raises
     ------
     FormatError
         If the file is damaged, or of a newer version.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.save(saltree.bpt(saltree.demo_photo(), 5), f"{folder}/cup.saltree")
+    ...     len(saltree.load(f"{folder}/cup.saltree").leaves)
+    5
     """
-    with Path(path).open("rb") as stream, reading(os.fspath(path), "graph file"):
+    with opened(path) as stream, reading(file_name(path) or "the file", "graph file"):
         archive = zipfile.ZipFile(stream)
         text = archive.read("graph.json")
         try:

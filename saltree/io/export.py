@@ -13,13 +13,16 @@ from typing import Any, BinaryIO
 import networkx as nx
 import numpy as np
 
-from saltree._internal.files import PathLike, reading, write_file
+from saltree._internal.files import PathLike, link_target, reading, write_file
+from saltree._internal.kinds import EXPORTS
 from saltree._internal.options import check_choice
+from saltree._internal.replacing import check_named
 from saltree._internal.tables import to_csv
 from saltree.errors import OptionError
 from saltree.io.archive import BULK, SUFFIX, encode_archive
 from saltree.io.arrays import to_arrays
 from saltree.io.columns import Row, flatten, restore
+from saltree.io.stamps import InHiddenFolder, Origin, check_replaceable
 
 # Names to which one of the formats, or its writer or reader, gives a meaning of its own.
 _ANYWHERE = {"id", "label", "start", "end", "viz", "spells", "slices", "key"}
@@ -29,28 +32,70 @@ _RESERVED_FOR_EDGES = _ANYWHERE | _DRAWING | {"source", "target", "type", "netwo
 _RESERVED_FOR_GRAPHS = _ANYWHERE | _DRAWING | {"mode", "name", "node_default", "edge_default"}
 
 
-def export(graph: nx.Graph, path: PathLike) -> list[Path]:
+def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[Path]:
     """Write a hierarchy, or a cut, in the format that the file's suffix names.
 
     Parameters
     ----------
+    graph : networkx.Graph
+        A hierarchy, or a cut of one.
     path : path
         It ends in .graphml, .gexf, .json (node-link), .dot, .csv, .npz (see `to_arrays`) or
         .saltree. ``a.csv`` stands for the two tables ``a.nodes.csv`` and ``a.edges.csv``.
+    overwrite : bool
+        Also replace a file of another kind, or tables that are not saltree's own, unedited.
 
     Returns
     -------
     list of Path
         The files that were written.
+
+    Raises
+    ------
+    OptionError
+        If the suffix names no format.
+    DatasetError
+        If a file would be lost. None is written then.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 5)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     [path.name for path in saltree.export(h, f"{folder}/cup.csv")]
+    ['cup.nodes.csv', 'cup.edges.csv']
     """
-    paths = export_paths(path)
-    for target, contents in zip(paths, encode_export(graph, Path(path).suffix), strict=True):
-        write_file(target, contents)
-    return paths
+    return write_export(graph, Path(path), overwrite)
+
+
+def check_export(path: Path, overwrite: bool) -> None:
+    """Refuse an export of which any file may not be written."""
+    for role, target in export_roles(path).items():
+        if target == path:
+            check_named(path, EXPORTS[path.suffix.lower()], overwrite)
+        else:
+            check_replaceable(InHiddenFolder(), target, role, overwrite)
+
+
+def write_export(
+    graph: nx.Graph, path: Path, overwrite: bool, origin: Origin | None = None
+) -> list[Path]:
+    """Stamp the tables, and any file with an `origin`, so that later writes know them."""
+    check_export(path, overwrite)
+    targets = export_roles(path)
+    for role, contents in zip(targets, encode_export(graph, path.suffix), strict=True):
+        target = link_target(path) if targets[role] == path else targets[role]
+        if origin:  # with no options, so that a folder run makes it anew
+            InHiddenFolder().write(target, contents, origin.stamp(target, role, ""))
+        elif targets[role] == path:
+            write_file(path, contents, overwrite=overwrite)
+        else:
+            InHiddenFolder().write(target, contents, role)
+    return list(targets.values())
 
 
 def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
-    """Return the contents of each of the `export_paths`."""
+    """Return the contents of each of the `export_roles`."""
     suffix, stream = suffix.lower(), io.BytesIO()
     if suffix == SUFFIX:
         return [encode_archive(graph)]
@@ -67,13 +112,13 @@ def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
     return [stream.getvalue()]
 
 
-def export_paths(path: PathLike) -> list[Path]:
-    """Check the suffix, and return the files that `export` would write."""
+def export_roles(path: PathLike) -> dict[str, Path]:
+    """Check the suffix, and return the files that `export` would write, by their roles."""
     target = Path(path)
     check_choice("the file's suffix", target.suffix.lower(), [*_WRITERS, ".csv", ".npz", SUFFIX])
     if target.suffix.lower() == ".csv":
-        return [target.with_suffix(f".{table}{target.suffix}") for table in ("nodes", "edges")]
-    return [target]
+        return {role: target.with_suffix(f".{role}{target.suffix}") for role in ("nodes", "edges")}
+    return {"graph": target}
 
 
 def to_plain(graph: nx.Graph) -> nx.Graph:

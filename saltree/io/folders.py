@@ -1,23 +1,48 @@
 """Finding pictures and saved graphs in folders."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from saltree.image.formats import has_picture_suffix, holds_picture
 from saltree.io.archive import SUFFIX
 from saltree.io.stamps import without_own_results
 
-# Formats that need a Pillow plugin are listed too, so that they fail by name and are not missed.
-PICTURES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".jxl", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
-)
+_HIDDEN_ON_WINDOWS = ("Thumbs.db", "desktop.ini")
 
 
-def find_files(
-    folder: Path, suffixes: Collection[str] = PICTURES, skip: Iterable[Path] = ()
-) -> Iterator[Path]:
-    """Yield the files in a folder and below it, in order, but no hidden ones."""
+def find_files(folder: Path) -> Iterator[Path]:
+    """Yield the pictures in a folder and below it, in order."""
+    return (path for path in _sort_out(folder, ())[0] if path.suffix.lower() != SUFFIX)
+
+
+def inputs_in(folder: Path) -> list[Path]:
+    """Return the pictures and saved graphs, without those that were made of the others."""
+    return inputs_and_others(folder)[0]
+
+
+def inputs_and_others(folder: Path, skip: Iterable[Path] = ()) -> tuple[list[Path], list[Path]]:
+    """Return `inputs_in` a folder, and the files that are neither pictures nor graphs."""
+    inputs, others = _sort_out(folder, skip)
+    return without_own_results(inputs), others
+
+
+def _sort_out(folder: Path, skip: Iterable[Path]) -> tuple[list[Path], list[Path]]:
+    inputs: list[Path] = []
+    others: list[Path] = []
+    for paths in _files_by_folder(folder, skip):
+        known = {p for p in paths if p.suffix.lower() == SUFFIX or has_picture_suffix(p)}
+        # A file that goes with a picture, such as a.dng or a.jpg.bak with a.jpg, is not another.
+        names = {name for path in known for name in (path.stem, path.name)}
+        for path in paths:
+            is_companion = path.stem in names or path.name.rstrip("~") in names
+            is_input = path in known or (not is_companion and holds_picture(path))
+            (inputs if is_input else others).append(path)
+    return inputs, others
+
+
+def _files_by_folder(folder: Path, skip: Iterable[Path]) -> Iterator[list[Path]]:
+    """Yield the files of a folder and of each one below it, in order, but no hidden ones."""
 
     def refuse(error: OSError) -> None:
         raise error
@@ -30,10 +55,5 @@ def find_files(
             for name in folders
             if not name.startswith(".") and Path(parent, name).resolve() not in seen
         )
-        for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in suffixes:
-                yield Path(parent, name)
-
-
-def inputs_in(folder: Path, skip: Iterable[Path] = ()) -> list[Path]:
-    return without_own_results(list(find_files(folder, PICTURES | {SUFFIX}, skip)))
+        visible = (n for n in names if not n.startswith(".") and n not in _HIDDEN_ON_WINDOWS)
+        yield [Path(parent, name) for name in sorted(visible)]

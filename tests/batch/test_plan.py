@@ -43,13 +43,16 @@ def test_a_second_run_does_only_what_has_changed(plan):
     assert contents("out") == contents("fresh")
 
 
-def test_damaged_and_swapped_results_are_made_anew():
+def test_damaged_results_are_made_anew_and_swapped_ones_are_refused():
     plan_maps("images", "maps", write_masks="binary").run()
     good = contents("maps")
     Path("maps/a.png").write_bytes(good[Path("a.png")][:-30])
     Path("maps/b.png").write_bytes(b"")
     shutil.copy("maps/c.png", "binary/a.png")
     Path("maps/c.png").write_bytes(good[Path("a.png")])
+    with pytest.raises(DatasetError, match=r"c\.png, which is the result of another picture"):
+        plan_maps("images", "maps")
+    Path("maps/c.png").unlink()
     assert made(plan_maps("images", "maps")) == "abc"
     assert contents("maps") == good
     assert made(plan_maps("images", "maps", write_cutouts="objects")) == "abc"

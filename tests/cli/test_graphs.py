@@ -27,7 +27,7 @@ def test_inspect_takes_a_picture_or_a_saved_graph(cli):
     [
         ("graph images/a.png -o images/a.png", "suffix must be one of"),
         ("inspect images/a.png -o images/a.png", "ends in .html"),
-        ("graph images/a.png -o m.json --model m.json", "also an input"),
+        ("graph images/a.png -o m.json --model m.json", "would replace the input"),
         ("graph images/a.png -o a.json --cue math:sqrt", "cue sqrt: TypeError"),
         ("inspect nowhere.saltree -o a.html", "No such file"),
     ],
@@ -47,3 +47,27 @@ def test_a_folder_is_built_once_then_converted_trained_on_and_run(cli):
     cli("graph images -o scored --masks masks")
     assert cli("train scored -o kong.json").status == 0
     assert "names one file" in cli("graph images -o all.graphml").err
+
+
+def test_a_table_that_was_not_named_is_kept_and_the_work_is_not_begun(cli):
+    Path("t.nodes.csv").write_text("mine")
+    error = cli("graph images/a.png -o t.csv --cue math:sqrt").err
+    assert error.endswith("changed since; write elsewhere, or pass --overwrite\n")
+    assert Path("t.nodes.csv").read_text() == "mine"
+    assert cli("graph images/a.png -o t.csv --overwrite").status == 0
+    assert cli("graph images/b.png -o t.csv").status == 0
+
+
+def test_a_folder_run_knows_a_graph_that_was_written_alone(cli):
+    cli("graph images/a.png -o graphs/a.saltree --model soh")
+    assert "Wrote 3 of 3" in cli("graph images -o graphs --model soh").out
+    cli("graph images/a.png -o graphs/b.saltree --model soh")
+    assert "another picture" in cli("graph images -o graphs --model soh").err
+
+
+@pytest.mark.parametrize("output", ["a.json", ". --format json"])
+def test_overwrite_spares_the_model_file(cli, output):
+    model = (Path(__file__).parents[1] / "released/models/linear.json").read_bytes()
+    Path("a.json").write_bytes(model)
+    assert "the input" in cli(f"graph images/a.png -o {output} --model a.json --overwrite").err
+    assert Path("a.json").read_bytes() == model

@@ -96,3 +96,25 @@ def test_cutout_keeps_nothing_of_the_background():
     result = cutout(RGB, GRAY > 99)
     assert not result[GRAY <= 99].any()
     np.testing.assert_array_equal(result[GRAY > 99], np.insert(RGB[GRAY > 99], 3, 255, axis=1))
+
+
+@pytest.mark.parametrize("alpha", [GRAY, GRAY / 255, GRAY * np.uint16(257)])
+def test_a_map_is_the_alpha_of_a_cutout(alpha):
+    result = cutout(RGB, alpha * (GRAY > 99))
+    np.testing.assert_array_equal(result, np.dstack([RGB, GRAY]) * (GRAY > 99)[..., None])
+
+
+@pytest.mark.parametrize("one", [1, 255, np.uint8(1), np.uint8(255), np.uint16(255), 1.0])
+def test_a_mask_of_numbers_cuts_as_one_of_bools(one):
+    np.testing.assert_array_equal(cutout(RGB, (GRAY > 99) * one), cutout(RGB, GRAY > 99))
+
+
+def test_a_cutout_multiplies_alphas_and_erases_what_rounds_to_none():
+    rgba = np.uint8([[[9, 9, 9, 100], [9, 9, 9, 255]]])
+    assert cutout(rgba, [[0.5, 0.001]]).tolist() == [[[9, 9, 9, 50], [0, 0, 0, 0]]]
+
+
+@pytest.mark.parametrize("mask", [GRAY * 1.0, GRAY * np.nan, GRAY.astype(int) % 3, GRAY.T])
+def test_a_cutout_refuses_what_is_no_map_or_mask(mask):
+    with pytest.raises(ImageError, match="the mask"):
+        cutout(RGB, mask)

@@ -4,15 +4,16 @@ import base64
 import hashlib
 import html
 import json
-import os
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from saltree._internal.files import PathLike, check_writable, write_file
+from saltree._internal.replacing import check_not_inputs
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
+from saltree.image.streams import file_name
 from saltree.models import Pipeline
 from saltree.viz.inspector.data import page_data
 
@@ -20,7 +21,12 @@ _SCRIPTS = ("model.js", "picture.js", "tree.js", "panel.js", "main.js")
 
 
 def inspect(
-    source: ImageLike | Hierarchy, path: PathLike, *, title: str | None = None, **options: Any
+    source: ImageLike | Hierarchy,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    overwrite: bool = False,
+    **options: Any,
 ) -> None:
     """Write a page for exploring a hierarchy. It is one file, and works offline.
 
@@ -28,15 +34,20 @@ def inspect(
     ----------
     source : picture, Hierarchy or saved graph
         A picture is scored first. A graph is shown as it is, unless there are `options`.
+    path : path
+        It ends in .html. It may hold an earlier page of the inspector.
     title : str, optional
         The default is the name of the source file.
+    overwrite : bool
+        Also replace a file of another kind.
     **options
         Those of `saltree.saliency`.
     """
-    check_writable(Path(path), ".html")
+    check_writable(Path(path), ".html", overwrite)
+    check_not_inputs([Path(path)], [file_name(source)])
     h = Pipeline.for_files(options).open(source)
     if title is None:
-        title = Path(source).name if isinstance(source, str | os.PathLike) else "Hierarchy"
+        title = Path(file_name(source) or "Hierarchy").name
     sources = files(__package__)
     script = "\n".join(sources.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     page = Template(sources.joinpath("page.html").read_text("utf-8")).substitute(
@@ -49,4 +60,4 @@ def inspect(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    write_file(path, page.encode(errors="replace"))
+    write_file(path, page.encode(errors="replace"), overwrite=overwrite)

@@ -1,0 +1,46 @@
+"""Files, given by their path, as bytes or as open file objects."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, TypeGuard
+
+from saltree._internal.files import PathLike
+from saltree.errors import ImageError
+
+#: A path, a file's contents, or a file that is open in binary mode.
+FileLike = PathLike | bytes | bytearray | memoryview | IO[bytes]
+
+
+def is_file(source: object) -> TypeGuard[FileLike]:
+    is_given = isinstance(source, str | os.PathLike | bytes | bytearray | memoryview)
+    return is_given or hasattr(source, "read")
+
+
+def file_name(source: object) -> str | None:
+    """Return the path of a file, if it has one."""
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if is_file(source) and isinstance(name, str | os.PathLike) else None
+
+
+@contextmanager
+def opened(source: Any) -> Iterator[IO[bytes]]:
+    """Give a `FileLike` from its start. The caller's own file stays open, and where it was."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as stream:
+            yield stream if stream.seekable() else io.BytesIO(stream.read())
+    elif not hasattr(source, "read"):
+        yield io.BytesIO(source)
+    elif isinstance(source, io.TextIOBase):
+        raise ImageError('the file is open as text; open it with "rb"')
+    elif hasattr(source, "seekable") and source.seekable():
+        position = source.tell()
+        source.seek(0)
+        try:
+            yield source
+        finally:
+            source.seek(position)
+    else:
+        yield io.BytesIO(source.read())

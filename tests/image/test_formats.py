@@ -1,0 +1,157 @@
+"""Formats that need more than Pillow's plain reading, and files that are not given by a path.
+
+The files in heif/ are COLORS as four rectangles, encoded with pillow-heif: in 8 bits and turned
+by 90 degrees at 300 x 150 dpi, and in 10 bits as Display P3, BT.2100 PQ and BT.2100 HLG.
+"""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import saltree
+from saltree.errors import ImageError
+from saltree.image import read_dpi, read_image
+from tests.pictures import noise
+
+HEIF = Path(__file__).with_name("heif")
+COLORS = [[(200, 60, 40), (60, 170, 80)], [(50, 70, 190), (128, 128, 128)]]
+RGB = noise((24, 36))
+
+
+def encoded(format, **options):
+    Image.fromarray(RGB).save(stream := io.BytesIO(), format, **options)
+    return stream.getvalue()
+
+
+def exif(**tags):
+    data = Image.Exif()
+    data.update({Image.ExifTags.Base[name]: value for name, value in tags.items()})
+    return data
+
+
+@pytest.mark.parametrize("name", ["turned.heic", "p3.hif", "pq.hif", "hlg.hif"])
+def test_heif_is_upright_srgb(name):
+    pixels = read_image(HEIF / name)
+    assert pixels.shape == (64, 96, 3)
+    # The decoder gives 8 bits, whose steps are coarse in an HDR signal.
+    np.testing.assert_allclose(pixels[16::32, 24::48].astype(int), COLORS, atol=8)
+
+
+def test_a_cut_off_heif_is_refused():
+    whole = (HEIF / "turned.heic").read_bytes()
+    for kept in (20, len(whole) // 2):
+        with pytest.raises(ImageError):
+            read_image(whole[:kept])
+
+
+def test_a_folder_of_jpegs_loads_no_other_decoder(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(encoded("JPEG"))
+    code = """if True:
+        import pathlib, sys, saltree.io.folders
+        saltree.read_image(*saltree.io.folders.inputs_in(pathlib.Path(sys.argv[1])))
+        print(*{"pi_heif", "PIL.WebPImagePlugin"} & set(sys.modules))
+    """
+    assert not subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip()
+
+
+def test_deep_color_jpeg_2000_is_right_or_refused():
+    cv2 = pytest.importorskip("cv2")
+
+    def jp2(value):
+        return cv2.imencode(".jp2", np.full((64, 64, 3), value, np.uint16))[1].tobytes()
+
+    assert (read_image(jp2(100 * 256)) == 100).all()
+    white = jp2(65535)
+    for contents in (white, white[white.index(b"\xff\x4f\xff\x51") :]):
+        try:
+            assert (read_image(contents) == 255).all()
+        except ImageError as error:
+            assert "cannot tell white from black" in str(error)  # noqa: PT017 (either will do)
+    np.testing.assert_array_equal(read_image(encoded("JPEG2000")), RGB)
+
+
+@pytest.mark.parametrize("subfiletype", [0, 1], ids=["unmarked", "marked"])
+def test_a_thumbnail_before_the_picture_is_passed(tmp_path, subfiletype):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        tiff.write(RGB[::4, ::4], subfiletype=subfiletype)
+        tiff.write(RGB)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RGB)
+
+
+def test_of_several_pages_the_first_is_read(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        tiff.write(RGB)
+        tiff.write(noise((90, 40)))
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RGB)
+
+
+def test_a_raw_file_is_not_taken_for_its_thumbnail(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.dng") as tiff:
+        tiff.write(RGB[::4, ::4], subfiletype=1, subifds=1)
+        tiff.write(RGB)
+    with pytest.raises(ImageError, match=r"a\.dng: only its thumbnail"):
+        read_image(tmp_path / "a.dng")
+    with Image.open(tmp_path / "a.dng") as picture, pytest.raises(ImageError, match="thumbnail"):
+        read_image(picture)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "BMP", "JPEG2000"])
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview, io.BytesIO])
+def test_bytes_and_file_objects_are_read(kind, format):
+    np.testing.assert_array_equal(read_image(kind(encoded(format))), RGB)
+
+
+def test_an_open_file_can_be_read_twice_and_is_named_in_errors(tmp_path):
+    (tmp_path / "a.png").write_bytes(encoded("PNG"))
+    with (tmp_path / "a.png").open("rb") as stream:
+        stream.seek(5)
+        saliency = saltree.saliency(stream, "soh")
+        np.testing.assert_array_equal(
+            saltree.cutout(stream, saliency), saltree.cutout(RGB, saltree.saliency(RGB, "soh"))
+        )
+        assert stream.tell() == 5
+    with (tmp_path / "a.png").open() as text, pytest.raises(ImageError, match=r"a\.png: .* text"):
+        read_image(text)
+
+
+def test_a_pipe_and_the_bytes_of_a_saved_graph_are_read(tmp_path):
+    expected, h = saltree.saliency(RGB, "soh", return_graph=True)
+    out, into = os.pipe()
+    os.write(into, encoded("PNG"))
+    os.close(into)
+    with os.fdopen(out, "rb") as pipe:
+        np.testing.assert_array_equal(saltree.saliency(pipe, "soh"), expected)
+    saltree.save(h, tmp_path / "a.saltree")
+    contents = (tmp_path / "a.saltree").read_bytes()
+    np.testing.assert_allclose(saltree.saliency(contents, "soh"), expected)
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "expected"),
+    [
+        ("JPEG", {"dpi": (300, 150)}, (300, 150)),
+        ("TIFF", {"dpi": (300, 150)}, (300, 150)),
+        ("PNG", {"dpi": (254, 127), "exif": exif(Orientation=8)}, (127, 254)),
+        ("TIFF", {"dpi": (300, 150), "tiffinfo": {274: 6}}, (150, 300)),
+        ("JPEG", {"exif": exif(XResolution=300, YResolution=150, Orientation=6)}, (150, 300)),
+        ("WEBP", {"exif": exif(XResolution=100, YResolution=100, ResolutionUnit=3)}, (254, 254)),
+        ("JPEG", {"exif": exif(Make="a camera")}, None),
+        ("JPEG", {"exif": exif(XResolution=0, YResolution=0)}, None),
+        ("TIFF", {}, None),
+        ("PNG", {}, None),
+    ],
+)
+def test_dpi_is_that_of_the_upright_picture(format, options, expected):
+    assert read_dpi(encoded(format, **options)) == (expected and pytest.approx(expected))
+
+
+def test_dpi_of_a_turned_heif_and_of_an_array():
+    assert read_dpi(HEIF / "turned.heic") == (150, 300)
+    assert read_dpi(RGB) is None

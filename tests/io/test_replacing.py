@@ -1,0 +1,134 @@
+"""What each writer may replace."""
+
+import io
+import os
+import stat
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+from scipy.io import savemat
+
+import saltree
+from saltree.errors import DatasetError, OptionError
+from tests import pictures
+
+MODEL = Path(__file__).parents[1] / "released/models/linear.json"
+FIGURES = ["png", "jpg", "pdf", "svg", "svgz", "eps", "tif", "webp"]
+posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
+
+
+def figure(h, path, **how):
+    saltree.viz.save_figure(Figure(figsize=(1, 1)), path, **how)
+
+
+# The file's suffix, and what writes it.
+WRITERS = {
+    "save": ("saltree", saltree.save),
+    "model": ("json", lambda h, path: saltree.save_model(saltree.load_model(MODEL), path)),
+    "ucm2": ("mat", saltree.io.to_ucm2),
+    "map": ("png", lambda h, path, **how: saltree.write_png(path, h.mask(0), **how)),
+    "page": ("html", saltree.viz.inspect),
+    **{each: (each, saltree.export) for each in ("json", "graphml", "gexf", "dot", "npz")},
+    **{f"figure {each}": (each, figure) for each in FIGURES},
+}
+
+
+def encoded(write):
+    write(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+PHOTO = Image.fromarray(pictures.scene()[0])
+STRANGERS = [
+    *(encoded(lambda s, f=f: PHOTO.save(s, f)) for f in ("JPEG", "PNG", "TIFF", "WEBP", "PDF")),
+    encoded(lambda stream: np.savez(stream, x=np.zeros(3))),
+    encoded(lambda stream: savemat(stream, {"groundTruth": np.eye(3)}, do_compression=True)),
+    b'{"annotations": []}',
+    b"<!doctype html><title>My notes on saltree</title>",
+    b'<?xml version="1.0"?><svg></svg>',
+    b"digraph { a -> b }",
+]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_named_file_replaces_its_own_kind_and_no_other(tree, writer):
+    suffix, write = WRITERS[writer]
+    path = Path(f"a.{suffix}")
+    for contents in STRANGERS:
+        path.write_bytes(contents)
+        with pytest.raises(DatasetError, match=rf"would replace a\.{suffix}"):
+            write(tree, path)
+        assert path.read_bytes() == contents
+    path.write_bytes(b"")
+    write(tree, path)
+    write(tree.prune(5), path)
+    assert list(Path().iterdir()) == [path]
+
+
+def test_models_and_exports_do_not_replace_each_other(tree):
+    Path("m.json").write_bytes(MODEL.read_bytes())
+    with pytest.raises(DatasetError, match="which is a model"):
+        saltree.export(tree, "m.json")
+    saltree.export(tree, "g.json")
+    with pytest.raises(DatasetError, match="which is a node-link graph"):
+        WRITERS["model"][1](tree, "g.json")
+
+
+@pytest.mark.parametrize("writer", ["save", "map", "page", "json", "figure png"])
+def test_overwrite_replaces_another_kind(tree, writer):
+    suffix, write = WRITERS[writer]
+    Path(f"a.{suffix}").write_text("notes")
+    with pytest.raises(OptionError, match="True or False"):
+        write(tree, f"a.{suffix}", overwrite="no")
+    write(tree, f"a.{suffix}", overwrite=True)
+    assert Path(f"a.{suffix}").read_bytes() != b"notes"
+
+
+def test_overwrite_spares_an_input():
+    PHOTO.save("a.html", "PNG")
+    with pytest.raises(DatasetError, match="the input"):
+        saltree.viz.inspect("a.html", "a.html", overwrite=True)
+
+
+def test_tables_replace_only_unedited_tables_and_both_are_checked_first(tree):
+    Path("t.edges.csv").write_text("source,target\n")
+    with pytest.raises(DatasetError, match=r"t\.edges\.csv"):
+        saltree.export(tree, "t.csv")
+    assert not Path("t.nodes.csv").exists()
+    saltree.export(tree, "t.csv", overwrite=True)
+    nodes, _ = saltree.export(tree.prune(3), "t.csv")
+    assert len(nodes.read_text().splitlines()) == 1 + 5
+    nodes.write_text(nodes.read_text() + "my own row\n")
+    with pytest.raises(DatasetError, match="changed since"):
+        saltree.export(tree, "t.csv")
+
+
+@posix
+@pytest.mark.parametrize("mode", [0o400, 0o664])
+def test_a_replaced_file_keeps_its_mode_and_a_named_link_stays(tree, mode):
+    saltree.save(tree, "real.saltree")
+    Path("real.saltree").chmod(mode)
+    Path("link.saltree").symlink_to("real.saltree")
+    saltree.save(tree.prune(3), "link.saltree")
+    assert Path("link.saltree").is_symlink()
+    assert len(saltree.load("real.saltree")) == 5
+    assert stat.S_IMODE(Path("real.saltree").stat().st_mode) == mode
+
+
+@posix
+def test_a_link_is_judged_by_its_target_and_a_pipe_is_never_replaced(tree):
+    PHOTO.save("photo.jpg")
+    Path("a.saltree").symlink_to("photo.jpg")
+    with pytest.raises(DatasetError, match="is a picture"):
+        saltree.save(tree, "a.saltree")
+    os.mkfifo("pipe")
+    with pytest.raises(DatasetError, match="a folder or a device"):
+        saltree.save(tree, "pipe", overwrite=True)
