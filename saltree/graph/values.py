@@ -63,6 +63,9 @@ def graph_values(read: WeightedGraph, values: NodeValues) -> Floats:
         raise HierarchyError(f"{given.__name__} is a class; pass {given.__name__}()")
     if callable(given):
         return _computed(read, given)
+    is_floats = isinstance(given, np.ndarray) and given.dtype.kind == "f"
+    if is_floats and given.shape == (len(read),) and np.isfinite(given).all():
+        return np.array(given, np.float64)  # what the models pass, with nothing to convert
     if isinstance(given, Real):
         listed: list[Any] = [given] * len(read)
     elif isinstance(given, Mapping):
