@@ -76,4 +76,3 @@ with tempfile.TemporaryDirectory() as folder:
     comparison = saltree.compare(folder, args.masks, methods, partial=True, jobs=1)
 print(f"Trained on {len(training)} graphs")
 print(comparison)
-print(comparison.difference("gnn", "stored"))

@@ -26,6 +26,18 @@ def test_nothing_from_the_mask_is_a_feature(tmp_path):
         assert "y" not in new
 
 
+def test_ignored_pixels_weigh_the_targets_and_are_no_feature(tree):
+    before = io.to_arrays(tree)
+    counted = np.linspace(0, 1, len(tree))
+    saltree.score(tree, np.full(len(tree), 0.5), "object_share")
+    saltree.score(tree, counted, "counted_share")
+    tree.add_node("background")
+    after = io.to_arrays(tree)
+    np.testing.assert_array_equal(after["x"][:-1], before["x"])
+    np.testing.assert_allclose(after["y_weight"], [*counted, 0], atol=1e-7)
+    assert after["y"].tolist() == [0.5] * len(counted) + [0]
+
+
 def test_a_label_is_a_feature_only_if_it_is_named(tree):
     nx.set_node_attributes(tree, 3, "label")
     assert "label" not in io.to_arrays(tree)["feature_names"]
