@@ -1,14 +1,17 @@
 """The one way in which saltree compiles its loops."""
 
 import logging
+import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
@@ -30,11 +33,55 @@ def summing_kernel(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     # Never parallel=True: numba's thread pool can abort a process that forks or uses threads.
     options |= {"nogil": True, "error_model": "numpy"}
-    function.__qualname__ += _imported_kernels(function)
-    try:
-        return cast(Function, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # no writable cache folder
-        return cast(Function, numba.njit(function, **options))
+    # The suffix keeps these cache files apart from those in numba's own format.
+    function.__qualname__ += _imported_kernels(function) + "_checked"
+    compiled = numba.njit(function, **options)
+    if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT
+        with suppress(RuntimeError, OSError):  # no writable cache folder
+            compiled._cache = _OptionalCache(function)
+    return cast(Function, compiled)
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, for which a damaged file or a full disk costs only the time to compile."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # damaged pickles raise anything
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Takes a damaged file for a missing one, which the next save then replaces."""
+
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except Exception:
+            return {}
+
+    def save(self, key: Any, data: Any) -> None:
+        # Damaged machine code would crash the process, so it gets a checksum. The index is written
+        # first, and after a full disk it may point to an older file, so that names its own origin.
+        contents = self._dump((self._source_stamp, key, data))
+        super().save(key, (zlib.crc32(contents), contents))
+
+    def load(self, key: Any) -> Any:
+        checksum, contents = super().load(key) or (None, b"")
+        if zlib.crc32(contents) != checksum:
+            return None
+        stamp, saved_key, data = pickle.loads(contents)
+        return data if (stamp, saved_key) == (self._source_stamp, key) else None
 
 
 def _imported_kernels(function: Function) -> str:

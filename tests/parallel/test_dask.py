@@ -1,5 +1,6 @@
 """A real scheduler and two worker processes, on loopback."""
 
+import importlib
 import os
 import shutil
 import signal
@@ -7,25 +8,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-import saltree
 from saltree.batch import plan_maps
 from saltree.cli import main
 from saltree.errors import ClusterError
 from saltree.parallel import Workers
+from saltree.parallel.settings import Settings
 from tests import pictures
+from tests.parallel.conftest import LOOPBACK, contents
 
 distributed = pytest.importorskip("distributed")
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
-
-
-@pytest.fixture(scope="module")
-def client():
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
 
 
 @pytest.fixture(autouse=True)
@@ -33,10 +26,6 @@ def data(client, tmp_path, monkeypatch):
     client.wait_for_workers(2)
     monkeypatch.chdir(tmp_path)  # not the workers' folder
     pictures.write_data_set(tmp_path, 6)
-
-
-def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -76,15 +65,8 @@ def test_an_item_that_kills_every_worker_fails_alone(client):
     assert results == [0, 1, 3, 4]
 
 
-def test_code_that_the_workers_lack_is_named(client, tmp_path, monkeypatch):
-    Path("only_here.py").write_text("def method(image):\n    return image\n")
-    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
-    with pytest.raises(ClusterError, match=r"cannot import your code.*only_here"):
-        saltree.compare("images", "masks", __import__("only_here").method, scheduler=client)
-
-
 def test_another_saltree_on_the_workers_is_refused(client, monkeypatch):
-    monkeypatch.setattr("saltree.parallel.pools.source_digest", lambda: "another")
+    monkeypatch.setattr("saltree.parallel.job.source_digest", lambda: "another")
     with pytest.raises(ClusterError, match="another version"):
         plan_maps("images", "maps").run(scheduler=client)
 
@@ -94,7 +76,63 @@ def test_losing_the_cluster_ends_the_run_with_the_cause(monkeypatch, loss, cause
     with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as own:
         results = Workers(None, own.scheduler_address).map(abs, range(10_000))
         next(results)
-        monkeypatch.setattr("saltree.parallel.pools._PATIENCE", 0.5)
+        monkeypatch.setattr("saltree.parallel.cluster._TIMEOUT_SECONDS", 0.5)
         own.scale(0) if loss == "workers" else own.close()
         with pytest.raises(ClusterError, match=cause):
             list(results)
+
+
+def test_a_later_job_finds_nothing_of_an_earlier_one(client, write_module):
+    code = "SEEN = []\ndef count(_):\n    SEEN.append(1)\n    return len(SEEN)"
+    count = write_module("counter", code).count
+    for _ in range(3):
+        assert list(Workers(None, client).map(count, [0])) == [1]
+    assert not any(client.run(lambda: "counter" in __import__("sys").modules).values())
+
+
+def test_concurrent_jobs_keep_their_own_state(client, write_module):
+    code = "class Gain:\n    value = 1\ndef work(item):\n    return Gain.value"
+    module = write_module("gains", code)
+    first = Workers(None, client).map(module.work, range(100))
+    assert next(first) == 1
+    module.Gain.value = 2
+    assert set(Workers(None, client).map(module.work, range(10))) == {2}
+    assert set(first) == {1}
+
+
+def test_a_file_that_only_workers_import_is_read_anew(client, tmp_path):
+    def work(_):
+        sys.path.append(str(tmp_path))
+        importlib.invalidate_caches()
+        try:
+            return importlib.import_module("only_there").VALUE
+        finally:
+            sys.path.pop()
+
+    for value in (1, 22):
+        Path("only_there.py").write_text(f"VALUE = {value}")
+        assert set(Workers(None, client).map(work, range(6))) == {value}
+
+
+def test_workers_get_their_own_settings_back(client, monkeypatch):
+    def settings():
+        return Path.cwd(), Image.MAX_IMAGE_PIXELS
+
+    before = client.run(settings)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 7)
+    assert set(Workers(None, client).map(lambda _: settings(), range(6))) == {(Path.cwd(), 7)}
+    assert client.run(settings) == before
+
+
+def test_an_environment_variable_that_differs_is_refused(client, monkeypatch):
+    monkeypatch.setenv("CUE_GAIN", "3")
+    with pytest.raises(ClusterError, match="environment variable CUE_GAIN"):
+        list(Workers(None, client).map(lambda _: os.environ.get("CUE_GAIN", "1"), [0]))
+
+
+def test_a_relative_path_needs_the_working_folder(client, tmp_path, monkeypatch):
+    elsewhere = Settings(tmp_path / "absent", None, False)
+    monkeypatch.setattr(Settings, "current", lambda: elsewhere)
+    assert list(Workers(None, client).map(Path.is_dir, [tmp_path])) == [True]
+    with pytest.raises(ClusterError, match="lacks your working folder"):
+        list(Workers(None, client).map(Path.is_dir, [Path("images")]))
