@@ -108,7 +108,7 @@ def _read(path: PathLike) -> Array:
     return np.asarray(variables["ucm2"])
 
 
-def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
+def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = False) -> Floats:
     """Return the ultrametric contour map of a merge tree, in 0-1 as Berkeley's tools need it.
 
     Altitudes that fall are raised to the highest before them, so each threshold gives a cut. If
@@ -122,6 +122,8 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
         A merge tree.
     path : path, optional
         Also write the map to this MATLAB file, as the variable ``ucm2``.
+    overwrite : bool
+        Also replace a file that holds something other than a ``ucm2``.
 
     Returns
     -------
@@ -132,6 +134,8 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
     ------
     StructureError
         If `h` is not a merge tree.
+    DatasetError
+        If the file would replace one of another kind.
 
     References
     ----------
@@ -162,7 +166,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None) -> Floats:
 
         stream = io.BytesIO()
         savemat(stream, {"ucm2": contours}, do_compression=True)
-        write_file(path, stream.getvalue())
+        write_file(path, stream.getvalue(), overwrite=overwrite)
     return contours
 
 

@@ -45,6 +45,12 @@ def test_a_folder_is_a_data_set_that_batches(folder):
     assert torch.equal(batch[1].edge_index, dataset[2].edge_index)
 
 
+def test_graphs_beside_their_pictures_are_found(tmp_path):
+    images, _ = pictures.write_data_set(tmp_path, 2)
+    saltree.batch.plan_graphs(images, images, model="soh").run()
+    assert [data.path[-9:] for data in io.load_dataset(images)] == ["a.saltree", "b.saltree"]
+
+
 def test_columns_are_matched_by_name(folder):
     before = io.load_dataset(folder)
 

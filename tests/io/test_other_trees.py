@@ -8,7 +8,7 @@ from skimage.measure import label
 
 import saltree
 from saltree import io
-from saltree.errors import FormatError, HierarchyError
+from saltree.errors import DatasetError, FormatError, HierarchyError
 from tests.pictures import noise, trees
 
 
@@ -72,6 +72,15 @@ def test_ucm2_thresholds_are_cuts(scene, tmp_path, working_size):
         assert same_partition(expected, h.cut(altitude=altitude).graph["labels"])
         assert same_partition(expected, back.cut(altitude=threshold).graph["labels"])
     np.testing.assert_array_equal(io.to_ucm2(back), contours)
+
+
+def test_a_ucm2_replaces_other_data_only_if_asked(tree, tmp_path):
+    savemat(tmp_path / "a.mat", {"groundTruth": 1})
+    with pytest.raises(DatasetError, match="overwrite="):
+        io.to_ucm2(tree, tmp_path / "a.mat")
+    assert "groundTruth" in loadmat(tmp_path / "a.mat")
+    io.to_ucm2(tree, tmp_path / "a.mat", overwrite=True)
+    assert loadmat(tmp_path / "a.mat")["ucm2"].max() == 1
 
 
 def row_of_four(altitudes):
