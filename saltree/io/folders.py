@@ -1,7 +1,7 @@
 """Finding pictures and saved graphs in folders."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from saltree.image.formats import has_picture_suffix, holds_picture
@@ -11,8 +11,11 @@ from saltree.io.stamps import without_own_results
 _HIDDEN_ON_WINDOWS = ("Thumbs.db", "desktop.ini")
 
 
-def find_files(folder: Path) -> Iterator[Path]:
-    """Yield the pictures in a folder and below it, in order."""
+def find_files(folder: Path, suffixes: Collection[str] | None = None) -> Iterator[Path]:
+    """Yield the pictures, or the files with these suffixes, in a folder and below it, in order."""
+    if suffixes is not None:
+        paths = (path for paths in _files_by_folder(folder, ()) for path in paths)
+        return (path for path in paths if path.suffix.lower() in suffixes)
     return (path for path in _sort_out(folder, ())[0] if path.suffix.lower() != SUFFIX)
 
 
