@@ -3,7 +3,7 @@ from .analysis import explain, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
-from .graph import Hierarchy, Region, Regions, from_merges, paint, pool
+from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
 from .graph.joining import join, split
 from .graph.linking import link_nearest
 from .image import cutout, demo_photo, read_gray, read_image, write_png
@@ -42,6 +42,7 @@ __all__ = [
     "inspect",
     "io",
     "join",
+    "lift",
     "link_nearest",
     "load",
     "load_model",

@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.options import check_choice, check_count
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
-from saltree.graph.contraction import boundaries_at_all_scales
+from saltree.graph.adjacency import adjacency_data, boundaries_among
+from saltree.graph.filling import put_edges, put_inclusion, put_nodes
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
 from saltree.graph.raster import Labels, Picture, look_up
-from saltree.graph.schema import ADJACENCY_SCOPES, TREE, adjacency_edges, inclusion_edges
+from saltree.graph.schema import ADJACENCY_SCOPES, LABEL, TREE
 from saltree.graph.trees import common_ancestors, gather_up, owners, parents_of_merges
 from saltree.image import ImageLike
 
@@ -30,8 +31,11 @@ def from_merges(
 
     Parameters
     ----------
+    image : path, PIL image or array
+        The picture.
     labels : array of int, H x W
-        Its N different values, in ascending order, become the leaves 0 to N - 1.
+        Its N different values, in ascending order, become the leaves 0 to N - 1. A leaf that is
+        one of these regions keeps its value as the attribute ``label``.
     children : array of int, (N - 1) x 2
         Merge i joins these two nodes into node N + i, as in scikit-learn and SciPy.
     altitudes : array of float, N - 1, optional
@@ -39,10 +43,33 @@ def from_merges(
     n_regions : int, optional
         Keep only the top of the tree, with so many leaves, and number its nodes afresh.
     adjacency : {"all", "leaves"}
-        Which regions get adjacency edges.
+        Give adjacency edges to the regions of every cut, or to the leaves only.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree.
+
+    Raises
+    ------
+    ImageError
+        If the labels are not whole numbers, or not of the image's size.
+    HierarchyError
+        If the merges do not make one binary tree over the labels.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> labels = [[10, 10, 20], [30, 30, 20]]
+    >>> h = saltree.from_merges(np.zeros((2, 3)), labels, [[0, 2], [1, 3]])
+    >>> sorted(h.tree.edges)
+    [(3, 0), (3, 2), (4, 1), (4, 3)]
+    >>> h.nodes[2]["label"]
+    30
     """
     picture = Picture.read(image, None)
-    partition = Partition.measure(picture, consecutive_labels(labels, picture))
+    numbered, values = number_labels(labels, picture)
+    partition = Partition.measure(picture, numbered)
     n_merges = len(partition) - 1
     merges = np.asarray(children) if np.size(children) else np.empty((0, 2), np.int64)
     heights = np.arange(1.0, n_merges + 1) if altitudes is None else np.asarray(altitudes, float)
@@ -58,11 +85,16 @@ def from_merges(
         raise HierarchyError(f"merge {early.argmax()} uses a node that does not exist yet")
     if not np.isfinite(heights).all():
         raise HierarchyError("altitudes must be finite")
-    return assemble_tree(partition, merges.astype(np.int64), heights, n_regions, adjacency)
+    return assemble_tree(partition, merges.astype(np.int64), heights, n_regions, adjacency, values)
 
 
 def consecutive_labels(labels: ArrayLike, picture: Picture) -> Ints:
     """Bring a user's label image to the working size, and number its labels from 0."""
+    return number_labels(labels, picture)[0]
+
+
+def number_labels(labels: ArrayLike, picture: Picture) -> tuple[Ints, Array]:
+    """Return the `consecutive_labels`, and the user's value for each."""
     labels = np.asarray(labels)
     if labels.shape != picture.grid.shape:
         raise ImageError(f"the labels have shape {labels.shape}; the image, {picture.grid.shape}")
@@ -72,7 +104,8 @@ def consecutive_labels(labels: ArrayLike, picture: Picture) -> Ints:
     if not whole:
         raise ImageError("labels must be whole numbers")
     sampled = picture.grid.sample(labels)
-    return np.unique(sampled, return_inverse=True)[1].reshape(sampled.shape)
+    values, numbered = np.unique(sampled, return_inverse=True)
+    return numbered.reshape(sampled.shape), values
 
 
 def check_tree_options(n_regions: int | None, adjacency: str, available: int) -> int:
@@ -87,9 +120,18 @@ def check_tree_options(n_regions: int | None, adjacency: str, available: int) ->
 
 
 def assemble_tree(
-    partition: Partition, children: Ints, altitudes: Floats, n_regions: int | None, adjacency: str
+    partition: Partition,
+    children: Ints,
+    altitudes: Floats,
+    n_regions: int | None,
+    adjacency: str,
+    label_values: Array | None = None,
 ) -> Hierarchy:
-    """Make the graph of the last merges over a partition: those that leave `n_regions` leaves."""
+    """Make the graph of the last merges over a partition: those that leave `n_regions` leaves.
+
+    `label_values` has the user's own value for each region of the partition. A leaf that is
+    exactly one of those regions keeps it as ``label``.
+    """
     n_leaves = check_tree_options(n_regions, adjacency, len(partition))
     whole = parents_of_merges(children)
     first_merge = len(whole) - (n_leaves - 1)
@@ -104,17 +146,20 @@ def assemble_tree(
     closed = np.bincount(closing, boundaries.length, len(parent))
     perimeter = moments.border + gather_up(parent, contact(boundaries, len(parent)) - 2 * closed)
     if adjacency == "all":
-        boundaries = boundaries_at_all_scales(parent, boundaries)
+        boundaries = boundaries_among(parent, boundaries, np.ones(len(parent), bool))
 
     attributes = moments.attributes(perimeter)
     heights = np.append(np.zeros(n_leaves), altitudes[len(altitudes) - (n_leaves - 1) :])
     for data, altitude in zip(attributes, heights.tolist(), strict=True):
         data["altitude"] = altitude
+    if label_values is not None:
+        alone = np.bincount(leaf)[leaf] == 1
+        for node, value in zip(leaf[alone].tolist(), label_values[alone].tolist(), strict=True):
+            attributes[node][LABEL] = int(value)
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
-    h.add_nodes_from(enumerate(attributes))
-    h.add_edges_from(inclusion_edges(np.arange(len(parent) - 1), parent[:-1]))
-    lab = moments.lab
-    h.add_edges_from(adjacency_edges(*boundaries, lab[boundaries.first] - lab[boundaries.second]))
+    put_nodes(h, enumerate(attributes))
+    put_inclusion(h, np.arange(len(parent) - 1), parent[:-1])
+    put_edges(h, boundaries.first, boundaries.second, adjacency_data(boundaries, moments.lab))
     return h

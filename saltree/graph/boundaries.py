@@ -25,6 +25,16 @@ class Boundaries(NamedTuple):
         """Return the boundaries between the unions that `owner` assigns the regions to."""
         return self.summed(owner[self.first], owner[self.second], self.length)
 
+    def joined(self, more: "Boundaries") -> Self:
+        return type(self)(*(np.concatenate(both) for both in zip(self, more, strict=True)))
+
+    def find(self, wanted: "Boundaries") -> Ints:
+        """Return the place of each wanted pair among these, and -1 for one that is not here."""
+        own, keys = ((each.first << 32) | each.second for each in (self, wanted))
+        order = np.append(own.argsort(), -1)
+        place = order[own.searchsorted(keys, sorter=order[:-1])]
+        return np.where(np.append(own, -1)[place] == keys, place, -1)
+
 
 class Cracks(NamedTuple):
     """The pixel sides at which labels change.
@@ -47,6 +57,16 @@ class Cracks(NamedTuple):
     def boundaries(self, weight: Floats | float = 1.0) -> Boundaries:
         """Sum the length times `weight` for each pair. The pairs' order ignores the weights."""
         return Boundaries.summed(self.first, self.second, self.length * weight)
+
+
+def overlaps(labels: Ints, others: Ints, grid: Grid) -> tuple[Ints, Ints, Floats]:
+    """Return the pairs of labels of two working-size images that share pixels, and how many."""
+    cell_areas = np.outer(*map(np.diff, grid.edges)).ravel().astype(np.float64)
+    shift = np.int64(labels.max()) + 1
+    first, second, area = _sum_pairs(
+        labels.ravel().astype(np.int64), others.ravel().astype(np.int64) + shift, cell_areas
+    )
+    return first, second - shift, area
 
 
 @kernel

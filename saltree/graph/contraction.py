@@ -81,9 +81,7 @@ def boundaries_at_all_scales(parent: Ints, leaves: Boundaries) -> Boundaries:
             'keep fewer regions, or pass adjacency="leaves"'
         )
     _, pairs, length = replay(count)
-    return Boundaries(
-        *(np.concatenate(both) for both in zip(leaves, (*pairs, length), strict=True))
-    )
+    return leaves.joined(Boundaries(pairs[0], pairs[1], length))
 
 
 @kernel

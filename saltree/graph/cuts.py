@@ -8,13 +8,13 @@ from saltree._internal.options import check_count
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.raster import look_up
-from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, STACK, TREE
+from saltree.graph.skeleton import Skeleton
 from saltree.graph.trees import owners
 
 
 def select_cut(
-    regions: Regions,
+    regions: Skeleton,
     n_regions: int | None = None,
     altitude: float | None = None,
     level: int | None = None,
@@ -35,7 +35,7 @@ def select_cut(
     return (regions.birth <= step) & (step < regions.death)
 
 
-def _step_of_count(regions: Regions, n_regions: int) -> int:
+def _step_of_count(regions: Skeleton, n_regions: int) -> int:
     check_count("n_regions", n_regions)
     if regions.structure != TREE:
         sizes = np.bincount(regions.birth).tolist()
@@ -48,21 +48,21 @@ def _step_of_count(regions: Regions, n_regions: int) -> int:
     return int(steps[-n_regions])
 
 
-def _step_of_altitude(regions: Regions, altitude: float) -> int:
+def _step_of_altitude(regions: Skeleton, altitude: float) -> int:
     if not isinstance(altitude, Real) or np.isnan(altitude):
         raise OptionError(f"altitude must be a number; got {altitude!r}")
     done = np.flatnonzero(~regions.is_leaf & (rising_altitudes(regions) <= altitude))
     return int(done[-1]) if len(done) else -1
 
 
-def rising_altitudes(regions: Regions) -> Floats:
+def rising_altitudes(regions: Skeleton) -> Floats:
     """Return for each merge the highest altitude up to it, since costs need not rise."""
     regions.require("working with altitudes", TREE)
     merges = np.where(regions.is_leaf, -np.inf, regions["altitude"])
     return np.where(regions.is_leaf, 0, np.maximum.accumulate(merges))
 
 
-def label_image(regions: Regions, chosen: Bools, values: Ints) -> Ints:
+def label_image(regions: Skeleton, chosen: Bools, values: Ints) -> Ints:
     """Give each working pixel the value of the chosen row that holds it, and -1 if none does."""
     owner = owners(regions.container, chosen)
     table = regions.labels.table(np.append(values, -1)[owner[regions.labeled]], outside=-1)

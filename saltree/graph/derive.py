@@ -1,6 +1,8 @@
 """New graphs from a hierarchy. Each is a copy that holds the attributes of that moment."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count, islice
 from typing import Any
 
 import networkx as nx
@@ -8,21 +10,26 @@ import numpy as np
 
 from saltree._internal.types import Bools, Ints
 from saltree.errors import OptionError
-from saltree.graph.boundaries import Boundaries
-from saltree.graph.contraction import boundaries_at_all_scales
+from saltree.graph.adjacency import derived_edges
+from saltree.graph.contents import Edges
 from saltree.graph.cuts import label_image, select_cut
+from saltree.graph.filling import put_edges, put_inclusion, put_nodes
 from saltree.graph.raster import Labels
-from saltree.graph.reading import Edges
 from saltree.graph.regions import Regions
-from saltree.graph.schema import BUILDER, STACK, TREE, Edge, adjacency_edges, inclusion_edges
+from saltree.graph.schema import BUILDER, STACK, TREE
 from saltree.graph.trees import owners
 
 
 def cut_graph(regions: Regions, chosen: Bools) -> nx.Graph:
     labels = regions.picture.grid.enlarge(label_image(regions, chosen, regions.nodes))
     graph = nx.Graph(labels=labels)
-    graph.add_nodes_from(_nodes(regions, chosen))
-    graph.add_edges_from(_partition_edges(regions, chosen, regions.nodes))
+    put_nodes(graph, _nodes(regions, chosen))
+    _put_partition_edges(graph, regions, chosen, regions.nodes)
+    _carry_additions(graph, regions)
+    if regions.other_nodes:  # those that no path links to the partition are no part of it
+        for part in list(nx.connected_components(graph)):
+            if part <= regions.other_nodes.keys():
+                graph.remove_nodes_from(part)
     return graph
 
 
@@ -43,21 +50,25 @@ def level_graph(regions: Regions, counts: Sequence[int]) -> Any:
     cuts.append(regions.parent < 0)
 
     stack = _empty_like(regions, structure=STACK, adjacency="all")
+    free_ids = (node for node in count() if node not in regions.other_nodes)
+    copies: dict[Hashable, dict[int, int]] = defaultdict(dict)
     below: tuple[Bools, Ints] | None = None
     for level, chosen in enumerate(cuts):
-        ids = np.cumsum(chosen) - 1 + len(stack)
-        stack.add_nodes_from(
-            (new, data | {"level": level, "source": source})
-            for new, (source, data) in enumerate(_nodes(regions, chosen), len(stack))
-        )
-        stack.add_edges_from(_partition_edges(regions, chosen, ids))
+        new_ids, ids = list(islice(free_ids, chosen.sum())), np.full(len(regions), -1)
+        ids[chosen] = new_ids
+        nodes = dict(zip(new_ids, _nodes(regions, chosen), strict=True))
+        for new, (source, data) in nodes.items():
+            data.update(level=level, source=source)
+            copies[source][level] = new
+        put_nodes(stack, ((new, data) for new, (_, data) in nodes.items()))
+        _put_partition_edges(stack, regions, chosen, ids)
         if below is None:
             stack.graph["labels"] = Labels(label_image(regions, chosen, ids)[None])
         else:
             finer, finer_ids = below
-            parents = ids[owners(regions.parent, chosen)[finer]]
-            stack.add_edges_from(inclusion_edges(finer_ids[finer], parents))
+            put_inclusion(stack, finer_ids[finer], ids[owners(regions.parent, chosen)[finer]])
         below = chosen, ids
+    _carry_additions(stack, regions, copies)
     return stack
 
 
@@ -67,27 +78,26 @@ def pruned(regions: Regions, tips: Bools) -> Any:
     leaves = owner == np.arange(len(regions))
     kept = leaves | (owner < 0)
     tree = _part(regions, kept, leaves)
-    boundaries = regions.boundaries(regions.is_leaf).lifted(owner)
-    if tree.graph["adjacency"] == "all":
-        # A new leaf stands from the start, so it meets regions that were gone before its merge.
-        rows, new_row = np.flatnonzero(kept), np.cumsum(kept) - 1
-        parent = np.append(new_row[regions.parent[rows[:-1]]], -1)
-        boundaries = boundaries_at_all_scales(parent, boundaries.lifted(new_row)).lifted(rows)
-    tree.add_edges_from(_unrecorded_edges(regions, boundaries, regions.nodes))
+    # A new leaf stands from the start, so it meets regions that were gone before its merge.
+    derived = derived_edges(regions, leaves if regions.has_leaf_edges_only else kept)
+    _put_copies(tree, derived, regions.nodes)
+    _carry_additions(tree, regions)
     return tree
 
 
 def subtree(regions: Regions, node: int) -> Any:
     regions.require("a subtree", TREE, STACK)
     kept = owners(regions.parent, np.arange(len(regions)) == regions.row(node)) >= 0
-    return _part(regions, kept, kept & regions.is_leaf)
+    part = _part(regions, kept, kept & regions.is_leaf)
+    _carry_additions(part, regions)
+    return part
 
 
 def _part(regions: Regions, kept: Bools, leaves: Bools) -> Any:
     part = _empty_like(regions, labels=Labels(label_image(regions, leaves, regions.nodes)[None]))
-    part.add_nodes_from(_nodes(regions, kept))
+    put_nodes(part, _nodes(regions, kept))
     for edges in (regions.inclusion, regions.adjacency):
-        part.add_edges_from(_edges_among(edges, kept, regions.nodes))
+        _put_copies(part, edges.among(kept), regions.nodes)
     return part
 
 
@@ -104,34 +114,37 @@ def _nodes(regions: Regions, chosen: Bools) -> Iterator[tuple[int, dict[str, Any
         yield node, dict(regions.data[row])
 
 
-def _edges_among(edges: Edges, chosen: Bools, ids: Ints) -> Iterable[Any]:
-    index = np.flatnonzero(chosen[edges.first] & chosen[edges.second])
-    data = (edges.data[edge] for edge in index.tolist())
-    return zip(
-        ids[edges.first[index]].tolist(), ids[edges.second[index]].tolist(), data, strict=True
-    )
+def _put_copies(graph: nx.Graph, edges: Edges, ids: Ints) -> None:
+    put_edges(graph, ids[edges.first], ids[edges.second], map(dict.copy, edges.data))
 
 
-def _partition_edges(regions: Regions, chosen: Bools, ids: Ints) -> Iterator[Edge]:
-    yield from _edges_among(regions.adjacency, chosen, ids)
-    if regions.has_leaf_edges_only:
-        yield from _unrecorded_edges(regions, partition_boundaries(regions, chosen), ids)
+def _put_partition_edges(graph: nx.Graph, regions: Regions, chosen: Bools, ids: Ints) -> None:
+    for edges in (regions.adjacency.among(chosen), derived_edges(regions, chosen)):
+        _put_copies(graph, edges, ids)
 
 
-def partition_boundaries(regions: Regions, chosen: Bools) -> Boundaries:
-    """Return the boundaries among the rows of a cut, as the adjacency edges give them."""
-    if regions.has_leaf_edges_only:
-        return regions.boundaries(regions.is_leaf).lifted(owners(regions.parent, chosen))
-    return regions.boundaries(chosen)
+def _carry_additions(
+    graph: nx.Graph, regions: Regions, copies: dict[Hashable, dict[int, int]] | None = None
+) -> None:
+    """Copy the user's nodes, and those edges whose ends remain.
+
+    `copies` has each region's new id in each level, if the ids change.
+    """
+    put_nodes(graph, ((node, dict(data)) for node, data in regions.other_nodes.items()))
+    for u, v, data in regions.other_edges:
+        for pair in [(u, v)] if copies is None else _copied_ends(u, v, regions, copies):
+            # Where the new graph needs an edge of its own, the cues must find that one.
+            if all(node in graph for node in pair) and not graph.has_edge(*pair):
+                graph.add_edges_from([(*pair, data)])
 
 
-def _unrecorded_edges(regions: Regions, boundaries: Boundaries, ids: Ints) -> Iterator[Edge]:
-    """Make edges for the pairs that the source never held, so that removed edges stay removed."""
-    first, second, length = boundaries
-    if regions.has_leaf_edges_only:
-        recorded = regions.is_leaf[first] & regions.is_leaf[second]
-    else:
-        recorded = regions.is_peer(first, second) | regions.is_peer(second, first)
-    first, second, length = first[~recorded], second[~recorded], length[~recorded]
-    lab = regions["lab"]
-    return adjacency_edges(ids[first], ids[second], length, lab[first] - lab[second])
+def _copied_ends(
+    u: Hashable, v: Hashable, regions: Regions, copies: dict[Hashable, dict[int, int]]
+) -> list[tuple[Hashable, Hashable]]:
+    others = regions.other_nodes
+    if u in others or v in others:
+        first, second = ([end] if end in others else copies[end].values() for end in (u, v))
+        return [(a, b) for a in first for b in second]
+    of_u, of_v = copies[u], copies[v]
+    shared: list[tuple[Hashable, Hashable]] = [(of_u[k], of_v[k]) for k in of_u if k in of_v]
+    return shared or list(islice(zip(of_u.values(), of_v.values(), strict=False), 1))

@@ -10,14 +10,15 @@ import numpy as np
 from saltree._internal.options import check_count
 from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph import derive
 from saltree.graph.cuts import select_cut
+from saltree.graph.derive import cut_graph, geometric_counts, level_graph, pruned, subtree
+from saltree.graph.lookup import Lookup
 from saltree.graph.raster import OUTSIDE, Picture
 from saltree.graph.reading import read_bulk
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
-from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
-from saltree.graph.summary import summary_html
+from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, TREE
+from saltree.graph.summary import summary_html, summary_line
 from saltree.graph.tree_view import tree_view
 
 
@@ -27,6 +28,16 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     An edge's ``kind`` is ``"inclusion"`` (parent and child) or ``"adjacency"`` (two regions that
     touch in some partition). A parent's id exceeds its children's. Builders such as `saltree.bpt`
     make hierarchies; edit one with plain networkx calls, and the next step sees the change.
+
+    Add edges of any other kind, and nodes of any name. A node is a region only if an inclusion
+    edge or the label images say so, and cues and painting leave the rest alone.
+
+    Parameters
+    ----------
+    incoming_graph_data : graph, optional
+        A graph to copy, as in `networkx.Graph`.
+    **attr
+        Graph attributes.
 
     Examples
     --------
@@ -54,13 +65,14 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     @property
     def labels(self) -> Ints:
         """The id of the leaf at each pixel of the input, H x W."""
-        _, picture, labels = read_bulk(self)
-        return picture.grid.enlarge(labels.layers[0])
+        lookup = Lookup(self)
+        lookup.check(list(lookup.footprints.true))
+        return lookup.picture.grid.enlarge(self.graph["labels"].layers[0])
 
     @property
     def root(self) -> int:
-        """The node that holds all others, which has the highest id."""
-        return int(Regions(self).nodes[-1])
+        """The region that holds all others, which has the highest id among them."""
+        return Lookup(self).root()
 
     @property
     def leaves(self) -> list[int]:
@@ -70,7 +82,7 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
 
     @property
     def tree(self) -> nx.DiGraph:
-        """A live, read-only view of the inclusion edges, directed from parent to child."""
+        """A live, read-only view of the regions, with edges from parent to child."""
         return tree_view(self)
 
     def to_undirected_class(self) -> type[Self]:
@@ -105,12 +117,44 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
             )
 
     def region(self, node: int) -> Region:
-        """Return a node with its context, as a cue would receive it."""
-        regions = Regions(self)
-        return Region(regions, regions.row(node))
+        """Return a region with its context, as a cue would receive it.
+
+        Parameters
+        ----------
+        node : int
+            The region's id.
+
+        Returns
+        -------
+        Region
+            It reads only the nodes and edges that each answer needs, when asked.
+
+        Raises
+        ------
+        HierarchyError
+            If the graph lacks the node, or the node is no region.
+        """
+        lookup = Lookup(self)
+        return Region._at(lookup, lookup.region(node))
 
     def region_at(self, row: int, column: int) -> int:
-        """Return the leaf that holds a pixel of the input."""
+        """Return the leaf that holds a pixel.
+
+        Parameters
+        ----------
+        row, column : int
+            The pixel, in the upright input.
+
+        Returns
+        -------
+        int
+            The leaf's id.
+
+        Raises
+        ------
+        OptionError
+            If the pixel is outside the image, or outside a subtree.
+        """
         _, picture, labels = read_bulk(self)
         for name, index, size in zip(
             ("row", "column"), (row, column), picture.grid.shape, strict=True
@@ -120,10 +164,27 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         node = int(labels.layers[0][picture.grid.cell_of(row, column)])
         if node == OUTSIDE:
             raise OptionError(f"pixel ({row}, {column}) is outside this subtree")
+        Lookup(self).check([node])
         return node
 
     def mask(self, node: int) -> Bools:
-        """Return a node's pixels in the input, H x W."""
+        """Return a region's pixels in the input.
+
+        Parameters
+        ----------
+        node : int
+            The region's id.
+
+        Returns
+        -------
+        ndarray of bool, H x W
+            True inside the region.
+
+        Raises
+        ------
+        HierarchyError
+            If the node is no region, or the graph below it is damaged.
+        """
         return self.region(node).mask
 
     def cut(
@@ -135,33 +196,55 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     ) -> nx.Graph:
         """Return one partition as a plain region adjacency graph.
 
-        Nodes keep their ids and attributes, and ``graph["labels"]`` is the H x W image of ids.
-
         Parameters
         ----------
-        n_regions : int
+        n_regions : int, optional
             Stop merging when exactly so many regions are left.
-        altitude : float
+        altitude : float, optional
             In a merge tree, stop before the first merge whose altitude is higher.
-        level : int
+        level : int, optional
             In a stack or pyramid, take this level. The finest is 0.
+
+        Returns
+        -------
+        networkx.Graph
+            Nodes keep their ids and attributes, and ``graph["labels"]`` is the H x W image of
+            ids. Your own edges stay, and so do your own nodes that they link to the partition.
+
+        Raises
+        ------
+        OptionError
+            Unless exactly one argument names a partition.
+        HierarchyError
+            If the tree has fewer leaves, or the argument is one for another structure.
         """
         regions = Regions(self)
-        return derive.cut_graph(regions, select_cut(regions, n_regions, altitude, level))
+        return cut_graph(regions, select_cut(regions, n_regions, altitude, level))
 
     def levels(
         self, counts: int | Sequence[int] = 6, *, finest: int = 100, coarsest: int = 3
     ) -> Self:
         """Return nested cuts of a merge tree as a stack under one root.
 
-        Each node copies its ``source`` node, and has a ``level`` that counts from the finest.
-
         Parameters
         ----------
         counts : int or sequence of int
             The number of regions in each level, or the number of levels in a geometric
-            progression from `finest` to `coarsest` regions. The progression ends at the leaves
-            if there are fewer of those.
+            progression.
+        finest, coarsest : int
+            The numbers of regions at the ends of that progression. It ends at the leaves if
+            there are fewer of those.
+
+        Returns
+        -------
+        Hierarchy
+            Each region copies its ``source`` node, and has a ``level`` that counts from the
+            finest. Your own nodes stay, and your own edges link the copies of their ends.
+
+        Raises
+        ------
+        HierarchyError
+            If this is no merge tree, or has fewer leaves than a count.
         """
         regions = Regions(self)
         if not isinstance(counts, Iterable):
@@ -169,8 +252,8 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
             check_count("coarsest", coarsest)
             check_count("finest", finest, least=coarsest)
             n_leaves = int(regions.is_leaf.sum())
-            counts = derive.geometric_counts(counts, min(finest, n_leaves), min(coarsest, n_leaves))
-        return cast(Self, derive.level_graph(regions, list(counts)))
+            counts = geometric_counts(counts, min(finest, n_leaves), min(coarsest, n_leaves))
+        return cast(Self, level_graph(regions, list(counts)))
 
     def prune(
         self,
@@ -179,9 +262,28 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         altitude: float | None = None,
         below: Iterable[int] | None = None,
     ) -> Self:
-        """Return a copy of a merge tree without its finer nodes. Node ids stay as they are.
+        """Return a copy of a merge tree without its finer nodes.
 
-        The new leaves are the cut at `n_regions` or `altitude`, or the nodes `below`.
+        Parameters
+        ----------
+        n_regions : int, optional
+            Make the cut of so many regions the new leaves.
+        altitude : float, optional
+            Make the cut at this altitude the new leaves.
+        below : iterable of int, optional
+            Drop all that is below these nodes.
+
+        Returns
+        -------
+        Hierarchy
+            Ids stay as they are. Your own nodes stay, and your own edges whose ends do.
+
+        Raises
+        ------
+        OptionError
+            Unless exactly one argument is given.
+        HierarchyError
+            If this is no merge tree, or lacks the cut or a node.
         """
         regions = Regions(self)
         regions.require("pruning", TREE)
@@ -192,14 +294,36 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         else:
             tips = np.zeros(len(regions), bool)
             tips[[regions.row(node) for node in below]] = True
-        return cast(Self, derive.pruned(regions, tips))
+        return cast(Self, pruned(regions, tips))
 
     def subtree(self, node: int) -> Self:
-        """Return a copy of a node and its descendants. Other pixels have the label -1."""
-        return cast(Self, derive.subtree(Regions(self), node))
+        """Return a copy of a region and its descendants.
+
+        Parameters
+        ----------
+        node : int
+            The new root.
+
+        Returns
+        -------
+        Hierarchy
+            Other pixels have the label -1. Your own nodes stay, and your own edges whose ends do.
+
+        Raises
+        ------
+        HierarchyError
+            If the node is no region, or this is a pyramid, whose layers do not nest.
+        """
+        return cast(Self, subtree(Regions(self), node))
 
     def validate(self) -> None:
-        """Raise a `HierarchyError` that names the cause if this is not a complete hierarchy."""
+        """Check the whole graph, with all the attributes that a builder gives it.
+
+        Raises
+        ------
+        HierarchyError
+            If this is not a complete hierarchy. The message names the node or edge.
+        """
         regions = Regions(self)
         for name in (*NODE_ATTRIBUTES, "altitude" if regions.structure == TREE else "level"):
             regions[name]
@@ -208,32 +332,17 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         edges = regions.adjacency
         for table, name in ((regions.inclusion, "weight"), (edges, "weight"), (edges, "boundary")):
             table.nonnegative(name)
-        apart = ~(
-            regions.is_peer(edges.first, edges.second) | regions.is_peer(edges.second, edges.first)
-        )
-        if apart.any():
-            raise HierarchyError(
-                f"adjacency {edges.describe(int(apart.argmax()))} joins regions of no one partition"
-            )
 
     def __repr__(self) -> str:
         try:
-            regions = Regions(self)
+            return summary_line(Regions(self))
         except HierarchyError as error:
             return f"<Hierarchy of {len(self)} nodes, invalid: {error}>"
-        height, width = self.image_shape
-        others = {"other nodes": regions.other_nodes, "other edges": regions.other_edges}
-        added = "".join(f"; {noun}: {len(each)}" for noun, each in others.items() if each)
-        return (
-            f"<Hierarchy: {STRUCTURES[regions.structure]} of a {width} x {height} image; "
-            f"{len(regions)} nodes, {regions.is_leaf.sum()} leaves, "
-            f"{len(regions.adjacency)} adjacency edges{added}>"
-        )
 
     __str__ = __repr__
 
     def _repr_html_(self) -> str | None:
         try:
-            return summary_html(Regions(self), repr(self))
+            return summary_html(Regions(self))
         except HierarchyError:
             return None  # the notebook then shows the repr, which names the cause

@@ -6,12 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from saltree._internal.types import Floats, Ints
+from saltree.graph.adjacency import adjacency_data
 from saltree.graph.assemble import check_tree_options
-from saltree.graph.boundaries import Boundaries
+from saltree.graph.boundaries import overlaps
+from saltree.graph.filling import put_edges, put_nodes
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
 from saltree.graph.raster import Labels, Picture
-from saltree.graph.schema import INCLUSION, PYRAMID, adjacency_edges
+from saltree.graph.schema import INCLUSION, PYRAMID
 
 
 def assemble_pyramid(picture: Picture, layers: Sequence[Ints]) -> Hierarchy:
@@ -22,33 +24,23 @@ def assemble_pyramid(picture: Picture, layers: Sequence[Ints]) -> Hierarchy:
     labels = Labels(np.stack([each + start for each, start in zip(layers, starts, strict=False)]))
     h = Hierarchy(structure=PYRAMID, adjacency="all", picture=picture, labels=labels)
     for level, (partition, start) in enumerate(zip(partitions, starts, strict=False)):
-        moments, (first, second, length) = partition.moments, partition.boundaries
-        perimeter = moments.border + contact(partition.boundaries, len(partition))
+        moments, boundaries = partition.moments, partition.boundaries
+        perimeter = moments.border + contact(boundaries, len(partition))
         attributes = (data | {"level": level} for data in moments.attributes(perimeter))
-        h.add_nodes_from(enumerate(attributes, start))
-        gap = moments.lab[first] - moments.lab[second]
-        h.add_edges_from(adjacency_edges(first + start, second + start, length, gap))
+        put_nodes(h, enumerate(attributes, start))
+        data = adjacency_data(boundaries, moments.lab)
+        put_edges(h, boundaries.first + start, boundaries.second + start, data)
 
-    rows, columns = picture.grid.edges
-    cell_areas = np.outer(np.diff(rows), np.diff(columns)).ravel().astype(np.float64)
     for (fine, coarse), start in zip(pairwise(partitions), starts, strict=False):
-        parents, fractions = _main_holders(fine, coarse, cell_areas)
-        h.add_edges_from(
-            (start + child, start + parent, {"kind": INCLUSION, "weight": share, "fraction": share})
-            for child, (parent, share) in enumerate(
-                zip(parents.tolist(), fractions.tolist(), strict=True)
-            )
-        )
+        parents, shares = _main_holders(fine, coarse)
+        data = [{"kind": INCLUSION, "weight": each, "fraction": each} for each in shares.tolist()]
+        put_edges(h, start + np.arange(len(fine)), start + len(fine) + parents, data)
     return h
 
 
-def _main_holders(fine: Partition, coarse: Partition, cell_areas: Floats) -> tuple[Ints, Floats]:
-    """Return the region that holds most of each fine one, counted on from those, and its share."""
-    child, parent, overlap = Boundaries.summed(
-        fine.labels.ravel().astype(np.int64),
-        coarse.labels.ravel().astype(np.int64) + len(fine),
-        cell_areas,
-    )
+def _main_holders(fine: Partition, coarse: Partition) -> tuple[Ints, Floats]:
+    """Return the coarse region that holds most of each fine one, and its share."""
+    child, parent, overlap = overlaps(fine.labels, coarse.labels, fine.picture.grid)
     order = np.lexsort((parent, -overlap, child))
     best = order[child[order].searchsorted(np.arange(len(fine)))]
     return parent[best], overlap[best] / fine.moments.area

@@ -12,13 +12,26 @@ from saltree.errors import HierarchyError, ImageError
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.pooling import Pooling, resized
+from saltree.graph.pooling import Pooling
 from saltree.graph.raster import look_up
 from saltree.graph.regions import Regions
-from saltree.graph.schema import PYRAMID, TREE
-from saltree.graph.trees import gather_down
+from saltree.graph.scaling import min_max, value_range
+from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
 from saltree.graph.values import NodeValues, node_values
 from saltree.image import Grid, ImageLike, read_gray, read_image
+
+__all__ = [
+    "Painting",
+    "along_ancestors",
+    "cut_rows",
+    "map_painting",
+    "min_max",
+    "paint",
+    "pool",
+    "read_guide",
+    "value_range",
+    "working_map",
+]
 
 Painting = Literal["mean", "max", "leaves"]
 
@@ -32,11 +45,13 @@ def pool(
     bins: int | Array = 16,
     resize: bool = False,
 ) -> Floats:
-    """Pool per-pixel values onto every node, in time linear in the pixels.
+    """Pool per-pixel values onto every region, in time linear in the pixels.
 
     Parameters
     ----------
-    values : array, H x W or H x W x C, or a gray picture
+    h : Hierarchy
+        The graph.
+    values : array, H x W or H x W x C, or the path of a gray picture
         At the size of the input or at the working size.
     how : {"mean", "variance", "min", "max", "histogram"}
         A histogram sums to 1, and those of several channels are joined end to end.
@@ -51,13 +66,25 @@ def pool(
     Returns
     -------
     ndarray
-        A number or vector for each node, in ascending order of id.
+        A number or vector for each region, in ascending order of id.
+
+    Raises
+    ------
+    ImageError
+        If the values have another size, or are not all finite numbers.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> h = saltree.from_merges(np.zeros((1, 3)), [[0, 0, 1]], [[0, 1]])
+    >>> saltree.pool(h, [[1, 2, 6]], name="heat")
+    array([1.5, 6. , 3. ])
+    >>> h.nodes[h.root]["heat"]
+    3.0
     """
     regions = Regions(h)
     array = np.asarray(read_gray(values) if isinstance(values, str | os.PathLike) else values)
-    if resize:
-        array = resized(array, regions.picture.grid.working_shape)
-    pooled = regions.pool(array, how, bins=bins)
+    pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
         regions.write(name, pooled)
     return pooled
@@ -66,22 +93,27 @@ def pool(
 def paint(
     h: Hierarchy,
     values: NodeValues,
-    how: Painting = "mean",
+    how: Painting | None = None,
     *,
     cut: int | nx.Graph | None = None,
     normalize: bool = False,
     guide: ImageLike | None = None,
 ) -> Floats:
-    """Paint node values onto the pixels of the input. For a model's own map, see `render`.
+    """Paint node values onto the pixels of the input.
 
     Parameters
     ----------
-    values : str, mapping or array
-        A node attribute's name, a dict by node, or an array in ascending order of id. Only the
-        nodes that are painted need a value, which is a number or a vector.
-    how : {"mean", "max", "leaves"}
+    h : Hierarchy
+        The graph.
+    values : str, dict, array, tensor, cue or function
+        A node attribute's name, a dict or pandas Series by node, an array or tensor in ascending
+        order of id, a cue, or a function of one `Region`. Only the regions that are painted need
+        a value, which is a number or a vector.
+    how : {"mean", "max", "leaves"}, optional
         Take the mean or maximum over the regions that hold a pixel, or the value of its leaf.
-        The root of a stack or pyramid belongs to no level, and does not count.
+        The root of a stack or pyramid belongs to no level, and does not count. The default is
+        the mean. A model's ``"saliency"`` already joins all scales, so by default it gives the
+        model's map: that of the leaves, or in a pyramid the mean of the layers.
     cut : int or graph, optional
         Paint just this partition instead: a number of regions, or a result of `Hierarchy.cut`.
     normalize : bool
@@ -94,18 +126,40 @@ def paint(
     -------
     ndarray of float32, H x W, or H x W x C for vectors
         Pixels outside a subtree are 0.
+
+    Raises
+    ------
+    HierarchyError
+        If a region that is painted has no value. `lift` gives inner nodes one from their leaves.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> h = saltree.from_merges(np.zeros((1, 3)), [[0, 0, 1]], [[0, 1]])
+    >>> saltree.paint(h, "area", "leaves")
+    array([[2., 2., 1.]], dtype=float32)
+    >>> saltree.paint(h, "area")
+    array([[2.5, 2.5, 2. ]], dtype=float32)
     """
-    check_choice("how", how, get_args(Painting))
+    if how is not None:
+        check_choice("how", how, get_args(Painting))
     regions = Regions(h)
     by_row = node_values(regions, values)
     if cut is None:
-        painted = working_map(regions, by_row, how)
+        is_fused = isinstance(values, str) and values in (SALIENCY, CORRECTION, UNCORRECTED)
+        default = map_painting(regions.structure) if is_fused else "mean"
+        painted = working_map(regions, by_row, how or default)
     else:
         painted = _paint_cut(regions, by_row, cut_rows(regions, cut))
     if normalize:
         inside = regions.labels.layers[0] >= 0
         painted[inside] = min_max(painted[inside], painted[inside])
     return _enlarge(regions, painted, guide)
+
+
+def map_painting(structure: str) -> Painting:
+    """Return how a model's map is painted from its node scores."""
+    return "mean" if structure == PYRAMID else "leaves"
 
 
 def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
@@ -116,32 +170,12 @@ def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
         layers = _paint_layers(regions, values, regions.parent >= 0)
         return np.asarray(layers.mean(axis=0) if how == "mean" else layers.max(axis=0))
     _require_values(regions, values, (regions.parent >= 0) | (regions.structure == TREE))
-    return working_map(regions, along_ancestors(regions, values, how), "leaves")
-
-
-def min_max(values: Floats, reference: Floats) -> Floats:
-    """Scale each column so that `reference` would span 0-1. Where it is constant, give 0."""
-    low, span = value_range(reference)
-    scaled: Floats = np.divide(values - low, span, np.zeros_like(values), where=span > 0)
-    return scaled
-
-
-def value_range(values: Floats) -> tuple[Floats, Floats]:
-    """Return each column's minimum, and how far above it the maximum is."""
-    low, high = values.min(axis=0), values.max(axis=0)
-    # Differences at the level of rounding are no contrast, and must not be stretched into one.
-    varies = high - low > 64 * np.finfo(values.dtype).eps * np.maximum(abs(low), abs(high))
-    return low, (high - low) * varies
+    return working_map(regions, regions.over_ancestors(values, how), "leaves")
 
 
 def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
     """Return the mean or maximum over each node and its ancestors, but for a stack's root."""
-    parent = regions.parent
-    if regions.structure != TREE:
-        parent = np.where(parent == len(regions) - 1, -1, parent)
-    if how == "max":
-        return gather_down(parent, values, maximum=True)
-    return gather_down(parent, values) / gather_down(parent, np.ones_like(values))
+    return regions.over_ancestors(values, how)
 
 
 def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
@@ -151,7 +185,7 @@ def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
     boxes = {node: box for node, box in cut.nodes(data="bbox") if node not in regions.other_nodes}
     chosen[[regions.row(node) for node in boxes]] = True
     for node, box in boxes.items():
-        if box is not None and box != regions.graph.nodes[node].get("bbox"):
+        if box is not None and not np.array_equal(box, regions.graph.nodes[node].get("bbox")):
             raise HierarchyError(f"this cut is of another graph: its node {node} is another region")
     return chosen
 
@@ -159,7 +193,10 @@ def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
 def _require_values(regions: Regions, values: Floats, needed: Bools) -> None:
     missing = needed & np.isnan(values).reshape(len(regions), -1).any(axis=1)
     if missing.any():
-        raise HierarchyError(f"{regions.describe(int(missing.argmax()))} has no value to paint")
+        hint = "; saltree.lift gives every region one, from those of the leaves or of a cut"
+        raise HierarchyError(
+            f"{regions.describe(int(missing.argmax()))} has no value to paint{hint}"
+        )
 
 
 def _paint_layers(regions: Regions, values: Floats, needed: Bools) -> Floats:

@@ -1,17 +1,20 @@
 """A label image with its regions measured: what every hierarchy is assembled from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.boundaries import Boundaries, Cracks
 from saltree.graph.raster import Picture
 from saltree.graph.trees import gather_up
 
 _AREA, _ROW, _COLUMN, _BORDER, _COUNT, _LAB = range(6)
+
+Footprint = tuple[int, tuple[float, ...], tuple[int, ...]]
 
 
 class Moments(NamedTuple):
@@ -19,6 +22,11 @@ class Moments(NamedTuple):
 
     sums: Floats
     extent: Floats  # minus the first row and column, then the ends: a union takes the maximum
+
+    @classmethod
+    def measure(cls, picture: Picture, labels: Ints, n_regions: int) -> Self:
+        labels = np.require(labels, np.int32, ["C", "W"])
+        return cls(*_moments(labels, n_regions, picture.planes, *picture.grid.edges))
 
     @property
     def area(self) -> Floats:
@@ -39,24 +47,34 @@ class Moments(NamedTuple):
         extent = np.pad(self.extent, inner, constant_values=-np.inf)
         return type(self)(sums[keep], gather_up(parent, extent, maximum=True)[keep])
 
-    def attributes(self, perimeter: Floats) -> list[dict[str, Any]]:
-        """Return the node attributes of each region, as plain Python values."""
-        counts = np.column_stack([self.area, perimeter, self.border]).astype(np.int64)
+    def footprints(self) -> Iterator[Footprint]:
+        """Yield the area, centroid and bounding box of each region, as plain Python values."""
         centroids = self.sums[:, _ROW : _COLUMN + 1] / self.area[:, None]
         boxes = np.abs(self.extent).astype(np.int64)
+        return zip(
+            self.area.astype(np.int64).tolist(), _tuples(centroids), _tuples(boxes), strict=True
+        )
+
+    def attributes(self, perimeter: Floats) -> list[dict[str, Any]]:
+        """Return the node attributes of each region, as plain Python values."""
+        outlines, borders = (each.astype(np.int64).tolist() for each in (perimeter, self.border))
         return [
             {
                 "area": area,
-                "centroid": tuple(centroid),
-                "bbox": tuple(box),
-                "lab": tuple(lab),
+                "centroid": centroid,
+                "bbox": box,
+                "lab": lab,
                 "perimeter": outline,
                 "border": border,
             }
-            for (area, outline, border), centroid, box, lab in zip(
-                counts.tolist(), centroids.tolist(), boxes.tolist(), self.lab.tolist(), strict=True
+            for (area, centroid, box), lab, outline, border in zip(
+                self.footprints(), _tuples(self.lab), outlines, borders, strict=True
             )
         ]
+
+
+def _tuples(rows: Array) -> Iterator[tuple[Any, ...]]:
+    return zip(*rows.T.tolist(), strict=True)
 
 
 @dataclass(frozen=True)
@@ -72,9 +90,9 @@ class Partition:
     @classmethod
     def measure(cls, picture: Picture, labels: Ints) -> Self:
         labels = np.require(labels, np.int32, ["C", "W"])
-        moments = _moments(labels, int(labels.max()) + 1, picture.planes, *picture.grid.edges)
+        moments = Moments.measure(picture, labels, int(labels.max()) + 1)
         cracks = Cracks.find(labels, picture.grid)
-        return cls(picture, labels, Moments(*moments), cracks, cracks.boundaries())
+        return cls(picture, labels, moments, cracks, cracks.boundaries())
 
     def __len__(self) -> int:
         return len(self.moments.sums)

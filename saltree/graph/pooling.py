@@ -24,7 +24,7 @@ def pool_pixels(
 ) -> Floats:
     """Reduce `values` within each label, and let `gather` carry the results to all nodes."""
     check_choice("how", how, get_args(Pooling))
-    values = _checked(values, grid)
+    values = checked_pixels(values, grid)
     at_working_size = values.shape[:2] == grid.working_shape
     layers = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
     layers = frozen(layers).reshape(len(layers), -1)
@@ -66,16 +66,16 @@ def resized(values: Array, shape: tuple[int, ...]) -> Floats:
     return stacked.reshape(*shape, *values.shape[2:])
 
 
-def _checked(values: Array, grid: Grid) -> Array:
+def checked_pixels(values: Array, grid: Grid) -> Array:
     values = np.asarray(values)
     sizes = dict.fromkeys([grid.shape, grid.working_shape])
     if values.ndim not in (2, 3) or values.shape[:2] not in sizes or not values.size:
         raise ImageError(
-            f"values to pool must have shape {' or '.join(map(str, sizes))}, "
+            f"per-pixel values must have shape {' or '.join(map(str, sizes))}, "
             f"with or without a last axis of channels; got {values.shape}"
         )
     if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
-        raise ImageError("values to pool must be finite numbers")
+        raise ImageError("per-pixel values must be finite numbers")
     return values
 
 

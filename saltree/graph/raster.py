@@ -58,6 +58,10 @@ class Picture:
         """CIELab as float32, h x w x 3."""
         return np.moveaxis(self.planes, 0, -1)
 
+    def position(self, centroids: Floats) -> Floats:
+        """Scale points (row, column) of the input so that the image spans 0-1 on both axes."""
+        return (centroids + 0.5) / self.grid.shape
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Picture)
@@ -101,6 +105,11 @@ class Labels:
     def ids(self) -> frozenset[int]:
         """The same ids as a set."""
         return frozenset(self.nodes.tolist())
+
+    @cached_property
+    def cache(self) -> dict[Any, Any]:
+        """For what follows from these images alone, which never change."""
+        return {}
 
     def table(self, values: Array, outside: float) -> Array:
         """Turn one value for each of `nodes` into a table that the layers can index."""

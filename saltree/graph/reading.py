@@ -1,26 +1,33 @@
-"""Reading a graph's nodes and edges into arrays, and saying why when that fails."""
+"""Reading a graph's attributes into arrays, and saying why when that fails."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, compress, repeat
-from numbers import Integral
-from typing import Any, NamedTuple
+from itertools import chain, repeat
+from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.raster import Labels, Picture
-from saltree.graph.schema import ADJACENCY, INCLUSION, STRUCTURES
+from saltree.graph.schema import STRUCTURES, Shape
+
+_PLAIN_NUMBERS, _LARGE = frozenset((int, float)), 2.0**63
 
 
 class Table:
     """The attribute dicts of some nodes or edges. Indexing gives one attribute as an array."""
 
-    def __init__(self, data: list[dict[str, Any]], describe: Callable[[int], str]) -> None:
+    def __init__(
+        self,
+        data: list[dict[str, Any]],
+        describe: Callable[[int], str],
+        shapes: Mapping[str, Shape] | None = None,
+    ) -> None:
         self.data = data
         self.describe = describe
+        self._shapes = shapes or {}
         self._columns: dict[str, Floats] = {}
 
     def __len__(self) -> int:
@@ -37,11 +44,23 @@ class Table:
         return self._columns[name]
 
     def attributes(self) -> list[Any]:
-        """Return the names that any row has."""
+        """Return the names that any row has.
+
+        Returns
+        -------
+        list
+            In the order in which they first occur.
+        """
         return list(dict.fromkeys(chain.from_iterable(self.data)))
 
     def numeric_attributes(self) -> list[str]:
-        """Return the names that are a finite number or vector in every row."""
+        """Return the names that are a finite number or vector in every row.
+
+        Returns
+        -------
+        list of str
+            In the order in which they first occur.
+        """
         names = []
         for name in self.attributes():
             with suppress(HierarchyError):
@@ -50,7 +69,23 @@ class Table:
         return names
 
     def nonnegative(self, name: str) -> Floats:
-        """Return an attribute that must be one number, 0 or more, in each row."""
+        """Return an attribute that must be one number, 0 or more, in each row.
+
+        Parameters
+        ----------
+        name : str
+            The attribute.
+
+        Returns
+        -------
+        ndarray
+            A read-only number for each row.
+
+        Raises
+        ------
+        HierarchyError
+            If a row has no such number.
+        """
         column = self[name]
         if column.ndim > 1 or (column < 0).any():
             row = 0 if column.ndim > 1 else _first(column < 0)
@@ -60,23 +95,56 @@ class Table:
         return column
 
     def partial(self, name: str) -> Floats:
-        """Return an attribute that some rows may lack, with NaN in those."""
-        values = [data.get(name) for data in self.data]
+        """Return an attribute that some rows may lack.
+
+        Parameters
+        ----------
+        name : str
+            The attribute.
+
+        Returns
+        -------
+        ndarray
+            A number or vector for each row, with NaN in those that lack it.
+
+        Raises
+        ------
+        HierarchyError
+            If no row has it, or a value is not made of finite numbers.
+        """
+        values: list[Any] = list(map(dict.get, self.data, repeat(name)))
         if values and all(value is None for value in values):
             known = ", ".join(map(str, self.data[0])) or "nothing"
             raise HierarchyError(f"{self.describe(0)} has no {name!r}; it has {known}")
-        return numbers(values, lambda row: f"{name!r} of {self.describe(row)}")
+        return numbers(
+            values, lambda row: f"{name!r} of {self.describe(row)}", self._shapes.get(name)
+        )
 
     def write(self, name: str, values: Array) -> None:
-        """Store a number or a vector for each row in the graph, as the attribute `name`."""
+        """Store a value for each row in the graph.
+
+        Parameters
+        ----------
+        name : str
+            The attribute to write.
+        values : ndarray
+            A number or vector for each row.
+        """
         plain = values.tolist() if values.ndim == 1 else np.array(values)
         for data, value in zip(self.data, plain, strict=True):
             data[name] = value
         self._columns.pop(name, None)
 
     def erase(self, names: Sequence[str]) -> None:
-        """Remove these attributes from every row, in the graph."""
+        """Remove attributes from every row, in the graph.
+
+        Parameters
+        ----------
+        names : sequence of str
+            The attributes. A row need not have them.
+        """
         for name in names:
+            self._columns.pop(name, None)
             for data in self.data:
                 data.pop(name, None)
 
@@ -86,24 +154,45 @@ def column_names(name: str, values: Floats) -> list[str]:
     return [f"{name}[{k}]" for k in range(values.shape[1])] if values.ndim > 1 else [name]
 
 
-def numbers(values: Sequence[Any], describe: Callable[[int], str]) -> Floats:
-    """Stack finite numbers, or vectors of one length. None becomes NaN."""
-    rows = [row for row, value in enumerate(values) if value is not None]
-    given = _finite([values[row] for row in rows])
-    if given is None or given.ndim > 2:
-        for row in rows:
-            one = _finite(values[row])
-            if one is None or one.ndim > 1 or one.shape != np.shape(values[rows[0]]):
-                raise HierarchyError(
-                    f"{describe(row)} is {values[row]!r:.60}; "
-                    "expected finite numbers, or vectors of one length"
-                )
-    assert given is not None
-    if len(rows) == len(values):
+def numbers(
+    values: Sequence[Any], describe: Callable[[int], str], shape: Shape | None = None
+) -> Floats:
+    """Stack finite numbers, or vectors of one length, or values of `shape`. None becomes NaN."""
+    given = _stacked(values, shape)
+    if given is not None:
         return as_scores(given)
+    rows = [row for row, value in enumerate(values) if value is not None]
+    given = _stacked([values[row] for row in rows], shape)
+    if given is None:
+        if shape is None:  # the first value sets it
+            first = _finite(values[rows[0]])
+            shape = () if first is None else first.shape[:1]
+        row = next(row for row in rows if not has_shape(values[row], shape))
+        raise misshapen(describe(row), values[row], shape)
     stacked = np.full((len(values), *given.shape[1:]), np.nan)
     stacked[rows] = given
     return stacked
+
+
+def has_shape(value: Any, shape: Shape) -> bool:
+    """Tell whether a value is finite numbers of this shape."""
+    parts = value if shape and type(value) is tuple else (value,)
+    if _PLAIN_NUMBERS.issuperset(map(type, parts)) and all(-_LARGE < x < _LARGE for x in parts):
+        return shape == ((len(parts),) if parts is value else ())  # much quicker than numpy
+    array = _finite(value)
+    return array is not None and array.shape == shape
+
+
+def misshapen(what: str, value: object, shape: Shape) -> HierarchyError:
+    expected = f"a vector of {shape[0]} finite numbers" if shape else "a finite number"
+    return HierarchyError(f"{what} is {value!r:.60}; expected {expected}")
+
+
+def _stacked(values: Sequence[Any], shape: Shape | None) -> Floats | None:
+    given = _finite(values)
+    if given is None or not len(given):
+        return given
+    return given if (given.ndim <= 2 if shape is None else given.shape[1:] == shape) else None
 
 
 def as_scores(values: Array) -> Floats:
@@ -116,27 +205,13 @@ def as_scores(values: Array) -> Floats:
 def _finite(values: object) -> Floats | None:
     try:
         array = np.asarray(values)
-    except ValueError:  # ragged
+    except (ValueError, TypeError):  # ragged, or no array at all
         return None
     return array if array.dtype.kind in "biuf" and np.isfinite(array).all() else None
 
 
 def _first(flags: Bools) -> int:
     return int(np.argwhere(flags)[0, 0])
-
-
-class Edges(Table):
-    """The edges of one kind.
-
-    Attributes
-    ----------
-    first, second : ndarray of int
-        The rows of each edge's nodes, with `first` < `second`: child and parent, for inclusion.
-    """
-
-    def __init__(self, nodes: Ints, first: Ints, second: Ints, data: list[dict[str, Any]]) -> None:
-        self.first, self.second = first, second
-        super().__init__(data, lambda row: f"edge ({nodes[first[row]]}, {nodes[second[row]]})")
 
 
 def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
@@ -153,83 +228,3 @@ def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
             "this graph is not a hierarchy: h.graph lacks its structure, picture or labels"
         )
     return structure, picture, labels
-
-
-def is_region_id(node: object) -> bool:
-    return isinstance(node, Integral) and 0 <= int(node) < 2**31
-
-
-def bad_region_id(node: object) -> HierarchyError:
-    return HierarchyError(
-        f"node {node!r} has an inclusion edge, which only regions have, and their ids are "
-        "integers from 0 to 2**31 - 1; give your own edges another kind"
-    )
-
-
-class Contents(NamedTuple):
-    """A graph sorted into its regions with their two kinds of edge, and the user's additions."""
-
-    nodes: Ints
-    data: list[dict[str, Any]]
-    inclusion: Edges
-    adjacency: Edges
-    other_nodes: dict[Hashable, dict[str, Any]]
-    other_edges: list[tuple[Hashable, Hashable, dict[str, Any]]]
-
-
-def read_contents(h: nx.Graph, labels: Labels) -> Contents:
-    """Read a graph. Its regions are the nodes that an inclusion edge or a label image names."""
-    neighborhoods = dict(h.adjacency())
-    names = list(neighborhoods)
-    place = dict(zip(names, range(len(names)), strict=True))
-    u, v, data = _read_edges(list(neighborhoods.values()), place)
-    kinds = np.fromiter(map(dict.get, data.tolist(), repeat("kind")), object, len(data))
-    is_adjacency = kinds == ADJACENCY
-    rest = np.flatnonzero(~is_adjacency)
-    inclusion = rest[kinds[rest] == INCLUSION]
-
-    is_region = np.zeros(len(names) + 1, bool)  # the last entry serves labels without a node
-    is_region[u[inclusion]] = is_region[v[inclusion]] = True
-    is_region[list(map(place.get, labels.nodes.tolist(), repeat(-1)))] = True
-    places = np.flatnonzero(is_region[:-1])
-    nodes = _region_ids(list(compress(names, is_region.tolist())))
-    order = nodes.argsort(kind="stable")
-    nodes, row = nodes[order], np.full(len(names), -1)
-    row[places[order]] = np.arange(len(nodes))
-
-    first, second = np.minimum(row[u], row[v]), np.maximum(row[u], row[v])
-    is_own = is_adjacency & (first >= 0)
-    adjacency = np.flatnonzero(is_own)
-    is_own[inclusion] = True
-    if (loops := is_own & (u == v)).any():
-        edge = loops.argmax()
-        raise HierarchyError(f"node {names[u[edge]]} has an {kinds[edge]} edge to itself")
-    attributes = h._node
-    return Contents(
-        nodes,
-        list(map(attributes.__getitem__, nodes.tolist())),
-        Edges(nodes, first[inclusion], second[inclusion], data[inclusion].tolist()),
-        Edges(nodes, first[adjacency], second[adjacency], data[adjacency].tolist()),
-        {names[k]: attributes[names[k]] for k in np.flatnonzero(row < 0).tolist()},
-        [(names[u[k]], names[v[k]], data[k]) for k in np.flatnonzero(~is_own).tolist()],
-    )
-
-
-def _read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
-    """Return each edge once: the places of its two nodes, and its attribute dict."""
-    # Every step pays for this, so the loops over edges are left to C.
-    u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))
-    v = np.fromiter(map(place.__getitem__, chain.from_iterable(neighborhoods)), np.int64, len(u))
-    both_ways = chain.from_iterable([neighbors.values() for neighbors in neighborhoods])
-    once = np.flatnonzero(u <= v)
-    return u[once], v[once], np.fromiter(both_ways, object, len(u))[once]
-
-
-def _region_ids(names: list[Any]) -> Ints:
-    if not names:
-        raise HierarchyError("the graph has no regions")
-    if set(map(type, names)) != {int} or min(names) < 0 or max(names) >= 2**31:
-        for name in names:
-            if not is_region_id(name):
-                raise bad_region_id(name)
-    return np.array(names, np.int64)

@@ -1,11 +1,4 @@
-"""The vocabulary of a hierarchy graph, and its edges as networkx takes them."""
-
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-
-from saltree._internal.types import Floats, Ints
+"""The vocabulary of a hierarchy graph."""
 
 INCLUSION = "inclusion"
 ADJACENCY = "adjacency"
@@ -21,23 +14,30 @@ BUILDER = "builder"
 #: The graph attribute that records the steps from the scores to the saliency.
 FUSION = "fusion"
 
+#: The node attribute in which every model leaves its result.
+SALIENCY = "saliency"
+#: Those in which `saltree.correct` leaves its change, and the value before it.
+CORRECTION, UNCORRECTED = "correction", "uncorrected"
+#: The attribute of a leaf that is one region of a user's label image: its value there.
+LABEL = "label"
+
 ADJACENCY_SCOPES = ("all", "leaves")
 NODE_ATTRIBUTES = ("area", "centroid", "bbox", "lab", "perimeter", "border")
 RESERVED_ATTRIBUTES = (*NODE_ATTRIBUTES, "altitude", "level", "source")
 
+Shape = tuple[int, ...]
+#: The shapes that saltree's own attributes must keep. () is one number.
+NODE_SHAPES: dict[str, Shape] = {
+    "area": (),
+    "centroid": (2,),
+    "bbox": (4,),
+    "lab": (3,),
+    "perimeter": (),
+    "border": (),
+    "altitude": (),
+    "level": (),
+}
+EDGE_SHAPES: dict[str, Shape] = {"weight": (), "boundary": (), "fraction": ()}
+
 #: The Lab distance at which the weight of a new adjacency edge falls to 1/e.
 SIGMA_COLOR = 10.0
-
-Edge = tuple[int, int, dict[str, Any]]
-
-
-def inclusion_edges(children: Ints, parents: Ints) -> Iterator[Edge]:
-    for child, parent in zip(children.tolist(), parents.tolist(), strict=True):
-        yield child, parent, {"kind": INCLUSION, "weight": 1.0}
-
-
-def adjacency_edges(first: Ints, second: Ints, length: Floats, lab_gap: Floats) -> Iterator[Edge]:
-    weights = np.exp(-np.square(lab_gap).sum(axis=1) / SIGMA_COLOR**2)
-    columns = first, second, np.rint(length).astype(np.int64), weights
-    for u, v, boundary, weight in zip(*(column.tolist() for column in columns), strict=True):
-        yield u, v, {"kind": ADJACENCY, "weight": weight, "boundary": boundary}

@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from saltree.graph.reading import bad_region_id, is_region_id
+from saltree.graph.contents import bad_region_id, is_region_id
 from saltree.graph.schema import INCLUSION
 
 _OTHERS = "saltree.other_nodes"

@@ -1,9 +1,14 @@
 """Passes over a forest held as a parent array. A parent follows its children; roots have -1."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from saltree._internal.jit import kernel
+from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools, Floats, Ints
+
+COMBINATIONS = ("sum", "mean", "min", "max")
 
 
 def parents_of_merges(children: Ints) -> Ints:
@@ -34,6 +39,15 @@ def gather_down(parent: Ints, values: Array, *, maximum: bool = False) -> Floats
     result = np.array(values, np.float64, order="C")
     _gather_down(parent, result.reshape(len(parent), -1), maximum)
     return result
+
+
+def accumulate(gather: Callable[..., Floats], parent: Ints, values: Array, how: str) -> Floats:
+    """Return the sum, mean, minimum or maximum along the way of `gather_up` or `gather_down`."""
+    check_choice("how", how, COMBINATIONS)
+    if how == "min":
+        return -gather(parent, -values.astype(np.float64), maximum=True)
+    result = gather(parent, values, maximum=how == "max")
+    return (result.T / gather(parent, np.ones(len(parent)))).T if how == "mean" else result
 
 
 @kernel

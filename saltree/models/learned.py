@@ -87,7 +87,8 @@ class NodeModel:
         fuse(regions, "probability", **options)
         if self.reinforcement is not None:
             reinforce(regions, self.reinforcement)
-        return regions.graph
+        scored: Hierarchy = regions.graph
+        return scored
 
 
 def reinforce(h: Hierarchy | Regions, sigma2: float = REINFORCEMENT) -> None:

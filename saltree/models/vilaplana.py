@@ -112,4 +112,5 @@ def _fused(
     if sigma_color is not None and fusion == "lbp":
         weigh(regions, Affinity(distance, sigma_color))
     fuse(regions, scores, fusion)
-    return regions.graph
+    scored: Hierarchy = regions.graph
+    return scored

@@ -11,9 +11,9 @@ from saltree._internal.types import Array, Floats
 from saltree.cues.library.base import TINY, Features, Scene
 from saltree.cues.library.pixels import barrier_distance, gradient
 from saltree.graph import Regions
+from saltree.graph.adjacency import partition_boundaries
 from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image
-from saltree.graph.derive import partition_boundaries
 
 _UNREACHABLE = 1e3
 

@@ -1,0 +1,28 @@
+"""Filling a new graph, without the checks and copies that networkx makes for each item."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import networkx as nx
+
+from saltree._internal.types import Ints
+from saltree.graph.schema import INCLUSION
+
+
+def put_nodes(graph: nx.Graph, nodes: Iterable[tuple[Hashable, dict[str, Any]]]) -> None:
+    """Add new nodes. The graph keeps the attribute dicts themselves."""
+    added = dict(nodes)
+    graph._node.update(added)
+    graph._adj.update({node: {} for node in added})
+
+
+def put_edges(graph: nx.Graph, first: Ints, second: Ints, data: Iterable[dict[str, Any]]) -> None:
+    """Add new edges between nodes that exist. The graph keeps the attribute dicts themselves."""
+    neighbors = graph._adj
+    for u, v, edge in zip(first.tolist(), second.tolist(), data, strict=True):
+        neighbors[u][v] = neighbors[v][u] = edge
+
+
+def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints) -> None:
+    data = [{"kind": INCLUSION, "weight": 1.0} for _ in range(len(children))]
+    put_edges(graph, children, parents, data)
