@@ -1,6 +1,5 @@
 """The one reader of true masks."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from saltree.image import mask_kinds as kinds
 from saltree.image.mask_kinds import Kind
 from saltree.image.mask_planes import Plane, color_numbers, eight_bits, mask_plane, read_color
 from saltree.image.read import ImageLike
+from saltree.image.streams import file_name
 
 T = TypeVar("T")
 
@@ -228,4 +228,5 @@ def sample(items: Sequence[T], size: int = _SAMPLE_SIZE) -> list[T]:
 
 def named(image: MaskLike) -> str:
     """Return a space and the path of a file, or nothing, to follow "the mask" in a message."""
-    return f" {os.fspath(image)}" if isinstance(image, str | os.PathLike) else ""
+    name = file_name(image)
+    return f" {name}" if name else ""

@@ -1,6 +1,5 @@
 """From a user's strokes to clamped leaves."""
 
-import os
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from saltree._internal.types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.image.masks import Mask, MaskLike
+from saltree.image.streams import is_file
 
 #: An H x W mask or its file, a line through (row, column) points, or a list of such lines.
 Stroke = ArrayLike | MaskLike
@@ -35,7 +35,7 @@ def _pixels_under(regions: Regions, stroke: Stroke | None) -> Ints:
 def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
     if isinstance(stroke, list | tuple) and all(np.ndim(line) == 2 for line in stroke):
         return np.vstack([np.empty((0, 2), np.int64), *(_points(line, shape) for line in stroke)])
-    if isinstance(stroke, str | os.PathLike | Image.Image | Mask):
+    if isinstance(stroke, Image.Image | Mask) or is_file(stroke):
         stroke = Mask.read(stroke).objects
     array = np.asarray(stroke)
     if array.shape == shape and (array.dtype == bool or shape[1] != 2):

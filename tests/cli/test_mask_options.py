@@ -22,9 +22,10 @@ def test_trimaps_are_scored_and_learned_once_options_say_what_they_mean(cli):
         refused = cli(command)
         assert refused.status == 1
         assert "holds 1, 2, 3 and no 0" in refused.err
+        assert "--object-values and --ignore-values" in refused.err
         assert cli(f"{command} {values}").status == 0
     assert json.loads(cli(f"eval maps trimaps --resize --json {values}").out)["max_f"] == 1
-    assert "resize" in cli(f"eval maps trimaps {values}").err
+    assert "--resize resizes" in cli(f"eval maps trimaps {values}").err
 
 
 def test_values_are_numbers_ranges_and_colors():

@@ -65,7 +65,7 @@ def test_an_image_that_is_wholly_ignored_is_neither_fitted_nor_scored(tmp_path):
     images, masks = pictures.write_data_set(tmp_path, 4)
     for name in "ad":
         save(np.full((48, 64), 7, np.uint8), masks / f"{name}.png")
-    model = saltree.train(images, masks, ignore_values=7, validation=0.5, **OPTIONS)
+    model = saltree.train(images, masks, ignore_values=7, validation=0.5, jobs=1)
     assert model.training["validation"]["images"] == 1
 
 
@@ -89,5 +89,6 @@ def test_a_stroke_is_read_as_any_mask(kind, tmp_path):
     labels = objects(0)
     _, h = saltree.saliency(pictures.scene(labels.shape)[0], "soh", return_graph=True)
     expected = saltree.correct(h, labels > 0)
-    for stroke in (save(KINDS[kind](labels), tmp_path / kind), Mask(labels > 0)):
+    path = save(KINDS[kind](labels), tmp_path / kind)
+    for stroke in (path, path.read_bytes(), Mask(labels > 0)):
         np.testing.assert_array_equal(saltree.correct(h, stroke), expected)
