@@ -116,3 +116,18 @@ def linear_system(h, evidence, confidence, strengths):
     for u, v, data in h.edges(data=True):
         weighted.add_edge(u, v, weight=strengths.get(data["kind"], 0) * data["weight"])
     return nx.laplacian_matrix(weighted).toarray() + np.diag(confidence), confidence * evidence
+
+
+def lifted(h, values, how):
+    """Combine the values of one partition over each region's pixels."""
+    pixels = np.zeros(h.image_shape)
+    for node, value in values.items():
+        mask = h.mask(node)
+        pixels[mask] = value / mask.sum() if how == "sum" else value
+
+    def majority(inside):
+        found, counts = np.unique(inside, return_counts=True)
+        return found[counts.argmax()]
+
+    reduce = majority if how == "majority" else getattr(np, how)
+    return [reduce(pixels[h.mask(node)]) for node in sorted(h)]

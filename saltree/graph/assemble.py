@@ -8,6 +8,7 @@ from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_among
 from saltree.graph.filling import put_edges, put_inclusion, put_nodes
+from saltree.graph.footprints import Footprints
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
 from saltree.graph.raster import Labels, Picture, look_up
@@ -158,6 +159,7 @@ def assemble_tree(
             attributes[node][LABEL] = int(value)
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
+    Footprints.of(partition.picture, labels, moments)  # spares the first step a pass over pixels
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
     put_nodes(h, enumerate(attributes))
     put_inclusion(h, np.arange(len(parent) - 1), parent[:-1])

@@ -1,6 +1,6 @@
 """Sorting a graph into its regions, their two kinds of edge, and what its user has added."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import chain, compress, repeat
 from numbers import Integral
 from typing import Any, NamedTuple, Self
@@ -79,7 +79,8 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
     nodes, row = nodes[order], np.full(len(names), -1)
     row[places[order]] = np.arange(len(nodes))
 
-    first, second = np.minimum(row[u], row[v]), np.maximum(row[u], row[v])
+    of_u, of_v = row[u], row[v]
+    first, second = np.minimum(of_u, of_v), np.maximum(of_u, of_v)
     is_own = is_adjacency & (first >= 0)
     adjacency = np.flatnonzero(is_own)
     is_own[inclusion] = True
@@ -101,7 +102,10 @@ def _read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[I
     """Return each edge once: the places of its two nodes, and its attribute dict."""
     # Every step pays for this, so the loops over edges are left to C.
     u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))
-    v = np.fromiter(map(place.__getitem__, chain.from_iterable(neighborhoods)), np.int64, len(u))
+    ends: Iterable[Any] = chain.from_iterable(neighborhoods)
+    if list(place) != list(place.values()):  # as built, each node's name is its place
+        ends = map(place.__getitem__, ends)
+    v = np.fromiter(ends, np.int64, len(u))
     both_ways = chain.from_iterable([neighbors.values() for neighbors in neighborhoods])
     once = np.flatnonzero(u <= v)
     return u[once], v[once], np.fromiter(both_ways, object, len(u))[once]

@@ -23,6 +23,18 @@ def put_edges(graph: nx.Graph, first: Ints, second: Ints, data: Iterable[dict[st
         neighbors[u][v] = neighbors[v][u] = edge
 
 
+def put_copy(graph: nx.Graph, source: nx.Graph) -> None:
+    """Add all of another graph, with copies of its attribute dicts."""
+    graph.graph.update(source.graph)
+    put_nodes(graph, ((node, data.copy()) for node, data in source._node.items()))
+    neighbors = graph._adj
+    for u, edges in source.adjacency():
+        own = neighbors[u]
+        for v, edge in edges.items():
+            if v not in own:
+                own[v] = neighbors[v][u] = edge.copy()
+
+
 def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints) -> None:
     data = [{"kind": INCLUSION, "weight": 1.0} for _ in range(len(children))]
     put_edges(graph, children, parents, data)

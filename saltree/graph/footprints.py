@@ -22,7 +22,7 @@ _stored_footprint = itemgetter(*_NAMES)
 class Footprints:
     """An index of the label images. They never change, so it is made once and shared by copies."""
 
-    def __init__(self, picture: Picture, labels: Labels) -> None:
+    def __init__(self, picture: Picture, labels: Labels, known: Moments | None = None) -> None:
         # The labels hold this object. To hold them in turn would delay freeing both.
         self._layers, self._n_ids = labels.layers, len(labels.counts)
         self._grid, self._edges = picture.grid, picture.grid.edges
@@ -31,36 +31,39 @@ class Footprints:
         count = len(labels.nodes)
         places = labels.table(np.arange(count, dtype=np.int32), outside=count)
         for depth, layer in enumerate(labels.layers):
-            sums, extent = moments = Moments.measure(picture, look_up(places, layer), count + 1)
+            moments = known or Moments.measure(picture, look_up(places, layer), count + 1)
             found = np.flatnonzero(moments.area[:count])
-            ids = labels.nodes[found].tolist()
-            self.true.update(
-                zip(ids, Moments(sums[found], extent[found]).footprints(), strict=True)
-            )
+            ids, moments = labels.nodes[found].tolist(), Moments(*(part[found] for part in moments))
+            self.true.update(zip(ids, moments.footprints(), strict=True))
             if depth == 0:
                 self.leaves = frozenset(ids)
                 #: The input pixels that have a label.
-                self.area = int(moments.area[:count].sum())
+                self.area = int(moments.area.sum())
 
     @classmethod
-    def of(cls, picture: Picture, labels: Labels) -> Self:
+    def of(cls, picture: Picture, labels: Labels, known: Moments | None = None) -> Self:
+        """Return the index. `known` starts with the labels' moments, if they are at hand."""
         found: Self | None = labels.cache.get(picture.grid)
         if found is None:
-            found = labels.cache[picture.grid] = cls(picture, labels)
+            found = labels.cache[picture.grid] = cls(picture, labels, known)
         return found
 
-    def check(self, nodes: list[int], attributes: list[dict[str, Any]]) -> None:
+    def check(self, nodes: list[int], attributes: list[dict[str, Any]]) -> list[int]:
         """Refuse a labeled node that carries the measurements of another label's pixels.
 
         Renaming nodes leaves that behind, since the label images keep the old ids. An edit does
-        not: it would have to fit another region better than the node's own.
+        not: it would have to fit another region better than the node's own. Return the nodes
+        that pass for edited.
         """
         with suppress(KeyError, ValueError):  # an attribute was removed, or is an array
             if all(map(eq, map(_stored_footprint, attributes), map(self.true.get, nodes))):
-                return
+                return []
+        edited = []
         for node, data in zip(nodes, attributes, strict=True):
             stored = tuple(_comparable(data.get(name)) for name in _NAMES)
             own = sum(map(eq, stored, self.true[node]))
+            if own < len(_NAMES):
+                edited.append(node)
             for other in (*self._alike.get(stored[1], ()), *self._alike.get(stored[2], ())):
                 if sum(map(eq, stored, self.true[other])) > max(own, 1):
                     raise HierarchyError(
@@ -68,6 +71,7 @@ class Footprints:
                         "region's id names its pixels and cannot change, so keep other names in "
                         "an attribute, or rename the nodes of a plain nx.Graph(h) for display"
                     )
+        return edited
 
     @cached_property
     def _alike(self) -> Mapping[Any, list[int]]:

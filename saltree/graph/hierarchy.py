@@ -12,6 +12,7 @@ from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.cuts import select_cut
 from saltree.graph.derive import cut_graph, geometric_counts, level_graph, pruned, subtree
+from saltree.graph.filling import put_copy
 from saltree.graph.lookup import Lookup
 from saltree.graph.raster import OUTSIDE, Picture
 from saltree.graph.reading import read_bulk
@@ -88,6 +89,13 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     def to_undirected_class(self) -> type[Self]:
         return type(self)
 
+    def copy(self, as_view: bool = False) -> Self:
+        """Return a copy as networkx does, whose attribute dicts are its own."""
+        if as_view:
+            return cast(Self, super().copy(as_view=True))
+        put_copy(graph := type(self)(), self)
+        return graph
+
     def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
         """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
         self._protect(u_of_edge, v_of_edge, attr)
@@ -99,10 +107,9 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         def checked() -> Iterator[Any]:
             neighborhoods = self._adj
             for edge in ebunch_to_add:
-                if len(edge) in (2, 3):  # networkx refuses the others
-                    u, v, *data = edge
-                    if v in neighborhoods.get(u, ()):
-                        self._protect(u, v, attr | dict(*data))
+                ends = edge if type(edge) is tuple else tuple(edge)
+                if len(ends) in (2, 3) and ends[1] in neighborhoods.get(ends[0], ()):
+                    self._protect(ends[0], ends[1], attr | dict(*ends[2:]))
                 yield edge
 
         super().add_edges_from(checked(), **attr)

@@ -53,7 +53,10 @@ class Lookup:
             labeled = [node for node in nodes if node in self.footprints.true]
             attributes = list(map(self.graph._node.get, labeled))
             self._expect(None not in attributes)
-            self.footprints.check(labeled, attributes)
+            for edited in self.footprints.check(labeled, attributes):
+                # It may be an inner node under a leaf's id, which its edges would show.
+                self.parent(edited)
+                self.children(edited)
 
     def attributes(self, node: int) -> dict[str, Any]:
         try:
@@ -90,9 +93,13 @@ class Lookup:
         return path
 
     def parent(self, node: int) -> int | None:
+        if self._read is not None:
+            return self._read._parent_ids.get(node)
         parents = included(self._edges(node), node, upward=True)
         if parents:
             self._expect(len(parents) == 1)
+            if self.structure != TREE:
+                self._expect(self._level(parents[0]) == self._level(node) + 1)
             return int(parents[0])
         # Only the root holds all pixels. In a pyramid it is above every layer.
         is_layer = self.structure == PYRAMID and node in self.footprints.true

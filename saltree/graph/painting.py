@@ -8,7 +8,7 @@ import numpy as np
 
 from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools, Bytes, Floats
-from saltree.errors import HierarchyError, ImageError
+from saltree.errors import HierarchyError, ImageError, OptionError
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.hierarchy import Hierarchy
@@ -131,6 +131,8 @@ def paint(
     ------
     HierarchyError
         If a region that is painted has no value. `lift` gives inner nodes one from their leaves.
+    OptionError
+        If both `how` and `cut` are given.
 
     Examples
     --------
@@ -143,6 +145,8 @@ def paint(
     """
     if how is not None:
         check_choice("how", how, get_args(Painting))
+        if cut is not None:
+            raise OptionError("how= does not go with cut=, where one region holds each pixel")
     regions = Regions(h)
     by_row = node_values(regions, values)
     if cut is None:

@@ -51,8 +51,9 @@ class Region:
         return region
 
     def _others(self, nodes: list[int]) -> list["Region"]:
-        self._lookup.check(nodes)
-        return [self._at(self._lookup, node) for node in nodes]
+        lookup, at = self._lookup, self._at
+        lookup.check(nodes)
+        return [at(lookup, node) for node in nodes]
 
     def __getitem__(self, name: str) -> Any:
         return self._lookup.attribute(self.node, name)

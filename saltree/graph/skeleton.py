@@ -106,6 +106,12 @@ class Skeleton(Table):
             return self.parent
         return np.where(self.is_leaf & (self.parent >= 0), len(self) - 1, -1)
 
+    @cached_property
+    def _parent_ids(self) -> dict[int, int]:
+        """The parent of each node but the root, by id."""
+        ids = self.nodes[:-1].tolist(), self.nodes[self.parent[:-1]].tolist()
+        return dict(zip(*ids, strict=True))
+
     def require(self, step: str, *structures: str) -> None:
         """Refuse a hierarchy that has none of these structures.
 

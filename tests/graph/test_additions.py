@@ -103,3 +103,66 @@ def test_a_new_edge_does_not_replace_one_of_the_hierarchy(tree, kind, add):
     assert nx.utils.graphs_equal(tree, before)
     tree.add_edge(u, v, weight=3)
     assert tree.edges[u, v] == before.edges[u, v] | {"weight": 3}
+
+
+def own_edges(graph):
+    return {frozenset((u, v)) for u, v, kind in graph.edges(data="kind") if kind == "mine"}
+
+
+def structure_of(graph):
+    """Return the edges that cues read."""
+    edges = graph.edges(data=True)
+    return {frozenset((u, v)): data for u, v, data in edges if "boundary" in data}
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [lambda h: h.copy(), lambda h: h.prune(6), lambda h: h.subtree(20), lambda h: h.cut(6)],
+)
+def test_derived_graphs_keep_additions_whose_ends_remain(tree, derive):
+    h, plain = tree.copy(), derive(tree)
+    h.add_edges_from(nx.non_edges(tree), kind="mine")
+    h.add_edges_from((("sky", node) for node in tree), kind="mine")
+    h.nodes["sky"]["note"] = "kept"
+    derived = derive(h)
+    kept = {pair for pair in own_edges(h) if pair <= {"sky", *plain}}
+    assert own_edges(derived) == kept
+    assert structure_of(derived) == structure_of(plain)
+    h.nodes["sky"]["note"] = "changed"
+    assert derived.nodes["sky"] == {"note": "kept"}
+
+
+def test_a_cut_keeps_only_the_own_nodes_that_are_linked_to_it(tree):
+    tree.add_edges_from([("sky", 0), ("sun", "sky"), ("ground", tree.root)])
+    cut = tree.cut(12)
+    assert set(cut) == {*tree.leaves, "sky", "sun"}
+    np.testing.assert_array_equal(
+        saltree.paint(tree, "area", cut=cut), saltree.paint(tree, "area", cut=12)
+    )
+
+
+def test_levels_link_the_copies_and_pass_over_taken_names(tree):
+    u, v = next(nx.non_edges(tree.cut(12)))
+    deep = min(tree.tree[12])
+    plain = tree.levels([12, 11, 3])
+    tree.add_edges_from([(u, v), (23, u), (deep, tree.root)], kind="mine")
+    stack = tree.levels([12, 11, 3])
+    stack.validate()
+    assert stack.nodes[23] == {}
+    assert set(stack[23]) == {node for node, source in stack.nodes(data="source") if source == u}
+    assert stack.edges[u, v]["kind"] == stack.edges[deep, stack.root]["kind"] == "mine"
+    np.testing.assert_array_equal(saltree.paint(stack, "lab"), saltree.paint(plain, "lab"))
+
+
+@pytest.mark.parametrize(
+    "derive", [lambda h: h.cut(4), lambda h: h.prune(4), lambda h: h.levels([4])]
+)
+def test_an_own_edge_hides_no_derived_adjacency(scene, derive):
+    plain = saltree.bpt(scene, 12, adjacency="leaves")
+    assert structure_of(derive(with_additions(plain))) == structure_of(derive(plain))
+
+
+def test_additions_are_saved(tree, tmp_path):
+    h = with_additions(tree)
+    saltree.save(h, tmp_path / "h.saltree")
+    assert nx.utils.graphs_equal(saltree.load(tmp_path / "h.saltree"), h)

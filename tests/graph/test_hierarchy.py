@@ -122,3 +122,9 @@ def test_a_broken_graph_gets_the_cause(tree, edit, cause):
 def test_a_pixel_outside_is_refused(tree):
     with pytest.raises(OptionError, match="row must be an integer from 0 to 47"):
         tree.region_at(-1, 0)
+
+
+def test_a_leaf_that_is_one_of_the_users_regions_keeps_its_label():
+    arguments = noise((1, 3)), [[70, -5, 9]], [[0, 1], [2, 3]]
+    assert nx.get_node_attributes(saltree.from_merges(*arguments), "label") == {0: -5, 1: 9, 2: 70}
+    assert nx.get_node_attributes(saltree.from_merges(*arguments, n_regions=2), "label") == {0: 70}

@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 
 import saltree
-from saltree.errors import HierarchyError, ImageError
+from saltree.errors import HierarchyError, ImageError, OptionError
 from tests import pictures, reference
 from tests.pictures import trees
 
@@ -79,3 +80,38 @@ def test_a_map_of_another_size_is_pooled_from_its_file(tree, tmp_path):
     expected = [(tree.nodes[node]["centroid"][1] + 0.5) / 64 for node in sorted(tree)]
     pooled = saltree.pool(tree, tmp_path / "ramp.png", resize=True)
     np.testing.assert_allclose(pooled, expected, atol=0.01)
+
+
+@pytest.mark.parametrize("model", ["soh", "hp", "logistic"])
+def test_painting_saliency_gives_the_models_map(scene, model):
+    expected, h = saltree.saliency(scene, model, return_graph=True)
+    np.testing.assert_allclose(saltree.paint(h, "saliency"), expected, atol=1e-6)
+
+
+def test_a_pyramids_saliency_is_the_mean_of_its_layers(scene):
+    h = saltree.pyramid(scene, 3)
+    saltree.score(h, saltree.cues.SOH())
+    saltree.fuse(h, "soh")
+    np.testing.assert_allclose(saltree.paint(h, "saliency"), saltree.render(h), atol=1e-6)
+
+
+def test_an_explicit_way_to_paint_saliency_wins(scene):
+    _, h = saltree.saliency(scene, "soh", return_graph=True)
+    by_node = dict(h.nodes(data="saliency"))
+    np.testing.assert_array_equal(saltree.paint(h, "saliency", "mean"), saltree.paint(h, by_node))
+
+
+def test_values_of_the_leaves_alone_point_to_lift(tree):
+    with pytest.raises(HierarchyError, match=r"node 12 has no value to paint; saltree\.lift"):
+        saltree.paint(tree, dict.fromkeys(tree.leaves, 0.5))
+
+
+def test_a_cue_a_function_and_a_series_paint_like_their_scores(tree):
+    scores = saltree.score(tree, saltree.cues.SOH())
+    for values in (saltree.cues.SOH(), lambda region: region.soh, pd.Series(scores)[::-1]):
+        np.testing.assert_array_equal(saltree.paint(tree, values), saltree.paint(tree, scores))
+
+
+def test_a_way_to_paint_is_not_ignored_beside_a_cut(tree):
+    with pytest.raises(OptionError, match="how= does not go with cut="):
+        saltree.paint(tree, "area", "max", cut=3)
