@@ -1,6 +1,6 @@
 """The graph of regions."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Self, cast
 
@@ -12,18 +12,18 @@ from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.cuts import select_cut
 from saltree.graph.derive import cut_graph, geometric_counts, level_graph, pruned, subtree
-from saltree.graph.filling import put_copy
+from saltree.graph.guarded import GuardedGraph
 from saltree.graph.lookup import Lookup
 from saltree.graph.raster import OUTSIDE, Picture
 from saltree.graph.reading import read_bulk
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
-from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, TREE
+from saltree.graph.schema import NODE_ATTRIBUTES, TREE
 from saltree.graph.summary import summary_html, summary_line
 from saltree.graph.tree_view import tree_view
 
 
-class Hierarchy(nx.Graph):  # type: ignore[misc]
+class Hierarchy(GuardedGraph):
     """A networkx graph whose nodes are the regions of an image, at all scales.
 
     An edge's ``kind`` is ``"inclusion"`` (parent and child) or ``"adjacency"`` (two regions that
@@ -47,6 +47,10 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     >>> len(h), h.root, len(h.cut(12))
     (99, 98, 12)
     """
+
+    def __init__(self, incoming_graph_data: Any = None, **attr: Any) -> None:
+        # Spelled out for help(), which would show the signature of networkx's dispatcher.
+        super().__init__(incoming_graph_data, **attr)
 
     @property
     def structure(self) -> str:
@@ -85,43 +89,6 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     def tree(self) -> nx.DiGraph:
         """A live, read-only view of the regions, with edges from parent to child."""
         return tree_view(self)
-
-    def to_undirected_class(self) -> type[Self]:
-        return type(self)
-
-    def copy(self, as_view: bool = False) -> Self:
-        """Return a copy as networkx does, whose attribute dicts are its own."""
-        if as_view:
-            return cast(Self, super().copy(as_view=True))
-        put_copy(graph := type(self)(), self)
-        return graph
-
-    def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
-        """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
-        self._protect(u_of_edge, v_of_edge, attr)
-        super().add_edge(u_of_edge, v_of_edge, **attr)
-
-    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
-        """Add edges as networkx does, but never in place of inclusion or adjacency edges."""
-
-        def checked() -> Iterator[Any]:
-            neighborhoods = self._adj
-            for edge in ebunch_to_add:
-                ends = edge if type(edge) is tuple else tuple(edge)
-                if len(ends) in (2, 3) and ends[1] in neighborhoods.get(ends[0], ()):
-                    self._protect(ends[0], ends[1], attr | dict(*ends[2:]))
-                yield edge
-
-        super().add_edges_from(checked(), **attr)
-
-    def _protect(self, u: Hashable, v: Hashable, changes: dict[str, Any]) -> None:
-        kind = self.get_edge_data(u, v, {}).get("kind")
-        if kind in EDGE_KINDS and changes.get("kind", kind) != kind:
-            raise HierarchyError(
-                f"nodes {u!r} and {v!r} have an {kind} edge, and one of kind "
-                f"{changes['kind']!r} would replace it; skip the pairs for which h.has_edge(u, v), "
-                "or give their edge an attribute of your own"
-            )
 
     def region(self, node: int) -> Region:
         """Return a region with its context, as a cue would receive it.
