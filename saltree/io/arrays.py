@@ -10,12 +10,12 @@ import numpy as np
 from saltree._internal.types import Array, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.reading import Table, column_names
-from saltree.graph.schema import ADJACENCY, INCLUSION
+from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL
 from saltree.graph.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
 from saltree.graph.weighted import EdgeSet, WeightedGraph
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.
-_ANSWERS = (*TRUTH_ATTRIBUTES, "label")
+_ANSWERS = (*TRUTH_ATTRIBUTES, LABEL)
 #: The names of the edge types 0, 1 and 2, which every graph has.
 OWN_TYPES = ("to_parent", "to_child", ADJACENCY)
 

@@ -27,6 +27,7 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
 
     A tuple becomes the columns ``lab(0)``, ``lab(1)``, ..., and a vector ``feature[0]``, ....
     What fits no plain column becomes JSON text in a column such as ``note:json``.
+    A cell is empty where the attribute is missing or None.
 
     Parameters
     ----------
@@ -170,7 +171,7 @@ def _owner(key: tuple[Hashable, ...]) -> str:
 def _flat(data: Sequence[Row], keys: Collection[Any], reserved: Collection[str]) -> list[Row]:
     """Flatten attributes. Vectors of float32, such as a network's features, get columns too."""
     widened = [
-        {name: v.astype(np.float64) if _is_float32(v) else v for name, v in row.items()}
+        {n: v.astype(np.float64) if _is_float32(v) else v for n, v in row.items() if v is not None}
         for row in data
     ]
     return flatten(widened, list(map(_owner, keys)), reserved)
@@ -243,7 +244,7 @@ def _edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str]) -> 
             if all(part in before and _same(after[part], before[part]) for part in parts):
                 continue
             if all(cell is None for cell in after.values()):
-                edit[1].extend([name] if name in own else [])
+                edit[1].extend([] if own.get(name) is None else [name])
             else:
                 edit[0][name] = _value(name, after, own.get(name), _owner(key))
         edits.append(edit)

@@ -12,7 +12,7 @@ from saltree._internal.types import Array, Floats
 from saltree.errors import DatasetError, HierarchyError, OptionError
 from saltree.io.archive import SUFFIX, load
 from saltree.io.arrays import OWN_TYPES, Names, to_arrays
-from saltree.io.folders import _files_by_folder
+from saltree.io.folders import find_files
 
 #: The lists that name the columns of `x` and `edge_attr`, and the values of `edge_type`.
 _NAMES = ("feature_names", "edge_feature_names", "edge_type_names")
@@ -103,8 +103,7 @@ def load_dataset(folder: PathLike, attributes: Names = None, edge_attributes: Na
     from torch_geometric.data import InMemoryDataset
 
     graphs: dict[Path, dict[str, Array]] = {}
-    folders = _files_by_folder(Path(folder), ()) if Path(folder).is_dir() else ()
-    for path in (path for paths in folders for path in paths if path.suffix.lower() == SUFFIX):
+    for path in find_files(Path(folder), {SUFFIX}) if Path(folder).is_dir() else ():
         try:
             graphs[path] = to_arrays(load(path), attributes, edge_attributes)
         except HierarchyError as error:

@@ -23,6 +23,9 @@ def contents(graph):
 def test_a_hierarchy_comes_back_with_its_types(h):
     nodes, edges = io.to_pandas(h)
     assert nodes.index.tolist() == sorted(h)
+    for data in h.nodes.values():
+        if data.get("label") is None:
+            data.pop("label", None)
     assert contents(io.from_pandas(nodes[::-1], edges[::-1])) == contents(h)
     theirs = nx.from_pandas_edgelist(edges, edge_attr=True if h.edges else None)
     assert nx.utils.edges_equal(theirs.edges(data="weight"), h.edges(data="weight"))
@@ -43,7 +46,8 @@ def test_any_names_and_attributes_come_back(odd):
 
 def test_frames_without_edits_change_nothing(odd):
     odd.add_node(5, vector=np.ones(2, np.float32), count=np.int8(1), gap=np.nan, at=(np.nan, 1.0))
-    odd.add_node(6, gap=3)
+    odd.add_node(6, gap=3, count=None)
+    assert io.to_pandas(odd)[0]["count"].dropna().to_dict() == {3: 7, 5: 1}
     before = contents(odd)
     io.update_from_pandas(odd, *io.to_pandas(odd))
     assert contents(odd) == before
