@@ -22,18 +22,23 @@ def tree_view(h: nx.Graph) -> nx.DiGraph:
 
 def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[int]:
     """Return a node's parents, or its children, from its entry in the adjacency."""
-    linked = [other for other, edge in neighbors.items() if edge.get("kind") == INCLUSION]
-    try:
-        return [other for other in linked if (other > node if upward else other < node)]
-    except TypeError:
-        raise bad_region_id(next(n for n in (node, *linked) if not is_region_id(n))) from None
+    linked = []
+    for other, edge in neighbors.items():
+        if edge.get("kind") == INCLUSION:
+            try:
+                if other > node if upward else other < node:
+                    linked.append(other)
+            except TypeError:
+                raise bad_region_id(other if is_region_id(node) else node) from None
+    return linked
 
 
 def is_region(h: nx.Graph, node: Hashable) -> bool:
     """Tell whether a label image or an inclusion edge names this node of the graph."""
-    if node in getattr(h.graph.get("labels"), "ids", ()):
-        return True
-    return any(edge.get("kind") == INCLUSION for edge in h._adj[node].values())
+    for edge in h._adj[node].values():
+        if edge.get("kind") == INCLUSION:
+            return True
+    return node in getattr(h.graph.get("labels"), "ids", ())
 
 
 class _RegionNodes(Mapping[Any, Any]):
