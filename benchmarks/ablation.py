@@ -8,16 +8,16 @@ from common import data_parser, evaluate_pairs, score_table
 from PIL import Image
 
 import saltree
+from saltree.backbones import DINOv2
 from saltree.batch import pair_with_masks
 from saltree.cues import Columns
-from saltree.cues.dino.backbone import DEFAULT_BACKBONE, patch_features
 from saltree.models import get_model
 from saltree.training.examples import split
 
 
 def on_the_patch_grid(first, image, shape_columns):
     """Score a square region for each patch, and enlarge those scores bilinearly."""
-    grid = patch_features([image], DEFAULT_BACKBONE, "cpu")[0]
+    grid = DINOv2(device="cpu")(image)
     rows, columns = (np.arange(size) * len(grid) // size for size in image.shape[:2])
     squares = saltree.bpt(
         image, None, start=np.add.outer(rows * len(grid), columns), adjacency="leaves"

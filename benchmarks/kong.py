@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 import saltree
 from saltree.cues import Normalized, Products
-from saltree.models import KONG_CUES, Learned, NodeModel, features
-from saltree.models.kong import REINFORCEMENT
-from saltree.training.train import fit
+from saltree.models import KONG_CUES, Learned, get_model
+from saltree.models.logistic import features
+from saltree.training.fitting import fit
 from saltree.viz import plot_pr_curves, save_figure
 
 # The products come in order of size, so each scheme is the first so many columns.
@@ -27,7 +27,7 @@ def fit_schemes(table, schemes):
         cue = Learned(
             Products("cues", order), fit(LogisticRegression(solver="newton-cholesky"), part)
         )
-        models[f"{count} features"] = NodeModel(cue, "pyramid", reinforcement=REINFORCEMENT)
+        models[f"{count} features"] = get_model("logistic").replace(cue=cue)
     return models
 
 

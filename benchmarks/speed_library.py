@@ -13,7 +13,7 @@ from scipy.sparse.linalg import spsolve
 
 import saltree
 from saltree import cues
-from saltree.cues.dino.backbone import DEFAULT_BACKBONE
+from saltree.backbones.dinov2 import PUBLISHED
 from saltree.cues.distances import DISTANCES
 
 LARGE_LEAVES = 2000
@@ -38,7 +38,7 @@ def dino(inputs):
         from transformers import AutoModel
 
         torch.set_num_threads(1)
-        network = AutoModel.from_pretrained(DEFAULT_BACKBONE).eval()
+        network = AutoModel.from_pretrained(PUBLISHED).eval()
         pixels, peer = torch.randn(1, 3, 308, 308), "its backbone in PyTorch"
         one_pass = torch.inference_mode()(lambda _: network(pixels))
         cases = {peer: (one_pass, None), "dino": (cases["dino"][0], peer)}

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 import saltree
 from saltree.graph.derive import geometric_counts
-from saltree.models.fusion import FUSIONS
 from saltree.viz import plot_pr_curves, save_figure
 
+FUSIONS = ("mean", "max", "bp", "lbp")
 TREES = {"BPT": saltree.bpt, "UCM": saltree.ucm}
 DISTANCES = {"mean color": "mean", "histogram": "sliced"}
 PRIORS = {"no prior": False, "prior": True}

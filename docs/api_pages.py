@@ -15,6 +15,8 @@ from sphinx.util.nodes import make_refnode
 
 PARTS = [
     "cues",
+    "builders",
+    "backbones",
     "models",
     "inference",
     "io",

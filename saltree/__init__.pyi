@@ -1,5 +1,19 @@
-from . import analysis, batch, cues, errors, image, inference, io, metrics, models, training, viz
-from .analysis import explain, top_objects, upper_bound
+from . import (
+    analysis,
+    backbones,
+    batch,
+    builders,
+    cues,
+    errors,
+    image,
+    inference,
+    io,
+    metrics,
+    models,
+    training,
+    viz,
+)
+from .analysis import correct, explain, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
@@ -9,8 +23,8 @@ from .graph.linking import link_nearest
 from .image import cutout, demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
-from .models import correct, fuse, load_model, render, saliency, save_model
-from .training import node_table, train
+from .models import fuse, load_model, render, saliency, save_model
+from .training import node_table, train, train_head
 from .viz import inspect
 
 __all__ = [
@@ -20,8 +34,10 @@ __all__ = [
     "Regions",
     "analysis",
     "array_cue",
+    "backbones",
     "batch",
     "bpt",
+    "builders",
     "check_cue",
     "compare",
     "correct",
@@ -62,6 +78,7 @@ __all__ = [
     "split",
     "top_objects",
     "train",
+    "train_head",
     "training",
     "ucm",
     "upper_bound",

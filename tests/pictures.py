@@ -27,15 +27,15 @@ def trees(draw, reduced=True, adjacency=("all",)):
     shape = draw(st.integers(1, 14)), draw(st.integers(1, 14))
     seed = draw(st.integers(0, 2**16))
     labels = np.random.default_rng(seed).integers(-3, 9, shape) * 5
-    start = draw(st.sampled_from(["superpixels", "pixels", "flat_zones", None])) or labels
+    start = draw(st.sampled_from(["superpixels", "pixels", "flat_zones", None]))
     return saltree.bpt(
         noise(shape, seed, draw(st.sampled_from([256, 2, 1]))),
         draw(st.integers(1, 14)),
-        start=start,
-        n_superpixels=20,
+        start=start or labels,
+        n_superpixels=20 if start == "superpixels" else None,
         cost=draw(st.sampled_from(["ward_boundary", "ward", "area", "min_area"])),
         adjacency=draw(st.sampled_from(adjacency)),
-        working_size=draw(st.sampled_from([None, None, 7])) if reduced else None,
+        working_size=draw(st.sampled_from([None, None, 7])) if reduced and start else None,
     )
 
 
@@ -45,9 +45,7 @@ def pyramids(draw):
     return saltree.pyramid(
         noise(shape, draw(st.integers(0, 2**16)), draw(st.sampled_from([256, 2, 1]))),
         draw(st.integers(1, 3)),
-        segmenter=draw(st.sampled_from(["felzenszwalb", "slic"])),
-        k=20,
-        n_superpixels=(12, 5),
+        **draw(st.sampled_from([{"k": 20}, {"segmenter": "slic", "n_superpixels": (12, 5)}])),
         working_size=draw(st.sampled_from([None, 12])),
     )
 

@@ -1,5 +1,6 @@
-"""Explanations of scores, and objects as nodes."""
+"""Explanations of scores, objects as nodes, and corrections by strokes."""
 
+from saltree.analysis.correction import correct
 from saltree.analysis.explain import Explanation, Term, explain
 from saltree.analysis.objects import SalientObject, UpperBound, top_objects, upper_bound
 
@@ -8,6 +9,7 @@ __all__ = [
     "SalientObject",
     "Term",
     "UpperBound",
+    "correct",
     "explain",
     "top_objects",
     "upper_bound",

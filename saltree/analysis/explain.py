@@ -7,23 +7,45 @@ from typing import Any
 
 import numpy as np
 
-from saltree._internal.sparse import factorize
 from saltree._internal.tables import to_text
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Floats
+from saltree.cues.base import scalar
+from saltree.cues.scoring import factor_names
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.guided import enlarge_along_edges
 from saltree.graph.painting import read_guide
-from saltree.graph.schema import FUSION, PYRAMID, TREE
+from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
-from saltree.models.fusion import SALIENCY, fusion_energy, read_saliency
+from saltree.models.derivation import Derivation
+from saltree.models.scoring import read_saliency
 
 _SLIGHT = 5e-4
 
 
 @dataclass(frozen=True)
 class Term:
-    """One region's part in a saliency: its score, the factors of that score, and its weight."""
+    """One region's part in a saliency.
+
+    Parameters
+    ----------
+    node : int
+        The region.
+    score : float
+        What the model's cue gave it.
+    weight : float
+        How much that score counts, with any scaling of the map.
+    factors : dict
+        The value of each cue that the score was made from.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.models.soh(saltree.bpt(saltree.demo_photo()))
+    >>> term = saltree.explain(h, 0).terms[0]
+    >>> term.node, term.contribution == term.weight * term.score
+    (0, True)
+    """
 
     node: int
     score: float
@@ -40,8 +62,10 @@ class Term:
 class Explanation:
     """A saliency as a sum: ``value = sum(term.contribution) + elsewhere + offset``.
 
-    Attributes
+    Parameters
     ----------
+    value : float
+        The saliency of the node or pixel.
     scores : str
         The node attribute that the model fused.
     terms : list of Term
@@ -50,6 +74,13 @@ class Explanation:
         The contributions of all other regions, which only inference has.
     offset : float
         The shift that takes the darkest pixel of the map to 0, and any correction by strokes.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> why = saltree.explain(saltree.models.soh(saltree.bpt(saltree.demo_photo())), 0)
+    >>> abs(sum(term.contribution for term in why.terms) + why.offset - why.value) < 1e-9
+    True
     """
 
     value: float
@@ -94,10 +125,18 @@ def explain(
     ----------
     h : Hierarchy
         A graph that a model has scored, as from ``saliency(..., return_graph=True)``.
-    pixel : (row, column)
+    node : int, optional
+        The node to explain.
+    pixel : (row, column), optional
+        Or else a pixel of the input.
     guide : image, optional
         The picture that guided the map. It matters only along the edges of regions, in a picture
         larger than the working size.
+
+    Returns
+    -------
+    Explanation
+        Printing it gives a table.
 
     Raises
     ------
@@ -141,26 +180,19 @@ def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None
 
 
 class Explainer:
-    """Retraces the steps that `saltree.fuse` and later steps record in ``h.graph["fusion"]``."""
+    """Retraces a graph's derivation, with the weights that its fusion gives."""
 
     def __init__(self, regions: Regions) -> None:
         read_saliency(regions)
         self.regions = regions
-        record = regions.graph.graph.get(
-            FUSION, {"scores": SALIENCY, "method": "none", "steps": []}
-        )
-        self.name, self.method = record["scores"], record["method"]
-        self.strengths = record.get("strengths", {})
-        self.scores = regions[self.name]
+        derivation = Derivation.read(regions.graph)
+        self.name, self.scores = derivation.scores, scalar(derivation.scores, regions)
+        self._weights = derivation.fusion.weights(regions, self.scores)
         # saliency = gain * fused + offset
         self.gain, self.offset = np.ones(len(regions)), np.zeros(len(regions))
-        for step in record["steps"]:
-            if "plus" in step:
-                self.offset = self.offset + regions[step["plus"]]
-                continue
-            factor = regions[step["times"]] if step["times"] else 1.0
-            self.gain = self.gain * factor * step["scale"]
-            self.offset = (self.offset * factor - step["low"]) * step["scale"]
+        for step in derivation.steps:
+            gain = step.gain(regions)
+            self.gain, self.offset = self.gain * gain, self.offset * gain + step.offset(regions)
 
     def path(self, row: int) -> list[int]:
         rows = [row]
@@ -173,31 +205,12 @@ class Explainer:
         parents: list[int] = self.regions.parent.tolist()
         return parents
 
-    @cached_property
-    def _inference(self) -> tuple[Any, Floats]:
-        energy = fusion_energy(self.regions, self.scores, self.method, self.strengths)
-        return factorize(energy.precision()), energy.confidence
-
-    def weights(self, row: int) -> tuple[Ints, Floats]:
-        """Return the rows whose scores make up the saliency of `row`, and their weights."""
-        if self.method in ("bp", "lbp"):
-            solve, confidence = self._inference
-            rows = np.arange(len(self.scores))
-            return rows, self.gain[row] * solve((rows == row).astype(np.float64)) * confidence
-        rows = np.array([row])
-        if self.method != "none" and self.regions.structure != PYRAMID:
-            path = self.path(row)
-            rows = np.array(path if self.regions.structure == TREE else path[:-1] or path)
-        if self.method == "max":
-            rows = rows[[self.scores[rows].argmax()]]
-        return rows, np.full(len(rows), self.gain[row] / len(rows))
-
     def split(self, rows: list[int], shown: list[int]) -> tuple[Floats, float, float]:
         """Split the mean saliency of `rows`: the weights of `shown`, the rest, the offset."""
         weights = np.zeros(len(self.scores))
         for row in rows:
-            sources, own = self.weights(row)
-            weights[sources] += own / len(rows)
+            sources, own = self._weights(row)
+            weights[sources] += self.gain[row] * own / len(rows)
         kept, weights[shown] = weights[shown], 0
         elsewhere, offset = float((weights * self.scores).sum()), float(self.offset[rows].mean())
         total = kept @ self.scores[shown] + elsewhere + offset
@@ -216,6 +229,5 @@ class Explainer:
         )
 
     def factors(self, row: int) -> dict[str, Any]:
-        prefix = f"{self.name}."
-        attributes = self.regions.data[row].items()
-        return {k.removeprefix(prefix): v for k, v in attributes if str(k).startswith(prefix)}
+        data, names = self.regions.data[row], factor_names(self.regions.graph, self.name)
+        return {name.removeprefix(f"{self.name}."): data[name] for name in names if name in data}

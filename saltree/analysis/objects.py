@@ -7,12 +7,12 @@ import numpy as np
 from saltree._internal.options import check_count, check_share
 from saltree._internal.types import Bools
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import working_map
+from saltree.graph.painting import map_painting, working_map
 from saltree.graph.truth import true_shares
 from saltree.image.masks import Mask, MaskLike, MaskValues
 from saltree.metrics import binarize
 from saltree.metrics.confusion import ratio
-from saltree.models.fusion import map_painting, read_saliency
+from saltree.models.scoring import read_saliency
 
 
 @dataclass(frozen=True, eq=False)

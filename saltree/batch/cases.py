@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.files import PathLike, cause
+from saltree._internal.files import cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, read_gray, to_bytes
 from saltree.image.mask_kinds import Kind, haze
 from saltree.image.mask_planes import mask_plane
 from saltree.image.masks import MaskReader, MaskValues, sample
-from saltree.io.pairing import find_inputs, find_pictures, partners
+from saltree.io.pairing import Found, partners
 from saltree.io.sources import read_source
 
-#: Each method's function from image to map, or its folder of maps.
-Makers = Mapping[str, Callable[[Any], ImageLike] | Path]
+#: Each method's function from image to map, or its maps in files.
+Makers = Mapping[str, Callable[[Any], ImageLike] | Found]
 
 _PAIRS_COMPARED = 12
 _MOST_HAZE = 0.005
@@ -40,7 +40,7 @@ class Case:
     def maps(self, makers: Makers) -> Iterator[ImageLike]:
         source = read_source(self.image) if self.image and len(self.files) < len(makers) else None
         for name, make in makers.items():
-            yield self.files[name] if isinstance(make, Path) else _computed(name, make, source)
+            yield self.files[name] if isinstance(make, Found) else _computed(name, make, source)
 
 
 def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> ImageLike:
@@ -57,8 +57,8 @@ def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> Image
 
 
 def find_cases(
-    images: PathLike | None,
-    masks: PathLike,
+    pictures: Found | None,
+    truths: Found,
     makers: Makers,
     *,
     partial: bool,
@@ -66,8 +66,7 @@ def find_cases(
     ignore_values: MaskValues = None,
 ) -> list[Case]:
     """Pair the files. With `partial`, only for the masks that the first method covers."""
-    truths, pictures = find_pictures(masks), find_inputs(images) if images else None
-    folders = {name: find_pictures(each) for name, each in makers.items() if isinstance(each, Path)}
+    folders = {name: each for name, each in makers.items() if isinstance(each, Found)}
     wanted = truths.names
     if pictures is None and len(folders) < len(makers):
         raise OptionError("models and functions need the pictures: pass images=")

@@ -2,38 +2,32 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from saltree._internal.files import PathLike
 from saltree._internal.types import Floats
-from saltree.batch.cases import Case, Makers, find_cases, printable
-from saltree.cues import Cue
+from saltree.batch.cases import Case, Makers, find_cases
+from saltree.batch.methods import Method, makers_of
 from saltree.errors import OptionError
-from saltree.image import ImageLike
 from saltree.image.masks import MaskValues
+from saltree.io.pairing import Files, Found, find_inputs, find_pictures, partners
 from saltree.io.sources import is_graph_file
 from saltree.metrics import Comparison, mean_shift_segments
 from saltree.metrics.evaluation import as_row
 from saltree.metrics.map_input import read_pair
 from saltree.metrics.map_scores import score_pair
 from saltree.metrics.mean_shift import score_segments
-from saltree.models import NodeModel, Pipeline
-from saltree.models.registry import MODELS, is_model_file
-from saltree.models.spec import own_name
 from saltree.parallel import Scheduler, Workers
-
-#: A model, a folder of maps, or a function from image to map.
-Method = PathLike | NodeModel | Cue | Callable[[Any], ImageLike]
 
 
 def compare(
-    images: PathLike | None,
-    masks: PathLike,
-    methods: Mapping[str, Method] | Iterable[Method] | Method,
+    images: Files | None,
+    masks: Files,
+    methods: Mapping[Any, Method] | Iterable[Method] | Method,
     *,
     report: PathLike | None = None,
     rescale: bool = True,
@@ -51,15 +45,16 @@ def compare(
 
     Parameters
     ----------
-    images : path or None
-        A folder of pictures or saved graphs. It can be None if every method is a folder of maps.
-    masks : path
+    images : path, list of paths, or None
+        A folder or list of pictures or saved graphs. None will do if all methods are maps in files.
+    masks : path, or list of paths
         The true masks. Files pair by their path without suffix, and without any prefix or suffix
-        that all names of one folder have.
+        that all names of one folder have. A list beside a folder chooses the images to score.
     methods : dict by name, or list
-        Each is a model (its name, its file, a trained one or a cue), a folder of maps, or any
-        function from an RGB array to a map. Given saved graphs, a function gets the `Hierarchy`.
-        Maps that are computed are scored as if saved in 8 bits.
+        Each is a model (a `Model`, its name, its file or a cue); a dict of the options of
+        `saltree.saliency`, so that a ``ParameterGrid`` is a list of methods; a folder or list of
+        maps; or any function from an RGB array to a map. Given saved graphs, a function gets the
+        `Hierarchy`. Maps that are computed are scored as if saved in 8 bits.
     report : path, optional
         A folder for the tables, each image's scores, the plots and the sheets of worst cases.
     rescale : bool
@@ -72,24 +67,37 @@ def compare(
         Also score by the pictures' mean-shift segments, as Kong et al. do.
     object_values, ignore_values : int or iterable of int, optional
         The masks' values for the object, and for pixels that count in no score.
-    jobs, scheduler, progress
+    jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
     **options
         Those of `saltree.saliency`, for the methods that are models.
+
+    Returns
+    -------
+    Comparison
+        Printing it gives the scores, and each method's difference from the first.
 
     Raises
     ------
     DatasetError
         If a file lacks its partner, or any image cannot be scored.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> from sklearn.model_selection import ParameterGrid
+    >>> photo, grid = saltree.demo_photo()[::4, ::4], ParameterGrid({"levels": [3, 6]})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/images/a.png", photo)
+    ...     saltree.write_png(f"{folder}/masks/a.png", photo[..., 2] > 128)
+    ...     saltree.compare(f"{folder}/images", f"{folder}/masks", grid, model="hp").methods
+    ['levels=3', 'levels=6']
     """
     workers = Workers(jobs, scheduler, progress)
-    named = _named(methods)
-    if "model" in options or (options and not any(map(_is_model, named.values()))):
-        raise OptionError(f"{', '.join(options)}: these options are for models among the methods")
-    makers = {name: _maker(method, options) for name, method in named.items()}
+    makers = makers_of(methods, options)
+    pictures, truths = None if images is None else find_inputs(images), find_pictures(masks)
     cases = find_cases(
-        images,
-        masks,
+        *_listed_only(pictures, truths, images, masks),
         makers,
         partial=partial,
         object_values=object_values,
@@ -104,13 +112,28 @@ def compare(
 
     from saltree.batch.report import prepare_report, write_report  # slow to import
 
-    folders = [each for each in (masks, images, *makers.values()) if each and not callable(each)]
-    prepare_report(Path(report), folders)
+    inputs = (truths, pictures, *makers.values())
+    prepare_report(Path(report), [each.root for each in inputs if isinstance(each, Found)])
     comparison = score_cases(
         makers, cases, workers, rescale=rescale, resize=resize, segments=segments
     )
     write_report(Path(report), comparison, makers, cases, Workers(jobs, scheduler))
     return comparison
+
+
+def _listed_only(
+    pictures: Found | None, truths: Found, images: Files | None, masks: Files
+) -> tuple[Found | None, Found]:
+    """A list of files, beside a folder, chooses the images to score."""
+    if pictures is None or isinstance(images, str | os.PathLike) == isinstance(
+        masks, str | os.PathLike
+    ):
+        return pictures, truths
+    if isinstance(masks, str | os.PathLike):
+        kept = partners(pictures.names, truths, "mask").values()
+        return pictures, truths._replace(names={path: truths.names[path] for path in kept})
+    kept = partners(truths.names, pictures, "image").values()
+    return pictures._replace(names={path: pictures.names[path] for path in kept}), truths
 
 
 def score_cases(
@@ -137,37 +160,3 @@ def _score(makers: Makers, rescale: bool, resize: bool, segments: bool, case: Ca
         row = as_row(score_pair(*pair))
         rows.append(row if labels is None else np.append(row, score_segments(*pair, labels)))
     return np.array(rows)
-
-
-def _named(methods: Any) -> dict[str, Method]:
-    if isinstance(methods, str | os.PathLike) or not isinstance(methods, Iterable):
-        methods = [methods]
-    named: dict[str, Method] = {}
-    for key in methods:
-        name = key if isinstance(key, str | os.PathLike) else own_name(key)
-        name = str(key if isinstance(methods, Mapping) else name)
-        name = printable(name)
-        while name in named:
-            name += "'"
-        named[name] = methods[key] if isinstance(methods, Mapping) else key
-    if not named:
-        raise OptionError("there is no method to score")
-    return named
-
-
-def _is_model(method: Method) -> bool:
-    if isinstance(method, str | os.PathLike):
-        return method in MODELS or is_model_file(os.fspath(method))
-    return isinstance(method, NodeModel | Cue)
-
-
-def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike] | Path:
-    if _is_model(method):
-        return Pipeline.of(method, **options).map
-    if callable(method):
-        return cast(Callable[[Any], ImageLike], method)
-    if not isinstance(method, str | os.PathLike):
-        raise OptionError(f"a method is a model, a folder or a function; got {method!r:.60}")
-    if isinstance(method, str) and not Path(method).exists():
-        raise OptionError(f"{method} is neither a folder nor a model ({', '.join(MODELS)})")
-    return Path(method)

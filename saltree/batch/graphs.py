@@ -10,15 +10,17 @@ from saltree._internal.files import PathLike, cause
 from saltree._internal.replacing import check_not_inputs
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
+from saltree.batch.stamping import recipe_of
 from saltree.cues import score
 from saltree.cues.base import CueLike
-from saltree.errors import CueError, SaltreeError
+from saltree.errors import CueError, OptionError, SaltreeError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.truth import OBJECT_SHARE, object_share
+from saltree.graph.truth import write_truth
+from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.export import encode_export, export_roles
+from saltree.io.pairing import mask_reader
 from saltree.io.stamps import InHiddenFolder
-from saltree.metrics import read_mask
-from saltree.models import Pipeline
+from saltree.models.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,21 @@ class GraphMaker:
 
     pipeline: Pipeline
     cues: dict[str, CueLike]
+    reader: MaskReader
 
     @classmethod
-    def of(cls, cues: Mapping[str, CueLike] | None, options: Mapping[str, Any]) -> Self:
-        return cls(Pipeline.for_files(options), dict(cues or {}))
+    def of(
+        cls,
+        cues: Mapping[str, CueLike] | None,
+        options: Mapping[str, Any],
+        masks: PathLike | None = None,
+        object_values: MaskValues = None,
+        ignore_values: MaskValues = None,
+    ) -> Self:
+        if masks is None and (object_values is not None or ignore_values is not None):
+            raise OptionError("object_values= and ignore_values= need masks=")
+        reader = MaskReader() if masks is None else mask_reader(masks, object_values, ignore_values)
+        return cls(Pipeline.for_files(options), dict(cues or {}), reader)
 
     def __call__(self, source: Path, mask: Path | None = None) -> Hierarchy:
         h = self.pipeline.open(source)
@@ -44,8 +57,7 @@ class GraphMaker:
             except Exception as error:  # the user's code can raise anything
                 raise CueError(f"cue {name}: {cause(error)}") from error
         if mask is not None:
-            regions = Regions(h)
-            regions.write(OBJECT_SHARE, object_share(regions, read_mask(mask)))
+            write_truth(Regions(h), self.reader(mask))
         return h
 
 
@@ -55,6 +67,8 @@ def plan_graphs(
     *,
     format: str = "saltree",
     masks: PathLike | None = None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
     cues: Mapping[str, CueLike] | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -63,9 +77,16 @@ def plan_graphs(
 
     Parameters
     ----------
+    inputs : path, or several
+        Files and folders.
+    output : path
+        The folder for the graphs.
     format : {"saltree", "graphml", "gexf", "json", "dot", "csv", "npz"}
+        As in `saltree.export`.
     masks : path, optional
         A folder of true masks. Each node's share of its mask becomes ``object_share``.
+    object_values, ignore_values : int or iterable of int, optional
+        The masks' values for the object, and for pixels that count nowhere.
     cues : dict, optional
         Further cues, by the name of the attribute that each writes.
     overwrite : bool
@@ -73,12 +94,29 @@ def plan_graphs(
     **options
         Those of `saltree.saliency`. ``model="none"`` builds without scoring. A saved graph is
         scored only if there are options.
+
+    Returns
+    -------
+    Plan
+        Nothing is written until you run it.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
+    ...     plan = saltree.batch.plan_graphs(folder, f"{folder}/graphs", format="gexf")
+    ...     plan.run()[0].outputs["graph"].name
+    'cup.gexf'
     """
     suffix = f".{format.lstrip('.')}"
     names = export_roles(f"a{suffix}")
     outputs = {role: (Path(output), path.name.removeprefix("a")) for role, path in names.items()}
-    make = partial(_make, GraphMaker.of(cues, options), suffix)
-    plan = Plan(inputs, outputs, make, InHiddenFolder(), Partners.of(masks, "mask"), overwrite)
+    maker = GraphMaker.of(cues, options, masks, object_values, ignore_values)
+    pipeline = maker.pipeline
+    recipe = recipe_of(pipeline.model, pipeline.keeps_scores, maker.cues, repr(maker.reader))
+    make, partners = partial(_make, maker, suffix), Partners.of(masks, "mask")
+    plan = Plan(inputs, outputs, make, recipe, InHiddenFolder(), partners, overwrite)
     check_not_inputs(plan.outputs, [options.get("model")])
     return plan
 

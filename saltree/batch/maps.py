@@ -10,6 +10,7 @@ import numpy as np
 from saltree._internal.files import PathLike
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
+from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError
 from saltree.image import cutout, read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
@@ -17,8 +18,7 @@ from saltree.image.write import encode_png
 from saltree.io.sources import is_graph_file
 from saltree.io.stamps import InPng
 from saltree.metrics import binarize
-from saltree.models import Pipeline
-from saltree.models.registry import unscored
+from saltree.models.pipeline import Pipeline
 
 
 def plan_maps(
@@ -40,6 +40,8 @@ def plan_maps(
     ----------
     inputs : path, or several
         Files and folders.
+    output : path, optional
+        The folder for the maps.
     write_masks, write_cutouts : path, optional
         Folders for binary masks and RGBA cut-outs, named like the maps. With one of them, `output`
         can be left out.
@@ -50,10 +52,24 @@ def plan_maps(
     **options
         Those of `saltree.saliency`. Without any, a graph that is already scored is just painted.
 
+    Returns
+    -------
+    Plan
+        Nothing is written until you run it.
+
     Raises
     ------
     DatasetError
         If there is no input, or if a result would replace an input or lose any other file.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
+    ...     plan = saltree.batch.plan_maps(folder, f"{folder}/maps", model="hp", levels=3)
+    ...     plan.run()[0].outputs["map"].name
+    'cup.png'
     """
     folders = {"map": output, "mask": write_masks, "cutout": write_cutouts}
     outputs = {role: (Path(each), ".png") for role, each in folders.items() if each is not None}
@@ -63,14 +79,15 @@ def plan_maps(
         raise OptionError(f"{output} names a picture, and the output is a folder")
     pipeline = Pipeline.for_files(options)
     partners = Partners.of(images, "image")
-    plan = Plan(inputs, outputs, partial(_make, pipeline), InPng(), partners, overwrite)
+    recipe = recipe_of(pipeline.model, pipeline.keeps_scores)
+    plan = Plan(inputs, outputs, partial(_make, pipeline), recipe, InPng(), partners, overwrite)
     for source in plan.sources:
         if is_graph_file(source):
             if write_cutouts is not None and images is None:
                 raise OptionError(f"a cut-out from {source} needs its picture: pass images=")
         elif images is not None:
             raise OptionError(f"images= is for saved graphs, and {source} is a picture")
-        elif pipeline.score.func is unscored:
+        elif not pipeline.scores:
             raise OptionError('the model "none" paints saved graphs, and gives a picture no map')
     return plan
 

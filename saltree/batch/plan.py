@@ -10,9 +10,9 @@ from typing import Any
 
 from saltree._internal.files import remove_partial_files
 from saltree._internal.options import check_flag
-from saltree.batch.fingerprint import fingerprint
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
-from saltree.errors import DatasetError
+from saltree.batch.stamping import Recipe
+from saltree.errors import DatasetError, OptionError
 from saltree.io.stamps import Origin, Stamps, check_replaceable, file_digest, is_up_to_date
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
@@ -66,6 +66,8 @@ class Plan:
         For each role, its folder and the ending of its files.
     make : callable
         Gives the role and the bytes of each result of one input.
+    recipe : object
+        A digest of the options, and whether they hold code of the user's own.
     stamps : object
         Reads and writes the results' stamps.
     partners : object or None
@@ -93,6 +95,7 @@ class Plan:
         inputs: Inputs,
         outputs: Mapping[str, tuple[Path, str]],
         make: Make,
+        recipe: Recipe,
         stamps: Stamps,
         partners: Partners | None,
         overwrite: bool = False,
@@ -100,7 +103,7 @@ class Plan:
         check_flag("overwrite", overwrite)
         self._tasks, self._others = name_tasks(inputs, outputs, stamps, partners, overwrite)
         self._folders = [folder for folder, _ in outputs.values()]
-        self._make, self._stamps, self._overwrite = make, stamps, overwrite
+        self._make, self._recipe, self._stamps, self._overwrite = make, recipe, stamps, overwrite
 
     @property
     def sources(self) -> list[Path]:
@@ -128,6 +131,7 @@ class Plan:
         self,
         *,
         redo: bool = False,
+        keep: bool = False,
         jobs: int | None = None,
         scheduler: Scheduler = None,
         progress: bool = True,
@@ -138,6 +142,9 @@ class Plan:
         ----------
         redo : bool
             Also make the results that are up to date.
+        keep : bool
+            Trust that your own code, and all that it reads, is unchanged. By default its results
+            are made anew, since no stamp can tell.
         jobs : int, optional
             The number of processes. By default all cores, if there is enough to do.
         scheduler : str or distributed.Client, optional
@@ -158,11 +165,15 @@ class Plan:
             If the output folder cannot be made, or its disk is full.
         """
         check_flag("redo", redo)
+        check_flag("keep", keep)
+        if redo and keep:
+            raise OptionError("give redo=True or keep=True, not both")
+        redo = redo or (self._recipe.has_own_code and not keep)
         workers = Workers(jobs, scheduler, progress)
         for folder in self._folders:
             folder.mkdir(parents=True, exist_ok=True)  # fail once, not for every input
         work = partial(
-            _carry_out, self._make, fingerprint(self._make), self._stamps, self._overwrite, redo
+            _carry_out, self._make, self._recipe.digest, self._stamps, self._overwrite, redo
         )
         outcomes = workers.map(work, self._tasks, weight=self._weight())
         try:

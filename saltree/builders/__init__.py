@@ -1,13 +1,9 @@
-"""From an image to a hierarchy."""
+"""From a picture to a hierarchy."""
 
-from collections.abc import Callable
-
-from saltree.builders.bpt import bpt
+from saltree.builders.base import Builder
+from saltree.builders.bpt import BPT, bpt
 from saltree.builders.contours import gpb
-from saltree.builders.pyramid import pyramid
-from saltree.builders.ucm import ucm
-from saltree.graph import Hierarchy
+from saltree.builders.pyramid import Pyramid, pyramid
+from saltree.builders.ucm import UCM, ucm
 
-BUILDERS: dict[str, Callable[..., Hierarchy]] = {"bpt": bpt, "ucm": ucm, "pyramid": pyramid}
-
-__all__ = ["BUILDERS", "bpt", "gpb", "pyramid", "ucm"]
+__all__ = ["BPT", "UCM", "Builder", "Pyramid", "bpt", "gpb", "pyramid", "ucm"]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.options import check_choice
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
@@ -43,7 +42,6 @@ def merge_by_color(partition: Partition, cost: str | MergeCost) -> tuple[Ints, F
     if callable(cost):
         _merge_with_function(merger, cost)
     else:
-        check_choice("cost", cost, COLOR_COSTS)
         _merge_with_builtin(merger, COLOR_COSTS.index(cost))
     return merger.children, merger.altitudes
 

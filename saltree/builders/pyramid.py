@@ -1,12 +1,15 @@
 """An image pyramid whose layers are segmented on their own (Kong et al. 2015, section 2.1)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from saltree._internal.options import check_choice, check_count, check_number
+from saltree._internal.parts import plain_option, set_field
+from saltree._internal.types import Bytes, Ints
+from saltree.builders.base import Builder
 from saltree.builders.felzenszwalb import felzenszwalb
-from saltree.builders.record import recorded
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
@@ -14,20 +17,82 @@ from saltree.graph.layers import assemble_pyramid
 from saltree.graph.raster import Picture
 from saltree.image import Grid, ImageLike, rgb_to_lab
 
-SEGMENTERS = ("felzenszwalb", "slic")
+#: Each segmenter, and the option that sets the size of its regions.
+SEGMENTERS = {"felzenszwalb": "k", "slic": "n_superpixels"}
 MAX_LAYERS = 32
 
 
-@recorded
+@dataclass(frozen=True)
+class Pyramid(Builder):
+    """The builder of `saltree.pyramid`, as a part of a model.
+
+    Parameters
+    ----------
+    n_layers, segmenter, step, k, n_superpixels, working_size : optional
+        As in `saltree.pyramid`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.builders.Pyramid(segmenter="slic")(saltree.demo_photo()).structure
+    'pyramid'
+    """
+
+    name = "pyramid"
+
+    n_layers: int = 3
+    segmenter: str = "felzenszwalb"
+    step: float = 0.5
+    k: float | Sequence[float] = (150.0, 120.0, 100.0)
+    n_superpixels: int | Sequence[int] = (400, 200, 100)
+    working_size: int | None = 250
+
+    def __post_init__(self) -> None:
+        check_count("n_layers", self.n_layers)
+        check_choice("segmenter", self.segmenter, SEGMENTERS)
+        check_number("step", self.step)
+        if self.step > 1 or self.n_layers > MAX_LAYERS:
+            raise OptionError(f"step is at most 1, and n_layers at most {MAX_LAYERS}")
+        if self.working_size is not None:
+            check_count("working_size", self.working_size)
+        for segmenter, name in SEGMENTERS.items():
+            set_field(self, name, plain_option(getattr(self, name)))
+            if segmenter != self.segmenter and getattr(self, name) != getattr(Pyramid, name):
+                raise OptionError(f'{name}= goes with segmenter="{segmenter}" only')
+        for layer in range(self.n_layers):
+            check_number("k", _for_layer(self.k, layer))
+            check_count("n_superpixels", _for_layer(self.n_superpixels, layer))
+
+    def build(self, image: ImageLike) -> Hierarchy:
+        picture = Picture.read(image, self.working_size)
+        shape, layers = picture.grid.working_shape, []
+        for layer in range(self.n_layers):
+            height, width = (max(1, round(side * self.step**layer)) for side in shape)
+            grid = Grid(shape, (height, width))
+            layers.append(grid.enlarge(self._segment(grid.shrink(picture.rgb), layer)))
+        return assemble_pyramid(picture, layers)
+
+    def _segment(self, rgb: Bytes, layer: int) -> Ints:
+        if self.segmenter == "slic":
+            return slic(rgb_to_lab(rgb), int(_for_layer(self.n_superpixels, layer)))
+        return felzenszwalb(rgb, _for_layer(self.k, layer))
+
+
+def _for_layer(values: float | Sequence[float], layer: int) -> float:
+    listed = np.atleast_1d(values).tolist() or [None]
+    chosen: float = listed[min(layer, len(listed) - 1)]
+    return chosen
+
+
 def pyramid(
     image: ImageLike,
-    n_layers: int = 3,
+    n_layers: int = Pyramid.n_layers,
     *,
-    segmenter: str = "felzenszwalb",
-    step: float = 0.5,
-    k: float | Sequence[float] = (150.0, 120.0, 100.0),
-    n_superpixels: int | Sequence[int] = (400, 200, 100),
-    working_size: int | None = 250,
+    segmenter: str = Pyramid.segmenter,
+    step: float = Pyramid.step,
+    k: float | Sequence[float] = Pyramid.k,
+    n_superpixels: int | Sequence[int] = Pyramid.n_superpixels,
+    working_size: int | None = Pyramid.working_size,
 ) -> Hierarchy:
     """Segment ever smaller copies of an image, and join them in one graph.
 
@@ -37,8 +102,11 @@ def pyramid(
     Parameters
     ----------
     image : path, PIL image or array
+        The picture.
     n_layers : int
+        The number of layers.
     segmenter : {"felzenszwalb", "slic"}
+        What divides each layer into regions.
     step : float
         Each layer's width and height, as a share of those of the layer before.
     k, n_superpixels : number or sequence
@@ -47,6 +115,17 @@ def pyramid(
     working_size : int or None
         The first layer has at most this number squared of pixels. None keeps the full size.
 
+    Returns
+    -------
+    Hierarchy
+        A pyramid under an added root. Each node has the ``level`` of its layer, the finest 0.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.1. P. Felzenszwalb and D. Huttenlocher, "Efficient
+    graph-based image segmentation", 2004.
+
     Examples
     --------
     >>> import saltree
@@ -54,31 +133,4 @@ def pyramid(
     >>> h.nodes[h.root]["level"]
     3
     """
-    check_count("n_layers", n_layers)
-    check_choice("segmenter", segmenter, SEGMENTERS)
-    check_number("step", step)
-    if step > 1 or n_layers > MAX_LAYERS:
-        raise OptionError(f"step is at most 1, and n_layers at most {MAX_LAYERS}")
-    picture = Picture.read(image, working_size)
-    height, width = shape = picture.grid.working_shape
-    layers = []
-    for layer in range(n_layers):
-        grid = Grid(
-            shape, (max(1, round(height * step**layer)), max(1, round(width * step**layer)))
-        )
-        rgb = grid.shrink(picture.rgb)
-        if segmenter == "slic":
-            count = _for_layer(n_superpixels, layer)
-            check_count("n_superpixels", count)
-            labels = slic(rgb_to_lab(rgb), int(count))
-        else:
-            check_number("k", _for_layer(k, layer))
-            labels = felzenszwalb(rgb, _for_layer(k, layer))
-        layers.append(grid.enlarge(labels))
-    return assemble_pyramid(picture, layers)
-
-
-def _for_layer(values: float | Sequence[float], layer: int) -> float:
-    listed = np.atleast_1d(values).tolist() or [None]
-    chosen: float = listed[min(layer, len(listed) - 1)]
-    return chosen
+    return Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size)(image)

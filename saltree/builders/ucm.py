@@ -1,34 +1,76 @@
 """The ultrametric contour map (Arbelaez, Maire, Fowlkes and Malik 2011, section 4)."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from saltree._internal.types import Floats, Ints
+from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.contours.detector import oriented_contours
 from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.builders.merging import merge_by_contour
-from saltree.builders.record import recorded
 from saltree.errors import ImageError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import assemble_tree, check_tree_options
+from saltree.graph.assemble import assemble_tree
 from saltree.graph.partition import Partition
 from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
-from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike, read_gray
+from saltree.image import ImageLike, read_gray
+from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
 
 
-@recorded
+@dataclass(frozen=True)
+class UCM(Builder):
+    """The builder of `saltree.ucm`, as a part of a model.
+
+    Parameters
+    ----------
+    n_regions, contours, adjacency, working_size : optional
+        As in `saltree.ucm`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.models.soh.replace(builder=saltree.builders.UCM(50)).builder
+    UCM(n_regions=50, contours=None, adjacency='all', working_size=400)
+    """
+
+    name = "ucm"
+
+    n_regions: int | None = 100
+    contours: ImageLike | None = None
+    adjacency: str = "all"
+    working_size: int | None = DEFAULT_WORKING_SIZE
+
+    def __post_init__(self) -> None:
+        check_tree_size(self.n_regions, self.adjacency, self.working_size)
+
+    def build(self, image: ImageLike) -> Hierarchy:
+        picture = Picture.read(image, self.working_size, MAX_COSTLY_PIXELS)
+        if self.contours is None:
+            oriented = oriented_contours(picture.planes)
+        else:
+            oriented = _read_contours(self.contours, picture.grid)
+        return assemble_tree(*merge_basins(picture, oriented), self.n_regions, self.adjacency)
+
+    def _record(self) -> dict[str, Any] | None:
+        return super()._record() if self.contours is None else None  # they fit one picture only
+
+
 def ucm(
     image: ImageLike,
-    n_regions: int | None = 100,
+    n_regions: int | None = UCM.n_regions,
     *,
     contours: ImageLike | None = None,
-    adjacency: str = "all",
-    working_size: int | None = DEFAULT_WORKING_SIZE,
+    adjacency: str = UCM.adjacency,
+    working_size: int | None = UCM.working_size,
 ) -> Hierarchy:
     """Build a gPb-UCM: merge the watershed basins of a contour map, weakest boundary first.
 
     Parameters
     ----------
     image : path, PIL image or array
+        The picture.
     n_regions : int or None
         Keep the top of the tree, with so many leaves, or fewer if there are fewer basins.
         None keeps every basin.
@@ -48,19 +90,18 @@ def ucm(
         ``altitude`` is the mean strength of the boundary between its children. It lies in 0-1
         and never falls from one merge to the next.
 
+    References
+    ----------
+    P. Arbelaez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image
+    segmentation", 2011, section 4.
+
     Examples
     --------
     >>> import saltree
     >>> len(saltree.ucm(saltree.demo_photo(), 20).leaves)
     20
     """
-    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS)
-    check_tree_options(n_regions, adjacency, 1)
-    if contours is None:
-        oriented = oriented_contours(picture.planes)
-    else:
-        oriented = _read_contours(contours, picture.grid)
-    return assemble_tree(*merge_basins(picture, oriented), n_regions, adjacency)
+    return UCM(n_regions, contours, adjacency, working_size)(image)
 
 
 def merge_basins(picture: Picture, contours: Floats) -> tuple[Partition, Ints, Floats]:

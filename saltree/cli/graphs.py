@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 from saltree._internal.files import check_writable
 from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
+from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import report_results
 from saltree.errors import OptionError
 
@@ -34,6 +35,8 @@ def graph(
         Path | None,
         Option(metavar="DIR", help="True masks: give each node its object_share."),
     ] = None,
+    object_values: ObjectValues = None,
+    ignore_values: IgnoreValues = None,
     model: options.Model = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
@@ -42,6 +45,7 @@ def graph(
     cue: options.Cues = None,
     settings: options.Settings = None,
     redo: options.Redo = False,
+    keep: options.Keep = False,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -58,12 +62,13 @@ def graph(
         n_regions=n_regions,
         preset=preset,
     )
+    values = mask_values(object_values, ignore_values)
     is_one = len(inputs) == 1 and not inputs[0].is_dir()
     names_a_format = output.suffix.lower()[1:] in _FORMATS and not output.is_dir()
     if names_a_format and (format or not is_one):
         raise OptionError(f"{output} names one file, for one input; give a folder and --format")
     if is_one and output.suffix and not output.is_dir() and not format:
-        _write_one(inputs[0], output, masks, cues, chosen, overwrite)
+        _write_one(inputs[0], output, masks, values, cues, chosen, overwrite)
         return
     model_file = chosen.get("model")
     chosen = options.with_cues(chosen, cues.values())
@@ -72,12 +77,13 @@ def graph(
         output,
         format=format or "saltree",
         masks=masks,
+        **values,
         cues=cues,
         overwrite=overwrite,
         **chosen,
     )
     check_not_inputs(plan.outputs, [model_file])
-    results = plan.results(redo=redo, jobs=jobs, scheduler=scheduler)
+    results = plan.results(redo=redo, keep=keep, jobs=jobs, scheduler=scheduler)
     report_results(context, results, plan.passed_over, "graphs", output)
 
 
@@ -85,6 +91,7 @@ def _write_one(
     source: Path,
     output: Path,
     masks: Path | None,
+    values: dict[str, list[int]],
     cues: dict[str, Any],
     chosen: dict[str, Any],
     overwrite: bool,
@@ -97,7 +104,7 @@ def _write_one(
     mask = pair_with_masks(source, masks)[0].mask if masks else None
     check_not_inputs(export_roles(output).values(), [source, mask, chosen.get("model")])
     check_export(output, overwrite)
-    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
+    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()), masks, **values)
     print("Wrote", *write_export(maker(source, mask), output, overwrite, Origin(source)))
 
 

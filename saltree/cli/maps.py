@@ -48,6 +48,7 @@ def run(
         Option(metavar="DIR", help="The pictures of saved graphs, for edges at full size."),
     ] = None,
     redo: options.Redo = False,
+    keep: options.Keep = False,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -76,5 +77,5 @@ def run(
     )
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
     noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
-    results = plan.results(redo=redo, jobs=jobs, scheduler=scheduler)
+    results = plan.results(redo=redo, keep=keep, jobs=jobs, scheduler=scheduler)
     report_results(context, results, plan.passed_over, noun, folder)

@@ -38,6 +38,9 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this machine.")
 ]
 Redo = Annotated[bool, Option("--redo", help="Also make the results that are up to date.")]
+Keep = Annotated[
+    bool, Option("--keep", help="Trust that the code of --cue is unchanged, and keep its results.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace whatever file is in the way, except an input.")
 ]
@@ -55,7 +58,7 @@ _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 _NOT_SETTINGS = {
     *("cues", "format", "guide", "image", "images", "inputs", "jobs", "masks", "methods"),
     *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
-    *("scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
+    *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
 }
 
 
@@ -115,7 +118,7 @@ def check_cues_are_used(references: list[str] | None, models: Iterable[str | Non
     from saltree.models.registry import is_model_file
 
     if references and not any(map(is_model_file, models)):
-        raise OptionError("--cue goes with a --model file that was trained with that cue")
+        raise OptionError("--cue goes with a --model file that uses that cue")
 
 
 def _parse(text: str) -> Any:

@@ -14,6 +14,8 @@ from typer import Context, Exit
 _KEYWORD = re.compile(
     r"""(?<![^\s(])(?<!--set )(\w+)=(True|False|[\d.]*\d|"\w+"|'\w+')?(?=[,;:.)]*(?:\s|$))"""
 )
+# Options that are given once for each value.
+_FLAGS = {"cues": "cue"}
 
 
 def escape_what_cannot_be_printed() -> None:
@@ -27,7 +29,7 @@ def complain(problem: object, context: Context) -> None:
     flags = {flag for each in context.command.params for flag in (*each.opts, *each.secondary_opts)}
 
     def as_option(match: re.Match[str]) -> str:
-        name, value = match[1].replace("_", "-"), match[2]
+        name, value = _FLAGS.get(match[1], match[1].replace("_", "-")), match[2]
         flag = f"--no-{name}" if value == "False" else f"--{name}"
         if flag not in flags:
             return match[0]

@@ -5,9 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import print_scores
+from saltree.errors import OptionError
 
 
 def train(
@@ -16,7 +18,14 @@ def train(
     masks: Annotated[
         Path | None, Argument(help="Their true masks. Graphs saved with --masks need none.")
     ] = None,
-    recipe: Annotated[str, Option(metavar="NAME", help="logistic, boosted or dino.")] = "logistic",
+    recipe: Annotated[
+        str | None, Option(metavar="NAME", help="logistic (the default), boosted or dino.")
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Keep this model frozen, and fit a head for --cue on top."),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="For all that is random.")] = None,
     cue: options.Cues = None,
     hierarchy: options.Builder = None,
     n_regions: options.Regions = None,
@@ -29,33 +38,41 @@ def train(
     object_values: ObjectValues = None,
     ignore_values: IgnoreValues = None,
     settings: options.Settings = None,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Fit one of the trained models anew, with any cues of your own beside its usual ones."""
+    """Fit a model anew, or a head on top of one, with any cues of your own."""
     from saltree import models, training
     from saltree._internal.files import check_writable
     from saltree._internal.options import check_choice
     from saltree.training.recipes import RECIPES
 
-    check_writable(output, ".json")
-    check_choice("recipe", recipe, ["logistic", *RECIPES])
+    check_writable(output, ".json", overwrite)
+    check_not_inputs([output], [base])
+    check_choice("recipe", recipe or "logistic", ["logistic", *RECIPES])
     chosen = options.collect(
         settings,
         hierarchy=hierarchy,
         n_regions=n_regions,
         max_images=max_images,
         validation=validation,
+        seed=seed,
         jobs=jobs,
         scheduler=scheduler,
         **mask_values(object_values, ignore_values),
     )
     cues = list(options.import_cues(cue).values())
-    if recipe == "logistic":
+    if base is not None:
+        if recipe or hierarchy or n_regions or settings or not cues:
+            raise OptionError("--base takes one or more --cue, and keeps all of its own settings")
+        frozen = options.with_cues({"model": base}, cues)["model"]
+        model = training.train_head(frozen, images, masks, cues, **chosen)
+    elif recipe in (None, "logistic"):
         model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
     else:
-        model = training.train_recipe(recipe, images, masks, cues, **chosen)
-    models.save_model(model, output)
+        model = training.train_recipe(str(recipe), images, masks, cues, **chosen)
+    models.save_model(model, output, overwrite=overwrite)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:
         print("On the images held out:")

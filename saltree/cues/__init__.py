@@ -1,9 +1,10 @@
 """Visitors that score nodes, region distances, and the built-in cues."""
 
-from saltree.cues.affinity import Affinity, weigh
-from saltree.cues.base import Cue, array_cue, cue, score
+from saltree.cues.affinity import Affinity
+from saltree.cues.backbone import BackboneFeatures
+from saltree.cues.base import Cue, array_cue, cue
 from saltree.cues.check import check_cue
-from saltree.cues.contrast import SOH, GlobalContrast, LocalContrast
+from saltree.cues.contrast import SOH, GlobalContrast, LocalContrast, PartitionContrast
 from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
 from saltree.cues.features import Columns, Products
@@ -22,8 +23,10 @@ from saltree.cues.library import (
 )
 from saltree.cues.objectness import Objectness
 from saltree.cues.priors import BoundaryPrior, CenterPrior
+from saltree.cues.scoring import score
 from saltree.cues.smoothing import ClusterSmoothing, NeighborSmoothing
 from saltree.cues.transforms import Normalized
+from saltree.cues.weighing import weigh
 
 __all__ = [
     "EMD",
@@ -31,6 +34,7 @@ __all__ = [
     "Affinity",
     "Ancestral",
     "Appearance",
+    "BackboneFeatures",
     "BorderLikeness",
     "BoundaryConnectivity",
     "BoundaryPrior",
@@ -52,6 +56,7 @@ __all__ = [
     "NeighborSmoothing",
     "Normalized",
     "Objectness",
+    "PartitionContrast",
     "Products",
     "RangeContrast",
     "Ranked",

@@ -4,20 +4,23 @@ import operator
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
 from typing import Any, TypeAlias, Union
 
 import numpy as np
 
-from saltree._internal.types import Array, Floats
+from saltree._internal.options import check_choice
+from saltree._internal.parts import NO_OPTION, function_name
+from saltree._internal.types import Floats
 from saltree.errors import CueError
-from saltree.graph import Hierarchy, Region, Regions
+from saltree.graph import Region, Regions
 from saltree.graph.reading import as_scores, column_names
-from saltree.graph.schema import RESERVED_ATTRIBUTES
+from saltree.graph.values import NodeValues, plain_values
 
-CueLike: TypeAlias = Union["Cue", Callable[[Region], Any], str, float, Mapping[int, Any], Array]
+#: What `saltree.score` takes: a cue, or anything else that gives each node a value.
+CueLike: TypeAlias = Union["Cue", NodeValues]
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -84,14 +87,21 @@ class Cue(ABC):
         return regions.cached((Cue, id(self)), lambda: (self, self._checked(regions)))[1]
 
     def _checked(self, regions: Regions) -> Floats:
-        result = self.compute(regions)
+        result = plain_values(self.compute(regions))
         if isinstance(result, Mapping):
-            odd = next(iter(result.keys() ^ regions.graph.nodes.keys()), None)
-            if odd is not None:
-                why = "which the graph lacks" if odd in result else "and it needs one"
-                has = "a" if odd in result else "no"
-                raise CueError(f"cue {self.name} has {has} score for node {odd!r}, {why}")
-            result = [result[node] for node in regions.nodes.tolist()]
+            nodes = regions.nodes.tolist()
+            for node in result:
+                if node not in regions.graph:
+                    raise CueError(
+                        f"cue {self.name} has a score for node {node!r}, which the graph lacks"
+                    )
+            for node in nodes:
+                if node not in result:
+                    raise CueError(
+                        f"cue {self.name} has no score for node {node}, and it needs one; "
+                        "saltree.lift gives inner nodes the values of their leaves"
+                    )
+            result = [plain_values(result[node]) for node in nodes]
         try:
             scores = np.asarray(result)
         except ValueError:
@@ -119,11 +129,14 @@ class Cue(ABC):
 class ArrayCue(Cue):
     """A function of all regions at once."""
 
-    function: Callable[[Any], Any]
+    function: Callable[[Any], Any] = field(metadata=NO_OPTION)
+
+    def __repr__(self) -> str:
+        return self.name
 
     @property
     def name(self) -> str:
-        return getattr(self.function, "__name__", type(self.function).__name__).strip("<>")
+        return function_name(self.function)
 
     def compute(self, regions: Regions) -> Any:
         return self.function(regions)
@@ -140,7 +153,7 @@ class RegionCue(ArrayCue):
 class Attribute(Cue):
     """A node attribute as it stands in the graph."""
 
-    key: str
+    key: str = field(metadata=NO_OPTION)
 
     @property
     def name(self) -> str:
@@ -154,7 +167,7 @@ class Attribute(Cue):
 class Given(Cue):
     """The scores of one graph, by node or in ascending order of id."""
 
-    scores: Mapping[int, Any] | Array
+    scores: Any = field(repr=False, metadata=NO_OPTION)
 
     def compute(self, regions: Regions) -> Any:
         return self.scores
@@ -162,7 +175,14 @@ class Given(Cue):
 
 @dataclass(frozen=True)
 class Constant(Cue):
-    value: float
+    value: float = field(metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.value, Real):
+            raise CueError(f"a constant is a number; got {self.value!r:.60}")
+
+    def __repr__(self) -> str:
+        return self.name
 
     @property
     def name(self) -> str:
@@ -178,9 +198,17 @@ class Constant(Cue):
 
 @dataclass(frozen=True)
 class Arithmetic(Cue):
-    left: Cue
-    symbol: str
-    right: Cue
+    left: Cue = field(metadata=NO_OPTION)
+    symbol: str = field(metadata=NO_OPTION)
+    right: Cue = field(metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        check_choice("the operator", self.symbol, _OPERATORS)
+        if not (isinstance(self.left, Cue) and isinstance(self.right, Cue)):
+            raise CueError(f"both sides of {self.symbol} must be cues")
+
+    def __repr__(self) -> str:
+        return f"({self.left!r} {self.symbol} {self.right!r})"
 
     @property
     def name(self) -> str:
@@ -230,7 +258,8 @@ def as_cue(value: CueLike) -> Cue:
         return Attribute(value)
     if isinstance(value, Real):
         return Constant(float(value))
-    if isinstance(value, Mapping | np.ndarray):
+    value = plain_values(value)
+    if isinstance(value, Mapping | np.ndarray | list):
         return Given(value)
     if isinstance(value, type):
         raise CueError(f"{value.__name__} is a class; pass {value.__name__}()")
@@ -245,45 +274,6 @@ def scalar(value: CueLike, regions: Regions) -> Floats:
     """Return the scores of a cue that must give one number for each node."""
     cue = as_cue(value)
     scores = cue(regions)
-    if scores.ndim > 1:
+    if scores.size > len(scores):
         raise CueError(f"cue {cue.name} gives vectors, and this step needs one number a node")
-    return scores
-
-
-def score(
-    h: Hierarchy | Regions, cue: CueLike, name: str | None = None, *, factors: bool = False
-) -> Floats:
-    """Score every node, and store the result as a node attribute.
-
-    Parameters
-    ----------
-    h : Hierarchy, or its Regions
-        Steps that are given the same `Regions` share that read of the graph.
-    cue : Cue, function of one Region, dict by node, or array in ascending order of id
-    name : str, optional
-        The attribute to write. The default is the cue's own name. Attributes named
-        ``"<name>.*"`` are taken for the factors of its earlier value, and are removed.
-    factors : bool
-        Also store each cue that `cue` combines, as ``"<name>.<its name>"``.
-
-    Returns
-    -------
-    ndarray
-        The scores, in ascending order of node id.
-    """
-    cue, regions = as_cue(cue), Regions.of(h)
-    if name is None:
-        name = cue.name
-        if name in RESERVED_ATTRIBUTES:
-            raise CueError(f"cue {name} would overwrite the node attribute {name!r}; pass name=")
-    columns = {name: cue(regions)}
-    for factor in {id(factor): factor for factor in cue.factors if factors}.values():
-        key = f"{name}.{factor.name}"
-        while key in columns:
-            key += "'"
-        columns[key] = factor(regions)
-    # The factors of an earlier cue would pass for this one's.
-    regions.erase([key for key in regions.data[0] if str(key).startswith(f"{name}.")])
-    for key, values in columns.items():
-        regions.write(key, values)
-    return columns[name].copy()
+    return scores.reshape(-1)

@@ -1,5 +1,6 @@
 """Pairing the files of two folders by name."""
 
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +13,9 @@ from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.affixes import match_names
 from saltree.io.folders import find_files, inputs_in
 from saltree.parallel import listing
+
+#: A folder, a file, or a list of files.
+Files = PathLike | Iterable[PathLike]
 
 
 class Pair(NamedTuple):
@@ -42,30 +46,42 @@ def pairing_name(relative: Path) -> str:
 
 
 class Found(NamedTuple):
-    """The files of a folder, or one file, each with its path there without suffix."""
+    """Some files, each with its path below their common folder, without suffix."""
 
     root: Path
     names: dict[Path, str]
 
 
-def find_pictures(source: PathLike) -> Found:
+def find_pictures(source: Files) -> Found:
     """Find maps or masks."""
-    return _found(Path(source), find_files)
+    return _found(source, find_files)
 
 
-def find_inputs(source: PathLike) -> Found:
+def find_inputs(source: Files) -> Found:
     """Find pictures and saved graphs."""
-    return _found(Path(source), inputs_in)
+    return _found(source, inputs_in)
 
 
-def _found(root: Path, search: Callable[[Path], Iterable[Path]]) -> Found:
-    if root.is_file():
-        return Found(root, {root: pairing_name(Path(root.name))})
-    if not root.is_dir():
-        raise DatasetError(f"{root} is not a folder")
-    names = {path: pairing_name(path.relative_to(root)) for path in search(root)}
-    if not names:
-        raise DatasetError(f"{root} holds no pictures")
+def _found(source: Files, search: Callable[[Path], Iterable[Path]]) -> Found:
+    if isinstance(source, str | os.PathLike):
+        root = Path(source)
+        if root.is_file():
+            return Found(root, {root: pairing_name(Path(root.name))})
+        if not root.is_dir():
+            raise DatasetError(f"{root} is not a folder")
+        names = {path: pairing_name(path.relative_to(root)) for path in search(root)}
+        if not names:
+            raise DatasetError(f"{root} holds no pictures")
+    else:
+        paths = list(source)
+        if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise DatasetError(
+                f"expected a folder, or the paths of one or more files; got {paths!r:.60}"
+            )
+        whole = {Path(path): Path(os.path.abspath(path)) for path in paths}  # noqa: PTH100 (keeps links)
+        _refuse([path for path in whole if not path.is_file()], "no such file")
+        root = Path(os.path.commonpath([path.parent for path in whole.values()]))
+        names = {path: pairing_name(whole[path].relative_to(root)) for path in whole}
     counts = Counter(names.values())
     _refuse([path for path in names if counts[names[path]] > 1], "names that differ only in suffix")
     return Found(root, names)
@@ -90,21 +106,21 @@ def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, 
 
 
 def mask_reader(
-    masks: PathLike, object_values: MaskValues = None, ignore_values: MaskValues = None
+    masks: Files, object_values: MaskValues = None, ignore_values: MaskValues = None
 ) -> MaskReader:
     """Return the reader for the masks of a folder, whichever of them are used."""
     return MaskReader.of(object_values, ignore_values).for_files(list(find_pictures(masks).names))
 
 
-def pair_with_masks(images: PathLike, masks: PathLike) -> list[Pair]:
+def pair_with_masks(images: Files, masks: Files) -> list[Pair]:
     """Pair each picture or saved graph with the mask that has its path without suffix.
 
     The names may differ by a prefix or suffix that all files of one folder have, such as ``_gt``.
 
     Parameters
     ----------
-    images, masks : path
-        Two folders, or two files.
+    images, masks : path, or list of paths
+        Folders, files or lists of files.
 
     Returns
     -------

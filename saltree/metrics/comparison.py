@@ -78,8 +78,8 @@ class Comparison:
         self._rows = dict(rows)
 
     def _of(self, method: str) -> Floats:
-        check_choice("method", method, self._rows)
-        return self._rows[method]
+        check_choice("method", str(method), self._rows)  # a sweep may name its methods by numbers
+        return self._rows[str(method)]
 
     def summary(self, method: str) -> dict[str, float]:
         """Return a method's scores on the data set, as `Evaluation.summary` defines them.

@@ -1,26 +1,35 @@
-"""Saliency models: short recipes over the public steps."""
+"""Saliency models: frozen values that name a builder, a cue and a fusion."""
 
-from saltree.models.correction import correct
-from saltree.models.fusion import fuse, render
-from saltree.models.kong import KONG_CUES, features
-from saltree.models.learned import Learned, NodeModel, reinforce
+from saltree.models.base import Model
+from saltree.models.dino import DinoModel
+from saltree.models.fusion import Fusion, LoopyPropagation, Max, Mean, OwnScore, TreePropagation
+from saltree.models.learned import Learned
+from saltree.models.logistic import KONG_CUES
 from saltree.models.model_file import load_model, save_model
-from saltree.models.pipeline import Pipeline, saliency
+from saltree.models.pipeline import saliency
 from saltree.models.registry import get_model
-from saltree.models.vilaplana import hp, soh
+from saltree.models.scoring import fuse, render
+from saltree.models.trained import TrainedModel
+from saltree.models.vilaplana import HPModel, SOHModel, hp, soh
 
 __all__ = [
     "KONG_CUES",
+    "DinoModel",
+    "Fusion",
+    "HPModel",
     "Learned",
-    "NodeModel",
-    "Pipeline",
-    "correct",
-    "features",
+    "LoopyPropagation",
+    "Max",
+    "Mean",
+    "Model",
+    "OwnScore",
+    "SOHModel",
+    "TrainedModel",
+    "TreePropagation",
     "fuse",
     "get_model",
     "hp",
     "load_model",
-    "reinforce",
     "render",
     "saliency",
     "save_model",

@@ -1,110 +1,141 @@
-"""Models whose node scores come from a trained classifier."""
+"""The cue whose scores come from a trained classifier."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from saltree._internal.options import check_number
+from saltree._internal.options import check_count, check_number
+from saltree._internal.parts import NO_OPTION
 from saltree._internal.types import Floats
-from saltree.cues import Cue, score
+from saltree.cues import Cue
+from saltree.cues.base import scalar
+from saltree.cues.transforms import Transform
 from saltree.errors import CueError
-from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import working_map
+from saltree.graph import Regions
+from saltree.graph.resampling import at_working_size
+from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.models.classifiers import Stored, log_odds
-from saltree.models.fusion import SALIENCY, fuse, map_painting, write_saliency
-from saltree.models.kong import REINFORCEMENT
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Learned(Cue):
     """The probability that a region belongs to an object, by a classifier of its features.
 
-    `sharpness` multiplies the log odds.
+    It is 1 / (1 + exp(-sharpness * z)) for the classifier's log odds z, and 0 throughout a picture
+    of one color.
+
+    Parameters
+    ----------
+    features : Cue
+        What the classifier reads.
+    classifier : fitted classifier
+        Any of scikit-learn's, or one from a model file.
+    sharpness : float
+        Above 1, it moves the probabilities toward 0 and 1.
+    feature_names : tuple of str, optional
+        The columns that the classifier was fitted on. Features with other columns are refused.
+    trained_size : int, optional
+        The working size in training. Gradients and outlines depend on the size, so the features of
+        a graph that keeps many more pixels are measured at this one.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> cue = saltree.models.get_model("boosted").cue
+    >>> len(cue.feature_names), cue.sharpness
+    (216, 2.5)
     """
 
-    features: Cue
-    classifier: Any = field(repr=False)
+    features: Cue = field(metadata=NO_OPTION)
+    classifier: Any = field(metadata=NO_OPTION)
     sharpness: float = 1.0
+    feature_names: tuple[str, ...] | None = field(default=None, metadata=NO_OPTION)
+    trained_size: int | None = field(default=None, metadata=NO_OPTION)
 
-    @property
+    def __post_init__(self) -> None:
+        if not isinstance(self.features, Cue):
+            raise CueError(f"the features must be a cue; got {self.features!r:.60}")
+        check_number("sharpness", self.sharpness)
+        if self.trained_size is not None:
+            check_count("trained_size", self.trained_size)
+
+    def __repr__(self) -> str:
+        names = ", ".join(dict.fromkeys(each.name for each in self.features.factors))
+        classifier = type(self.classifier).__name__
+        return (
+            f"Learned(<{classifier} of {names or self.features.name}>, sharpness={self.sharpness})"
+        )
+
+    @cached_property
     def factors(self) -> list[Cue]:
-        return self.features.factors
+        distinct = {id(each): each for each in self.features.factors}.values()
+        return [_AsTrained(each, self.trained_size) for each in distinct]
 
     def compute(self, regions: Regions) -> Floats:
+        regions = _as_trained(regions, self.trained_size)
         table = self.features(regions).reshape(len(regions), -1)
-        if isinstance(self.classifier, Stored) and self.classifier.n_features != table.shape[1]:
-            raise CueError(
-                f"the classifier takes {self.classifier.n_features} features, "
-                f"but the cues give {table.shape[1]}"
-            )
+        self._check_columns(regions, table.shape[1])
         planes = regions.picture.planes
         if (planes == planes[:, :1, :1]).all():  # position alone makes nothing stand out
             return np.zeros(len(regions))
         odds = self.sharpness * log_odds(self.classifier, table)
         return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class NodeModel:
-    """A trained model, as `saltree.train` and `saltree.load_model` return it.
-
-    Pass it as the `model` of `saltree.saliency`, or call it on a hierarchy. It writes
-    ``probability``, its factors and ``saliency`` on the nodes.
-
-    Attributes
-    ----------
-    cue : Learned
-        The features and the classifier. It combines with other cues like any cue.
-    hierarchy, hierarchy_options
-        The builder that it was trained with, which is also its default.
-    fusion_options : mapping
-        The options of `saltree.fuse` that join the probabilities.
-    reinforcement : float or None
-        The `sigma2` of `reinforce`. None leaves that step out.
-    training : mapping
-        The number of images that it was trained on, and its validation scores.
-    """
-
-    cue: Learned
-    hierarchy: Any
-    hierarchy_options: Mapping[str, Any] = field(default_factory=dict)
-    fusion_options: Mapping[str, Any] = field(default_factory=dict)
-    reinforcement: float | None = None
-    training: Mapping[str, Any] = field(default_factory=dict)
-
-    def __repr__(self) -> str:
-        cues = ", ".join(dict.fromkeys(factor.name for factor in self.cue.factors))
-        return f"<{type(self).__name__}: {type(self.cue.classifier).__name__} of {cues}>"
-
-    def __call__(self, h: Hierarchy | Regions, *, fusion: str | None = None) -> Hierarchy:
-        regions = Regions.of(h)
-        score(regions, self.cue, "probability", factors=True)
-        options = dict(self.fusion_options)
-        if fusion not in (None, options.get("fusion")):
-            options = {"fusion": fusion, "stretch": options.get("stretch", True)}
-        fuse(regions, "probability", **options)
-        if self.reinforcement is not None:
-            reinforce(regions, self.reinforcement)
-        scored: Hierarchy = regions.graph
-        return scored
+    def _check_columns(self, regions: Regions, count: int) -> None:
+        if isinstance(self.classifier, Stored) and self.classifier.n_features != count:
+            raise CueError(
+                f"the classifier takes {self.classifier.n_features} features, "
+                f"but the cues give {count}"
+            )
+        if self.feature_names is not None:
+            check_columns(self.feature_names, self.features.columns(regions))
 
 
-def reinforce(h: Hierarchy | Regions, sigma2: float = REINFORCEMENT) -> None:
-    """Weaken ``saliency`` with distance from the saliency-weighted center (Kong, section 2.4.2).
+def check_columns(trained: Any, found: Any) -> None:
+    for place, (old, new) in enumerate(zip_longest(trained, found)):
+        if old != new:
+            raise CueError(
+                f"the model was trained with {old!r} in column {place}, not with {new!r}"
+            )
 
-    Each node is multiplied by its pixels' mean of exp(-r^2 / sigma2), in an image that spans 0-1.
-    That factor stays as ``reinforcement``, and the map is scaled to 0-1 again.
-    """
-    check_number("sigma2", sigma2)
-    regions = Regions.of(h)
-    fused = working_map(regions, regions[SALIENCY], map_painting(regions.structure)).clip(0)
-    falloffs = []
-    for mass in (fused.sum(axis=1, dtype=float), fused.sum(axis=0, dtype=float)):
-        place = (np.arange(len(mass)) + 0.5) / len(mass)
-        center = (place * mass).sum() / mass.sum() if mass.any() else 0.5
-        falloffs.append(np.exp(-((place - center) ** 2) / sigma2))
-    gain = regions.pool(np.outer(*falloffs))
-    regions.write("reinforcement", gain)
-    write_saliency(regions, regions[SALIENCY], times="reinforcement")
+
+def _as_trained(regions: Regions, size: int | None) -> Regions:
+    height, width = regions.picture.grid.working_shape
+    # Up to the builders' default size, the features stay close enough to those of training.
+    if size is None or height * width <= max(size, DEFAULT_WORKING_SIZE) ** 2:
+        return regions
+    return regions.cached((at_working_size, size), lambda: at_working_size(regions, size))
+
+
+@dataclass(frozen=True)
+class _AsTrained(Transform):
+    """A factor of a learned cue, as its classifier saw it."""
+
+    size: int | None
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def factors(self) -> list[Cue]:
+        return [self]
+
+    def compute(self, regions: Regions) -> Floats:
+        return self.source(_as_trained(regions, self.size))
+
+
+@dataclass(frozen=True)
+class LogOdds(Transform):
+    """log(p / (1 - p)) of a cue p in 0-1, for a head that is fitted on top of it."""
+
+    @property
+    def factors(self) -> list[Cue]:
+        return [self.source]
+
+    def compute(self, regions: Regions) -> Floats:
+        probability = scalar(self.source, regions).clip(1e-9, 1 - 1e-9)
+        return np.asarray(np.log(probability / (1 - probability)))

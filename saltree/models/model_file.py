@@ -1,83 +1,108 @@
-"""Trained models as versioned JSON. Loading one runs no code from the file."""
+"""Models as versioned JSON. Loading one runs no code from the file."""
 
 import json
 import os
 from collections.abc import Iterable
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from saltree._internal.files import PathLike, check_format, reading, write_file
-from saltree._internal.options import check_number
-from saltree.builders import BUILDERS
-from saltree.cues.base import CueLike
-from saltree.cues.dino import Dino
+from saltree.cues.base import Given
 from saltree.errors import FormatError
-from saltree.models.dino import DinoModel
-from saltree.models.learned import Learned, NodeModel
-from saltree.models.spec import Rebuilder, by_name, describe, own_name
+from saltree.models.base import Model
+from saltree.models.description import Describer, Rebuilder, by_name
+from saltree.models.format_1 import read_format_1
 
-FORMAT, VERSION = "saltree-model", 1
-
-
-def save_model(model: NodeModel, path: PathLike) -> None:
-    """Write a trained model. Your own cues are recorded by name and parameters, not as code.
-
-    Raises
-    ------
-    FormatError
-        If the classifier or the builder cannot be stored as data.
-    """
-    if not isinstance(model.hierarchy, str):
-        raise FormatError(f"the builder {own_name(model.hierarchy)} cannot be stored as data")
-    # With the defaults too, so that the file does not depend on those of a later saltree.
-    _, *parameters = signature(BUILDERS[model.hierarchy]).parameters.values()
-    options = {each.name: each.default for each in parameters} | dict(model.hierarchy_options)
-    own: list[Any] = []
-    data = {
-        "format": FORMAT,
-        "version": VERSION,
-        "hierarchy": model.hierarchy,
-        "hierarchy_options": {k: describe(v, own) for k, v in options.items()},
-        "fusion_options": dict(model.fusion_options),
-        "reinforcement": model.reinforcement,
-        "training": dict(model.training),
-        "cue": describe(model.cue, own),
-    }
-    by_name(own)  # a name that stands for two cues could not be loaded
-    lines = [f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in data.items()]
-    write_file(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+FORMAT, VERSION = "saltree-model", 2
 
 
-def load_model(path: PathLike, cues: Iterable[CueLike] = ()) -> NodeModel:
-    """Read a trained model.
+def save_model(model: Model, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a model with all of its settings and weights.
+
+    Your own cues, builders, fusions and backbones are recorded by name and parameters, not as
+    code, so `load_model` needs them again.
 
     Parameters
     ----------
-    cues : list
-        The cues, distances and merge costs of your own that it was trained with.
+    model : Model
+        A trained model, or a changed copy of any model.
+    path : path
+        By custom, its name ends in ``.json``.
+    overwrite : bool
+        Also replace a file that is no model.
 
     Raises
     ------
     FormatError
-        If the file is damaged, or of a newer version.
+        If the classifier or the model cannot be stored as data.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> model = saltree.models.hp.replace(levels=4, fusion="max")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.save_model(model, f"{folder}/mine.json")
+    ...     saltree.load_model(f"{folder}/mine.json") == model
+    True
+    """
+    describe = Describer()
+    data = describe(model) if isinstance(model, Model) else {}
+    if "built_in" not in data:
+        raise FormatError(f"only saltree's own kinds of Model can be saved; got {model!r:.60}")
+    if any(isinstance(each, Given) for each in describe.own):
+        raise FormatError("this model holds the scores of one graph, which fit no other picture")
+    by_name(describe.own)  # a name that stands for two cues could not be loaded
+    # Each part gets a line, and the long one comes last, so that a person can read the settings.
+    parts = sorted(data["parameters"].items(), key=lambda part: part[0] == "cue")
+    lines = [f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in parts]
+    head = json.dumps({"format": FORMAT, "version": VERSION, "built_in": data["built_in"]})
+    write_file(
+        path,
+        (head[:-1] + ', "parameters": {\n' + ",\n".join(lines) + "\n}}\n").encode(),
+        overwrite=overwrite,
+    )
+
+
+def load_model(path: PathLike, cues: Iterable[Any] = ()) -> Model:
+    """Read a model that `save_model` wrote, with this or an earlier saltree.
+
+    Parameters
+    ----------
+    path : path
+        The model file.
+    cues : list
+        The code of your own that the model uses: cues, distances, merge costs, builders, fusions
+        and backbones.
+
+    Returns
+    -------
+    Model
+        Of the class that was saved.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged or of a newer version, or names columns that its cues do not give.
     CueError
-        If one of your own cues is missing, or has other parameters.
+        If some of your own code is missing, or has other parameters.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> @saltree.cue
+    ... def warmth(region):
+    ...     return max(region.lab[1], 0)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.save_model(saltree.models.soh.replace(cue=warmth), f"{folder}/mine.json")
+    ...     saltree.load_model(f"{folder}/mine.json", cues=[warmth]).cue.name
+    'warmth'
     """
     rebuild = Rebuilder(cues)
     contents = Path(path).read_bytes()
     with reading(os.fspath(path), "model file"):
         data = json.loads(contents)
         check_format(data, FORMAT, VERSION)
-        if data["hierarchy"] not in BUILDERS:
-            raise ValueError(f"there is no builder {data['hierarchy']!r}")
-        cue = rebuild(data["cue"])
-        if not isinstance(cue, Learned):
-            raise ValueError("it holds no classifier")
-        options = {name: rebuild(value) for name, value in data["hierarchy_options"].items()}
-        signature(BUILDERS[data["hierarchy"]]).bind(None, **options)
-        if data["reinforcement"] is not None:
-            check_number("reinforcement", data["reinforcement"])
-        fusion, training = dict(data["fusion_options"]), dict(data["training"])
-        kind = DinoModel if rebuild.has_made(Dino) else NodeModel
-        return kind(cue, data["hierarchy"], options, fusion, data["reinforcement"], training)
+        model = read_format_1(data, rebuild) if data["version"] == 1 else rebuild(data)
+        if not isinstance(model, Model):
+            raise ValueError("it holds no model")
+        return model

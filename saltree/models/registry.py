@@ -1,58 +1,94 @@
-"""Models and builders by name."""
+"""Models by name, and all else that stands for a model."""
 
 import os
 from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
+from typing import TypeAlias, overload
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
-from saltree.builders import BUILDERS
+from saltree._internal.parts import walk
 from saltree.cues import Cue
+from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.models.learned import NodeModel
+from saltree.models.base import BaseModel, Model
+from saltree.models.boosted import BOOSTED
+from saltree.models.dino import DINO
+from saltree.models.function import FunctionModel, Unscored
+from saltree.models.learned import Learned
+from saltree.models.logistic import LOGISTIC
 from saltree.models.model_file import load_model
-from saltree.models.vilaplana import hp, soh
+from saltree.models.recipe import Shipped
+from saltree.models.vilaplana import SOHModel, hp, soh
 
-#: A builder takes an image, and a model a hierarchy. Further parameters are their options.
-Step = Callable[..., Hierarchy]
-#: A model's name or file, a cue, or a function of a hierarchy.
-ModelLike = str | PathLike | Cue | Step
-
-
-def unscored(h: Hierarchy) -> Hierarchy:
-    """The model "none", which leaves a graph as it is."""
-    return h
-
+#: A model, its name or its file; a cue; or a function of a hierarchy.
+ModelLike: TypeAlias = Model | str | PathLike | Cue | Callable[..., Hierarchy]
 
 DEFAULT_MODEL = "boosted"
-_FUNCTIONS: dict[str, Step] = {"soh": soh, "hp": hp, "none": unscored}
-MODELS = ("boosted", "dino", "logistic", *_FUNCTIONS)
+MODELS: dict[str, Shipped | BaseModel] = {
+    "boosted": BOOSTED,
+    "dino": DINO,
+    "logistic": LOGISTIC,
+    "soh": soh,
+    "hp": hp,
+    "none": Unscored(),
+}
 
 
-def get_model(model: ModelLike) -> Step:
-    """Return a model by its name, or from its file. A cue stands for `soh` with that cue."""
-    if isinstance(model, Cue):
-        return partial(soh, cue=model)
-    if callable(model):
+@overload
+def get_model(model: Model | str | PathLike | Cue) -> Model: ...
+@overload
+def get_model(model: Callable[..., Hierarchy]) -> BaseModel: ...
+def get_model(model: ModelLike) -> BaseModel:
+    """Return a model by its name, or from its file.
+
+    Parameters
+    ----------
+    model : {"boosted", "dino", "logistic", "soh", "hp"}, path, Model or Cue
+        A cue stands for "soh" with that cue.
+
+    Returns
+    -------
+    Model
+        It shows its settings when printed, and `Model.replace` gives a changed copy.
+
+    Raises
+    ------
+    OptionError
+        For an unknown name, and for a trained cue, which needs the tree and fusion of its model.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.models.get_model("boosted").builder.n_regions
+    200
+    """
+    if isinstance(model, BaseModel):
         return model
+    if isinstance(model, type):
+        raise OptionError(f"{model.__name__} is a class; pass {model.__name__}()")
+    if isinstance(model, Cue):
+        if any(isinstance(part, Learned) for part in walk(model)):
+            raise OptionError(
+                "this cue is part of a trained model, and alone it would run on another tree and "
+                "fusion; pass a changed copy of that model, as in model.replace(cue=model.cue * x)"
+            )
+        return SOHModel(cue=model, name=model.name)
+    if callable(model):
+        return FunctionModel(function=model)
     if is_model_file(model):
         return load_model(model)
     check_choice("model", model, [*MODELS, "FILE.json"])
-    return _FUNCTIONS[model] if model in _FUNCTIONS else _shipped(str(model))
+    return _named(str(model))
 
 
 def is_model_file(model: object) -> bool:
-    return isinstance(model, os.PathLike) or str(model).lower().endswith(".json")
+    return isinstance(model, os.PathLike) or (
+        isinstance(model, str) and model.lower().endswith(".json")
+    )
 
 
 @cache
-def _shipped(name: str) -> NodeModel:
-    return load_model(Path(__file__).with_name(f"{name}.json"))
-
-
-def get_builder(hierarchy: str | Step) -> Step:
-    if callable(hierarchy):
-        return hierarchy
-    check_choice("hierarchy", hierarchy, BUILDERS)
-    return BUILDERS[hierarchy]
+def _named(name: str) -> BaseModel:
+    entry = MODELS[name]
+    return load_model(entry.weights) if isinstance(entry, Shipped) else entry

@@ -1,14 +1,14 @@
 """What a model is trained on: pictures or saved graphs with their masks, and those held out."""
 
 import math
+import os
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from saltree._internal.files import PathLike
 from saltree._internal.options import check_count, check_share
 from saltree.errors import DatasetError, OptionError
 from saltree.image.masks import MaskReader, MaskValues, sample
-from saltree.io.pairing import find_inputs, mask_reader, pair_with_masks
+from saltree.io.pairing import Files, find_inputs, mask_reader, pair_with_masks
 from saltree.io.sources import is_graph_file
 
 T = TypeVar("T")
@@ -26,13 +26,14 @@ class Example(NamedTuple):
 
 
 def find_examples(
-    images: PathLike,
-    masks: PathLike | None,
+    images: Files,
+    masks: Files | None,
     max_images: int | None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
 ) -> list[Example]:
     if masks is not None:
+        masks = masks if isinstance(masks, str | os.PathLike) else list(masks)  # it is read twice
         pairs = pair_with_masks(images, masks)
         reader = mask_reader(masks, object_values, ignore_values)
         examples = [Example(*pair, reader) for pair in pairs]
@@ -41,7 +42,7 @@ def find_examples(
             raise OptionError("object_values= and ignore_values= need the folder of masks")
         examples = [Example(path, None, MaskReader()) for path in find_inputs(images).names]
         if not all(is_graph_file(example.image) for example in examples):
-            raise DatasetError(f"the pictures in {images} need a folder of masks")
+            raise DatasetError("pictures need their masks; only saved graphs can do without")
     if max_images is None:
         return examples
     check_count("max_images", max_images)

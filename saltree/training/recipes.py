@@ -1,35 +1,38 @@
-"""How the shipped models `boosted` and `dino` are trained.
-
-Each has two stages. The second learns from the first one's scores in their context, on images that
-the first has not seen: on its own training images the first is too sure of itself.
-"""
+"""Training a model as a shipped one was."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
-from saltree.cues import Columns, Context, Cue, Dino, Shape
+from saltree._internal.parts import with_options
+from saltree.backbones import Backbone
+from saltree.builders import BPT
+from saltree.builders.registry import BuilderLike, as_builder
+from saltree.cues import BackboneFeatures, Columns, Context, Cue, Dino
 from saltree.cues.base import CueLike
-from saltree.errors import DatasetError
+from saltree.errors import DatasetError, OptionError
 from saltree.image.masks import MaskValues
-from saltree.models import Learned, NodeModel
-from saltree.models.boosted import LIBRARY
+from saltree.io.pairing import Files
+from saltree.models import Learned, TrainedModel
 from saltree.models.classifiers import Stored, as_stored
-from saltree.models.dino import DinoModel
-from saltree.models.registry import Step
+from saltree.models.dino import trained_class
+from saltree.models.recipe import Shipped, Stage
+from saltree.models.registry import MODELS
 from saltree.parallel import Scheduler, Workers
-from saltree.training.building import Building
-from saltree.training.examples import find_examples, hold_out, split
+from saltree.training.examples import Example, find_examples, hold_out, split
+from saltree.training.fitting import fit, validated
+from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import NodeTable, Sampling, tabulate
-from saltree.training.train import fit, validated
 
-SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)
+RECIPES = {
+    name: entry.recipe
+    for name, entry in MODELS.items()
+    if isinstance(entry, Shipped) and entry.recipe
+}
 
 
-def fit_trees(table: NodeTable, n_trees: int = 400) -> Stored:
+def fit_trees(table: NodeTable, n_trees: int, seed: int) -> Stored:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     booster = HistGradientBoostingClassifier(
@@ -41,23 +44,23 @@ def fit_trees(table: NodeTable, n_trees: int = 400) -> Stored:
         max_features=0.3,
         max_bins=127,
         early_stopping=False,
-        random_state=0,
+        random_state=seed,
     )
     return as_stored(fit(booster, table, purity=0.5))
 
 
-def fit_few_trees(table: NodeTable) -> Stored:
-    return fit_trees(table, 150)
-
-
-def fit_network(table: NodeTable) -> Stored:
+def fit_network(table: NodeTable, seed: int) -> Stored:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     network = MLPClassifier(
-        (128,), alpha=0.05, batch_size=min(512, len(table.share)), warm_start=True, random_state=0
+        (128,),
+        alpha=0.05,
+        batch_size=min(512, len(table.share)),
+        warm_start=True,
+        random_state=seed,
     )
     pipeline = make_pipeline(StandardScaler(), network)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -67,51 +70,15 @@ def fit_network(table: NodeTable) -> Stored:
     return as_stored(pipeline)
 
 
-@dataclass(frozen=True)
-class Stage:
-    cues: tuple[Cue, ...]
-    fit: Callable[[NodeTable], Stored]
-
-
-@dataclass(frozen=True)
-class TwoStages:
-    first: Stage
-    second: Stage
-    first_share: float
-    tree_options: Mapping[str, Any]
-    sharpness: float
-    fusion_options: Mapping[str, Any]
-    model: type[NodeModel] = NodeModel
-
-
-RECIPES = {
-    "boosted": TwoStages(
-        Stage(LIBRARY, fit_trees),
-        Stage(LIBRARY, fit_trees),
-        first_share=0.5,
-        tree_options={"n_regions": 200, "working_size": 250, "adjacency": "leaves"},
-        sharpness=2.5,
-        fusion_options={"fusion": "bp", "inclusion": 0.3, "stretch": False},
-    ),
-    "dino": TwoStages(
-        Stage((Dino(), Shape()), fit_network),
-        Stage((Shape(),), fit_few_trees),
-        first_share=0.75,
-        tree_options={"n_regions": 500, "adjacency": "leaves"},
-        sharpness=2.0,
-        fusion_options={"fusion": "bp", "inclusion": 0.3, "stretch": False},
-        model=DinoModel,
-    ),
-}
-
-
 def train_recipe(
     recipe: str,
-    images: PathLike,
-    masks: PathLike | None = None,
+    images: Files,
+    masks: Files | None = None,
     cues: Sequence[CueLike] = (),
     *,
-    hierarchy: str | Step | None = None,
+    hierarchy: BuilderLike | None = None,
+    backbone: Backbone | None = None,
+    seed: int = 0,
     validation: float | None = None,
     max_images: int | None = None,
     object_values: MaskValues = None,
@@ -120,34 +87,72 @@ def train_recipe(
     scheduler: Scheduler = None,
     progress: bool = True,
     **hierarchy_options: Any,
-) -> NodeModel:
-    """Train a model as the shipped one was.
-
-    The parameters are those of `saltree.train`, but the default hierarchy is "bpt", and the
-    default share for validation is 0.05.
+) -> TrainedModel:
+    """Train a model of two stages from nothing, as the shipped one of that name was.
 
     Parameters
     ----------
     recipe : {"boosted", "dino"}
+        The shipped model.
+    images, masks : path, or list of paths
+        As in `saltree.train`.
     cues : list of cues
         Your own, which both stages get beside their usual ones.
+    hierarchy : {"bpt", "ucm"}, Builder or callable, optional
+        By default it is that of the saved graphs, or that of the shipped model.
+    backbone : callable, optional
+        For "dino", a network of your own in place of DINOv2: see `saltree.cues.BackboneFeatures`.
+    seed : int
+        For the draw of about 100 nodes from each image, and for the classifiers.
+    validation : float, optional
+        The share of the images to hold out: by default 0.05, and none if there are no masks.
+    max_images, object_values, ignore_values, jobs, scheduler, progress : optional
+        As in `saltree.train`.
+    **hierarchy_options
+        Those of the builder.
+
+    Returns
+    -------
+    TrainedModel
+        With the fusion of the shipped model.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> photo = saltree.demo_photo()[::4, ::4]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name in "abc":
+    ...         saltree.write_png(f"{folder}/images/{name}.png", photo)
+    ...         saltree.write_png(f"{folder}/masks/{name}.png", photo[..., 2] > 128)
+    ...     model = train_recipe("boosted", f"{folder}/images", f"{folder}/masks")
+    >>> model.training["images"]
+    2
     """
     check_choice("recipe", recipe, RECIPES)
     plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
+    sampling = Sampling(all_nodes=True, per_image=100, empty_every=4, seed=seed)
+    if backbone is not None and Dino() not in plan.first.cues:
+        raise OptionError(f"the recipe {recipe} has no backbone; add BackboneFeatures to cues=")
     examples = find_examples(images, masks, max_images, object_values, ignore_values)
-    usual = dict.fromkeys(("bpt", "ucm"), plan.tree_options)
-    building = Building.choose(examples, hierarchy, hierarchy_options, usual)
+    size = {"n_regions": plan.n_regions, "working_size": plan.working_size}
+    usual = with_options(as_builder(hierarchy) if isinstance(hierarchy, str) else BPT(), size)
+    graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, usual)
     fitting, held_out = hold_out(examples, validation, 0.05)
     for_second, for_first = split(fitting, plan.first_share)
     if not for_first:
         raise DatasetError("two stages need at least two images to fit")
+    own_network = Dino() if backbone is None else BackboneFeatures(backbone)
 
-    features = Columns((*plan.first.cues, *cues))
-    first = Learned(
-        features, plan.first.fit(tabulate(for_first, building, features, SAMPLING, workers))
-    )
-    features = Columns((Context(first), *plan.second.cues, *cues))
-    classifier = plan.second.fit(tabulate(for_second, building, features, SAMPLING, workers))
-    cue = Learned(features, classifier, plan.sharpness)
-    model = plan.model(cue, building.hierarchy, building.options, plan.fusion_options)
-    return validated(model, len(fitting), held_out, workers)
+    def fitted(stage: Stage, part: list[Example], *before: Cue, sharpness: float = 1.0) -> Learned:
+        usual_cues = (own_network if isinstance(cue, Dino) else cue for cue in stage.cues)
+        features = Columns((*before, *usual_cues, *cues))
+        table = tabulate(part, graphs, features, sampling, workers)
+        classifier = (
+            fit_trees(table, stage.n_trees, seed) if stage.n_trees else fit_network(table, seed)
+        )
+        return Learned(features, classifier, sharpness, tuple(table.columns), graphs.working_size)
+
+    first = fitted(plan.first, for_first)
+    cue = fitted(plan.second, for_second, Context(first), sharpness=plan.sharpness)
+    model = trained_class(cue)(name=recipe, builder=graphs.builder, cue=cue, fusion=plan.fusion)
+    return validated(model, len(fitting), seed, held_out, workers)

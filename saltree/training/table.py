@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._internal.options import check_flag
+from saltree._internal.options import check_count, check_flag
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.cues import Cue
 from saltree.errors import DatasetError
@@ -16,8 +16,8 @@ from saltree.graph.painting import working_map
 from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
 from saltree.io.sources import read_source
 from saltree.parallel import Workers
-from saltree.training.building import Building
 from saltree.training.examples import Example
+from saltree.training.graphs import TrainingGraphs
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8
@@ -31,10 +31,12 @@ class NodeTable:
 
     A node whose pixels are all ignored by the mask has no row.
 
-    Attributes
+    Parameters
     ----------
     features : ndarray of float32, rows x columns
+        The values of the cues.
     columns : list of str
+        The name of each column.
     share : ndarray
         The share of the node's counted pixels that belong to the object.
     weight : ndarray
@@ -42,6 +44,14 @@ class NodeTable:
     image, node : ndarray of int
         The row's place in `images`, and its node id.
     images : list of str
+        The path of each picture or saved graph.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> ids, share = np.arange(3), np.array([0.9, 0.5, 0.1])
+    >>> NodeTable(np.ones((3, 1)), ["one"], share, np.ones(3), ids * 0, ids, ["a.jpg"]).labels
+    array([ 1, -1,  0])
     """
 
     features: Floats
@@ -58,7 +68,18 @@ class NodeTable:
         return self.labels_at(PURITY)
 
     def labels_at(self, purity: float) -> Ints:
-        """Return the `labels` for another least share than 0.8."""
+        """Return the `labels` for another least share than 0.8.
+
+        Parameters
+        ----------
+        purity : float
+            The share of its pixels that a region must have in one class.
+
+        Returns
+        -------
+        ndarray of int
+            1, 0 or -1 for each row.
+        """
         return np.select([self.share >= purity, 1 - self.share >= purity], [1, 0], -1)
 
 
@@ -79,9 +100,11 @@ class Sampling:
     all_nodes: bool = False
     per_image: int | None = None
     empty_every: int | None = None
+    seed: int = 0
 
     def __post_init__(self) -> None:
         check_flag("all_nodes", self.all_nodes)
+        check_count("seed", self.seed, least=0)
 
 
 class _Rows(NamedTuple):
@@ -94,7 +117,7 @@ class _Rows(NamedTuple):
 
 def tabulate(
     examples: Sequence[Example],
-    building: Building,
+    graphs: TrainingGraphs,
     features: Cue,
     sampling: Sampling,
     workers: Workers,
@@ -102,8 +125,13 @@ def tabulate(
     tasks = [_Task(number, example) for number, example in enumerate(examples)]
     parts: list[_Rows] = []
     names: list[str] = []
-    for columns, own in workers.map_all(partial(_measure, building, features, sampling), tasks):
-        names = names or columns
+    measured = workers.map_all(partial(_measure, graphs, features, sampling), tasks)
+    for number, (columns, own) in enumerate(measured):
+        if names and columns != names:
+            raise DatasetError(
+                f"the cues give other columns for {tasks[number]} than for {tasks[0]}"
+            )
+        names = columns
         parts += own
     values, share, weight, node, image = map(np.concatenate, zip(*parts, strict=True))
     return NodeTable(values, names, share, weight, image, node, list(map(str, examples)))
@@ -118,12 +146,11 @@ class _Task(NamedTuple):
 
 
 def _measure(
-    building: Building, features: Cue, sampling: Sampling, task: _Task
+    graphs: TrainingGraphs, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
     source = read_source(task.example.image)
     is_saved = isinstance(source, Hierarchy)
-    h = building.check(source) if isinstance(source, Hierarchy) else building.build(source)
-    regions = Regions(h)
+    regions = graphs.regions(source)
     mask = None if task.example.mask is None else task.example.reader(task.example.mask)
     if mask is None and OBJECT_SHARE not in regions.data[0]:
         raise DatasetError(f"it was saved without {OBJECT_SHARE}, so it needs the folder of masks")
@@ -138,7 +165,7 @@ def _measure(
             taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
         margin = empty_margin(taken)
         if margin is not None:
-            empty = Regions(building.build(rgb[margin]))
+            empty = graphs.regions(rgb[margin])
             nothing = np.zeros(len(empty))
             parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
     return features.columns(regions), parts
@@ -156,7 +183,7 @@ def _rows(
             regions.is_leaf[kept], 1, _INNER_CHANCE
         )
         marks = (
-            np.arange(sampling.per_image) + np.random.default_rng(number).random()
+            np.arange(sampling.per_image) + np.random.default_rng([number, sampling.seed]).random()
         ) / sampling.per_image
         drawn, weight = np.unique(
             np.searchsorted(chance.cumsum() / chance.sum(), marks), return_counts=True

@@ -1,36 +1,32 @@
 """Training a node model on a folder of images and masks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from saltree._internal.files import PathLike
 from saltree._internal.options import check_number
+from saltree.builders import Pyramid
+from saltree.builders.registry import BuilderLike
 from saltree.cues.base import CueLike
-from saltree.errors import DatasetError, OptionError
-from saltree.image import to_bytes
 from saltree.image.masks import MaskValues
-from saltree.metrics import Evaluation, MapScores, score_map
-from saltree.models import KONG_CUES, Learned, NodeModel, Pipeline, features
-from saltree.models.kong import REINFORCEMENT
-from saltree.models.registry import Step
+from saltree.io.pairing import Files
+from saltree.models import KONG_CUES, Learned, TrainedModel
+from saltree.models.dino import trained_class
+from saltree.models.logistic import REINFORCEMENT, features
 from saltree.parallel import Scheduler, Workers
-from saltree.training.building import Building
-from saltree.training.examples import Example, find_examples, hold_out
-from saltree.training.table import PURITY, NodeTable, Sampling, tabulate
-
-_USUAL: dict[str, dict[str, Any]] = {"pyramid": {}}
+from saltree.training.examples import find_examples, hold_out
+from saltree.training.fitting import fit, seeded_copy, validated
+from saltree.training.graphs import TrainingGraphs
+from saltree.training.table import NodeTable, Sampling, tabulate
 
 
 def node_table(
-    images: PathLike,
-    masks: PathLike | None = None,
+    images: Files,
+    masks: Files | None = None,
     cues: Sequence[CueLike] = KONG_CUES,
     *,
     smooth: bool = True,
     products: int = 4,
-    hierarchy: str | Step | None = None,
+    hierarchy: BuilderLike | None = None,
     all_nodes: bool = False,
     max_images: int | None = None,
     object_values: MaskValues = None,
@@ -40,25 +36,56 @@ def node_table(
     progress: bool = True,
     **hierarchy_options: Any,
 ) -> NodeTable:
-    """Return the features and labels that `train` would fit, given the same options."""
+    """Return the features and labels that `train` would fit, given the same options.
+
+    Parameters
+    ----------
+    images, masks : path, or list of paths
+        As in `train`.
+    cues, smooth, products, hierarchy, all_nodes, max_images : optional
+        As in `train`.
+    object_values, ignore_values : int or iterable of int, optional
+        As in `train`.
+    jobs, scheduler, progress : optional
+        As in `saltree.batch.Plan.results`.
+    **hierarchy_options
+        Those of the builder.
+
+    Returns
+    -------
+    NodeTable
+        A row for each leaf, or each node, of each image.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> photo = saltree.demo_photo()[::4, ::4]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/images/a.png", photo)
+    ...     saltree.write_png(f"{folder}/masks/a.png", photo[..., 2] > 128)
+    ...     table = saltree.node_table(f"{folder}/images", f"{folder}/masks", hierarchy="bpt")
+    >>> table.features.shape
+    (100, 15)
+    """
     columns = features(cues, smooth=smooth, products=products)
     examples = find_examples(images, masks, max_images, object_values, ignore_values)
-    building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
+    graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, Pyramid())
     workers = Workers(jobs, scheduler, progress)
-    return tabulate(examples, building, columns, Sampling(all_nodes), workers)
+    return tabulate(examples, graphs, columns, Sampling(all_nodes), workers)
 
 
 def train(
-    images: PathLike,
-    masks: PathLike | None = None,
+    images: Files,
+    masks: Files | None = None,
     cues: Sequence[CueLike] = KONG_CUES,
     classifier: Any = None,
     *,
     smooth: bool = True,
     products: int = 4,
-    hierarchy: str | Step | None = None,
+    hierarchy: BuilderLike | None = None,
     all_nodes: bool = False,
     reinforcement: float | None = REINFORCEMENT,
+    seed: int = 0,
     validation: float | None = None,
     max_images: int | None = None,
     object_values: MaskValues = None,
@@ -67,14 +94,14 @@ def train(
     scheduler: Scheduler = None,
     progress: bool = True,
     **hierarchy_options: Any,
-) -> NodeModel:
+) -> TrainedModel:
     """Fit a classifier that tells object regions from background. The defaults are Kong's.
 
     Parameters
     ----------
-    images, masks : path
-        Folders whose files pair by name. The images can be saved graphs, which need no masks if
-        their nodes have ``object_share``.
+    images, masks : path, or list of paths
+        Folders or lists whose files pair by name. The images can be saved graphs, which need no
+        masks if their nodes have ``object_share``.
     cues : list of cues
         Built-in ones or your own.
     classifier : scikit-learn classifier, optional
@@ -84,12 +111,14 @@ def train(
         Scale each cue to 0-1 and smooth it by color clusters and by neighbors.
     products : int
         Use the products of up to so many cues. 1 uses the cues alone.
-    hierarchy : {"pyramid", "bpt", "ucm"} or callable, optional
+    hierarchy : {"pyramid", "bpt", "ucm"}, Builder or callable, optional
         Further keywords are its options. By default it is that of the saved graphs, or "pyramid".
     all_nodes : bool
         Learn from every node, and not only from the leaves.
     reinforcement : float or None
-        See `saltree.models.reinforce`. None leaves that step out.
+        See `saltree.models.TrainedModel`. None leaves that step out.
+    seed : int
+        The ``random_state`` of each step of the classifier that has none. Nothing else is random.
     validation : float, optional
         The share of the images to hold out: by default 0.1, and none if there are no masks.
         Their scores are ``model.training["validation"]``.
@@ -97,80 +126,50 @@ def train(
         Use so many images, spread evenly over the folder.
     object_values, ignore_values : int or iterable of int, optional
         The masks' values for the object, and for pixels that count nowhere.
-    jobs, scheduler, progress
+    jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
+    **hierarchy_options
+        Those of the builder.
+
+    Returns
+    -------
+    TrainedModel
+        With the builder of its training, and the mean as its fusion.
 
     Raises
     ------
     DatasetError
         If a mask is missing or unusable, or the regions are all of one class.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> photo = saltree.demo_photo()[::4, ::4]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/images/a.png", photo)
+    ...     saltree.write_png(f"{folder}/masks/a.png", photo[..., 2] > 128)
+    ...     model = saltree.train(f"{folder}/images", f"{folder}/masks", ["lab"], products=1)
+    >>> model.cue.feature_names
+    ('lab[0]', 'lab[1]', 'lab[2]')
     """
-    if reinforcement is not None:
-        check_number("reinforcement", reinforcement)
-    examples = find_examples(images, masks, max_images, object_values, ignore_values)
-    fitting, held_out = hold_out(examples, validation, 0.1)
-    columns, estimator = features(cues, smooth=smooth, products=products), _unfitted(classifier)
-    building = Building.choose(examples, hierarchy, hierarchy_options, _USUAL)
-    workers = Workers(jobs, scheduler, progress)
-    table = tabulate(fitting, building, columns, Sampling(all_nodes), workers)
-    cue = Learned(columns, fit(estimator, table))
-    model = NodeModel(cue, building.hierarchy, building.options, reinforcement=reinforcement)
-    return validated(model, len(fitting), held_out, workers)
-
-
-def validated(
-    model: NodeModel, n_fitted: int, held_out: list[Example], workers: Workers
-) -> NodeModel:
-    """Return the model with its record of training."""
-    record: dict[str, Any] = {"images": n_fitted}
-    evaluation = Evaluation()
-    for scores in workers.map_all(partial(_score, model), held_out) if held_out else ():
-        if scores is not None:
-            evaluation.add_scores(scores)
-    if evaluation:
-        summary = {key: round(value, 4) for key, value in evaluation.summary().items()}
-        record["validation"] = {"images": len(evaluation)} | summary
-    return replace(model, training=record)
-
-
-def _score(model: NodeModel, example: Example) -> MapScores | None:
-    assert example.mask is not None
-    mask = example.reader(example.mask)
-    if mask.counted is not None and not mask.counted.any():
-        return None
-    return score_map(to_bytes(Pipeline.of(model).map(example.image)), mask)
-
-
-def _unfitted(classifier: Any) -> Any:
-    from sklearn.base import BaseEstimator, clone, is_classifier
     from sklearn.linear_model import LogisticRegression
 
+    if reinforcement is not None:
+        check_number("reinforcement", reinforcement)
     if classifier is None:
-        return LogisticRegression(solver="newton-cholesky")
-    scores = hasattr(classifier, "predict_proba") or hasattr(classifier, "decision_function")
-    if not (isinstance(classifier, BaseEstimator) and is_classifier(classifier) and scores):
-        raise OptionError(
-            f"expected a scikit-learn classifier that gives scores; got {classifier!r}"
-        )
-    return clone(classifier)
-
-
-def fit(estimator: Any, table: NodeTable, purity: float = PURITY) -> Any:
-    """Fit a scikit-learn classifier to the rows of a table that are pure enough of one class."""
-    from sklearn.pipeline import Pipeline
-    from sklearn.utils.validation import has_fit_parameter
-
-    labels = table.labels_at(purity)
-    for label, name in enumerate(("background", "object")):
-        if label not in labels:
-            raise DatasetError(f"training needs both classes, but the masks make no region {name}")
-    clear = labels >= 0
-    weights = table.weight[clear] / table.weight[clear].mean()
-    prefix, last = "", estimator
-    while isinstance(last, Pipeline):
-        prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
-    options = (
-        {f"{prefix}sample_weight": weights} if has_fit_parameter(last, "sample_weight") else {}
-    )
-    rows = table.features if clear.all() else table.features[clear]
-    return estimator.fit(rows, labels[clear], **options)
+        classifier = LogisticRegression(solver="newton-cholesky")
+    sampling, estimator = Sampling(all_nodes, seed=seed), seeded_copy(classifier, seed)
+    examples = find_examples(images, masks, max_images, object_values, ignore_values)
+    fitting, held_out = hold_out(examples, validation, 0.1)
+    columns = features(cues, smooth=smooth, products=products)
+    graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, Pyramid())
+    workers = Workers(jobs, scheduler, progress)
+    table = tabulate(fitting, graphs, columns, sampling, workers)
+    cue = Learned(columns, fit(estimator, table), 1.0, tuple(table.columns), graphs.working_size)
+    model = trained_class(cue)(builder=graphs.builder, cue=cue, reinforcement=reinforcement)
+    return validated(model, len(fitting), seed, held_out, workers)

@@ -123,3 +123,12 @@ def test_limits_are_refused(scene, monkeypatch):
     monkeypatch.setattr(assemble, "MAX_REGIONS", 50)
     with pytest.raises(LimitError, match="limit of 50"):
         saltree.bpt(scene, None, start="pixels")
+
+
+def test_every_label_stays_in_a_large_picture_and_leaves_record_it():
+    labels = np.full((800, 800), 7)
+    labels[400:], labels[401, 3] = 30, 11
+    h = saltree.bpt(pictures.noise(labels.shape), None, start=labels)
+    assert [h.nodes[leaf]["label"] for leaf in h.leaves] == [7, 11, 30]
+    for leaf in h.leaves:
+        np.testing.assert_array_equal(h.mask(leaf), labels == h.nodes[leaf]["label"])

@@ -100,7 +100,7 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("run images -o maps --images masks", "is for saved graphs"),
         ("eval masks --images images --model soh --cue math:sqrt", "goes with a --model file"),
         ("run images/a.png -o out.png", "the output is a folder"),
-        ("eval masks --images images --model soh --set model=hp", "options are for models"),
+        ("eval masks --images images --model soh --set model=hp", "list other models"),
         ("eval masks", "name a folder of maps"),
         ("eval masks --model soh", "need the pictures"),
         ("eval masks --model sho --images images", "model must be one of"),

@@ -5,7 +5,7 @@ from pathlib import Path
 def test_train_with_an_own_cue_then_run_and_eval(cli):
     Path("my_cues.py").write_text("def redness(region):\n    return region.lab[1]\n")
     assert "held out" in cli("train images masks -o mine.json --cue my_cues:redness").out
-    assert "--cue MODULE:NAME" in cli("run images -o maps --model mine.json").err
+    assert "pass it in --cue" in cli("run images -o maps --model mine.json").err
     assert cli("run images -o maps --model mine.json --cue my_cues.py:redness --jobs 2").status == 0
     scores = json.loads(cli("eval maps masks --images images --segments --json").out)
     assert scores["segment_f_of_mean_pr"] > 0.95

@@ -19,7 +19,7 @@ from saltree.cues import (
 from saltree.cues.objectness import count_windows, fit_naive_bayes, window_probabilities
 from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows, spread_windows
 from saltree.errors import CueError
-from saltree.models import KONG_CUES, features
+from saltree.models.logistic import KONG_CUES, features
 from tests import pictures, reference
 
 BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (255, 0, 0)

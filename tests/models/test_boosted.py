@@ -35,7 +35,9 @@ def test_degenerate_pictures(shape):
 
 @pytest.mark.parametrize("name", ["boosted", "dino"])
 def test_the_weights_are_under_3_mb(name):
-    assert Path(saltree.models.__file__).with_name(f"{name}.json").stat().st_size < 3e6
+    assert (
+        Path(saltree.models.__file__).with_name(name).joinpath("weights.json").stat().st_size < 3e6
+    )
 
 
 def test_the_recipe_trains_a_model_that_can_be_saved(tmp_path):

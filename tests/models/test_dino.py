@@ -1,5 +1,6 @@
 """The model dino, on the real backbone. The first run downloads it."""
 
+import os
 import subprocess
 import sys
 
@@ -9,17 +10,18 @@ from PIL import Image
 from scipy.special import erf, log_softmax
 
 import saltree
+from saltree.backbones import DINOv2, dinov2, runtime
+from saltree.backbones import dinov2_network as network
 from saltree.cues import pool_dino
-from saltree.cues.dino import backbone, network
 from saltree.errors import BackboneError
 from saltree.metrics import binarize
 
-onnxruntime = pytest.importorskip("onnxruntime", reason="needs the extra deep")
+pytest.importorskip("onnx", reason="needs the extra deep")
 
 
 @pytest.fixture(scope="module")
 def weights_path():
-    return backbone._find_weights(backbone.DEFAULT_BACKBONE)
+    return dinov2.find_weights(dinov2.PUBLISHED)
 
 
 def slow_dinov2(w, square):
@@ -75,12 +77,10 @@ def test_the_network_is_dinov2(weights_path, photo):
 
     weights, square = load_file(weights_path), np.array(Image.fromarray(photo).resize((308, 308)))
     expected = slow_dinov2(weights, square)
-    exact = onnxruntime.InferenceSession(network.build(weights, quantized=False))
+    exact = runtime.open_session(network.build(weights, quantized=False), on_gpu=False)
     batch = np.stack([network.to_patches(square[::-1]), network.to_patches(square)])
     np.testing.assert_allclose(exact.run(None, {"patches": batch})[0][1], expected, atol=5e-3)
-    quantized = backbone.patch_features([square], weights_path.parent, "cpu").reshape(
-        expected.shape
-    )
+    quantized = DINOv2(weights_path.parent, "cpu")(square).reshape(expected.shape)
     assert np.corrcoef(quantized[:, :768].ravel(), expected[:, :768].ravel())[0, 1] > 0.97
 
 
@@ -108,7 +108,7 @@ def test_batches_and_folders_give_the_same_features(weights_path, photo):
 
 
 def test_a_missing_backbone_says_what_to_do(scene, tmp_path, monkeypatch):
-    def offline(*arguments):
+    def offline(*arguments, **keywords):
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
@@ -119,7 +119,7 @@ def test_a_missing_backbone_says_what_to_do(scene, tmp_path, monkeypatch):
     (tmp_path / "model.safetensors").write_text("damaged")
     with pytest.raises(BackboneError, match="does not hold the weights"):
         saltree.saliency(scene, "dino", backbone=tmp_path)
-    monkeypatch.setattr(backbone, "find_spec", lambda name: None)
+    monkeypatch.setattr(dinov2, "find_spec", lambda name: None)
     with pytest.raises(BackboneError, match="extra deep"):
         saltree.saliency(scene, "dino", backbone=tmp_path)
 
@@ -130,3 +130,67 @@ def test_the_default_model_imports_no_neural_library():
         "print(*{'torch', 'onnx', 'onnxruntime', 'huggingface_hub'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()
+
+
+def test_a_run_leaves_no_telemetry_in_the_home_folder(weights_path, tmp_path):
+    code = f"import saltree as s; s.backbones.DINOv2({str(weights_path.parent)!r})(s.demo_photo())"
+    settings = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
+    subprocess.run([sys.executable, "-c", code], env=settings | {"HOME": str(tmp_path)}, check=True)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+def test_a_users_own_setting_of_telemetry_wins(monkeypatch):
+    runtime._onnxruntime()
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    runtime._onnxruntime()
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "0"
+
+
+@pytest.fixture
+def other_weights(weights_path, tmp_path):
+    from safetensors.numpy import load_file, save_file
+
+    weights = load_file(weights_path)
+    weights["embeddings.cls_token"] *= -1
+    save_file(weights, tmp_path / "model.safetensors")
+    return tmp_path
+
+
+def test_other_weights_are_refused_unless_the_head_was_made_for_them(other_weights, scene):
+    _, h = saltree.saliency(scene, "dino", return_graph=True)
+    for source in (scene, h):  # on a graph that has the features, the option still counts
+        with pytest.raises(BackboneError, match="other weights"):
+            saltree.saliency(source, "dino", backbone=other_weights)
+    model = saltree.models.get_model("dino").replace(backbone=DINOv2(other_weights, digest=None))
+    saltree.save_model(model, other_weights / "model.json")
+    loaded = saltree.load_model(other_weights / "model.json")
+    np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
+    with pytest.raises(BackboneError, match="other weights"):
+        saltree.saliency(scene, loaded, backbone=dinov2.PUBLISHED)
+
+
+def test_changed_weights_in_a_folder_change_the_stamp(other_weights, weights_path):
+    from saltree.batch.stamping import recipe_of
+
+    before = recipe_of(DINOv2(other_weights, digest=None))
+    (other_weights / "model.safetensors").write_bytes(weights_path.read_bytes())
+    assert recipe_of(DINOv2(other_weights, digest=None)) != before
+
+
+def test_the_published_weights_are_fetched_at_their_revision(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names, revision: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *names, revision: revision)
+    assert dinov2.find_weights(dinov2.PUBLISHED).name == "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_listed_gpu_that_does_not_work_is_not_taken(monkeypatch):
+    onnxruntime = runtime._onnxruntime()
+    if runtime.takes_gpu("auto"):
+        pytest.skip("this machine has a GPU")
+    listed = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: listed)
+    monkeypatch.setattr(runtime, "_has_gpu", runtime._has_gpu.__wrapped__)
+    assert not runtime.takes_gpu("auto")
+    with pytest.raises(BackboneError, match="needs a GPU that works"):
+        runtime.takes_gpu("cuda")

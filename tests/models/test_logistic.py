@@ -3,7 +3,8 @@ import pytest
 
 import saltree
 from saltree.metrics import binarize
-from saltree.models import features, get_model
+from saltree.models import get_model
+from saltree.models.logistic import features
 from tests import pictures, reference
 
 

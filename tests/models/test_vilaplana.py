@@ -42,7 +42,8 @@ def test_the_hp_map_is_that_of_the_equations(tree, stack, fusion, contrast):
         stack.edges[u, v]["weight"] = np.exp(-(gap**2) / 30**2)
     strengths = {"inclusion": 1, "adjacency": 1}
     expected = slow_fusion(stack, slow, np.append(scores, 0), fusion, strengths)
-    options = {"contrast": contrast, "fusion": fusion, "distance": "mean", "sigma_color": 30}
+    options = {"contrast": contrast, "fusion": fusion, "distance": "mean"}
+    options |= {"sigma_color": 30} if fusion == "lbp" else {}
     result, scored = saltree.saliency(tree, "hp", levels=[12, 6, 3], return_graph=True, **options)
     np.testing.assert_allclose(result, reference.stretched(expected), atol=1e-4)
     np.testing.assert_allclose(saltree.Regions(scored)["hp"][:-1], scores, atol=1e-4)

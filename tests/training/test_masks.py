@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import saltree
+from saltree.builders import BPT
 from saltree.cues import Columns
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
 from saltree.graph.truth import write_truth
 from saltree.metrics import Mask
 from saltree.parallel import Workers
-from saltree.training.building import Building
 from saltree.training.examples import find_examples
+from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import Sampling, tabulate
 from tests import pictures
 from tests.mask_kinds import KINDS, objects, save
@@ -56,8 +57,8 @@ def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_
     examples = find_examples(
         save(PHOTO, tmp_path / "a.png"), save(labels, tmp_path / "b.png"), None
     )
-    building, sampling = Building("bpt", {"n_regions": 4}), Sampling(per_image=9, empty_every=1)
-    table = tabulate(examples, building, Columns(("area",)), sampling, Workers(1))
+    graphs, sampling = TrainingGraphs(BPT(4)), Sampling(per_image=9, empty_every=1)
+    table = tabulate(examples, graphs, Columns(("area",)), sampling, Workers(1))
     assert table.weight.sum() == pytest.approx(weight)
 
 

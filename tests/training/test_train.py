@@ -71,7 +71,7 @@ def test_a_saved_model_gives_the_same_map(folders, tmp_path, scene, classifier):
     result, h = saltree.saliency(scene, loaded, return_graph=True)
     assert len(h.leaves) == 20
     np.testing.assert_allclose(result, saltree.saliency(scene, model), atol=1e-6)
-    with pytest.raises(CueError, match="your own cue 'redness'"):
+    with pytest.raises(CueError, match="your own cue or builder 'redness'"):
         saltree.load_model(path)
     with pytest.raises(CueError, match=r"trained with \{'index': 2\}"):
         saltree.load_model(path, [redness, Channel(1)])
@@ -89,8 +89,8 @@ def test_a_classifier_that_is_not_data_is_refused_by_name(folders, tmp_path):
     [
         (lambda text: text[:200], "is damaged"),
         (lambda text: "[]", "not a saltree model"),
-        (lambda text: json.dumps(json.loads(text) | {"version": 2}), "version 2.*upgrade"),
-        (lambda text: text.replace('"bias"', '"bais"'), "is damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 3}), "version 3.*upgrade"),
+        (lambda text: text.replace('"bias"', '"bais"'), r"model\.cue: .*'bais'"),
         (lambda text: text.replace('"weights":[', '"weights":[NaN,'), "finite"),
         (lambda text: text.replace('"Objectness"', '"Popen"'), "'Popen', which this saltree"),
     ],

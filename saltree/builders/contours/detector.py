@@ -31,6 +31,7 @@ def gpb(
     Parameters
     ----------
     image : path, PIL image or array
+        The picture.
     oriented : bool
         Return all eight orientations, and not only the strongest. Channel k answers to contours
         that lie k * 22.5 degrees counterclockwise from the horizontal.
@@ -41,6 +42,11 @@ def gpb(
     -------
     ndarray of float32, H x W or H x W x 8
         Contour strength in 0-1 at the size of the input. The ridges are not thinned.
+
+    References
+    ----------
+    P. Arbelaez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image
+    segmentation", 2011, section 3.
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from saltree._internal.threads import one_thread
 from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue
 from saltree.cues.library.pixels import color_codes, texture_codes
+from saltree.errors import CueError
 from saltree.graph import Regions
 from saltree.graph.cuts import select_cut
 from saltree.graph.schema import TREE
@@ -24,8 +26,18 @@ _MOST_REFERENCES = 200
 _SIGMA_COLOR = 15.0
 
 
+def combined(*parts: str) -> tuple[str, ...]:
+    """Join one word of each part in every way, the last part varying fastest."""
+    return tuple("_".join(words) for words in product(*map(str.split, parts)))
+
+
 class Features(Cue):
     """The base of cues that give several named numbers."""
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The names of the features in their order, if they do not depend on the graph."""
+        return None
 
     @abstractmethod
     def measure(self, regions: Regions) -> dict[str, Array]:
@@ -36,7 +48,11 @@ class Features(Cue):
 
         def measure() -> tuple[Cue, dict[str, Array]]:
             with one_thread("numpy"):
-                return self, self.measure(regions)
+                table = self.measure(regions)
+            if self.names is not None and table.keys() != set(self.names):
+                odd = min(table.keys() ^ set(self.names))
+                raise CueError(f"the names and the features of cue {self.name} differ in {odd!r}")
+            return self, {name: table[name] for name in self.names or table}
 
         return regions.cached((Features, id(self)), measure)[1]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from saltree._internal.jit import summing_kernel
 from saltree._internal.types import Array, Floats
-from saltree.cues.library.base import TINY, Features, Scene
+from saltree.cues.library.base import TINY, Features, Scene, combined
 from saltree.cues.library.pixels import barrier_distance, gradient
 from saltree.graph import Regions
 from saltree.graph.adjacency import partition_boundaries
@@ -89,6 +89,16 @@ class BoundaryConnectivity(Features):
 
     Reads the adjacency edges, ``border``, ``bbox``, ``lab`` and the pixels.
     """
+
+    names = (
+        *combined(
+            "color contour",
+            "to_top to_bottom to_nearer_side to_farther_side to_border "
+            "span_10 contact_10 span_30 contact_30",
+        ),
+        *combined("walk", "to_bottom to_border off_center"),
+        *combined("outline_contour outline_contrast light_barrier chroma_barrier"),
+    )
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         roads = Roads.of(regions)

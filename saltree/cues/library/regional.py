@@ -5,15 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from saltree._internal.types import Array
-from saltree.cues.library.base import SIDES, TINY, Features, Scene
+from saltree.cues.library.base import SIDES, TINY, Features, Scene, combined
 from saltree.cues.library.pixels import gradient
 from saltree.graph import Regions
 from saltree.graph.trees import gather_down
+
+_OF_APPEARANCE = "light red yellow chroma gradient peak_gradient sharpness smoothness"
 
 
 @dataclass(frozen=True)
 class Shape(Features):
     """Size, place, form, contact with the border and place in the tree. Reads those attributes."""
+
+    names = (
+        *combined("area y off_center_x off_center top bottom side_margin height width elongation"),
+        *combined("fill raggedness border_share border_contact sides depth lifetime"),
+        *combined("share_of_parent image_aspect"),
+    )
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         height, width = regions.picture.grid.shape
@@ -48,6 +56,13 @@ class Shape(Features):
 @dataclass(frozen=True)
 class Appearance(Features):
     """Color, texture and sharpness, also beside the image's. Reads ``lab`` and the pixels."""
+
+    names = (
+        *combined(_OF_APPEARANCE),
+        *combined(_OF_APPEARANCE, "over_image"),
+        *combined("image", "chroma gradient sharpness"),
+        *combined("hue light_variance color_purity coarse_gradient upright_edges level_edges"),
+    )
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         scene, (light, red, yellow) = Scene.of(regions), regions["lab"].T

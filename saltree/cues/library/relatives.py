@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue, scalar
-from saltree.cues.library.base import TINY, Features, Scene, weighted
+from saltree.cues.library.base import TINY, Features, Scene, combined, weighted
 from saltree.cues.library.paths import Roads
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
@@ -77,6 +77,17 @@ class Context(Features, Transform):
     It gives that score on the region, its ancestors, its neighbors and the regions like it, the
     odds of its colors, and its place beside the object that the score outlines.
     """
+
+    names = (
+        *combined("own inside path parent parent_inside"),
+        *combined("ancestor_0.02 inside_0.02 ancestor_0.08 inside_0.08 ancestor_0.2 inside_0.2"),
+        *combined("near", "0.06 0.12 0.3"),
+        *combined("like", "mean color texture", "0.12 1"),
+        *combined("color_odds texture_odds object_y object_x object_distance rank of_best"),
+        *combined("best total certainty neighbors open_neighbors best_neighbor worst_neighbor"),
+        *combined("above below walk joined_color color_to_object color_to_ground"),
+        *combined("joined_contour contour_to_object contour_to_ground"),
+    )
 
     @property
     def factors(self) -> list[Cue]:

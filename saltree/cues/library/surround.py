@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saltree._internal.types import Array
-from saltree.cues.library.base import SIDES, TINY, Features, Scene, weighted
+from saltree.cues.library.base import SIDES, TINY, Features, Scene, combined, weighted
 from saltree.graph import Regions
 
 
@@ -14,6 +14,13 @@ class RangeContrast(Features):
     """Unlikeness in color and texture, near and far. Reads ``lab`` and the pixels."""
 
     radii: tuple[float, ...] = (0.12, 0.3, 1.0)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        gaps = (
+            f"{name}_{radius:g}" for radius in self.radii for name in ("mean", "color", "texture")
+        )
+        return (*gaps, "lighter", "redder", "yellower")
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         scene = Scene.of(regions)
@@ -35,6 +42,11 @@ class RangeContrast(Features):
 @dataclass(frozen=True)
 class BorderLikeness(Features):
     """Likeness to each side's regions. Reads ``border``, ``bbox``, ``lab`` and the pixels."""
+
+    names = (
+        *combined("mean color texture", "top bottom lesser_side greater_side all"),
+        *combined("nearest_mean nearest_color color_odds"),
+    )
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         scene = Scene.of(regions)
@@ -69,6 +81,11 @@ class BorderLikeness(Features):
 @dataclass(frozen=True)
 class ColorSpread(Features):
     """How much of the image is like a region, and where. Reads ``lab`` and the pixels."""
+
+    names = (
+        *combined("mean color texture both", "amount height width off_center y"),
+        *combined("pixel", "off_center width rarity"),
+    )
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         scene = Scene.of(regions)

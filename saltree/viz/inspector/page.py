@@ -14,7 +14,7 @@ from saltree._internal.replacing import check_not_inputs
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike
 from saltree.image.streams import file_name
-from saltree.models import Pipeline
+from saltree.models.pipeline import Pipeline
 from saltree.viz.inspector.data import page_data
 
 _SCRIPTS = ("model.js", "picture.js", "tree.js", "panel.js", "main.js")

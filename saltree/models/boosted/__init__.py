@@ -1,4 +1,6 @@
-"""The features of the model `boosted`."""
+"""The model `boosted`: boosted trees on a library of node features, refined on the graph."""
+
+from pathlib import Path
 
 from saltree.cues import (
     SOH,
@@ -14,8 +16,10 @@ from saltree.cues import (
     Ranked,
     Shape,
 )
+from saltree.models.fusion import TreePropagation
+from saltree.models.recipe import Shipped, Stage, TwoStages
 
-_OWN = (
+_OF_THE_REGION = (
     Shape(),
     Appearance(),
     RangeContrast(),
@@ -27,7 +31,7 @@ _OWN = (
 )
 
 # These say the most about a region, so they also come as ranks and for its ancestors.
-_TELLING = (
+_MOST_USEFUL = (
     "appearance.gradient",
     "appearance.sharpness",
     "range_contrast.mean_1",
@@ -51,7 +55,20 @@ _FORM = (
 )
 
 LIBRARY: tuple[Cue, ...] = (
-    *_OWN,
-    Ranked(Columns(_OWN), _TELLING),
-    Ancestral(Columns(_OWN), (*_FORM, *_TELLING)),
+    *_OF_THE_REGION,
+    Ranked(Columns(_OF_THE_REGION), _MOST_USEFUL),
+    Ancestral(Columns(_OF_THE_REGION), (*_FORM, *_MOST_USEFUL)),
+)
+
+BOOSTED = Shipped(
+    Path(__file__).with_name("weights.json"),
+    TwoStages(
+        Stage(LIBRARY, n_trees=400),
+        Stage(LIBRARY, n_trees=400),
+        first_share=0.5,
+        n_regions=200,
+        working_size=250,
+        sharpness=2.5,
+        fusion=TreePropagation(inclusion=0.3, stretch=False),
+    ),
 )

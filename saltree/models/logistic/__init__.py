@@ -1,7 +1,8 @@
-"""The features of Kong, Duan, Wu and Yang, "Salient region detection via feature combination
-and discriminative classifier", 2015."""
+"""The model `logistic`, of Kong, Duan, Wu and Yang, "Salient region detection via feature
+combination and discriminative classifier", 2015."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from saltree._internal.options import check_flag
 from saltree.cues import (
@@ -17,6 +18,9 @@ from saltree.cues import (
     Products,
 )
 from saltree.cues.base import CueLike
+from saltree.models.recipe import Shipped
+
+LOGISTIC = Shipped(Path(__file__).with_name("weights.json"))
 
 #: The paper's four cues.
 KONG_CUES = (ColorContrast(), ColorDistribution(), CenterBoundaryPrior(), Objectness())

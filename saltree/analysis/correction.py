@@ -5,19 +5,13 @@ import numpy as np
 from saltree._internal.options import check_number
 from saltree._internal.types import Floats
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import STACK, TREE
+from saltree.graph.schema import CORRECTION, SALIENCY, STACK, TREE, UNCORRECTED
 from saltree.image import ImageLike
 from saltree.inference.energy import read_energy
 from saltree.inference.solve import solve
 from saltree.inference.strokes import Stroke
-from saltree.models.fusion import (
-    CORRECTION,
-    SALIENCY,
-    UNCORRECTED,
-    read_saliency,
-    record_step,
-    render,
-)
+from saltree.models.derivation import Shift, add_step
+from saltree.models.scoring import read_saliency, render
 
 
 def correct(
@@ -35,6 +29,8 @@ def correct(
 
     Parameters
     ----------
+    h : Hierarchy
+        A merge tree or stack that a model has scored. It is changed in place.
     foreground, background : mask or points, optional
         As in `saltree.infer`.
     reach : float
@@ -42,6 +38,11 @@ def correct(
     guide : image, optional
         The full-size picture. Without it, the edges of a map above the working size are coarser
         than those that `saltree.saliency` gave.
+
+    Returns
+    -------
+    ndarray of float32, H x W
+        The corrected map, in 0-1.
 
     Examples
     --------
@@ -73,5 +74,5 @@ def correct(
     regions.write(SALIENCY, saliency + change)
     regions.write(UNCORRECTED, saliency)
     if not is_corrected:
-        record_step(h, plus=CORRECTION)
+        add_step(h, Shift(CORRECTION))
     return render(h, guide=guide)

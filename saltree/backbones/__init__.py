@@ -1,0 +1,6 @@
+"""Backbones: from a picture to a grid of features."""
+
+from saltree.backbones.base import Backbone
+from saltree.backbones.dinov2 import DINOv2
+
+__all__ = ["Backbone", "DINOv2"]

@@ -1,0 +1,175 @@
+"""The backbone DINOv2-small: finding its weights, checking them, and running it."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_choice
+from saltree._internal.types import Floats
+from saltree.backbones import dinov2_network as network
+from saltree.backbones.runtime import DEVICES, open_session, takes_gpu
+from saltree.errors import BackboneError, OptionError
+from saltree.image import ImageLike, read_image
+
+PUBLISHED = "facebook/dinov2-small"
+_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+_PUBLISHED_DIGEST = "b1820a25d8ef5e4c63a42f8f534586d66ec4b5e7d44c7c01598dff6b292c121e"
+_WEIGHTS = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class DINOv2:
+    """The frozen DINOv2-small, as a backbone. It needs the extra ``deep``, and not PyTorch.
+
+    Calling it on a picture gives 22 x 22 x 792 features. The picture is resized to 308 x 308
+    pixels, and each patch of 14 x 14 gets its normalized tokens after blocks 8 and 12 (384 numbers
+    each), then the logarithm of the class token's attention to it in each of the six heads of the
+    last four blocks. On the CPU, the matrix products take 8 bits.
+
+    Parameters
+    ----------
+    source : str or path
+        A name on Hugging Face, fetched on first use, or a folder with ``model.safetensors``.
+    device : {"auto", "cpu", "cuda"}
+        "auto" takes a GPU if onnxruntime can use one.
+    digest : str or None
+        The weights to expect, by default the published ones. Others are refused, since a model
+        that was trained on one set gives nonsense on another. None takes whatever `source` holds,
+        such as weights that you have fine-tuned; a model file then records their digest.
+
+    References
+    ----------
+    M. Oquab et al., "DINOv2: Learning robust visual features without supervision", 2023.
+
+    Examples
+    --------
+    >>> from saltree.backbones import DINOv2
+    >>> DINOv2(device="cpu")
+    DINOv2(source='facebook/dinov2-small', device='cpu')
+    """
+
+    source: PathLike = PUBLISHED
+    device: str = "auto"
+    digest: str | None = field(default=_PUBLISHED_DIGEST, repr=False)
+
+    def __post_init__(self) -> None:
+        check_choice("device", self.device, DEVICES)
+        if not isinstance(self.source, str | os.PathLike):
+            raise OptionError(
+                f"DINOv2's weights are a name or a folder; got {self.source!r:.60}. A network of "
+                "your own needs a model that is trained on it: see saltree.cues.BackboneFeatures"
+            )
+        folder = Path(self.source)  # workers may have another working folder
+        object.__setattr__(
+            self, "source", os.fspath(folder.absolute() if folder.is_dir() else self.source)
+        )
+
+    def __call__(self, image: ImageLike) -> Floats:
+        return np.asarray(self.batch([image])[0])
+
+    def batch(self, images: Sequence[ImageLike]) -> Floats:
+        """Compute the features of several pictures, which a GPU takes at once.
+
+        Parameters
+        ----------
+        images : list of pictures
+            They can differ in size.
+
+        Returns
+        -------
+        ndarray of float32, pictures x 22 x 22 x 792
+            The grid of each picture.
+
+        Raises
+        ------
+        BackboneError
+            If a package, the weights or the GPU is missing, or the weights are not those expected.
+        """
+        loaded = _load(os.fspath(self.source), self.device)
+        if self.digest not in (None, loaded.digest):
+            raise BackboneError(
+                f"{self.source} holds other weights than those that this model was trained on; "
+                "for features from any weights, use DINOv2(source, digest=None)"
+            )
+        size, method = (network.SIDE, network.SIDE), Image.Resampling.BICUBIC
+        squares = (Image.fromarray(read_image(image)).resize(size, method) for image in images)
+        patches = np.stack([network.to_patches(np.asarray(square)) for square in squares])
+        # The 8-bit ranges are set for each run, so on the CPU a batch would change its members.
+        batches = [patches] if loaded.on_gpu else patches[:, None]
+        results = [loaded.session.run(None, {"patches": batch})[0] for batch in batches]
+        features: Floats = np.concatenate(results)
+        return features.reshape(len(images), network.GRID, network.GRID, -1)
+
+
+def weights_digest(backbone: DINOv2) -> str:
+    """Return the digest of the weights that a backbone runs with."""
+    return backbone.digest or _load(os.fspath(backbone.source), backbone.device).digest
+
+
+class _Loaded(NamedTuple):
+    session: Any
+    on_gpu: bool
+    digest: str
+
+
+def _load(source: str, device: str) -> _Loaded:
+    path = Path(source, _WEIGHTS)
+    return _load_once(source, device, path.stat().st_mtime_ns if path.is_file() else None)
+
+
+@lru_cache(maxsize=2)
+def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
+    packages = ("onnx", "onnxruntime", "huggingface_hub", "safetensors")
+    if missing := [name for name in packages if not find_spec(name)]:
+        raise BackboneError(
+            f"DINOv2 needs {', '.join(missing)}; install saltree's extra deep, "
+            'as with pip install ".[deep]" in its folder'
+        )
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    on_gpu, path = takes_gpu(device), find_weights(source)
+    try:
+        weights = load_file(path)
+        width = weights["embeddings.cls_token"].size
+        if "embeddings.register_tokens" in weights or width != network.WIDTH:
+            raise ValueError("it is another variant")
+        graph = network.build(weights, quantized=not on_gpu)
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise BackboneError(f"{path} does not hold the weights of {PUBLISHED}: {error}") from error
+    digest = hashlib.sha256()
+    for name in sorted(weights):  # of the numbers, so that saving them again changes nothing
+        digest.update(weights[name].data)
+    return _Loaded(open_session(graph, on_gpu=on_gpu), on_gpu, digest.hexdigest())
+
+
+def find_weights(source: str) -> Path:
+    if Path(source).is_dir():
+        path = Path(source, _WEIGHTS)
+        if not path.is_file():
+            raise BackboneError(f"the folder {source} has no {_WEIGHTS}")
+        return path
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    revision = _REVISION if source == PUBLISHED else None
+    try:
+        cached = try_to_load_from_cache(source, _WEIGHTS, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(hf_hub_download(source, _WEIGHTS, revision=revision))
+    except Exception as error:  # the client raises its own errors and those of its HTTP library
+        raise BackboneError(
+            f"{source} is neither a folder nor in the Hugging Face cache, and downloading it "
+            f"failed ({type(error).__name__}). Connect once to fetch it, or put {_WEIGHTS} of "
+            f"{PUBLISHED} in a folder and pass backbone=FOLDER"
+        ) from error

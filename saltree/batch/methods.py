@@ -1,0 +1,108 @@
+"""The methods of a comparison: what each is called, and what makes its maps."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from saltree._internal.files import PathLike
+from saltree._internal.parts import option_fields
+from saltree.batch.cases import Makers, printable
+from saltree.cues import Cue
+from saltree.errors import OptionError
+from saltree.image import ImageLike
+from saltree.io.pairing import Files, Found, find_pictures
+from saltree.models import Model
+from saltree.models.base import BaseModel
+from saltree.models.description import own_name
+from saltree.models.pipeline import Pipeline
+from saltree.models.registry import MODELS, is_model_file
+
+#: A model, a dict of the options of `saltree.saliency`, maps in files, or a function to a map.
+Method: TypeAlias = Model | Cue | Mapping[str, Any] | PathLike | Files | Callable[[Any], ImageLike]
+
+
+def makers_of(methods: Any, options: Mapping[str, Any]) -> Makers:
+    named = _named(methods)
+    if "model" in options and not any(isinstance(each, Mapping) for each in named.values()):
+        raise OptionError("model= is for methods that are dicts of options; list other models")
+    if options and not any(map(_is_model, named.values())):
+        raise OptionError(f"{', '.join(options)}: these options are for models among the methods")
+    return {name: _maker(method, options) for name, method in named.items()}
+
+
+def _named(methods: Any) -> dict[str, Method]:
+    if isinstance(methods, Mapping):
+        names, listed = list(map(str, methods)), list(methods.values())
+    else:
+        is_one = isinstance(methods, str | os.PathLike) or not isinstance(methods, Iterable)
+        listed = [methods] if is_one else list(methods)
+        names = _told_apart(listed)
+    named: dict[str, Method] = {}
+    for name, method in zip(map(printable, names), listed, strict=True):
+        while name in named:
+            name += "'"
+        named[name] = method
+    if not named:
+        raise OptionError("there is no method to score")
+    return named
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key}={_name(each)}" for key, each in value.items()) or "default"
+    if isinstance(value, Model):
+        return value.name
+    return own_name(value) if isinstance(value, Cue) or hasattr(value, "__name__") else str(value)
+
+
+def _told_apart(methods: list[Any]) -> list[str]:
+    """Name each method. Copies of one model get the settings in which they differ."""
+    names = list(map(_name, methods))
+    settings = [_settings(each) if isinstance(each, Model) else {} for each in methods]
+    for name, count in Counter(names).items():
+        copies = [k for k, each in enumerate(names) if each == name and count > 1]
+        for k in copies:
+            own = settings[k].items()
+            differs = {
+                key: v for key, v in own if any(settings[j].get(key, v) != v for j in copies)
+            }
+            names[k] += f" ({_name(differs)})" if differs else ""
+    return names
+
+
+def _settings(model: Model) -> dict[str, str]:
+    parts = (model, model.builder, model.cue, model.fusion)
+    settings = {
+        option: _name(getattr(part, name))
+        for part in parts
+        for option, name in option_fields(part).items()
+    }
+    return settings | {
+        "fusion": model.fusion.name,
+        "hierarchy": model.builder.name or repr(model.builder),
+    }
+
+
+def _is_model(method: Method) -> bool:
+    if isinstance(method, str | os.PathLike):
+        return method in MODELS or is_model_file(os.fspath(method))
+    return isinstance(method, BaseModel | Cue | Mapping)
+
+
+def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike] | Found:
+    if isinstance(method, Mapping):
+        if twice := method.keys() & options.keys():
+            raise OptionError(f"{min(twice)}= is given for all methods, and again for one")
+        return Pipeline.of(**options, **method).map
+    if _is_model(method):
+        return Pipeline.of(**{**options, "model": method}).map
+    if callable(method) and not isinstance(method, type):
+        function: Callable[[Any], ImageLike] = method
+        return function
+    if not isinstance(method, str | os.PathLike | list | tuple):
+        raise OptionError(f"a method is a model, maps in files or a function; got {method!r:.60}")
+    if isinstance(method, str) and not Path(method).exists():
+        raise OptionError(f"{method} is neither a folder nor a model ({', '.join(MODELS)})")
+    return find_pictures(method)

@@ -1,0 +1,85 @@
+"""Storing a cue's scores, and those of its factors, on the nodes."""
+
+from saltree._internal.types import Floats
+from saltree.cues.base import CueLike, as_cue
+from saltree.errors import CueError
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import FUSION, RESERVED_ATTRIBUTES
+
+#: The graph attribute that lists, for the name of each score, the attributes of its factors.
+FACTORS = "factors"
+
+
+def score(
+    h: Hierarchy | Regions, cue: CueLike, name: str | None = None, *, factors: bool = False
+) -> Floats:
+    """Score every node, and store the result as a node attribute.
+
+    Parameters
+    ----------
+    h : Hierarchy, or its Regions
+        Steps that are given the same `Regions` share that read of the graph.
+    cue : cue, function of one Region, name, dict, array or tensor
+        What gives each node a number or a vector. A name is that of a node attribute, a dict is
+        by node, and an array or tensor is in ascending order of id.
+    name : str, optional
+        The attribute to write. The default is the cue's own name.
+    factors : bool
+        Also store each cue that `cue` combines, as ``"<name>.<its name>"``. Factors that an
+        earlier call stored for this name are removed in any case.
+
+    Returns
+    -------
+    ndarray
+        The scores, in ascending order of node id.
+
+    Raises
+    ------
+    CueError
+        If a node gets no value, or one that is not finite.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, lambda region: region.lab[0] > 50, "bright").shape
+    (19,)
+    >>> h.nodes[h.root]["bright"]
+    0.0
+    """
+    cue, regions = as_cue(cue), Regions.of(h)
+    if name is None:
+        name = cue.name
+        if name in RESERVED_ATTRIBUTES:
+            raise CueError(f"cue {name} would overwrite the node attribute {name!r}; pass name=")
+    columns = {name: cue(regions)}
+    for factor in {id(factor): factor for factor in cue.factors if factors}.values():
+        key = f"{name}.{factor.name}"
+        while key in columns:
+            key += "'"
+        columns[key] = factor(regions)
+    # The factors of an earlier cue would pass for this one's.
+    regions.erase(factor_names(regions.graph, name))
+    _list_factors(regions.graph, name, list(columns)[1:])
+    for key, values in columns.items():
+        regions.write(key, values)
+    return columns[name].copy()
+
+
+def _list_factors(h: Hierarchy, name: str, factors: list[str]) -> None:
+    listed = h.graph.get(FACTORS, {})
+    if factors or factor_names(h, name) or any(name in names for names in listed.values()):
+        # An attribute that is written by its own name stops being the factor of another.
+        others = {key: [each for each in names if each != name] for key, names in listed.items()}
+        h.graph[FACTORS] = others | {name: factors}  # a new dict, since copies share the old one
+
+
+def factor_names(h: Hierarchy, name: str) -> list[str]:
+    """Return the attributes that `score` wrote as the factors of the attribute `name`."""
+    if name in h.graph.get(FACTORS, {}):
+        return list(h.graph[FACTORS][name])
+    derivation = h.graph.get(FUSION, {})
+    if derivation.get("scores") != name or "settings" in derivation:
+        return []
+    # Graph format 1 lists no factors. There, those of a model's scores are known by their prefix.
+    return [key for key in h.nodes[h.root] if str(key).startswith(f"{name}.")]

@@ -1,0 +1,153 @@
+"""Models as plain data and back. Only saltree's own classes are ever constructed."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from saltree._internal.parts import function_name
+from saltree.backbones.dinov2 import DINOv2, weights_digest
+from saltree.builders import Builder
+from saltree.cues import Cue, Distance, Features
+from saltree.cues.base import ArrayCue, Given
+from saltree.errors import CueError, FormatError, SaltreeError
+from saltree.models import classifiers
+from saltree.models.base import BaseModel
+from saltree.models.fusion import Fusion
+from saltree.models.learned import Learned, check_columns
+
+_PARTS = (Cue, Distance, Builder, Fusion, BaseModel, DINOv2)
+
+
+def _is_built_in(cls: type) -> bool:
+    is_ours = cls.__module__.startswith("saltree.") and issubclass(cls, _PARTS)
+    return is_ours and is_dataclass(cls) and not issubclass(cls, ArrayCue)
+
+
+def _built_in_classes() -> dict[str, type]:
+    found: dict[str, type] = {}
+    pending: list[type] = list(_PARTS)
+    while pending:
+        cls = pending.pop()
+        pending += cls.__subclasses__()
+        if _is_built_in(cls):
+            found[cls.__name__] = cls
+    return found
+
+
+class Describer:
+    """Turns a model or a part into JSON data.
+
+    Attributes
+    ----------
+    own : list
+        The user's own code that it has met, which it records by name and parameters only.
+    """
+
+    def __init__(self, classifier: Callable[[Any], Any] = classifiers.to_data) -> None:
+        self.own: list[Any] = []
+        self._classifier = classifier
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, list | tuple):
+            return list(map(self, value))
+        if isinstance(value, Mapping):
+            return {"mapping": [[self(key), self(item)] for key, item in value.items()]}
+        if not _is_built_in(type(value)):
+            self.own.append(value)
+            return {"own": own_name(value), "parameters": _own_parameters(value)}
+        if isinstance(value, DINOv2):
+            value = replace(value, digest=weights_digest(value))
+        parameters = {each.name: getattr(value, each.name) for each in fields(value)}
+        data: dict[str, Any] = {"built_in": type(value).__name__}
+        if isinstance(value, Learned):
+            data = {"learned": self._classifier(parameters.pop("classifier"))}
+        elif isinstance(value, Features) and value.names is not None:
+            data["columns"] = list(value.names)
+        elif isinstance(value, Given):
+            self.own.append(value)
+        return data | {"parameters": {name: self(each) for name, each in parameters.items()}}
+
+
+def own_name(value: Any) -> str:
+    return value.name if isinstance(value, Cue) else function_name(value)
+
+
+def _own_parameters(value: Any) -> dict[str, Any]:
+    if not isinstance(value, _PARTS) or isinstance(value, ArrayCue):
+        return {}
+    names = [each.name for each in fields(value)] if is_dataclass(value) else list(vars(value))
+    return {name: Describer()(getattr(value, name)) for name in names if not name.startswith("_")}
+
+
+class Rebuilder:
+    """Undoes `Describer`, given the user's own code.
+
+    Equal descriptions give one and the same cue, which is then computed only once.
+    """
+
+    def __init__(self, own: Iterable[Any]) -> None:
+        describe = Describer(lambda classifier: None)
+        describe(list(own))  # a combined cue stands for those of the user's that it holds
+        self._own = by_name(describe.own)
+        self._classes = _built_in_classes()
+        self._made: dict[str, Any] = {}
+
+    def __call__(self, data: Any, place: str = "model") -> Any:
+        if isinstance(data, list):
+            return tuple(self(item, f"{place}[{k}]") for k, item in enumerate(data))
+        if not isinstance(data, dict):
+            return data
+        if "mapping" in data:
+            return {self(key, place): self(item, place) for key, item in data["mapping"]}
+        if "own" in data:
+            return self._supplied(data["own"], data["parameters"])
+        parameters = {key: self(item, f"{place}.{key}") for key, item in data["parameters"].items()}
+        try:
+            return self._constructed(data, parameters)
+        except (SaltreeError, TypeError, ValueError, KeyError) as error:
+            why = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise FormatError(f"cannot use {place}: {why}") from error
+
+    def _constructed(self, data: dict[str, Any], parameters: dict[str, Any]) -> Any:
+        if "learned" in data:
+            return Learned(classifier=classifiers.from_data(data["learned"]), **parameters)
+        cls = self._classes.get(data["built_in"])
+        if cls is None:
+            raise ValueError(f"it is a {data['built_in']!r}, which this saltree does not have")
+        # Nested cues stand for themselves by identity, so a classifier is never written out again.
+        key = json.dumps([cls.__name__, parameters], default=lambda part: {"id": id(part)})
+        part = self._made.setdefault(key, cls(**parameters))
+        if "columns" in data:
+            check_columns(data["columns"], part.names)
+        return part
+
+    def _supplied(self, name: str, parameters: dict[str, Any]) -> Any:
+        if name not in self._own:
+            raise CueError(f"this model uses your own cue or builder {name!r}; pass it in cues=")
+        found = _own_parameters(self._own[name])
+        # Format 1 has no entry for a mapping, and names it like a user's cue.
+        found |= {key: old for key, old in parameters.items() if old == _MAPPING_IN_FORMAT_1}
+        if found != parameters:
+            raise CueError(f"{name!r} was trained with {parameters}; this one has {found}")
+        return self._own[name]
+
+
+_MAPPING_IN_FORMAT_1 = {"own": "dict", "parameters": {}}
+
+
+def by_name(values: Iterable[Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for value in values:
+        if named.setdefault(own_name(value), value) != value:
+            raise CueError(f"two different cues are named {own_name(value)!r}; rename one")
+    return named

@@ -1,0 +1,38 @@
+"""What the home of a shipped, trained model says of it: its weights, and how they were made."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltree.cues import Cue
+from saltree.models.fusion import Fusion
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A classifier of some features: so many boosted trees, or else a network of one layer."""
+
+    cues: tuple[Cue, ...]
+    n_trees: int | None = None
+
+
+@dataclass(frozen=True)
+class TwoStages:
+    """A second stage learns from the scores of a first in their context, on other images.
+
+    On its own training images, the first stage is too sure of itself.
+    """
+
+    first: Stage
+    second: Stage
+    #: Of the training images, the share that the first stage learns from.
+    first_share: float
+    n_regions: int
+    working_size: int
+    sharpness: float
+    fusion: Fusion
+
+
+@dataclass(frozen=True)
+class Shipped:
+    weights: Path
+    recipe: TwoStages | None = None

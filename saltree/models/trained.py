@@ -1,0 +1,64 @@
+"""Models whose node scores are probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from saltree._internal.options import check_number
+from saltree.graph import Regions
+from saltree.graph.painting import map_painting, working_map
+from saltree.graph.schema import SALIENCY
+from saltree.models.base import Model
+from saltree.models.scoring import stretch_saliency
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TrainedModel(Model):
+    """A model as `saltree.train` returns it. It writes ``probability`` and ``saliency``.
+
+    Parameters
+    ----------
+    builder, cue, fusion, training, name : optional
+        As in `Model`. The cue is a `Learned` one, and the builder is that of its training.
+    reinforcement : float, optional
+        After the fusion, multiply each node by its pixels' mean of exp(-r^2 / reinforcement), and
+        stretch the map. Here r is the distance from the saliency-weighted center, in an image that
+        spans 0-1. The factor stays on the nodes as ``reinforcement``.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.4.2.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> model = saltree.models.get_model("logistic")
+    >>> model.reinforcement, model.training["images"]
+    (0.4, 1800)
+    """
+
+    attribute = "probability"
+
+    reinforcement: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.reinforcement is not None:
+            check_number("reinforcement", self.reinforcement)
+
+    def _fuse(self, regions: Regions) -> None:
+        super()._fuse(regions)
+        if self.reinforcement is not None:
+            _reinforce(regions, self.reinforcement)
+
+
+def _reinforce(regions: Regions, sigma2: float) -> None:
+    fused = working_map(regions, regions[SALIENCY], map_painting(regions.structure)).clip(0)
+    falloffs = []
+    for mass in (fused.sum(axis=1, dtype=float), fused.sum(axis=0, dtype=float)):
+        place = (np.arange(len(mass)) + 0.5) / len(mass)
+        center = (place * mass).sum() / mass.sum() if mass.any() else 0.5
+        falloffs.append(np.exp(-((place - center) ** 2) / sigma2))
+    regions.write("reinforcement", regions.pool(np.outer(*falloffs)))
+    stretch_saliency(regions, times="reinforcement")

@@ -1,0 +1,97 @@
+"""The graphs that a model is trained on: built from pictures, or saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from saltree._internal.parts import with_options
+from saltree._internal.types import Bytes
+from saltree.builders import Builder
+from saltree.builders.registry import BuilderLike
+from saltree.errors import DatasetError, OptionError
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import BUILDER
+from saltree.io import load
+from saltree.io.sources import is_graph_file
+from saltree.models import Model
+from saltree.models.format_1 import used_options
+from saltree.models.function import Unscored
+from saltree.training.examples import Example
+
+
+@dataclass(frozen=True)
+class TrainingGraphs:
+    """The builder of the training graphs, which the model will use for pictures.
+
+    Attributes
+    ----------
+    record : mapping or None
+        What all saved graphs must say of their builder.
+    base : Model or None
+        The frozen model under a head, which may derive another graph to score.
+    """
+
+    builder: Builder
+    record: Mapping[str, Any] | None = None
+    base: Model | None = None
+
+    @classmethod
+    def choose(
+        cls,
+        examples: list[Example],
+        hierarchy: BuilderLike | None,
+        options: Mapping[str, Any],
+        usual: Builder,
+    ) -> Self:
+        """Take the saved graphs' builder, or else the one given, or else the usual one."""
+        path, record = _first_record(examples)
+        if record is not None:
+            builder = _recorded_builder(record)
+            for name, value in {"hierarchy": hierarchy, **options}.items():
+                if _changed(builder, **{name: value}) != builder:
+                    raise OptionError(f"{path} is already built, and not with {name}={value!r}")
+            return cls(builder, record)
+        if path is not None and hierarchy is None:
+            raise OptionError(
+                f"{path} does not say how it was built; name the hierarchy that the model "
+                "should build for pictures"
+            )
+        return cls(_changed(usual, hierarchy=hierarchy, **options))
+
+    @classmethod
+    def under(cls, base: Model, examples: list[Example]) -> Self:
+        """Take the builder of a frozen model, which saved graphs must have too."""
+        path, record = _first_record(examples)
+        if record is not None:
+            # Cues score a tree alike whether or not it stores the edges of its inner nodes.
+            edges = {"adjacency": getattr(base.builder, "adjacency", "all")}
+            if with_options(_recorded_builder(record), edges) != base.builder:
+                raise OptionError(f"{path} is already built, and not by the model's {base.builder}")
+        return cls(base.builder, record, base)
+
+    @property
+    def working_size(self) -> int | None:
+        return getattr(self.builder, "working_size", None)
+
+    def regions(self, source: Bytes | Hierarchy) -> Regions:
+        if not isinstance(source, Hierarchy):
+            source = self.builder(source)
+        elif self.record is not None and source.graph.get(BUILDER) != self.record:
+            raise DatasetError(
+                f"it was built with {source.graph.get(BUILDER)}, "
+                f"and the first graph with {self.record}"
+            )
+        return Regions(source) if self.base is None else self.base.prepare(source)
+
+
+def _first_record(examples: list[Example]) -> tuple[Any, Mapping[str, Any] | None]:
+    path = next((each.image for each in examples if is_graph_file(each.image)), None)
+    return path, None if path is None else load(path).graph.get(BUILDER)
+
+
+def _recorded_builder(record: Mapping[str, Any]) -> Builder:
+    return Unscored().replace(**used_options(dict(record))).builder
+
+
+def _changed(old: Builder, /, **options: Any) -> Builder:
+    return Unscored(builder=old).replace(**options).builder

@@ -1,0 +1,55 @@
+"""Every step takes node values in every form, with the same result."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import saltree
+
+
+def lightness(region):
+    return region.lab[0]
+
+
+def as_tensor(h):
+    torch = pytest.importorskip("torch")
+    return torch.tensor(saltree.Regions(h)["light"].copy(), requires_grad=True)[:, None]
+
+
+FORMS = {
+    "dict": lambda h: dict(reversed(list(h.nodes(data="light")))),
+    "series": lambda h: pd.Series(dict(h.nodes(data="light"))).iloc[::-1],
+    "array": lambda h: saltree.Regions(h)["light"],
+    "list": lambda h: saltree.Regions(h)["light"].tolist(),
+    "tensor": as_tensor,
+    "cue": lambda h: saltree.cue(lightness),
+    "function": lambda h: lightness,
+}
+
+
+def weighed(h, values):
+    saltree.weigh(h, values)
+    return [weight for *_, weight in h.edges(data="weight")]
+
+
+def fused(h, values):
+    saltree.fuse(h, values, "bp")
+    return [*saltree.render(h).ravel(), saltree.explain(h, 0).value]
+
+
+STEPS = {
+    "score": lambda h, values: saltree.score(h, values, "copy"),
+    "weigh": weighed,
+    "infer": lambda h, values: saltree.infer(h, values).mean,
+    "fuse": fused,
+    "paint": saltree.paint,
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("form", FORMS)
+def test_a_form_gives_the_result_of_the_attribute(tree, step, form):
+    saltree.score(tree, lightness, "light")
+    expected = STEPS[step](tree.copy(), "light")
+    assert np.ptp(expected) > 0
+    np.testing.assert_allclose(STEPS[step](tree, FORMS[form](tree)), expected, atol=1e-9)
