@@ -51,7 +51,8 @@ def test_the_seed_decides_all_that_is_random(folders):
     mark_the_left_edge(folders)
 
     def fitted(seed):
-        model = saltree.train(*folders, ["lab"], RandomForestClassifier(3), seed=seed, validation=0)
+        forest = RandomForestClassifier(3)
+        model = saltree.train(*folders, ["lab"], forest, hierarchy="bpt", seed=seed, validation=0)
         return model.cue.classifier.feature_importances_
 
     np.testing.assert_array_equal(fitted(1), fitted(1))
