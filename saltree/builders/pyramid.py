@@ -13,7 +13,7 @@ from saltree.builders.felzenszwalb import felzenszwalb
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.layers import assemble_pyramid
+from saltree.graph.assemble_pyramid import assemble_pyramid
 from saltree.graph.raster import Picture
 from saltree.image import Grid, ImageLike, rgb_to_lab
 

@@ -1,7 +1,9 @@
 """The bulk data of a hierarchy: its pixels and label images."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -26,13 +28,19 @@ class Picture:
     grid : Grid
         How working pixels map to those of the upright input.
     rgb : ndarray of uint8, h x w x 3
+    layers : mapping of str to ndarray of float32, h x w or h x w x C
+        Named values beside the colors, such as depth, in the order of their names. They are
+        read-only, and NaN means unknown.
     """
 
     grid: Grid
     rgb: Bytes
+    layers: Mapping[str, Floats] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rgb", frozen(self.rgb, np.uint8))
+        layers = {name: frozen(self.layers[name], np.float32) for name in sorted(self.layers)}
+        object.__setattr__(self, "layers", MappingProxyType(layers))
 
     @classmethod
     def read(
@@ -67,13 +75,19 @@ class Picture:
             isinstance(other, Picture)
             and self.grid == other.grid
             and np.array_equal(self.rgb, other.rgb)
+            and self.layers.keys() == other.layers.keys()
+            and all(
+                np.array_equal(values, other.layers[name], equal_nan=True)
+                for name, values in self.layers.items()
+            )
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.grid, self.rgb)
+        return type(self), (self.grid, self.rgb, dict(self.layers))
 
     def __repr__(self) -> str:
-        return f"<Picture {self.grid.shape}, kept at {self.grid.working_shape}>"
+        layers = f", with {', '.join(self.layers)}" if self.layers else ""
+        return f"<Picture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
 
 
 @dataclass(frozen=True, eq=False)
