@@ -154,6 +154,8 @@ def assemble_tree(
     for data, altitude in zip(attributes, heights.tolist(), strict=True):
         data["altitude"] = altitude
     if label_values is not None:
+        for data in attributes:
+            data[LABEL] = None  # PyTorch Geometric requires the same attributes on all nodes
         alone = np.bincount(leaf)[leaf] == 1
         for node, value in zip(leaf[alone].tolist(), label_values[alone].tolist(), strict=True):
             attributes[node][LABEL] = int(value)

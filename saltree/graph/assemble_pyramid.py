@@ -9,7 +9,7 @@ from saltree._internal.types import Floats, Ints
 from saltree.graph.adjacency import adjacency_data
 from saltree.graph.assemble import check_tree_options
 from saltree.graph.boundaries import overlaps
-from saltree.graph.filling import put_edges, put_nodes
+from saltree.graph.filling import complete_edges, put_edges, put_nodes
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
 from saltree.graph.raster import Labels, Picture
@@ -35,6 +35,7 @@ def assemble_pyramid(picture: Picture, layers: Sequence[Ints]) -> Hierarchy:
         parents, shares = _main_holders(fine, coarse)
         data = [{"kind": INCLUSION, "weight": each, "fraction": each} for each in shares.tolist()]
         put_edges(h, start + np.arange(len(fine)), start + len(fine) + parents, data)
+    complete_edges(h)
     return h
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 
 from saltree._internal.types import Ints
-from saltree.graph.schema import INCLUSION
+from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID
 
 
 def put_nodes(graph: nx.Graph, nodes: Iterable[tuple[Hashable, dict[str, Any]]]) -> None:
@@ -36,5 +36,15 @@ def put_copy(graph: nx.Graph, source: nx.Graph) -> None:
 
 
 def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints) -> None:
-    data = [{"kind": INCLUSION, "weight": 1.0} for _ in range(len(children))]
+    data = [{"kind": INCLUSION, "weight": 1.0, "boundary": 0} for _ in range(len(children))]
     put_edges(graph, children, parents, data)
+
+
+def complete_edges(h: nx.Graph) -> None:
+    """Give a hierarchy's two kinds of edge the same attributes, as PyTorch Geometric requires."""
+    is_pyramid = h.graph["structure"] == PYRAMID
+    for *_, edge in h.edges(data=True):
+        if edge.get("kind") == INCLUSION:
+            edge.setdefault("boundary", 0)
+        elif is_pyramid and edge.get("kind") == ADJACENCY:
+            edge.setdefault("fraction", 0.0)

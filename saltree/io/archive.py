@@ -11,6 +11,7 @@ import numpy as np
 from saltree._internal.files import PathLike, check_format, reading, write_file
 from saltree._internal.types import Array
 from saltree.graph import Hierarchy
+from saltree.graph.filling import complete_edges
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
@@ -136,6 +137,8 @@ def load(path: FileLike) -> Hierarchy:
         h.add_nodes_from(nodes)
         h.add_edges_from((u, v, data) for (u, v), data in _unpack(document["edges"]))
         read_bulk(h)
+        if document["version"] == 1:
+            complete_edges(h)
         return h
 
 

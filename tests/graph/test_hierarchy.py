@@ -126,5 +126,6 @@ def test_a_pixel_outside_is_refused(tree):
 
 def test_a_leaf_that_is_one_of_the_users_regions_keeps_its_label():
     arguments = noise((1, 3)), [[70, -5, 9]], [[0, 1], [2, 3]]
-    assert nx.get_node_attributes(saltree.from_merges(*arguments), "label") == {0: -5, 1: 9, 2: 70}
-    assert nx.get_node_attributes(saltree.from_merges(*arguments, n_regions=2), "label") == {0: 70}
+    for n_regions, labels in [(3, [-5, 9, 70, None, None]), (2, [70, None, None])]:
+        h = saltree.from_merges(*arguments, n_regions=n_regions)
+        assert nx.get_node_attributes(h, "label") == dict(enumerate(labels))

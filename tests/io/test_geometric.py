@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -102,7 +103,7 @@ def test_predictions_come_back_as_tensors(tree):
     predicted = pyg.nn.GCNConv(3, 1)(data.x, data.edge_index, data.edge_weight)
     values = predicted.detach().numpy()[:, 0]
     np.testing.assert_array_equal(saltree.paint(tree, predicted), saltree.paint(tree, values))
-    np.testing.assert_array_equal(saltree.score(tree, values, "gnn"), values)
+    np.testing.assert_array_equal(saltree.score(tree, predicted, "gnn"), values)
     np.testing.assert_array_equal(
         saltree.infer(tree, predicted).mean, saltree.infer(tree, "gnn").mean
     )
@@ -112,3 +113,34 @@ def test_a_missing_library_is_named(tree, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch_geometric", None)
     with pytest.raises(OptionError, match="pip install"):
         io.to_pyg(tree)
+
+
+def check_from_networkx(h):
+    assert pyg.utils.from_networkx(h).num_edges == 2 * len(h.edges)
+    data = pyg.utils.from_networkx(h, ["lab", "area"], ["weight", "boundary"])
+    ours = io.to_pyg(h, ["lab", "area"], ["weight", "boundary"])
+    np.testing.assert_allclose(data.x, ours.x, rtol=1e-6)
+    for theirs, own in zip(
+        *(pyg.utils.sort_edge_index(each.edge_index, each.edge_attr) for each in (data, ours)),
+        strict=True,
+    ):
+        np.testing.assert_allclose(theirs, own, atol=1e-7)
+
+
+def test_from_networkx_takes_built_and_derived_graphs(scene, tree, stack):
+    labeled = io.from_linkage(scene, tree.labels + 3, io.to_linkage(tree))
+    built = [tree, labeled, saltree.pyramid(scene), saltree.ucm(scene)]
+    derived = [stack, labeled.levels([12, 3]), tree.prune(4), tree.cut(4), saltree.join([tree] * 2)]
+    for h in built + derived:
+        check_from_networkx(h)
+
+
+@pytest.mark.parametrize("model", ["soh", "hp", "logistic", "boosted"])
+def test_from_networkx_takes_a_models_graph(scene, model):
+    check_from_networkx(saltree.saliency(scene, model, return_graph=True)[1])
+
+
+def test_from_networkx_takes_a_file_of_format_1():
+    h = saltree.load(Path(__file__).parents[1] / "released/format-1.saltree")
+    saltree.Regions(h).erase(["mine"])  # a user's attribute, on one node only
+    check_from_networkx(h)
