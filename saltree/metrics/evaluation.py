@@ -25,6 +25,7 @@ TITLES = {
     "max_e": "max E",
     "mean_e": "mean E",
     "iou_at_half": "IoU at 0.5",
+    "boundary_iou": "boundary IoU",
     "segment_precision": "segment precision",
     "segment_recall": "segment recall",
     "segment_f_of_mean_pr": "segment F",

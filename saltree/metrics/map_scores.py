@@ -7,6 +7,7 @@ import numpy as np
 from saltree._internal.types import Floats
 from saltree.image import ImageLike
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
+from saltree.metrics.boundary_iou import boundary_iou
 from saltree.metrics.confusion import Confusion
 from saltree.metrics.map_input import counted_pixels, read_pair
 from saltree.metrics.s_measure import s_measure
@@ -34,6 +35,9 @@ class MapScores:
         The structure measure of Fan et al. (2017).
     iou_at_half : float
         Intersection over union of the pixels above 0.5.
+    boundary_iou : float
+        The same, of the bands of map and mask that lie within 2% of the image's diagonal of their
+        own outlines (Cheng et al. 2021). It is 0 if either is empty.
 
     Examples
     --------
@@ -50,6 +54,7 @@ class MapScores:
     mae: float
     s_measure: float
     iou_at_half: float
+    boundary_iou: float
 
 
 def score_map(
@@ -102,6 +107,8 @@ def score_map(
 
     Fan et al. (2018), Enhanced-alignment measure for binary foreground map evaluation.
 
+    Cheng et al. (2021), Boundary IoU: improving object-centric image segmentation evaluation.
+
     Examples
     --------
     >>> score_map(np.array([[0.0, 0.5]]), np.array([[0, 1]]), rescale=False).mae
@@ -128,4 +135,5 @@ def score_pair(whole: Floats, truth: Mask) -> MapScores:
         mae=float(np.abs(values - objects).mean()),
         s_measure=s_measure(whole, truth),
         iou_at_half=float(Confusion.compare(values > 0.5, objects).iou()),
+        boundary_iou=boundary_iou(whole > 0.5, truth),
     )

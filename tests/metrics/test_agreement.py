@@ -64,7 +64,7 @@ def assert_agreement(pairs, rescale):
         evaluation.add(*pair, rescale=rescale)
     expected_summary, expected_curves = reference(pairs, rescale)
     summary = evaluation.summary()
-    del summary["otsu_f1_of_mean_pr"]
+    del summary["otsu_f1_of_mean_pr"], summary["boundary_iou"]
     assert summary == pytest.approx(expected_summary, abs=TOLERANCE)
     np.testing.assert_allclose(evaluation.curves(), expected_curves, rtol=0, atol=TOLERANCE)
 
