@@ -154,6 +154,8 @@ def test_cut_out_objects_continues_and_names_a_bad_file(run, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_a_page_runs_and_its_links_resolve(page):
     text = page.read_text(encoding="utf-8")
+    if re.search("^(import|from) torch", text, re.M):
+        pytest.importorskip("torch_geometric", reason="needs the extra torch")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)), {"__name__": "page"})
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []

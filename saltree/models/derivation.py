@@ -1,6 +1,6 @@
 """How a graph's ``saliency`` follows from its scores, as ``h.graph["fusion"]`` keeps it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from saltree._internal.parts import plain_option
@@ -75,8 +75,8 @@ class Derivation:
 
 def add_step(h: Hierarchy, step: Rescale | Shift) -> None:
     if FUSION in h.graph:
-        derivation = Derivation.read(h)
-        replace(derivation, steps=(*derivation.steps, step)).write(h)
+        data = h.graph[FUSION]
+        h.graph[FUSION] = data | {"steps": [*data["steps"], asdict(step)]}
 
 
 def forget_derivation(h: Hierarchy) -> None:

@@ -1,12 +1,13 @@
 """Workers on a Dask cluster."""
 
+import pickle
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
 from saltree.errors import ClusterError
-from saltree.parallel.job import ReceivedJob
+from saltree.parallel.job import Job
 from saltree.parallel.pool import ITEMS_AHEAD, WorkerDiedError
 
 _TIMEOUT_SECONDS = 20
@@ -15,7 +16,7 @@ _TIMEOUT_SECONDS = 20
 class DaskPool:
     """A Dask cluster, whose workers outlive the job and may serve others meanwhile."""
 
-    def __init__(self, job: bytes, scheduler: Any) -> None:
+    def __init__(self, job: Job, scheduler: Any) -> None:
         try:
             import distributed
         except ImportError as error:
@@ -40,11 +41,11 @@ class DaskPool:
             raise
         self.window = ITEMS_AHEAD * max(4, sum(self._client.nthreads().values()))
         # As the result of a task, unlike scattered data, it outlives the workers that hold it.
-        self._job = self._client.submit(ReceivedJob, job, pure=False)
+        self._job = self._client.submit(pickle.loads, pickle.dumps(job), pure=False)
 
     def submit(self, item: bytes) -> Any:
         with self._connected():
-            return self._client.submit(ReceivedJob.run, self._job, item, pure=False)
+            return self._client.submit(Job.run, self._job, item, pure=False)
 
     def result(self, future: Any) -> Any:
         from distributed import KilledWorker

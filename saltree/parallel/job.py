@@ -1,116 +1,107 @@
-"""The one way in which a function, its items and its results travel, to any kind of worker."""
+"""The one way in which a function and its items travel, to any kind of worker."""
 
+import io
 import os
 import pickle
 import sys
-import threading
 import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
+
+import cloudpickle
 
 from saltree._internal.source import source_digest
 from saltree.errors import ClusterError
-from saltree.parallel.import_guard import forget_imports, guarding_imports
-from saltree.parallel.module_copies import NotSentError, NotSentInterrupt
-from saltree.parallel.own_modules import own_among
-from saltree.parallel.pickling import Message, dumps, loads
-from saltree.parallel.settings import Settings, check_environment, environment_digests
+from saltree.parallel.own_modules import OwnImport, own_modules, refusing_own_imports, sent_by_value
+from saltree.parallel.settings import Settings
 
 _INTERPRETER = uuid.uuid4().hex
 
 
-@dataclass(frozen=True)
-class _Caller:
-    process: tuple[str, int]
-    settings: Settings
-    numpy_errors: dict[str, Any]
-    own_modules: set[str]
-    salt: str
-    environment: dict[str, str]
+class NotSentError(ClusterError):
+    """Workers cannot run the code as the caller holds it."""
+
+    def __str__(self) -> str:
+        return f"cannot send your code to workers ({self.args[0]}); use jobs=1 and no scheduler="
 
 
 class Job:
-    """The caller's side: a function with the state that it has at this moment."""
+    """A function with the state that it has at this moment. Each worker gets it once."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
-        import numpy as np
+        modules = own_modules()
+        with sent_by_value(modules.values()):
+            self._code = dumps(function)
+        self._module_names, self._settings = frozenset(modules), Settings.current()
+        self._versions, self._process = _versions(), _process()
 
-        code, sent = dumps(function)
-        self._definitions = sent.definitions
-        salt = uuid.uuid4().hex
-        caller = _Caller(
-            (_INTERPRETER, os.getpid()),
-            Settings.current(),
-            dict(np.geterr()),
-            own_among(list(sys.modules)),
-            salt,
-            environment_digests(sent.environment_variables, salt),
-        )
-        #: What each worker gets once, to make its `ReceivedJob`.
-        self.data = pickle.dumps((_versions(), pickle.dumps(caller), code))
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_function"}
 
-    def encode(self, item: Any) -> tuple[bytes, Callable[[bytes], Any]]:
-        """Return what to send for an item, and the function that reads the worker's reply."""
-        data, sent = dumps(item, self._definitions)
+    @cached_property
+    def _function(self) -> Any:
+        if self._versions != _versions():
+            raise ClusterError(
+                "a worker has another version of saltree or Python; install the same on all"
+            )
+        return _loads(self._code)
 
-        def decode(reply: bytes) -> Any:
-            result, error = loads(reply, self._definitions + sent.definitions).value
-            if error is not None:
-                raise error
-            return result
-
-        return data, decode
-
-
-class ReceivedJob:
-    """A worker's side. It holds all that the job has loaded, which therefore ends with it."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._lock = threading.Lock()
-        self._loaded: tuple[_Caller, Message] | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ReceivedJob, (self._data,)
-
-    def run(self, data: bytes) -> bytes:
-        """Do one item, and return the reply."""
-        import numpy as np
-
-        outcome: tuple[Any, BaseException | None]
-        caller, function = self._load()
-        is_caller = caller.process == (_INTERPRETER, os.getpid())  # in a cluster of threads
-        with caller.settings.applied(), np.errstate(**caller.numpy_errors):
-            item = loads(data, function.definitions, caller.own_modules)
-            if item.has_relative_path:
-                caller.settings.check_folder()
-            with nullcontext() if is_caller else guarding_imports(caller.own_modules, item.copies):
-                try:
-                    outcome = function.value(item.value), None
-                except (Exception, NotSentInterrupt) as error:
-                    # Its class may be the user's, so it travels as a value.
-                    outcome = None, error
-        if lacking := function.copies.lacking or item.copies.lacking:
-            raise NotSentError(lacking)
-        return dumps(outcome, function.definitions + item.definitions)[0]
-
-    def _load(self) -> tuple[_Caller, Message]:
-        with self._lock:
-            if self._loaded is None:
-                versions, pickled_caller, code = pickle.loads(self._data)
-                if versions != _versions():
-                    raise ClusterError(
-                        "a worker has another version of saltree or Python; install the same on all"
-                    )
-                caller = pickle.loads(pickled_caller)
-                check_environment(caller.environment, caller.salt)
-                forget_imports()
-                with caller.settings.applied():
-                    self._loaded = caller, loads(code, own_modules=caller.own_modules)
-            return self._loaded
+    def run(self, item: bytes) -> Any:
+        """Do one item, as `dumps` has packed it."""
+        is_caller = self._process == _process()  # in a cluster of threads
+        imports = nullcontext() if is_caller else refusing_own_imports(self._module_names)
+        try:
+            with self._settings.applied(), imports:
+                return self._function(_loads(item))
+        except OwnImport as error:
+            raise NotSentError(
+                f"a worker would have to import your module {error}, as for an import inside a "
+                "function, or a function that is cached"
+            ) from None
 
 
 def _versions() -> tuple[Any, ...]:
     return source_digest(), sys.version_info[:2]
+
+
+def _process() -> tuple[str, int]:
+    return _INTERPRETER, os.getpid()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, Path) and not part.is_absolute():
+            return _path, (os.fspath(part), os.getcwd())  # noqa: PTH109 (text, or it would recurse)
+        if type(part).__name__ == "CPUDispatcher" and part.__module__ in own_modules():
+            return _kernel, part.__reduce__()
+        return super().reducer_override(part)
+
+
+def _kernel(rebuild: Callable[..., Any], arguments: Any) -> Any:
+    """Make a user's numba function anew, so that compiling it does not import their module."""
+    kernel = rebuild(*arguments)
+    kernel.py_func.__module__ = None
+    return kernel
+
+
+def _path(relative: str, folder: str) -> Path:
+    """A worker that lacks the caller's working folder must not take its own for it."""
+    return Path(relative if Path(folder).is_dir() else os.path.normpath(Path(folder, relative)))
+
+
+def dumps(value: Any) -> bytes:
+    try:
+        _Pickler(stream := io.BytesIO()).dump(value)
+    except Exception as error:  # the user's objects can raise anything
+        raise NotSentError(str(error)) from error
+    return stream.getvalue()
+
+
+def _loads(data: bytes) -> Any:
+    try:
+        return pickle.loads(data)
+    except Exception as error:
+        raise NotSentError(f"a worker cannot unpack it: {error}") from error

@@ -11,12 +11,13 @@ from functools import cache
 from multiprocessing import Pipe
 from typing import Any
 
-from saltree.parallel.job import ReceivedJob
+from saltree.parallel.job import Job
 from saltree.parallel.pool import ITEMS_AHEAD, WorkerDiedError
-from saltree.parallel.settings import THREAD_LIMITS
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 #: In a worker, the job that it was started for.
-_job: ReceivedJob
+_job: Job
 
 
 def cores() -> int:
@@ -31,7 +32,7 @@ class ProcessPool:
     ``joblib.Parallel`` would give up all items at a death, and not say which were in flight.
     """
 
-    def __init__(self, job: bytes, jobs: int) -> None:
+    def __init__(self, job: Job, jobs: int) -> None:
         self.window = ITEMS_AHEAD * jobs
         self._jobs, self._job = jobs, job
         # Workers end when this pipe closes, which it also does if this process is killed.
@@ -46,7 +47,7 @@ class ProcessPool:
             self._jobs,
             initializer=_enter_process,
             initargs=(self._job, self._workers_end),
-            env=dict.fromkeys(THREAD_LIMITS, "1"),
+            env=dict.fromkeys(_THREAD_LIMITS, "1"),
         )
 
     def submit(self, item: bytes) -> Any:
@@ -73,9 +74,9 @@ class ProcessPool:
         self._workers_end.close()
 
 
-def _enter_process(job: bytes, pipe: Any) -> None:
+def _enter_process(job: Job, pipe: Any) -> None:
     global _job
-    _job = ReceivedJob(job)
+    _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes Ctrl-C, and ends its workers
     threading.Thread(target=_exit_when_closed, args=(pipe,), daemon=True).start()
 
@@ -86,7 +87,7 @@ def _exit_when_closed(pipe: Any) -> None:
     os._exit(1)
 
 
-def _work_in_process(item: bytes, is_first: bool) -> bytes:
+def _work_in_process(item: bytes, is_first: bool) -> Any:
     logging.getLogger("saltree").disabled = not is_first  # or every worker says that it compiles
     result = _job.run(item)
     _freeze_heap()

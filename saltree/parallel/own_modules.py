@@ -1,73 +1,86 @@
-"""Which modules are the user's own: all but the standard library, installed ones and saltree.
+"""The user's own modules, which travel to workers by value and are never read from their files."""
 
-An editable install is the user's own, since its files change without a new version.
-"""
-
-import importlib.metadata
-import importlib.util
 import os
+import site
 import sys
-from collections.abc import Iterable
-from functools import cache
-from importlib.machinery import EXTENSION_SUFFIXES
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-_STANDARD_LIBRARY = Path(os.__file__).parent
+import cloudpickle
 
-
-def is_own(module: object) -> bool:
-    """Tell whether this is a module of the user's. Compiled ones are not: they cannot be copied."""
-    if not isinstance(module, ModuleType):
-        return False
-    # Not vars(), which would wake a lazily loaded module.
-    variables = ModuleType.__getattribute__(module, "__dict__")
-    name, file = variables.get("__name__", ""), variables.get("__file__")
-    package = name.partition(".")[0]
-    if package == "__main__":
-        return True
-    if package == "saltree" or str(file).endswith(tuple(EXTENSION_SUFFIXES)):
-        return False
-    parent = sys.modules.get(package)
-    if package != name and hasattr(parent, "__file__") and parent.__file__ and not is_own(parent):  # type: ignore[union-attr]
-        return False
-    places = [file] if file else list(variables.get("__path__", ()))
-    if not places:
-        return package not in sys.stdlib_module_names and package not in sys.builtin_module_names
-    return not all(_is_installed(str(place), package) for place in places)
+_INSTALLED = (os.fspath(Path(os.__file__).parent), *site.getsitepackages())
+_registering = threading.Lock()
+#: In a worker's thread that is doing an item: the names of the caller's own modules.
+_callers_modules: ContextVar[Collection[str] | None] = ContextVar("modules", default=None)
 
 
-def is_in_own_package(name: str) -> bool:
-    """Tell whether an import of `name` would reach the user's files, without importing it."""
-    package = name.partition(".")[0]
-    if package in sys.modules:
-        return is_own(sys.modules[package])
-    spec = importlib.util.find_spec(package)
-    if spec is None or package == "saltree":
-        return False
-    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
-    return not all(_is_installed(str(place), package) for place in places)
+class OwnImport(BaseException):
+    """A worker was about to read a module of the user's. It passes their ``except Exception``."""
 
 
-def own_among(names: Iterable[str]) -> set[str]:
-    """Return those of the names under which a module of the user's is imported."""
-    return {name for name in names if is_own(sys.modules.get(name))}
+def _is_own(name: str, file: object) -> bool:
+    """An editable install counts, since it changes without a new version. Compiled code cannot."""
+    return (
+        isinstance(file, str)
+        and Path(file).is_file()
+        and not file.startswith(_INSTALLED)
+        and not file.endswith(tuple(EXTENSION_SUFFIXES))
+        and {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+        and name.partition(".")[0] not in ("saltree", "__main__", "__mp_main__")
+    )
 
 
-@cache
-def _is_installed(place: str, package: str) -> bool:
-    path = Path(place)
-    if not {"site-packages", "dist-packages"}.isdisjoint(path.parts):
-        return True
-    if path.is_relative_to(_STANDARD_LIBRARY):
-        return True
-    # As after pip install --target.
-    roots = [each.parent for each in (path, *path.parents) if each.stem == package]
-    return any(package in _installed_in(root) for root in roots)
+def own_modules() -> dict[str, ModuleType]:
+    """Return those that this process has imported. Its script always travels by value."""
+    return {
+        name: module
+        for name, module in list(sys.modules.items())
+        if type(module) is ModuleType
+        and module.__name__ == name
+        and _is_own(name, vars(module).get("__file__"))
+    }
 
 
-@cache
-def _installed_in(folder: Path) -> set[str]:
-    records = importlib.metadata.distributions(path=[str(folder)])
-    installed = [each for each in records if each.read_text("RECORD")]
-    return {Path(file.parts[0]).stem for each in installed for file in each.files or ()}
+@contextmanager
+def sent_by_value(modules: Collection[ModuleType]) -> Iterator[None]:
+    """Let cloudpickle copy what these modules define, with the state that it has now."""
+    with _registering:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        added = [module for module in modules if module.__name__ not in registered]
+        for module in added:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
+            for module in added:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any, target: Any = None) -> None:
+        held = _callers_modules.get()
+        if held is not None and (
+            name in held or _is_own(name, getattr(PathFinder.find_spec(name, path), "origin", None))
+        ):
+            raise OwnImport(name)
+
+
+@contextmanager
+def refusing_own_imports(held: Collection[str]) -> Iterator[None]:
+    """Stop a worker from importing the user's modules: its copy could differ from the caller's."""
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+    for name in held:  # as a worker has them that was spawned from the user's script
+        sys.modules.pop(name, None)
+    token = _callers_modules.set(held)
+    try:
+        yield
+    finally:
+        _callers_modules.reset(token)

@@ -7,12 +7,11 @@ from itertools import islice
 from typing import Any, Protocol
 
 from saltree.parallel.failures import Failure
-from saltree.parallel.job import Job
+from saltree.parallel.job import dumps
 
 # Enough work is queued ahead that one slow item leaves no worker idle.
 ITEMS_AHEAD = 16
-#: The failure of an item that kills its worker.
-KILLED = Failure(None, "its worker died twice, as in a crash or when memory runs out")
+_KILLED = Failure(None, "its worker died twice, as in a crash or when memory runs out")
 _LOST = object()
 
 
@@ -29,23 +28,21 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def in_order(pool: Pool, job: Job, items: Iterable[Any]) -> Generator[Any, None, None]:
+def in_order(pool: Pool, items: Iterable[Any]) -> Generator[Any, None, None]:
     """Yield each item's result, and close the pool."""
 
     def submit(item: Any) -> Any:
-        data, decode = job.encode(item)
-        return pool.submit(data), decode
+        return pool.submit(dumps(item))
 
-    def outcome(submitted: Any) -> Any:
-        future, decode = submitted
+    def outcome(future: Any) -> Any:
         try:
-            return decode(pool.result(future))
+            return pool.result(future)
         except WorkerDiedError:
             return _LOST
 
     def alone(item: Any) -> Any:
         result = outcome(submit(item))
-        return KILLED if result is _LOST else result
+        return _KILLED if result is _LOST else result
 
     upcoming = iter(items)
     pending: deque[tuple[Any, Any]] = deque()
@@ -61,7 +58,7 @@ def in_order(pool: Pool, job: Job, items: Iterable[Any]) -> Generator[Any, None,
                 yield result
                 continue
             # A death takes other items with it. Run alone, only the guilty one dies again.
-            settled = [(item, outcome(submitted)) for item, submitted in pending]
+            settled = [(item, outcome(future)) for item, future in pending]
             pending.clear()
             for item, result in settled:
                 yield alone(item) if result is _LOST else result

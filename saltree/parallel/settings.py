@@ -1,19 +1,13 @@
 """The settings of the calling process that change results, and how a worker takes them on."""
 
-import hashlib
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image, ImageFile
-
-from saltree.errors import ClusterError
-
-#: Local workers have these set to 1, which changes no result.
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 _turn = threading.Condition()
 #: For each item at work in this process: its settings, and those to go back to.
@@ -57,29 +51,3 @@ class Settings:
         if self.folder is not None:
             with suppress(OSError):  # absolute paths do without it
                 os.chdir(self.folder)
-
-    def check_folder(self) -> None:
-        """Refuse to resolve a relative path against another folder than the caller's."""
-        if self.folder is None or not self.folder.is_dir():
-            raise ClusterError(
-                f"a worker lacks your working folder, {self.folder}; give absolute paths"
-            )
-
-
-def environment_digests(names: Iterable[str], salt: str) -> dict[str, str]:
-    """Return what tells environment variables apart, since their values may be secret."""
-    return {
-        name: hashlib.sha256(ascii((salt, os.environ.get(name))).encode()).hexdigest()
-        for name in sorted(names)
-        if name not in THREAD_LIMITS
-    }
-
-
-def check_environment(expected: dict[str, str], salt: str) -> None:
-    """Refuse to run code that would read other values than it does in the caller."""
-    own = environment_digests(expected, salt)
-    if others := [name for name in expected if own[name] != expected[name]]:
-        raise ClusterError(
-            f"your code reads the environment variable {', '.join(others)}, which differs on a "
-            "worker; set it alike there, or read it into a variable before the run"
-        )

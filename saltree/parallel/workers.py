@@ -11,10 +11,9 @@ from saltree._internal.options import check_count, check_flag
 from saltree.errors import DatasetError, OptionError
 from saltree.parallel.cluster import DaskPool
 from saltree.parallel.failures import Failure, Item, Result, attempt, failure_report
-from saltree.parallel.job import Job
+from saltree.parallel.job import Job, NotSentError
 from saltree.parallel.local import ProcessPool, cores
-from saltree.parallel.module_copies import NotSentError
-from saltree.parallel.pool import KILLED, in_order
+from saltree.parallel.pool import in_order
 from saltree.parallel.progress import with_progress
 
 #: The address of a Dask scheduler, or a ``distributed.Client``.
@@ -132,8 +131,7 @@ class Workers:
         self, function: Callable[[Any], Any], items: Sequence[Any], weight: float
     ) -> Generator[Any, None, None]:
         if self.scheduler is not None:
-            job = Job(function)
-            return in_order(DaskPool(job.data, self.scheduler), job, items)
+            return in_order(DaskPool(Job(function), self.scheduler), items)
         worthwhile = int(len(items) * weight / _ITEMS_PER_WORKER)
         jobs = min(self.jobs or (min(cores(), worthwhile) if worthwhile > 1 else 1), len(items))
         if jobs <= 1:
@@ -144,8 +142,7 @@ class Workers:
 def _on_processes(
     function: Callable[[Any], Any], items: Sequence[Any], jobs: int
 ) -> Generator[Any, None, None]:
-    job = Job(function)
-    yield from in_order(ProcessPool(job.data, jobs), job, items)
+    yield from in_order(ProcessPool(Job(function), jobs), items)
 
 
 def _on_processes_or_here(
@@ -153,16 +150,12 @@ def _on_processes_or_here(
 ) -> Generator[Any, None, None]:
     """Nobody asked for workers, so do in this process whatever they cannot."""
     done = 0
-    with closing(_on_processes(function, items, jobs)) as results:
-        while done < len(items):
-            try:
-                result = next(results)
-            except NotSentError as error:
-                logging.getLogger("saltree").warning("saltree: using one process: %s", error.why)
-                break
-            # It may have failed for want of something that only this process has, such as a plugin.
-            may_work_here = isinstance(result, Failure) and result is not KILLED
-            yield function(items[done]) if may_work_here else result
-            done += 1
+    try:
+        with closing(_on_processes(function, items, jobs)) as results:
+            for result in results:
+                done += 1
+                yield result
+    except NotSentError as error:
+        logging.getLogger("saltree").warning("saltree: using one process: %s", error.args[0])
     for index in range(done, len(items)):
         yield function(items[index])

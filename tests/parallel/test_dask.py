@@ -1,10 +1,9 @@
 """A real scheduler and two worker processes, on loopback."""
 
-import importlib
 import os
+import pickle
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ from saltree.batch import plan_maps
 from saltree.cli import main
 from saltree.errors import ClusterError
 from saltree.parallel import Workers
-from saltree.parallel.settings import Settings
+from saltree.parallel.job import dumps
 from tests import pictures
 from tests.parallel.conftest import LOOPBACK, contents
 
@@ -100,20 +99,6 @@ def test_concurrent_jobs_keep_their_own_state(client, write_module):
     assert set(first) == {1}
 
 
-def test_a_file_that_only_workers_import_is_read_anew(client, tmp_path):
-    def work(_):
-        sys.path.append(str(tmp_path))
-        importlib.invalidate_caches()
-        try:
-            return importlib.import_module("only_there").VALUE
-        finally:
-            sys.path.pop()
-
-    for value in (1, 22):
-        Path("only_there.py").write_text(f"VALUE = {value}")
-        assert set(Workers(None, client).map(work, range(6))) == {value}
-
-
 def test_workers_get_their_own_settings_back(client, monkeypatch):
     def settings():
         return Path.cwd(), Image.MAX_IMAGE_PIXELS
@@ -124,15 +109,15 @@ def test_workers_get_their_own_settings_back(client, monkeypatch):
     assert client.run(settings) == before
 
 
-def test_an_environment_variable_that_differs_is_refused(client, monkeypatch):
-    monkeypatch.setenv("CUE_GAIN", "3")
-    with pytest.raises(ClusterError, match="environment variable CUE_GAIN"):
-        list(Workers(None, client).map(lambda _: os.environ.get("CUE_GAIN", "1"), [0]))
+def test_the_environment_stays_with_the_caller(client, monkeypatch):
+    monkeypatch.setenv("KEY", "a secret")
+    assert list(Workers(None, client).map(lambda _: os.environ.get("KEY"), [0])) == [None]
 
 
-def test_a_relative_path_needs_the_working_folder(client, tmp_path, monkeypatch):
-    elsewhere = Settings(tmp_path / "absent", None, False)
-    monkeypatch.setattr(Settings, "current", lambda: elsewhere)
-    assert list(Workers(None, client).map(Path.is_dir, [tmp_path])) == [True]
-    with pytest.raises(ClusterError, match="lacks your working folder"):
-        list(Workers(None, client).map(Path.is_dir, [Path("images")]))
+def test_a_path_stays_the_callers_where_the_working_folder_is_missing(tmp_path, monkeypatch):
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir(tmp_path / "gone")
+    packed = dumps(Path("../maps"))
+    monkeypatch.chdir("/")
+    (tmp_path / "gone").rmdir()
+    assert pickle.loads(packed) == tmp_path / "maps"

@@ -34,9 +34,7 @@ CUES = """
     curve = Curve()
 
     def score(region):
-        from my_late import SHIFT
-
-        return curve(region.lab[CHANNEL] + my_settings.OFFSET + SHIFT) / 1e4
+        return curve(region.lab[CHANNEL] + my_settings.OFFSET) / 1e4
 
     color = saltree.cue(score)
 """
@@ -47,7 +45,6 @@ def cues(where, write_module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pictures.write_data_set(tmp_path, 3)
     write_module("my_settings", "OFFSET = 0")
-    write_module("my_late", "SHIFT = 0", load=False)
     return write_module("my_cues", CUES)
 
 
@@ -59,7 +56,6 @@ def maps(cue, folder, **where):
 def test_changed_state_and_an_edited_file(cues, where, write_module):
     as_imported = maps(cues.color, "first", jobs=1)
     cues.CHANNEL, cues.Curve.power, cues.my_settings.OFFSET = 1, 2, 7
-    importlib.import_module("my_late").SHIFT = 11
     write_module("my_cues", CUES.replace("abs(value)", "abs(value - 50)"))
     assert maps(cues.color, "there", **where) == maps(cues.color, "here", jobs=1) != as_imported
     here, there = (
@@ -93,19 +89,20 @@ def is_failure(result):
     return isinstance(result, Failure)
 
 
-def test_relative_paths_and_numpys_error_state(cues, where):
+def test_relative_paths_are_the_callers(cues, where):
     Path("gain.txt").write_text("3")
-
-    def work(path):
-        return float(np.loadtxt("gain.txt")), str(path), np.geterr()["divide"]
-
-    with np.errstate(divide="raise"):
-        results = list(Workers(**where).map(work, [Path("a"), Path("b")]))
-    assert results == [(3, "a", "raise"), (3, "b", "raise")]
+    results = Workers(**where).map(
+        lambda path: (float(np.loadtxt(path)), str(path)), [Path("gain.txt")] * 2
+    )
+    assert list(results) == [(3, "gain.txt")] * 2
 
 
-def test_a_module_loaded_by_name_is_not_read_afresh(cues, where):
-    cue = saltree.cue(lambda region: region.lab[importlib.import_module("my_cues").CHANNEL])
-    with pytest.raises(ClusterError, match="my_cues: your code loads it without an import"):
-        maps(cue, "there", **where)
-    assert not contents("there")
+def test_a_module_is_never_read_afresh(cues, where):
+    def work(item):
+        try:
+            return importlib.import_module("my_cues").CHANNEL
+        except Exception:
+            return "hidden"
+
+    with pytest.raises(ClusterError, match="import your module my_cues"):
+        list(Workers(**where).map(work, range(2)))

@@ -56,32 +56,15 @@ def test_a_terminal_gets_a_bar(monkeypatch, capsys):
     assert "3/3" in capsys.readouterr().err
 
 
-LOCK = threading.Lock()
-
-
 @pytest.fixture
 def two_cores(monkeypatch):
     monkeypatch.setattr("saltree.parallel.workers.cores", lambda: 2)
 
 
-def test_by_default_what_cannot_be_sent_is_done_here(two_cores, caplog):
-    lock = threading.Lock()
-    assert list(Workers().map(lambda k: k + lock.locked(), range(64))) == list(range(64))
-    late = Workers().map(lambda k: k + (k > 40 and LOCK.locked()), range(64))
-    assert list(late) == list(range(64))
-    assert "LOCK" in caplog.text
-
-
-def test_by_default_what_fails_on_a_worker_is_tried_here(two_cores):
-    caller = os.getpid()
-
-    def work(item):
-        if item == 9:
-            os._exit(1)
-        return 1 / (item != 5 and (item != 3 or os.getpid() == caller))
-
-    results = Workers().map(work, range(32))
-    assert [each.item for each in results if isinstance(each, Failure)] == [5, 9]
+def test_by_default_the_items_that_workers_cannot_do_are_done_here(two_cores, write_module):
+    write_module("late", "STEP = 1").STEP = 2
+    results = Workers().map(lambda k: k * (__import__("late").STEP if k > 40 else 2), range(64))
+    assert list(results) == list(range(0, 128, 2))
 
 
 def test_local_workers_have_the_callers_environment(monkeypatch):
