@@ -9,6 +9,7 @@ from saltree.graph.trees import number_sets, root_of
 _STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 
 
+# scikit-image's gives the same maps, but `logistic` then takes 2.0 times as long, `boosted` 1.16.
 def felzenszwalb(rgb: Bytes, k: float, sigma: float = 0.5, min_size: int = 10) -> Ints:
     """Segment H x W x 3 uint8 over 8-neighbors. A larger `k` gives larger regions."""
     from scipy.ndimage import gaussian_filter
