@@ -2,7 +2,17 @@
 
 
 class SaltreeError(Exception):
-    """The base of all of saltree's errors."""
+    """The base of all of saltree's errors. Most of them are also a `ValueError`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> try:
+    ...     saltree.cues.CenterPrior(radius=0)
+    ... except saltree.errors.SaltreeError as error:
+    ...     print(error)
+    radius must be a finite number, above 0; got 0
+    """
 
 
 class ImageError(SaltreeError, ValueError):
@@ -30,7 +40,15 @@ class OptionError(SaltreeError, ValueError):
 
 
 class ConvergenceError(SaltreeError, RuntimeError):
-    """An iterative solver did not reach its tolerance. `residuals` holds its progress."""
+    """An iterative solver did not reach its tolerance.
+
+    Parameters
+    ----------
+    message : str
+        What did not converge.
+    residuals : list of float, optional
+        The residual after each iteration. The attribute of this name keeps it.
+    """
 
     def __init__(self, message: str, residuals: list[float] | None = None) -> None:
         super().__init__(message)

@@ -2,13 +2,14 @@
 
 from saltree.cues.affinity import Affinity
 from saltree.cues.backbone import BackboneFeatures
-from saltree.cues.base import Cue, array_cue, cue
+from saltree.cues.base import Cue
 from saltree.cues.check import check_cue
 from saltree.cues.contrast import SOH, GlobalContrast, LocalContrast, PartitionContrast
+from saltree.cues.decorators import array_cue, cue
 from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
 from saltree.cues.features import Columns, Products
-from saltree.cues.kong import CenterBoundaryPrior, ColorContrast, ColorDistribution
+from saltree.cues.kong import CenterBoundaryPrior, ColorContrast, ColorDistribution, Objectness
 from saltree.cues.library import (
     Ancestral,
     Appearance,
@@ -21,7 +22,6 @@ from saltree.cues.library import (
     Ranked,
     Shape,
 )
-from saltree.cues.objectness import Objectness
 from saltree.cues.priors import BoundaryPrior, CenterPrior
 from saltree.cues.scoring import score
 from saltree.cues.smoothing import ClusterSmoothing, NeighborSmoothing

@@ -8,19 +8,22 @@ from saltree._internal.options import check_number
 from saltree._internal.types import Floats, Ints
 from saltree.cues.distances import Distance, DistanceLike, as_distance
 from saltree.graph import Regions
-from saltree.graph.schema import SIGMA_COLOR
 
 
 @dataclass(frozen=True)
 class Affinity(Distance):
-    """exp(-d^2 / sigma^2) of a region distance d: the weight in Vilaplana's equation 12.
+    """The value exp(-d^2 / sigma^2) of a region distance d, as the weight of an edge.
 
     Parameters
     ----------
     distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
         How different two regions are.
     sigma : float
-        The distance at which the weight falls to 1/e.
+        The distance at which the weight falls to 1/e. The builders' weights have the default.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equation 12.
 
     Examples
     --------
@@ -30,7 +33,7 @@ class Affinity(Distance):
     """
 
     distance: DistanceLike = "sliced"
-    sigma: float = SIGMA_COLOR
+    sigma: float = 10.0
 
     def __post_init__(self) -> None:
         as_distance(self.distance)

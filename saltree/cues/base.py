@@ -14,9 +14,9 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION, function_name
 from saltree._internal.types import Floats
+from saltree.cues.results import checked_scores
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
-from saltree.graph.reading import as_scores, column_names
 from saltree.graph.values import NodeValues, plain_values
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
@@ -48,7 +48,20 @@ class Cue(ABC):
 
     Cues combine with ``+ - * / **``, among themselves and with numbers, functions of a region
     and names of node attributes. Calling a cue on `Regions` gives its checked, read-only scores,
-    which are computed once for each read of the graph.
+    which are computed once for each read of the graph. If your cue is a frozen dataclass, its
+    fields are options of the model that holds it.
+
+    Examples
+    --------
+    >>> import dataclasses, saltree
+    >>> @dataclasses.dataclass(frozen=True)
+    ... class Channel(saltree.Cue):
+    ...     index: int
+    ...
+    ...     def compute(self, regions):
+    ...         return regions["lab"][:, self.index]
+    >>> saltree.score(saltree.bpt(saltree.demo_photo(), 10), Channel(0) / 100, "light").shape
+    (19,)
     """
 
     __array_ufunc__ = None  # makes numpy numbers defer to the operators below
@@ -64,7 +77,18 @@ class Cue(ABC):
 
     @abstractmethod
     def compute(self, regions: Regions) -> Any:
-        """Return a number or a vector for each row of `regions`, or a dict of them by node."""
+        """Score all regions.
+
+        Parameters
+        ----------
+        regions : Regions
+            The read of the graph.
+
+        Returns
+        -------
+        array or dict
+            A finite number or vector for each row of `regions`, or a dict of them by node.
+        """
 
     @property
     def name(self) -> str:
@@ -77,52 +101,28 @@ class Cue(ABC):
         return [self]
 
     def columns(self, regions: Regions) -> list[str]:
-        """Return a name for each entry of the cue's vectors, or one for a number."""
-        return column_names(self.name, self(regions))
+        """Name the entries of the cue's vectors.
+
+        Parameters
+        ----------
+        regions : Regions
+            The read of the graph.
+
+        Returns
+        -------
+        list of str
+            A name for each entry, or one name if the cue gives numbers.
+        """
+        return regions.column_names(self.name, self(regions))
 
     def __call__(self, regions: Regions) -> Floats:
         if not isinstance(regions, Regions):
             raise CueError(f"a cue is called on Regions; use saltree.score(h, {self.name})")
-        # The entry holds the cue too, so that its id cannot be reused.
-        return regions.cached((Cue, id(self)), lambda: (self, self._checked(regions)))[1]
 
-    def _checked(self, regions: Regions) -> Floats:
-        result = plain_values(self.compute(regions))
-        if isinstance(result, Mapping):
-            nodes = regions.nodes.tolist()
-            for node in result:
-                if node not in regions.graph:
-                    raise CueError(
-                        f"cue {self.name} has a score for node {node!r}, which the graph lacks"
-                    )
-            for node in nodes:
-                if node not in result:
-                    raise CueError(
-                        f"cue {self.name} has no score for node {node}, and it needs one; "
-                        "saltree.lift gives inner nodes the values of their leaves"
-                    )
-            result = [plain_values(result[node]) for node in nodes]
-        try:
-            scores = np.asarray(result)
-        except ValueError:
-            raise CueError(f"cue {self.name} gave vectors of different lengths") from None
-        if scores.ndim not in (1, 2) or len(scores) != len(regions) or not scores.size:
-            raise CueError(
-                f"cue {self.name} gave shape {scores.shape}; expected a number or a vector "
-                f"for each of {len(regions)} nodes"
-            )
-        if scores.dtype.kind not in "biuf":
-            row, value = next(
-                ((row, v) for row, v in enumerate(result) if not isinstance(v, Real)),
-                (0, result[0]),
-            )
-            raise CueError(f"cue {self.name} gave {value!r:.60} for {regions.describe(row)}")
-        if not np.isfinite(scores).all():
-            row = int(np.argwhere(~np.isfinite(scores))[0, 0])
-            raise CueError(f"cue {self.name} gave {scores[row]} for {regions.describe(row)}")
-        scores = as_scores(scores).view()
-        scores.flags.writeable = False
-        return scores
+        def entry() -> tuple[Cue, Floats]:  # it holds the cue too, so that its id cannot be reused
+            return self, checked_scores(self.name, self.compute(regions), regions)
+
+        return regions.cached((Cue, id(self)), entry)[1]
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,10 @@ class ArrayCue(Cue):
     """A function of all regions at once."""
 
     function: Callable[[Any], Any] = field(metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise CueError(f"function must be callable; got {self.function!r:.60}")
 
     def __repr__(self) -> str:
         return self.name
@@ -155,6 +159,10 @@ class Attribute(Cue):
 
     key: str = field(metadata=NO_OPTION)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.key, str):
+            raise CueError(f"key must be the name of a node attribute; got {self.key!r:.60}")
+
     @property
     def name(self) -> str:
         return self.key
@@ -178,8 +186,8 @@ class Constant(Cue):
     value: float = field(metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.value, Real):
-            raise CueError(f"a constant is a number; got {self.value!r:.60}")
+        if not isinstance(self.value, Real) or not np.isfinite(self.value):
+            raise CueError(f"the value of a constant is a finite number; got {self.value!r:.60}")
 
     def __repr__(self) -> str:
         return self.name
@@ -203,9 +211,10 @@ class Arithmetic(Cue):
     right: Cue = field(metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
-        check_choice("the operator", self.symbol, _OPERATORS)
-        if not (isinstance(self.left, Cue) and isinstance(self.right, Cue)):
-            raise CueError(f"both sides of {self.symbol} must be cues")
+        check_choice("symbol", self.symbol, _OPERATORS)
+        for name, side in (("left", self.left), ("right", self.right)):
+            if not isinstance(side, Cue):
+                raise CueError(f"the {name} side of {self.symbol} must be a cue; got {side!r:.60}")
 
     def __repr__(self) -> str:
         return f"({self.left!r} {self.symbol} {self.right!r})"
@@ -228,26 +237,6 @@ class Arithmetic(Cue):
             raise CueError(f"cue {self.name} combines vectors of different lengths")
         with np.errstate(all="ignore"):  # the check of the result names the node
             return _OPERATORS[self.symbol](left.T, right.T).T
-
-
-def cue(function: Callable[[Region], Any]) -> Cue:
-    """Make a cue of a function that scores one `Region`.
-
-    Examples
-    --------
-    >>> import saltree
-    >>> @saltree.cue
-    ... def warmth(region):
-    ...     return max(region.lab[1], 0)
-    >>> (saltree.cues.SOH() * warmth).name
-    'soh * warmth'
-    """
-    return RegionCue(function)
-
-
-def array_cue(function: Callable[[Regions], Any]) -> Cue:
-    """Make a cue of a function that scores all `Regions` at once, as an array or a dict by node."""
-    return ArrayCue(function)
 
 
 def as_cue(value: CueLike) -> Cue:

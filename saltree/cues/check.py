@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from saltree.builders import bpt
@@ -13,16 +14,33 @@ from saltree.graph import Hierarchy, Regions
 
 
 def check_cue(cue: CueLike, h: Hierarchy | None = None) -> None:
-    """Raise a `CueError` that says what is wrong with a cue, if anything is.
+    """Try a cue on some graphs, and say what is wrong with it, if anything is.
 
-    A cue must give every node a finite number, or vectors of one length. It must give the same
+    A cue must give every region a finite number, or vectors of one length. It must give the same
     scores twice, and leave the graph as it is.
 
     Parameters
     ----------
+    cue : cue, or function of one Region
+        The cue to try.
     h : Hierarchy, optional
         Try the cue on a copy of this graph, as it must be if it reads your own attributes. By
-        default it is tried on small graphs that include the cases which cues tend to miss.
+        default it is tried on a small merge tree, a stack of levels, a tree with a node and edges
+        that a user has added, a picture of one color, and a single region.
+
+    Raises
+    ------
+    CueError
+        With each problem, and the first graph that showed it.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.check_cue(lambda region: region.lab[0])
+    >>> saltree.check_cue(lambda region: region.parent.area)  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    saltree.errors.CueError: cue lambda failed its check
+    - on a merge tree: it raises AttributeError: ...
     """
     cue = as_cue(cue)
     problems: dict[str, str] = {}
@@ -41,8 +59,17 @@ def _samples() -> Iterator[tuple[str, Hierarchy]]:
     tree = bpt(picture, 12)
     yield "a merge tree", tree
     yield "a stack of levels", tree.levels([12, 5, 2])
+    yield "a tree with a node and edges of a user's own", _with_own_parts(tree)
     yield "a picture of one color", bpt(np.full_like(picture, 90), 6)
     yield "a single region", bpt(picture, 1)
+
+
+def _with_own_parts(tree: Hierarchy) -> Hierarchy:
+    h = copy.deepcopy(tree)
+    h.add_node("background")
+    h.add_edge("background", 0, kind="own", weight=1.0)
+    h.add_edge(*next(nx.non_edges(tree)), kind="own", weight=1.0)
+    return h
 
 
 def _find_problem(cue: Cue, h: Hierarchy) -> str | None:

@@ -10,23 +10,38 @@ from saltree._internal.options import check_choice, check_flag, check_number
 from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue, CueLike, as_cue, scalar
 from saltree.cues.distances import DistanceLike, as_distance, euclidean
+from saltree.cues.fields import check_cue_field
 from saltree.cues.priors import BoundaryPrior, CenterPrior
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Regions
 
 #: Every pair of so many nodes takes minutes.
 MAX_COMPARED_NODES = 100_000
+_PARTITION_SIGMA2 = 0.4
 
 
 @dataclass(frozen=True)
 class LocalContrast(Cue):
-    """The distance to each neighbor, weighted by its share of the region's outline.
+    """How different a region is from its neighbors.
 
-    Equations 1 and 2. Reads ``perimeter``, the adjacency edges and their ``boundary``.
+    It is the sum over the neighbors of their distance times boundary / perimeter, which is their
+    share of the region's outline. Reads ``perimeter``, the adjacency edges and their ``boundary``.
 
     Parameters
     ----------
     distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+        How different two regions are.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equations 1 and 2.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.LocalContrast()).shape
+    (19,)
     """
 
     distance: DistanceLike = "sliced"
@@ -42,19 +57,33 @@ class LocalContrast(Cue):
 
 @dataclass(frozen=True)
 class GlobalContrast(Cue):
-    """The distance to each peer, weighted by its share of the image and by exp(-r / sigma2).
+    """How different a region is from all its peers.
 
-    Here r is the distance between centroids, in an image that spans 0-1 on both axes. Equations
-    3 and 4. Reads ``area`` and ``centroid``. Time is quadratic in the nodes, and memory linear.
+    It is the sum over the peers of their distance, times their share of the image, times
+    exp(-r^power / sigma2). Here r is the distance between centroids, in an image that spans 0-1 on
+    both axes. Reads ``area`` and ``centroid``. Time is quadratic in the nodes, and memory linear.
 
     Parameters
     ----------
     distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+        How different two regions are.
     sigma2 : float
-    peer_weight : cue
+        The reach of the spatial weight.
+    peer_weight : cue or number
         A further weight for each peer.
     power : float
-        The spatial weight is exp(-r^power / sigma2).
+        The exponent of r. With 2 the spatial weight is a Gaussian.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equations 3 and 4.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.GlobalContrast("mean", sigma2=0.4)).shape
+    (19,)
     """
 
     distance: DistanceLike = "sliced"
@@ -65,6 +94,7 @@ class GlobalContrast(Cue):
     def __post_init__(self) -> None:
         as_distance(self.distance)
         check_number("sigma2", self.sigma2)
+        check_cue_field(self, "peer_weight")
         check_number("power", self.power)
 
     def compute(self, regions: Regions) -> Floats:
@@ -103,16 +133,40 @@ class _Formula(Cue):
 
 @dataclass(frozen=True)
 class SOH(_Formula):
-    """The node score of saliency over the hierarchy, equation 13.
+    """The node score of saliency over the hierarchy.
 
     It is ``boundary * center * GlobalContrast(distance, sigma2, peer_weight=boundary)``.
-    Either prior can be any cue, or 1 to leave it out.
+
+    Parameters
+    ----------
+    distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+        How different two regions are.
+    sigma2 : float
+        The reach of the global contrast.
+    boundary, center : cue or number
+        The priors, by default `BoundaryPrior` and `CenterPrior`. Give 1 to leave one out.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equation 13.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.SOH(center=1)).shape
+    (19,)
     """
 
     distance: DistanceLike = "sliced"
     sigma2: float = 4.0
     boundary: CueLike = field(default_factory=BoundaryPrior)
     center: CueLike = field(default_factory=CenterPrior)
+
+    def __post_init__(self) -> None:
+        check_cue_field(self, "boundary")
+        check_cue_field(self, "center")
+        super().__post_init__()
 
     @cached_property
     def _formula(self) -> Cue:
@@ -157,7 +211,8 @@ class PartitionContrast(_Formula):
         check_flag("boundary_prior", self.boundary_prior)
         cue: Cue = LocalContrast(self.distance)
         if self.contrast == "global":
-            cue = GlobalContrast(self.distance, 0.4 if self.sigma2 is None else self.sigma2)
+            sigma2 = _PARTITION_SIGMA2 if self.sigma2 is None else self.sigma2
+            cue = GlobalContrast(self.distance, sigma2)
         elif self.sigma2 is not None:
             raise OptionError('sigma2= goes with contrast="global" only')
         return cue * BoundaryPrior() if self.boundary_prior else cue

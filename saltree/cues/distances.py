@@ -7,37 +7,50 @@ from typing import Any, TypeAlias, Union
 
 import numpy as np
 
-from saltree._internal.jit import kernel, summing_kernel
+from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count
-from saltree._internal.types import Bytes, Floats, Ints
-from saltree.cues.histograms import (
-    BIN_WIDTH,
-    Signature,
-    bin_colors,
-    pixel_bins,
-    signature,
-    split_bins,
-)
+from saltree._internal.types import Floats, Ints
+from saltree.cues.emd import earth_movers
+from saltree.cues.histograms import signature
+from saltree.cues.sliced import cumulative_profiles, sliced_distances
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
 
 DistanceLike: TypeAlias = Union["Distance", str, Callable[[Region, Region], float]]
 
-# The six axes of an icosahedron are spread evenly over the sphere.
-_GOLDEN = (1 + 5**0.5) / 2
-_DIRECTIONS = np.array(
-    [np.roll([0, sign, _GOLDEN], turn) for turn in range(3) for sign in (1, -1)]
-) / np.hypot(1, _GOLDEN)
-_SLICE_STEP = 2.0
-_MASS_UNITS = 2**40
-
 
 class Distance(ABC):
-    """The base of region distances. Subclass it to compare many pairs at once."""
+    """The base of region distances. Subclass it to compare many pairs at once.
+
+    Calling a distance with the arguments of `compute` gives its checked result.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> class Lightness(saltree.cues.Distance):
+    ...     def compute(self, regions, i, j):
+    ...         return abs(regions["lab"][i, 0] - regions["lab"][j, 0])
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.GlobalContrast(Lightness())).shape
+    (19,)
+    """
 
     @abstractmethod
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Any:
-        """Return the distance between rows ``i[k]`` and ``j[k]`` for each k."""
+        """Compare pairs of regions.
+
+        Parameters
+        ----------
+        regions : Regions
+            The read of the graph.
+        i, j : ndarray of int
+            The rows of the pairs.
+
+        Returns
+        -------
+        array
+            The distance between rows ``i[k]`` and ``j[k]`` for each k, finite and 0 or more.
+        """
 
     def __call__(self, regions: Regions, i: Ints, j: Ints) -> Floats:
         distances = np.asarray(self.compute(regions, i, j))
@@ -55,7 +68,15 @@ class Distance(ABC):
 
 @dataclass(frozen=True)
 class MeanColor(Distance):
-    """The Euclidean distance between mean colors. Reads ``lab``."""
+    """The Euclidean distance between mean colors. Reads ``lab``.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> from saltree.cues import MeanColor, LocalContrast
+    >>> saltree.score(saltree.bpt(saltree.demo_photo(), 3), LocalContrast(MeanColor())).shape
+    (5,)
+    """
 
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Any:
         return euclidean(regions["lab"], i, j)
@@ -85,10 +106,25 @@ class _HistogramDistance(Distance):
 class EMD(_HistogramDistance):
     """The exact Earth Mover's Distance between color signatures. Reads the pixels.
 
+    It is the least mean Lab distance over which one region's colors can be moved onto the other's.
+    The colors are counted in 64 x 64 x 64 bins.
+
     Parameters
     ----------
     signature_size : int or None
         How many of each region's most frequent colors to keep. None keeps all.
+
+    References
+    ----------
+    Y. Rubner, C. Tomasi and L. Guibas, "A metric for distributions with applications to image
+    databases", ICCV 1998.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> from saltree.cues import EMD, LocalContrast
+    >>> saltree.score(saltree.bpt(saltree.demo_photo(), 3), LocalContrast(EMD(16))).shape
+    (5,)
     """
 
     signature_size: int | None = 256
@@ -104,26 +140,6 @@ class EMD(_HistogramDistance):
         return list(map(between, np.minimum(i, j).tolist(), np.maximum(i, j).tolist()))
 
 
-def earth_movers(first: Signature, second: Signature) -> float:
-    """Return the least mean Lab distance over which one signature's mass moves onto the other."""
-    import pyemd  # slow to import, and not needed by default
-    from scipy.spatial.distance import cdist
-
-    bins = np.union1d(first.bins, second.bins)
-    masses = np.zeros((2, len(bins)))
-    for mass, (own, weights) in zip(masses, (first, second), strict=True):
-        # Masses on a binary grid sum exactly; the solver refuses totals that differ by rounding.
-        marks = np.rint(np.cumsum(weights) / weights.sum() * _MASS_UNITS) / _MASS_UNITS
-        mass[bins.searchsorted(own)] = np.diff(marks, prepend=0)
-    colors = bin_colors(bins)
-    try:
-        return float(pyemd.emd(masses[0], masses[1], cdist(colors, colors)))
-    except ValueError as error:
-        raise CueError(
-            f"the exact EMD failed on {len(bins):,} colors ({error}); lower signature_size"
-        ) from error
-
-
 @dataclass(frozen=True)
 class SlicedEMD(_HistogramDistance):
     """A fast stand-in for `EMD`: twice its mean along six directions in Lab. Reads the pixels.
@@ -136,82 +152,20 @@ class SlicedEMD(_HistogramDistance):
     signature_size : int or None
         How many of each region's most frequent colors to keep. The default keeps all, which is
         also the fastest.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> from saltree.cues import SlicedEMD, LocalContrast
+    >>> saltree.score(saltree.bpt(saltree.demo_photo(), 3), LocalContrast(SlicedEMD())).shape
+    (5,)
     """
 
     signature_size: int | None = None
 
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Any:
-        profiles = regions.cached(self, lambda: self._profiles(regions))
-        return _city_block(profiles, i, j) * (2 * _SLICE_STEP / len(_DIRECTIONS))
-
-    def _profiles(self, regions: Regions) -> Floats:
-        """Return each region's cumulative histograms along all directions, end to end."""
-        bins = pixel_bins(regions)
-        axes = _DIRECTIONS * BIN_WIDTH / _SLICE_STEP
-        ends = axes[..., None] * np.column_stack([bins.min(axis=1), bins.max(axis=1)])
-        low, high = np.floor(ends.min(axis=2).sum(axis=1)) - 1, ends.max(axis=2).sum(axis=1) + 1
-        starts = np.append(0, np.cumsum(np.ceil(high - low))).astype(np.int64)
-        slices = np.column_stack([axes, starts[:-1] - low]).astype(np.float32)
-
-        if self.signature_size is None:
-            counts = np.zeros((len(regions.labels.counts), starts[-1]))
-            for layer in regions.labels.layers:
-                _project(bins, layer.ravel(), None, slices, counts)
-            counts = regions.gather(counts)
-        else:
-            counts = np.zeros((len(regions), starts[-1]))
-            for row in range(len(regions)):
-                own, weights = signature(regions, row, self.signature_size)
-                _project(split_bins(own), np.full(len(own), row), weights, slices, counts)
-        return _cumulate(counts, starts)
-
-
-@kernel
-def _project(
-    bins: Bytes, owner: Ints, weights: Floats | None, slices: Floats, counts: Floats
-) -> None:
-    light, red, yellow = bins[0], bins[1], bins[2]
-    places = np.empty((len(_DIRECTIONS), 1024), np.uint32)
-    for start in range(0, len(owner), 1024):  # blocks, so that projecting can use SIMD
-        block = slice(start, start + 1024)
-        x, y, z, owners = light[block], red[block], yellow[block], owner[block]
-        for d in range(len(_DIRECTIONS)):
-            along_x, along_y, along_z, offset = (
-                slices[d, 0],
-                slices[d, 1],
-                slices[d, 2],
-                slices[d, 3],
-            )
-            for k in range(len(x)):
-                places[d, k] = np.int32(along_x * x[k] + along_y * y[k] + along_z * z[k] + offset)
-        for k in range(len(x)):
-            weight = 1.0 if weights is None else weights[start + k]
-            for d in range(len(_DIRECTIONS)):
-                counts[owners[k], places[d, k]] += weight
-
-
-@kernel
-def _cumulate(counts: Floats, starts: Ints) -> Floats:
-    profiles = np.empty(counts.shape, np.float32)
-    for row in range(len(counts)):
-        for d in range(len(starts) - 1):
-            for k in range(starts[d] + 1, starts[d + 1]):
-                counts[row, k] += counts[row, k - 1]
-            total = counts[row, starts[d + 1] - 1]
-            for k in range(starts[d], starts[d + 1]):
-                profiles[row, k] = counts[row, k] / total
-    return profiles
-
-
-@summing_kernel
-def _city_block(profiles: Floats, i: Ints, j: Ints) -> Floats:
-    distances = np.empty(len(i))
-    for pair in range(len(i)):
-        first, second, total = i[pair], j[pair], np.float32(0)
-        for k in range(profiles.shape[1]):
-            total += abs(profiles[first, k] - profiles[second, k])
-        distances[pair] = total
-    return distances
+        profiles = regions.cached(self, lambda: cumulative_profiles(regions, self.signature_size))
+        return sliced_distances(profiles, i, j)
 
 
 @dataclass(frozen=True)
@@ -234,7 +188,7 @@ def as_distance(value: DistanceLike) -> Distance:
     if isinstance(value, Distance):
         return value
     if isinstance(value, type):
-        raise CueError(f"{value.__name__} is a class; pass {value.__name__}()")
+        raise CueError(f"distance {value.__name__} is a class; pass {value.__name__}()")
     if callable(value):
         return _FunctionDistance(value)
     check_choice("distance", value, DISTANCES)

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from saltree._internal.options import check_count
+from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats
 from saltree.cues.base import Cue, CueLike, as_cue
+from saltree.cues.fields import hashable_cue
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
 from saltree.graph import Regions
@@ -20,13 +22,28 @@ MAX_PRODUCTS = 2000
 
 @dataclass(frozen=True)
 class Columns(Cue):
-    """The scores of several cues side by side."""
+    """The scores of several cues side by side, as one vector.
 
-    cues: Sequence[CueLike]
+    Parameters
+    ----------
+    cues : sequence of cues, functions or attribute names
+        Each gives one column, or one for each entry of its vectors.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.Columns(["lab", saltree.cues.CenterPrior()])).shape
+    (19, 4)
+    """
+
+    cues: Sequence[CueLike] = field(metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         if isinstance(self.cues, str) or not isinstance(self.cues, Sequence) or not self.cues:
-            raise CueError(f"expected a list of one or more cues; got {self.cues!r:.60}")
+            raise CueError(f"cues must be a list of one or more cues; got {self.cues!r:.60}")
+        checked = (hashable_cue(f"cues[{k}]", cue) for k, cue in enumerate(self.cues))
+        set_field(self, "cues", tuple(checked))
 
     @cached_property
     def _parts(self) -> list[Cue]:
@@ -53,11 +70,34 @@ class Columns(Cue):
 
 @dataclass(frozen=True)
 class Products(Transform):
-    """The products of up to `order` different columns of a cue: 15 of 4 columns, by default."""
+    """The products of different columns of a cue: by default, 15 of 4 columns.
+
+    The columns themselves come first, then their pairs, their triples and so on.
+
+    Parameters
+    ----------
+    cue : cue, function or attribute name
+        What gives the values.
+    order : int
+        The most columns in one product.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> regions = saltree.Regions(saltree.bpt(saltree.demo_photo(), 10))
+    >>> saltree.cues.Products("centroid").columns(regions)
+    ['centroid[0]', 'centroid[1]', 'centroid[0] * centroid[1]']
+    """
 
     order: int = 4
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_count("order", self.order)
 
     def _groups(self, n_columns: int) -> list[tuple[int, ...]]:

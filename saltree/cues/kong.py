@@ -1,4 +1,4 @@
-"""Three of the four cues of Kong et al. 2015, section 2.2. The fourth is `Objectness`."""
+"""The four cues of Kong et al. 2015, section 2.2."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,41 @@ from saltree.cues.base import Cue
 from saltree.cues.clustering import mixture_posteriors
 from saltree.cues.contrast import GlobalContrast
 from saltree.cues.distances import DistanceLike
+from saltree.cues.objectness import window_probabilities
+from saltree.cues.windows import N_WINDOWS, sample_windows, spread_windows
+from saltree.errors import OptionError
 from saltree.graph import Regions
+
+_LEAST_MASS = 1e-12
 
 
 @dataclass(frozen=True)
 class ColorContrast(GlobalContrast):
-    """Global contrast of mean colors, with the Gaussian spatial weight exp(-r^2 / sigma2)."""
+    """`GlobalContrast` of mean colors, with the Gaussian spatial weight exp(-r^2 / sigma2).
+
+    Parameters
+    ----------
+    distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+        How different two regions are.
+    sigma2 : float
+        The reach of the spatial weight.
+    peer_weight : cue or number
+        A further weight for each peer.
+    power : float
+        The exponent of the distance r between centroids.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.2.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.ColorContrast()).shape
+    (19,)
+    """
 
     distance: DistanceLike = "mean"
     sigma2: float = 0.4
@@ -29,7 +58,24 @@ class ColorDistribution(Cue):
     A Gaussian mixture is fitted to the colors of a level's regions, or of a merge tree's leaves.
     Each component's horizontal variance, weighted by posterior and area, is scaled to 0-1. A region
     scores the sum over components of its posterior times one minus that variance. Reads ``lab``,
-    ``area`` and ``centroid``, and ``bbox`` for the spread within a region.
+    ``area`` and ``centroid``, and ``bbox`` for the variance within a region, which is width^2 / 12.
+
+    Parameters
+    ----------
+    n_components : int
+        How many Gaussians to fit, if there are so many colors.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.2.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.ColorDistribution()).shape
+    (19,)
     """
 
     n_components: int = 5
@@ -46,7 +92,7 @@ class ColorDistribution(Cue):
             colors = lab[members]
             queries = colors if served is members else lab[served]
             own, posteriors = mixture_posteriors(colors, queries, self.n_components)
-            mass = own * regions["area"][members, None] + 1e-12
+            mass = own * regions["area"][members, None] + _LEAST_MASS
             mass /= mass.sum(axis=0)
             offsets = x[members, None] - x[members] @ mass
             variance = (mass * (offsets**2 + within[members, None])).sum(axis=0)
@@ -57,11 +103,29 @@ class ColorDistribution(Cue):
 
 @dataclass(frozen=True)
 class CenterBoundaryPrior(Cue):
-    """exp(-r^2 / sigma2) times the geometric mean of a region's color distance to the four sides.
+    """How central a region is, and how unlike the four sides of the image.
 
-    Here r is the distance of its centroid from the image center. Its distance to a side is the
-    mean over the regions of its level, or a merge tree's leaves, that touch that side. Reads
+    It is exp(-r^2 / sigma2) times the geometric mean of its Lab distances to the sides. Here r is
+    the distance of its centroid from the center of an image that spans 0-1. Its distance to a side
+    is the mean over the regions of its level, or a merge tree's leaves, that touch that side. Reads
     ``lab``, ``centroid`` and ``bbox``.
+
+    Parameters
+    ----------
+    sigma2 : float
+        The reach of the weight around the center.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.2.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.CenterBoundaryPrior()).shape
+    (19,)
     """
 
     sigma2: float = 0.25
@@ -82,3 +146,45 @@ class CenterBoundaryPrior(Cue):
         central = np.exp(-np.square(regions.position - 0.5).sum(axis=1) / self.sigma2)
         scores: Floats = central * product**0.25
         return scores
+
+
+@dataclass(frozen=True)
+class Objectness(Cue):
+    """The share of the best windows that cover a region, weighted by their probability.
+
+    Each of 4,000 windows is measured by spectral saliency, color contrast to its surround, edge
+    density along its rim, and how few superpixels it cuts. Naive Bayes, fitted on DUTS-TR, joins
+    the four into the probability that it bounds an object. Reads the pixels.
+
+    Parameters
+    ----------
+    n_windows : int
+        How many of the best windows count, up to all 4,000.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.2.
+
+    Alexe, Deselaers and Ferrari, 2012, for the four measures.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.Objectness()).shape
+    (19,)
+    """
+
+    n_windows: int = 200
+
+    def __post_init__(self) -> None:
+        check_count("n_windows", self.n_windows)
+        if self.n_windows > N_WINDOWS:
+            raise OptionError(f"n_windows must be at most {N_WINDOWS}; got {self.n_windows}")
+
+    def compute(self, regions: Regions) -> Floats:
+        probability = window_probabilities(regions.picture.rgb)
+        best = np.argsort(-probability, kind="stable")[: self.n_windows]
+        cells = spread_windows(sample_windows()[best], probability[best] / probability[best].sum())
+        return regions.pool(cells, resize=True)

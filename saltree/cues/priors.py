@@ -12,9 +12,26 @@ from saltree.graph import Regions
 
 @dataclass(frozen=True)
 class BoundaryPrior(Cue):
-    """exp(-f / sigma2), where f is the share of a region's outline on the image border.
+    """A weight in 0-1 that is low for regions on the image border.
 
-    Vilaplana's equation 5. Reads ``border`` and ``perimeter``.
+    It is exp(-f / sigma2), where f is the share of a region's outline on the border. Reads
+    ``border`` and ``perimeter``.
+
+    Parameters
+    ----------
+    sigma2 : float
+        The share at which the weight falls to 1/e.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equation 5.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.BoundaryPrior()).shape
+    (19,)
     """
 
     sigma2: float = 0.5
@@ -28,11 +45,29 @@ class BoundaryPrior(Cue):
 
 @dataclass(frozen=True)
 class CenterPrior(Cue):
-    """exp(-(d / radius)^power), where d is the RMS distance of a region's pixels to the center.
+    """A weight in 0-1 that is low for regions far from the image center.
 
-    This is w_c of Vilaplana's equation 13. The image spans 0-1 on both axes, so d is 0.41 for the
-    whole of it. The defaults spare the middle, and suppress regions as spread out as that. Reads
-    the labels.
+    It is exp(-(d / radius)^power), where d is the RMS distance of a region's pixels to the center.
+    The image spans 0-1 on both axes, so d is 0.41 for the whole of it. The defaults spare the
+    middle, and suppress regions as spread out as that. Reads the labels.
+
+    Parameters
+    ----------
+    radius : float
+        The distance at which the weight falls to 1/e.
+    power : float
+        How steeply it falls there.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, w_c in equation 13.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.CenterPrior()).shape
+    (19,)
     """
 
     radius: float = 0.36

@@ -8,6 +8,7 @@ from saltree._internal.options import check_count, check_number, check_share
 from saltree._internal.types import Floats
 from saltree.cues.clustering import nearest_cluster
 from saltree.cues.transforms import Transform
+from saltree.errors import OptionError
 from saltree.graph import Regions
 
 _PAIRS_PER_BLOCK = 1 << 20
@@ -22,9 +23,26 @@ class ClusterSmoothing(Transform):
 
     Parameters
     ----------
-    cue : cue or attribute name
+    cue : cue, function or attribute name
+        What gives the values.
+    n_clusters : int
+        How many clusters to form, if there are so many colors.
     blend : float
         The share of the mean in the result, in 0-1.
+    sigma : float
+        The Lab distance at which a member's weight falls to 1/e.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.ClusterSmoothing("perimeter", n_clusters=3)).shape
+    (19,)
     """
 
     n_clusters: int = 8
@@ -32,6 +50,7 @@ class ClusterSmoothing(Transform):
     sigma: float = 15.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_count("n_clusters", self.n_clusters)
         check_share("blend", self.blend)
         check_number("sigma", self.sigma)
@@ -66,18 +85,34 @@ class NeighborSmoothing(Transform):
 
     Parameters
     ----------
-    cue : cue or attribute name
+    cue : cue, function or attribute name
+        What gives the values.
     blend : float
         The share of the mean in the result, in 0-1.
     weight : str
         The edge attribute to read.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.NeighborSmoothing("lab")).shape
+    (19, 3)
     """
 
     blend: float = 1.0
     weight: str = "weight"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_share("blend", self.blend)
+        if not isinstance(self.weight, str):
+            raise OptionError(f"weight must name an edge attribute; got {self.weight!r:.60}")
 
     def compute(self, regions: Regions) -> Floats:
         values = self.source(regions)

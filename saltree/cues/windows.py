@@ -19,7 +19,14 @@ MEASURES = ("spectral_saliency", "color_contrast", "edge_density", "straddling")
 CELLS = 32
 _CELL = 4
 _SIDE = CELLS * _CELL
-_N_WINDOWS = 4000
+N_WINDOWS = 4000
+
+_EPSILON = 1e-9
+_FULL_DENSITY = 4  # times the mean saliency
+_SURROUND_SCALE, _CORE_SCALE = 1.5, 0.6
+_LIGHT_STEP, _CHROMA_STEP, _CHROMA_BINS = 25.1, 16, 8
+_EDGE_QUANTILE, _WEAKEST_EDGE = 0.85, 1.0
+_SUPERPIXEL_K, _SUPERPIXEL_SIZE = 450, 40
 
 
 @cache
@@ -28,9 +35,9 @@ def sample_windows() -> Ints:
     spans = np.column_stack(np.triu_indices(CELLS + 1, 3))
     # Multiples of two irrational numbers fill the plane evenly, and need no random generator.
     plastic = 1.324717957244746
-    picks = (
-        np.outer(np.arange(_N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)
-    ).astype(int)
+    picks = (np.outer(np.arange(N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)).astype(
+        int
+    )
     return frozen(np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]])
 
 
@@ -43,22 +50,21 @@ def measure_windows(rgb: Bytes) -> Floats:
     salient = _spectral_residual(lab)
     inside = _sums(salient, windows)
     # Both dense and complete, as in the paper's sum times density.
-    spectral = (
-        inside
-        / max(salient.sum(), 1e-9)
-        * np.minimum(inside / area / (4 * salient.mean() + 1e-9), 1)
-    )
+    fullness = np.minimum(inside / area / (_FULL_DENSITY * salient.mean() + _EPSILON), 1)
+    spectral = inside / max(salient.sum(), _EPSILON) * fullness
 
-    red, yellow = np.clip(lab[1:] / 16 + 4.5, 0, 7).astype(np.int64)
-    bins = (lab[0] // 25.1).astype(np.int64) * 64 + red * 8 + yellow
-    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled_windows(1.5))
+    gray = _CHROMA_BINS / 2 + 0.5  # in the middle of a bin
+    red, yellow = np.clip(lab[1:] / _CHROMA_STEP + gray, 0, _CHROMA_BINS - 1).astype(np.int64)
+    bins = ((lab[0] // _LIGHT_STEP).astype(np.int64) * _CHROMA_BINS + red) * _CHROMA_BINS + yellow
+    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled_windows(_SURROUND_SCALE))
 
     edges = np.hypot(*np.gradient(lab, axis=(1, 2))).sum(axis=0)
-    edges = (edges > max(np.quantile(edges, 0.85), 1.0)).astype(np.float64)
-    core = _scaled_windows(0.6)
+    edges = (edges > max(np.quantile(edges, _EDGE_QUANTILE), _WEAKEST_EDGE)).astype(np.float64)
+    core = _scaled_windows(_CORE_SCALE)
     density = (_sums(edges, windows) - _sums(edges, core)) / np.maximum(area - _area(core), 1)
 
-    straddling = _straddling(_integral_counts(felzenszwalb(square, 450, min_size=40)), windows)
+    superpixels = felzenszwalb(square, _SUPERPIXEL_K, min_size=_SUPERPIXEL_SIZE)
+    straddling = _straddling(_integral_counts(superpixels), windows)
     return np.column_stack([spectral, contrast, density, 1 - straddling / area]).clip(0, 1)
 
 
@@ -146,7 +152,7 @@ def _surround_contrast(counts: Floats, windows: Ints, surrounds: Ints) -> Floats
             total = np.float32(0)
             for k in range(len(inner)):
                 p, q = inner[k] / n_inner, (ring[k] - inner[k]) / n_ring
-                total += (p - q) ** 2 / (p + q + np.float32(1e-9))
+                total += (p - q) ** 2 / (p + q + np.float32(_EPSILON))
             contrast[w] = total / 2
     return contrast
 

@@ -22,10 +22,8 @@ from saltree.image import Grid, ImageLike, read_gray, read_image
 
 __all__ = [
     "Painting",
-    "along_ancestors",
     "cut_rows",
     "map_painting",
-    "min_max",
     "paint",
     "pool",
     "read_guide",
@@ -175,11 +173,6 @@ def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
         return np.asarray(layers.mean(axis=0) if how == "mean" else layers.max(axis=0))
     _require_values(regions, values, (regions.parent >= 0) | (regions.structure == TREE))
     return working_map(regions, regions.over_ancestors(values, how), "leaves")
-
-
-def along_ancestors(regions: Regions, values: Floats, how: str) -> Floats:
-    """Return the mean or maximum over each node and its ancestors, but for a stack's root."""
-    return regions.over_ancestors(values, how)
 
 
 def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:

@@ -43,10 +43,20 @@ class Regions(RegionPixels):
         The row of each row's parent, and -1 for the root.
     is_leaf : ndarray of bool
         Which rows are in the finest partition.
+    birth, death : ndarray of int
+        A row stands in the partitions from step `birth` until just before step `death`. In a merge
+        tree they are its own row, or -1 for a leaf, and its parent's, or the number of rows for the
+        root. Elsewhere they are its level and the next.
+    data : list of dict
+        The attributes of each row, as the graph holds them.
     inclusion, adjacency : Edges
         With the rows `first` and `second`, and attributes such as ``adjacency["boundary"]``.
     picture : Picture
-        With `rgb` and `lab` at the working size, and the `grid` that links it to the input.
+        With `rgb` and `lab` at the working size, and `planes`, which is `lab` as 3 x h x w. Its
+        `grid` has the `shape` of the input and the `working_shape`.
+    labels : Labels
+        Its `layers` hold the id of the leaf at each working pixel, or -1 outside a subtree. A
+        pyramid has a layer for each level. Its `counts` are the pixels of each id, then of -1.
     other_nodes : dict
         The attributes of each node that is no region. These have no row.
     other_edges : list of (node, node, dict)

@@ -94,6 +94,7 @@ def scribble(region):
         (lambda region: region.colour, "no 'colour'; it has area"),
         (lambda region: np.random.default_rng().random(), "second time"),
         (saltree.array_cue(lambda regions: [1.0, 2.0]), r"shape \(2,\)"),
+        (saltree.array_cue(lambda regions: np.ones(len(regions.graph))), "of a user's own"),
         (scribble, r"changes the graph \('seen' of node 0\)"),
         (BoundaryPrior, r"pass BoundaryPrior\(\)"),
     ],

@@ -18,8 +18,8 @@ from saltree.cues import (
     Ranked,
     Shape,
 )
-from saltree.cues.library import base
-from saltree.cues.library.paths import Roads
+from saltree.cues.library import references
+from saltree.cues.library.paths import ReferenceGraph
 from saltree.cues.library.pixels import barrier_distance
 from saltree.errors import CueError, HierarchyError
 from saltree.models.boosted import LIBRARY
@@ -64,7 +64,9 @@ def test_geodesics_are_those_of_networkx(tree):
     tree.remove_edge(*next(iter(tree.cut(12).edges)))
     lengths = dict(nx.all_pairs_dijkstra_path_length(tree.cut(12), weight=cost))
     expected = [[lengths[u].get(v, 1000) for v in range(12)] for u in range(12)]
-    np.testing.assert_allclose(Roads(saltree.Regions(tree)).geodesics["color"], expected, atol=1e-3)
+    np.testing.assert_allclose(
+        ReferenceGraph(saltree.Regions(tree)).geodesics["color"], expected, atol=1e-3
+    )
 
 
 def test_the_barrier_is_the_wall_around_a_pixel():
@@ -73,11 +75,11 @@ def test_the_barrier_is_the_wall_around_a_pixel():
 
 
 def test_a_large_tree_is_compared_with_a_cut(tree, monkeypatch):
-    monkeypatch.setattr(base, "_MOST_REFERENCES", 5)
-    scene = base.Scene(saltree.Regions(tree))
-    assert scene.rows.tolist() == sorted(tree.cut(5))
+    monkeypatch.setattr(references, "_MOST_REFERENCES", 5)
+    cut = references.References(saltree.Regions(tree)).cut
+    assert cut.rows.tolist() == sorted(tree.cut(5))
     painted = saltree.paint(tree, np.arange(len(tree)), cut=5)
-    np.testing.assert_allclose(scene.lift(scene.rows.astype(float)), saltree.pool(tree, painted))
+    np.testing.assert_allclose(cut.lift(cut.rows.astype(float)), saltree.pool(tree, painted))
 
 
 def test_ancestors_and_ranks(tree):

@@ -1,70 +1,75 @@
-"""Features from paths through the adjacency graph."""
+"""Shortest paths and random walks on the adjacency graph of the references."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from saltree._internal.jit import summing_kernel
-from saltree._internal.types import Array, Floats
-from saltree.cues.library.base import TINY, Features, Scene, combined
-from saltree.cues.library.pixels import barrier_distance, gradient
+from saltree._internal.types import Floats
+from saltree.cues.library.pixels import gradient
+from saltree.cues.library.references import References
+from saltree.cues.library.weights import EPSILON
 from saltree.graph import Regions
-from saltree.graph.adjacency import partition_boundaries
-from saltree.graph.boundaries import Cracks
-from saltree.graph.cuts import label_image
 
-_UNREACHABLE = 1e3
+#: The geodesic distance where there is no shorter path.
+UNREACHABLE = 1e3
+_LEAST_STEP = 0.1
+_COLOR_NOISE = 3
+_SQUARED_CONTOUR_UNIT = 30
+_WALK_SCALE = 10
+_STOP_SHARE, _LEAST_STOP = 0.02, 1e-5
 
 
-class Roads:
-    """The adjacency graph of a scene's references, as dense tables."""
+class ReferenceGraph:
+    """The adjacency graph of the references, as tables with a row and a column for each.
+
+    Attributes
+    ----------
+    length, contour : ndarray
+        The length of the boundary between two references, and the mean gradient along it.
+    color_distance : ndarray
+        The Lab distance between their mean colors.
+    """
 
     def __init__(self, regions: Regions) -> None:
-        self.scene = scene = Scene.of(regions)
-        number, size = np.cumsum(scene.chosen) - 1, len(scene.rows)
-        first, second, length = partition_boundaries(regions, scene.chosen)
-        self.length = _symmetric(size, number[first], number[second], length)
-        cracks = Cracks.find(label_image(regions, scene.chosen, number), regions.picture.grid)
-        strength = gradient(regions, 1).ravel()
-        mean = cracks.boundaries(strength[cracks.before] + strength[cracks.after])
-        #: The mean gradient along each boundary.
-        self.contour = _symmetric(
-            size, mean.first, mean.second, mean.length / 2 / cracks.boundaries().length
-        )
-        self.color_gap = scene.color_gap[scene.rows]
+        self.references = References.of(regions)
+        cut = self.references.cut
+        self.length = self._table(cut.boundaries.length)
+        self.contour = self._table(cut.mean_along_boundaries(gradient(regions, 1)))
+        self.color_distance = self.references.color_distance[cut.rows]
 
     @classmethod
     def of(cls, regions: Regions) -> Self:
-        return regions.cached(cls.__name__, lambda: cls(regions))
+        return regions.cached(f"{__name__}.{cls.__name__}", lambda: cls(regions))
+
+    def _table(self, by_boundary: Floats) -> Floats:
+        cut = self.references.cut
+        first, second, _ = cut.boundaries
+        table = np.zeros((len(cut), len(cut)), np.float32)
+        table[first, second] = table[second, first] = by_boundary
+        return table
 
     @cached_property
     def geodesics(self) -> dict[str, Floats]:
         """The least sum of color steps, and of squared contour strengths, between references."""
         costs = {
-            "color": np.maximum(self.color_gap - 3, 0.1),
-            "contour": self.contour**2 / 30 + 0.1,
+            "color": np.maximum(self.color_distance - _COLOR_NOISE, _LEAST_STEP),
+            "contour": self.contour**2 / _SQUARED_CONTOUR_UNIT + _LEAST_STEP,
         }
         return {
-            name: _shortest_paths(np.where(self.length > 0, cost, _UNREACHABLE).astype(np.float32))
+            name: _shortest_paths(np.where(self.length > 0, cost, UNREACHABLE).astype(np.float32))
             for name, cost in costs.items()
         }
 
     @cached_property
-    def diffusion(self) -> Floats:
+    def walk_ends(self) -> Floats:
         """Where a random walk from each reference ends, that prefers long, weak boundaries."""
-        ease = np.sqrt(self.length / (self.length.max() + TINY)) * np.exp(
-            -(self.color_gap + self.contour) / 10
+        ease = np.sqrt(self.length / (self.length.max() + EPSILON)) * np.exp(
+            -(self.color_distance + self.contour) / _WALK_SCALE
         )
-        stay = 0.02 * ease.sum(axis=1) + 1e-5
-        return np.linalg.inv(np.diag(ease.sum(axis=1) + stay) - ease) * stay
-
-
-def _symmetric(size: int, first: Array, second: Array, values: Floats) -> Floats:
-    table = np.zeros((size, size), np.float32)
-    table[first, second] = table[second, first] = values
-    return table
+        stop = _STOP_SHARE * ease.sum(axis=1) + _LEAST_STOP
+        return np.linalg.inv(np.diag(ease.sum(axis=1) + stop) - ease) * stop
 
 
 @summing_kernel
@@ -81,60 +86,3 @@ def _shortest_paths(cost: Floats) -> Floats:
                 known, offered = cost[i, j], first + via[j]
                 cost[i, j] = offered if offered < known else known
     return cost
-
-
-@dataclass(frozen=True)
-class BoundaryConnectivity(Features):
-    """How easily the image border is reached (after Zhu et al. 2014), and the outline's strength.
-
-    Reads the adjacency edges, ``border``, ``bbox``, ``lab`` and the pixels.
-    """
-
-    names = (
-        *combined(
-            "color contour",
-            "to_top to_bottom to_nearer_side to_farther_side to_border "
-            "span_10 contact_10 span_30 contact_30",
-        ),
-        *combined("walk", "to_bottom to_border off_center"),
-        *combined("outline_contour outline_contrast light_barrier chroma_barrier"),
-    )
-
-    def measure(self, regions: Regions) -> dict[str, Array]:
-        roads = Roads.of(regions)
-        scene = roads.scene
-        table: dict[str, Array] = {}
-        border = regions["border"][scene.rows] / np.sqrt(regions["area"][-1])
-        for name, distance in roads.geodesics.items():
-            top, left, bottom, right = (
-                distance[:, side].min(axis=1, initial=_UNREACHABLE) for side in scene.touches.T
-            )
-            table |= {
-                f"{name}_to_top": top,
-                f"{name}_to_bottom": bottom,
-                f"{name}_to_nearer_side": np.minimum(left, right),
-                f"{name}_to_farther_side": np.maximum(left, right),
-                f"{name}_to_border": np.minimum(top, np.minimum(left, right)),
-            }
-            for reach in (10, 30):
-                joined = np.exp(np.maximum(-np.square(distance / reach), -30))
-                span = joined @ scene.area
-                table |= {
-                    f"{name}_span_{reach}": span,
-                    f"{name}_contact_{reach}": joined @ border / np.sqrt(span),
-                }
-        top, left, bottom, right = (roads.diffusion @ scene.touches).T
-        outline = roads.length.sum(axis=1) + TINY
-        table |= {
-            "walk_to_bottom": bottom,
-            "walk_to_border": top + left + right,
-            "walk_off_center": roads.diffusion @ np.square(scene.position - 0.5).sum(axis=1),
-            "outline_contour": (roads.length * roads.contour).sum(axis=1) / outline,
-            "outline_contrast": (roads.length * roads.color_gap).sum(axis=1) / outline,
-        }
-        lifted = dict(zip(table, scene.lift(np.column_stack(list(table.values()))).T, strict=True))
-        inset = 1 + min(regions.picture.grid.working_shape) // 50  # past a thin frame
-        light, red, yellow = (
-            regions.pool(barrier_distance(plane, inset)) for plane in regions.picture.planes
-        )
-        return lifted | {"light_barrier": light, "chroma_barrier": red + yellow}

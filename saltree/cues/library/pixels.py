@@ -8,12 +8,15 @@ from saltree.cues.histograms import pixel_bins, renumbered
 from saltree.graph import Regions
 
 _STRENGTHS = np.array([0.7, 1.5, 3.0, 6.0, 12.0], np.float32)
+N_STRENGTHS, N_DIRECTIONS = len(_STRENGTHS) + 1, 4
+_DIAGONAL_SLOPE = 2.414  # tan(67.5 degrees), between an axis and a diagonal
+_CHROMA_CODES = 33  # pairs of the 64 bins, shifted by one
 
 
 def color_codes(regions: Regions) -> Ints:
     """Number each pixel's color among those that occur, in bins 13 x 8 x 8 in Lab."""
     light, red, yellow = pixel_bins(regions).astype(np.int32)
-    codes = (light >> 3) * 33 * 33 + (red + 1 >> 1) * 33 + (yellow + 1 >> 1)
+    codes = ((light >> 3) * _CHROMA_CODES + (red + 1 >> 1)) * _CHROMA_CODES + (yellow + 1 >> 1)
     return renumbered(codes)[0]
 
 
@@ -35,11 +38,13 @@ def _texture_codes(light: Floats, strengths: Floats) -> Ints:
         for x in range(width):
             down = light[min(y + 1, height - 1), x] - light[max(y - 1, 0), x]
             across = light[y, min(x + 1, width - 1)] - light[y, max(x - 1, 0)]
-            steep, flat = abs(down) > 2.414 * abs(across), abs(across) >= 2.414 * abs(down)
+            steep = abs(down) > _DIAGONAL_SLOPE * abs(across)
+            flat = abs(across) >= _DIAGONAL_SLOPE * abs(down)
             level = 0
             for strength in strengths:
                 level += abs(down) + abs(across) > strength
-            codes[y, x] = 4 * level + (0 if flat else 1 if steep else 2 + (down * across > 0))
+            direction = 0 if flat else 1 if steep else 2 + (down * across > 0)
+            codes[y, x] = N_DIRECTIONS * level + direction
     return codes
 
 

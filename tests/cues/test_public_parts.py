@@ -1,0 +1,45 @@
+"""Built-in cues use only those parts of the graph that the manual offers to a user's cue."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import saltree
+
+CUES = Path(saltree.cues.__file__).parent
+# These run cues, or store their results.
+MACHINERY = {CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "weighing")}
+FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("cues.md", "graph.md"))
+ROWS = [row.split("|")[1] for row in MANUAL.splitlines() if row.startswith("| `")]
+DOCUMENTED = set(re.findall(r"\w+", " ".join(ROWS)))
+# Objects of the graph, by the names that they go by.
+OWNERS = {"regions", "picture", "grid", "labels", "cut", "edges"}
+
+each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(CUES)))
+
+
+def parts(path, kind):
+    return [node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, kind)]
+
+
+@each_file
+def test_a_cue_imports_only_public_names_of_the_graph(path):
+    imported = [alias.name for node in parts(path, ast.Import) for alias in node.names]
+    for node in parts(path, ast.ImportFrom):
+        imported += [f"{node.module}.{alias.name}" for alias in node.names]
+    public = {f"saltree.graph.{name}" for name in saltree.graph.__all__}
+    assert {name for name in imported if name.startswith("saltree.graph")} <= public
+
+
+@each_file
+def test_a_cue_reads_only_documented_members(path):
+    read = {
+        node.attr
+        for node in parts(path, ast.Attribute)
+        if ast.unparse(node.value).split(".")[-1] in OWNERS
+    }
+    assert read - DOCUMENTED == set()
