@@ -36,7 +36,7 @@ _PATTERNS = {
     EXPORTS[".graphml"]: rb"(<\?xml[^>]*>)?\s*<graphml",
     EXPORTS[".gexf"]: rb"(<\?xml[^>]*>)?\s*<gexf",
     EXPORTS[".json"]: rb'\s*\{\s*"directed"\s*:\s*\w+,\s*"multigraph"',
-    EXPORTS[".dot"]: rb"graph saltree \{",
+    EXPORTS[".dot"]: rb"(di)?graph saltree \{",
 }  # fmt: skip
 
 

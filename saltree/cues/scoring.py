@@ -4,7 +4,7 @@ from saltree._internal.types import Floats
 from saltree.cues.base import CueLike, as_cue
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import FUSION, RESERVED_ATTRIBUTES
+from saltree.graph.schema import RESERVED_ATTRIBUTES
 
 #: The graph attribute that lists, for the name of each score, the attributes of its factors.
 FACTORS = "factors"
@@ -76,10 +76,4 @@ def _list_factors(h: Hierarchy, name: str, factors: list[str]) -> None:
 
 def factor_names(h: Hierarchy, name: str) -> list[str]:
     """Return the attributes that `score` wrote as the factors of the attribute `name`."""
-    if name in h.graph.get(FACTORS, {}):
-        return list(h.graph[FACTORS][name])
-    derivation = h.graph.get(FUSION, {})
-    if derivation.get("scores") != name or "settings" in derivation:
-        return []
-    # Graph format 1 lists no factors. There, those of a model's scores are known by their prefix.
-    return [key for key in h.nodes[h.root] if str(key).startswith(f"{name}.")]
+    return list(h.graph.get(FACTORS, {}).get(name, ()))

@@ -1,33 +1,38 @@
-"""saltree's own file: a zip of ``graph.json``, ``pixels.npy`` and ``labels.npy``."""
+"""saltree's own file: a zip of ``graph.json`` and arrays. docs/saving.md gives the format."""
 
-import io
 import json
-import zipfile
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from saltree._internal.files import PathLike, check_format, reading, write_file
 from saltree._internal.types import Array
+from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
-from saltree.graph.filling import complete_edges
+from saltree.graph.contents import _read_edges
+from saltree.graph.filling import put_edges, put_nodes
+from saltree.graph.joining import is_joint
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
 from saltree.image.streams import FileLike, file_name, opened
-from saltree.io.values import decode, encode_attribute
+from saltree.io.container import Members, write_zip
+from saltree.io.graph_format_1 import fill_from_rows
+from saltree.io.packing import Packer, read_column, read_indices, read_table
+from saltree.io.values import decode
 
-FORMAT, VERSION = "saltree-graph", 1
+FORMAT, VERSION = "saltree-graph", 2
 SUFFIX = ".saltree"
-BULK = ("picture", "labels")
+_DOCUMENT, _PIXELS, _LABELS, _LAYER = "graph.json", "pixels.npy", "labels.npy", "layers/{}.npy"
+_MAX_LABEL = 2**26
 
 
 def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a hierarchy with its pixels, and with all attributes and edits. The write is atomic.
+    """Write a hierarchy with its pixels and layers, and with all attributes and edits.
 
-    Attributes can be numbers, text, bytes, None, numpy arrays and scalars, and lists, tuples, sets
-    and dicts of those.
+    Attributes, and the names of your own nodes, can be numbers, text, bytes, None, numpy arrays
+    and scalars, and lists, tuples, sets and dicts of those. Each keeps its type, and nodes, edges
+    and attributes keep their order. Equal graphs give equal files. The write is atomic.
 
     Parameters
     ----------
@@ -42,6 +47,8 @@ def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
     ------
     FormatError
         If an attribute is of another type. The message names it, and no file is touched.
+    HierarchyError
+        If the graph is no hierarchy. `export` writes cuts, joint graphs and any others.
     DatasetError
         If a file of another kind would be replaced.
 
@@ -55,47 +62,53 @@ def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
 
 
 def encode_archive(h: Hierarchy) -> bytes:
+    if is_joint(h):
+        raise HierarchyError(
+            f"a {SUFFIX} file holds one hierarchy; save each graph of saltree.split(joint), or "
+            "keep the edges between them with saltree.export"
+        )
     _, picture, labels = read_bulk(h)
-    own = {key: value for key, value in h.graph.items() if key not in BULK}
+    document, columns = _pack(h)
+    header = {"format": FORMAT, "version": VERSION, "image_shape": picture.grid.shape}
+    text = json.dumps(header | {"layers": list(picture.layers)} | document, separators=(",", ":"))
+    layers = {_LAYER.format(k): layer for k, layer in enumerate(picture.layers.values())}
+    return write_zip(
+        {
+            _DOCUMENT: text.encode(),
+            _PIXELS: picture.rgb,
+            _LABELS: labels.layers,
+            **layers,
+            **columns,
+        }
+    )
+
+
+def _pack(h: Hierarchy) -> tuple[dict[str, Any], dict[str, Array]]:
+    neighborhoods, packer = dict(h.adjacency()), Packer()
+    names = list(neighborhoods)
+    place = dict(zip(names, range(len(names)), strict=True))
+    first, second, edges = _read_edges(list(neighborhoods.values()), place)
+
+    def node(row: int) -> str:
+        return f"node {names[row]!r}"
+
+    def edge(row: int) -> str:
+        return f"edge {(names[first[row]], names[second[row]])}"
+
+    own = h.graph | {"picture": None, "labels": None}  # these keep their places
     document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "image_shape": picture.grid.shape,
-        "graph": _pack([("graph", own)], "the"),
-        "nodes": _pack(h.nodes(data=True), "node"),
-        "edges": _pack((((u, v), data) for u, v, data in h.edges(data=True)), "edge"),
+        "graph": packer.table([own], lambda _: "the graph"),
+        "n_nodes": len(names),
+        "names": packer.column(names, "the name", node),
+        "nodes": packer.table(list(map(h._node.__getitem__, names)), node),
+        "ends": [packer.integers(first), packer.integers(second)],
+        "edges": packer.table(edges.tolist(), edge),
     }
-    members = {"graph.json": json.dumps(document, separators=(",", ":")).encode()}
-    for name, array in (("pixels.npy", picture.rgb), ("labels.npy", labels.layers)):
-        np.save(stream := io.BytesIO(), array, allow_pickle=False)
-        members[name] = stream.getvalue()
-    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-        for name, contents in members.items():
-            # A ZipInfo has a fixed date, so that equal graphs give equal files.
-            archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return stream.getvalue()
-
-
-def _pack(items: Iterable[tuple[Any, dict[Any, Any]]], noun: str) -> dict[str, Any]:
-    """Store each set of attribute names once, and each item as its key, its set and its values."""
-    layouts: dict[tuple[Any, ...], int] = {}
-    rows = []
-    for key, data in items:
-        owner = f"{noun} {key}"
-        values = [encode_attribute(value, name, owner) for name, value in data.items()]
-        layout = layouts.setdefault(tuple(data), len(layouts))
-        rows.append([encode_attribute(key, "id", owner), layout, *values])
-    names = [encode_attribute(list(layout), "a name", f"some {noun}") for layout in layouts]
-    return {"names": names, "rows": rows}
-
-
-def _unpack(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
-    names = table["names"]
-    return [(row[0], dict(zip(names[row[1]], row[2:], strict=True))) for row in table["rows"]]
+    return document, packer.arrays
 
 
 def load(path: FileLike) -> Hierarchy:
-    """Read a hierarchy that `save` wrote. Loading runs no code from the file.
+    """Read a hierarchy that `save` wrote, in any release. Loading runs no code from the file.
 
     Parameters
     ----------
@@ -121,47 +134,63 @@ def load(path: FileLike) -> Hierarchy:
     5
     """
     with opened(path) as stream, reading(file_name(path) or "the file", "graph file"):
-        archive = zipfile.ZipFile(stream)
-        text = archive.read("graph.json")
-        try:
-            document = decode(text)
-        except KeyError:  # a type of value that may come from a newer version
-            check_format(json.loads(text), FORMAT, VERSION)
-            raise
-        check_format(document, FORMAT, VERSION)
-        rgb, layers = (_read_array(archive, name) for name in ("pixels.npy", "labels.npy"))
-        nodes = _unpack(document["nodes"])
+        members = Members(stream)
+        document = _read_document(members.read(_DOCUMENT))
+        picture, labels = _read_images(members, document)
         h = Hierarchy()
-        h.graph.update(_unpack(document["graph"])[0][1])
-        h.graph.update(picture=Picture(_grid(document, rgb, layers), rgb), labels=Labels(layers))
-        h.add_nodes_from(nodes)
-        h.add_edges_from((u, v, data) for (u, v), data in _unpack(document["edges"]))
-        read_bulk(h)
         if document["version"] == 1:
-            complete_edges(h)
+            fill_from_rows(h, document)
+        else:
+            _fill_from_columns(h, document, members)
+        h.graph.update(picture=picture, labels=labels)
+        read_bulk(h)
         return h
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
-    with archive.open(name) as member:
-        array: Array = np.load(member, allow_pickle=False)
-        member.read()  # the checksum is tested at the end of the member
-        return array
+def _read_document(text: bytes) -> dict[str, Any]:
+    try:
+        document: dict[str, Any] = decode(text)
+    except KeyError:  # a type of value that may come from a newer version
+        check_format(json.loads(text), FORMAT, VERSION)
+        raise
+    check_format(document, FORMAT, VERSION)
+    return document
 
 
-def _grid(document: dict[str, Any], rgb: Array, layers: Array) -> Grid:
+def _read_images(members: Members, document: dict[str, Any]) -> tuple[Picture, Labels]:
     """Check what the kernels rely on, since they do not check their indices."""
+    rgb, labels = members.array(_PIXELS), members.array(_LABELS)
     height, width = map(int, document["image_shape"])
     fits = (
-        (rgb.dtype.name, layers.dtype.name) == ("uint8", "int32")
-        and layers.ndim == 3
-        and rgb.shape == (*layers.shape[1:], 3)
-        and layers.size > 0
+        (rgb.dtype.name, labels.dtype.name) == ("uint8", "int32")
+        and labels.ndim == 3
+        and rgb.shape == (*labels.shape[1:], 3)
+        and labels.size > 0
         and rgb.shape[0] <= height
         and rgb.shape[1] <= width
         and height * width <= MAX_PIXELS
-        and OUTSIDE <= layers.min() <= layers.max() < 2**26
+        and OUTSIDE <= labels.min() <= labels.max() < _MAX_LABEL
     )
     if not fits:
         raise ValueError("its pixels, labels and image size do not agree")
-    return Grid((height, width), rgb.shape[:2])
+    layers = {}
+    for k, name in enumerate(document.get("layers", ())):
+        layers[name] = layer = members.array(_LAYER.format(k))
+        fits = layer.shape[:2] == rgb.shape[:2] and layer.ndim <= 3 and layer.size > 0
+        if not (fits and layer.dtype.name == "float32" and isinstance(name, str)):
+            raise ValueError(f"its layer {name!r:.60} and its pixels do not agree")
+    return Picture(Grid((height, width), rgb.shape[:2]), rgb, layers), Labels(labels)
+
+
+def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members) -> None:
+    names = read_column(members, document["names"], document["n_nodes"])
+    first, second = (read_indices(members, end, len(names)) for end in document["ends"])
+    if len(first) != len(second) or (first > second).any():
+        raise ValueError("the two ends of its edges do not agree")
+    pairs = np.sort(first.astype(np.int64) * len(names) + second.astype(np.int64))
+    if len(set(names)) < len(names) or None in names or (pairs[1:] == pairs[:-1]).any():
+        raise ValueError("it lists a node or an edge twice, or a node without a name")
+    h.graph.update(*read_table(members, document["graph"], 1))
+    put_nodes(h, zip(names, read_table(members, document["nodes"], len(names)), strict=True))
+    named = np.fromiter(names, object, len(names))
+    put_edges(h, named[first], named[second], read_table(members, document["edges"], len(first)))

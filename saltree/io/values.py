@@ -23,8 +23,10 @@ def encode(value: Any) -> Any:
         return {"float": repr(value)}
     if kind is list:
         return list(map(encode, value))
-    if kind in (tuple, set, frozenset):
-        return {kind.__name__: list(map(encode, value))}
+    if kind is tuple:
+        return {"tuple": list(map(encode, value))}
+    if kind in (set, frozenset):  # whose own order differs from run to run
+        return {kind.__name__: sorted(map(encode, value), key=json.dumps)}
     if kind is dict:
         return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
     if kind is bytes:

@@ -57,8 +57,7 @@ class Derivation:
             if data["method"] not in FUSIONS:
                 raise ValueError(f"the fusion {data['method']!r} is not defined; import its class")
             steps = (Shift(**step) if "plus" in step else Rescale(**step) for step in data["steps"])
-            settings = data.get("settings") or data.get("strengths", {})  # as format 1 names them
-            return cls(data["scores"], FUSIONS[data["method"]](**settings), tuple(steps))
+            return cls(data["scores"], FUSIONS[data["method"]](**data["settings"]), tuple(steps))
         except (KeyError, TypeError, ValueError) as error:
             raise HierarchyError(f'cannot read h.graph["{FUSION}"]: {error}') from error
 
