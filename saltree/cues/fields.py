@@ -30,6 +30,4 @@ def check_list_field(
         raise OptionError(f"{name} must be a list of one or more values; got {items!r:.60}")
     for item in items:
         check(f"each of {name}", item)
-    if len(set(map(label, items))) < len(items):
-        raise OptionError(f"{name} must not hold a value twice; got {items!r:.60}")
-    set_field(part, name, items)
+    set_field(part, name, tuple({label(item): item for item in items}.values()))  # each once

@@ -11,8 +11,7 @@ from saltree.cues.clustering import mixture_posteriors
 from saltree.cues.contrast import GlobalContrast
 from saltree.cues.distances import DistanceLike
 from saltree.cues.objectness import window_probabilities
-from saltree.cues.windows import N_WINDOWS, sample_windows, spread_windows
-from saltree.errors import OptionError
+from saltree.cues.windows import sample_windows, spread_windows
 from saltree.graph import Regions
 
 _LEAST_MASS = 1e-12
@@ -180,8 +179,6 @@ class Objectness(Cue):
 
     def __post_init__(self) -> None:
         check_count("n_windows", self.n_windows)
-        if self.n_windows > N_WINDOWS:
-            raise OptionError(f"n_windows must be at most {N_WINDOWS}; got {self.n_windows}")
 
     def compute(self, regions: Regions) -> Floats:
         probability = window_probabilities(regions.picture.rgb)

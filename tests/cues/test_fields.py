@@ -36,18 +36,16 @@ def test_every_field_is_checked_and_named(cue, name):
         (cues.RangeContrast, "radii", "x"),
         (cues.RangeContrast, "radii", []),
         (cues.RangeContrast, "radii", [0]),
-        (cues.RangeContrast, "radii", [1, 1.0000001]),  # their columns have one name
         (cues.Ranked, "only", 3),
         (cues.Ranked, "only", "area"),
         (cues.Ranked, "only", [3]),
-        (cues.Ranked, "only", ["area", "area"]),
         (cues.Ancestral, "shares", [-1]),
-        (cues.Ancestral, "shares", [2]),
+        (cues.Ancestral, "shares", ["2"]),
         (cues.Normalized, "by_level", "no"),
         (cues.Normalized, "cue", None),
         (cues.Products, "cue", cues.Shape),
         (cues.Columns, "cues", ["area", None]),
-        (cues.Objectness, "n_windows", 4001),
+        (cues.Objectness, "n_windows", 0),
         (cues.SOH, "center", np.nan),
     ],
 )
@@ -86,3 +84,14 @@ def test_the_wrapped_cues_are_no_options_of_a_model():
     assert model.replace(cue=cues.Normalized("border")).cue == cues.Normalized("border")
     with pytest.raises(OptionError, match="unknown option 'cues'"):
         model.replace(cue=cues.Columns(["area"])).replace(cues=["border"])
+
+
+def test_values_that_a_model_file_of_format_1_can_hold_keep_their_meaning(tree):
+    for odd, usual in [
+        (cues.RangeContrast([1, 0.3, 1]), cues.RangeContrast([1, 0.3])),
+        (cues.Ancestral("area", ["area", "area"], [2]), cues.Ancestral("area", None, [1])),
+        (cues.Objectness(5000), cues.Objectness(4000)),
+    ]:
+        np.testing.assert_array_equal(
+            saltree.score(tree, odd, "a"), saltree.score(tree, usual, "a")
+        )

@@ -1,8 +1,9 @@
 """Another cue's columns as seen from elsewhere: at an ancestor, or as ranks in the image."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from saltree._internal.options import check_share
+from saltree._internal.options import check_number
 from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.fields import check_list_field
@@ -79,7 +80,7 @@ class Ancestral(_OfColumns):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_list_field(self, "shares", check_share, "{:g}".format)
+        check_list_field(self, "shares", partial(check_number, zero=True), "{:g}".format)
 
     def measure(self, regions: Regions) -> dict[str, Array]:
         table = self._chosen(regions)
