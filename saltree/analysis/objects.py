@@ -1,69 +1,81 @@
-"""Objects as nodes: those that a map suggests, and those that best match a true mask."""
+"""The whole objects of a scored graph, and the nodes that make them up."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from saltree._internal.options import check_count, check_share
-from saltree._internal.types import Bools
+from saltree._internal.types import Bools, Floats, Ints
+from saltree.analysis.grouping import group_leaves
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.cuts import label_image
 from saltree.graph.painting import map_painting, working_map
-from saltree.graph.truth import true_shares
-from saltree.image.masks import Mask, MaskLike, MaskValues
+from saltree.graph.schema import PYRAMID
+from saltree.graph.trees import owners
 from saltree.metrics import binarize
-from saltree.metrics.confusion import ratio
 from saltree.models.scoring import read_saliency
+
+_SPECK = 2e-4  # of the picture: about 5 x 5 pixels in 400 x 300
 
 
 @dataclass(frozen=True, eq=False)
 class SalientObject:
-    """A node that `top_objects` found.
+    """A whole object that `top_objects` found.
 
     Parameters
     ----------
     node : int
-        Its id in the graph.
+        The single node that matches it best, by intersection over union, of those that reach into
+        no other object.
     score : float
-        The mean of the map over its pixels.
+        The mean of the map over the object's pixels.
     bbox : tuple of int
         Its top, left, bottom and right in the pixels of the input. The last two lie outside it.
     mask : H x W array of bool
         Its pixels, at the size of the input.
+    nodes : list of int
+        The fewest nodes whose pixels are exactly the object's, the largest first. It is
+        ``[node]`` where one node is the object. In a pyramid they are all of one layer.
 
     Examples
     --------
     >>> import saltree
     >>> square = np.pad(np.ones((8, 8), bool), 8)
     >>> _, h = saltree.saliency(square, "soh", return_graph=True)
-    >>> top_objects(h)[0].bbox
-    (8, 8, 16, 16)
+    >>> found = top_objects(h)[0]
+    >>> found.bbox, found.nodes == [found.node]
+    ((8, 8, 16, 16), True)
     """
 
     node: int
     score: float
     bbox: tuple[int, int, int, int]
     mask: Bools = field(repr=False)
+    nodes: list[int] = field(repr=False)
 
 
 def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[SalientObject]:
-    """Return up to `n` disjoint nodes that cover the salient pixels of a scored graph.
+    """Return up to `n` whole, disjoint objects of a scored graph, the most salient first.
 
-    Pixels above the map's Otsu threshold count for a node, and the others against it. The node
-    with the best balance is taken first, then the best that does not overlap it, and so on.
+    The leaves above the map's Otsu threshold are grouped into objects. Two large parts that touch
+    stay apart if their boundary is short and its adjacency edges have a low ``weight``. Pieces of
+    like color on both sides of a thin gap are one object. Objects are ranked by their mass, which
+    is the sum of the map over their pixels. One below 0.02% of the picture is a speck, and is
+    left out.
 
     Parameters
     ----------
     h : Hierarchy
-        A graph whose nodes have ``saliency``.
+        A tree, stack or pyramid whose nodes have ``saliency``.
     n : int
-        The most nodes to return.
+        The most objects to return.
     min_share : float
-        Stop at a node whose balance is below this share of the first one's.
+        Leave out objects whose mass is below this share of the first one's.
 
     Returns
     -------
     list of SalientObject
-        The best first. It is empty if nothing stands out.
+        It is empty if nothing stands out.
 
     Raises
     ------
@@ -84,100 +96,50 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     check_share("min_share", min_share)
     regions = Regions(h)
     saliency = working_map(regions, read_saliency(regions), map_painting(regions.structure))
-    salient = binarize(saliency / max(1, saliency.max()))
-    balance = (2 * regions.pool(salient) - 1) * regions["area"]
-    scores, least = regions.pool(saliency), min_share * balance.max()
-    taken = np.zeros(saliency.size, bool)
-    found: list[SalientObject] = []
-    for row in np.argsort(-balance, kind="stable").tolist():
-        if len(found) == n or balance[row] <= 0 or balance[row] < least:
-            break
-        pixels = regions.pixel_indices(row)
-        if not taken[pixels].any():
-            taken[pixels] = True
-            node, box = int(regions.nodes[row]), regions.data[row]["bbox"]
-            found.append(SalientObject(node, float(scores[row]), box, regions.mask(row)))
-    return found
+    bright = binarize(saliency / max(1, saliency.max()))
+    salient = regions.is_leaf & (regions.pool(bright) > 0.5)
+    if not salient.any():
+        return []
+    objects, area = group_leaves(regions, salient), regions["area"]
+    sizes = np.bincount(objects[salient], area[salient])
+    masses = np.bincount(objects[salient], (area * regions.pool(saliency))[salient])
+    ranked = np.argsort(-masses, kind="stable")
+    ranked = ranked[sizes[ranked] >= _SPECK * area[-1]]
+    ranked = ranked[masses[ranked] >= min_share * masses[ranked].max(initial=0)]
+    labels = label_image(regions, np.isin(objects, ranked), objects)
+    return [_describe(regions, labels, k, float(masses[k] / sizes[k])) for k in ranked[:n]]
 
 
-@dataclass(frozen=True)
-class UpperBound:
-    """The best intersection over union with a true mask: of any node, and of any set of leaves.
-
-    Parameters
-    ----------
-    node : int
-        The node that matches best.
-    node_iou : float
-        Its intersection over union.
-    leaves : list of int
-        The leaves whose union matches best.
-    leaves_iou : float
-        The intersection over union of that union.
-
-    Examples
-    --------
-    >>> import saltree
-    >>> square = np.pad(np.ones((8, 8), bool), 8)
-    >>> upper_bound(saltree.bpt(square, 2), square).leaves_iou
-    1.0
-    """
-
-    node: int
-    node_iou: float
-    leaves: list[int] = field(repr=False)
-    leaves_iou: float
-
-
-def upper_bound(
-    h: Hierarchy,
-    mask: MaskLike,
-    *,
-    object_values: MaskValues = None,
-    ignore_values: MaskValues = None,
-) -> UpperBound:
-    """Find how well a hierarchy could match a true mask, whatever the scores.
-
-    Parameters
-    ----------
-    h : Hierarchy
-        A merge tree or a pyramid. It needs no scores.
-    mask : path, PIL image, array or Mask
-        The true mask, of any kind that `saltree.metrics.Mask.read` takes.
-    object_values, ignore_values : int or iterable of int, optional
-        The mask's values for the object, and for pixels in neither intersection nor union.
-
-    Returns
-    -------
-    UpperBound
-        The best node and the best set of leaves. For an empty mask both score 0.
-
-    Raises
-    ------
-    ImageError
-        If the mask cannot be read, its meaning is in doubt, or it has another size than the image.
-
-    Examples
-    --------
-    >>> import saltree
-    >>> square = np.pad(np.ones((8, 8), bool), 8)
-    >>> upper_bound(saltree.bpt(square, 2), square).node_iou
-    1.0
-    """
-    regions = Regions(h)
-    truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
-    share, counted = true_shares(regions, truth)
-    area = regions["area"] * counted
-    hits, total = share * area, np.count_nonzero(truth.objects)
-    node_iou = ratio(hits, area + total - hits)
-    # The best set takes leaves in order of purity, so one of these beginnings is it.
-    leaves = np.flatnonzero(regions.is_leaf)
-    leaves = leaves[np.argsort(-share[leaves], kind="stable")]
-    set_iou = ratio(hits[leaves].cumsum(), total + (area - hits)[leaves].cumsum())
-    chosen = leaves[: set_iou.argmax() + 1 if total else 0]
-    return UpperBound(
-        int(regions.nodes[node_iou.argmax()]),
-        float(node_iou.max()),
-        sorted(regions.nodes[chosen].tolist()),
-        float(set_iou.max()),
+def _describe(regions: Regions, labels: Ints, label: int, score: float) -> SalientObject:
+    """Find the nodes of one object, in a working-size image of all objects."""
+    pixels = labels == label
+    sizes, hits = regions.gather(regions.labels.counts), _count(regions, pixels)
+    iou = hits / (sizes + np.count_nonzero(pixels) - hits)
+    iou[_count(regions, labels >= 0) > hits] = 0
+    best = np.flatnonzero(iou == iou.max())[-1]  # of a stack's copies the highest, as in `rows`
+    rows = _fewest_rows(regions, hits == sizes, sizes)
+    rows = rows[np.argsort(-regions["area"][rows], kind="stable")]
+    boxes = regions["bbox"][rows].astype(int)
+    top, left, bottom, right = np.append(boxes[:, :2].min(0), boxes[:, 2:].max(0)).tolist()
+    return SalientObject(
+        node=int(regions.nodes[best]),
+        score=score,
+        bbox=(top, left, bottom, right),
+        mask=regions.picture.grid.enlarge(pixels),
+        nodes=regions.nodes[rows].tolist(),
     )
+
+
+def _count(regions: Regions, pixels: Bools) -> Floats:
+    """Count some working pixels in each row. Unlike a pooled mean, this is free of rounding."""
+    found = regions.labels.layers[:, pixels]
+    return regions.gather(np.bincount(found.ravel(), minlength=len(regions.labels.counts)))
+
+
+def _fewest_rows(regions: Regions, inside: Bools, sizes: Floats) -> Ints:
+    """Return the fewest rows that cover the same pixels as all rows `inside` an object."""
+    if regions.structure != PYRAMID:
+        return np.flatnonzero(owners(regions.parent, inside) == np.arange(len(regions)))
+    layers = [rows[inside[rows]] for rows, _ in regions.partitions()]
+    whole = [rows for rows in layers if sizes[rows].sum() == sizes[layers[0]].sum()]
+    return min(reversed(whole), key=len)

@@ -1,19 +1,43 @@
-from itertools import combinations
-
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import saltree
-from tests import pictures, reference
+from tests import pictures
+
+RED, BLUE, GRAY = (220, 30, 30), (30, 30, 220), (90, 90, 90)
+ROWS, COLUMNS = np.mgrid[:120, :160]
 
 
-def iou(a, b):
-    return np.sum(a & b) / np.sum(a | b)
+def box(top, left, bottom, right):
+    return (top <= ROWS) & (bottom > ROWS) & (left <= COLUMNS) & (right > COLUMNS)
+
+
+def disc(row, column, radius):
+    return np.hypot(ROWS - row, COLUMNS - column) < radius
+
+
+def scored(*shapes):
+    """Return the tree of some colored shapes on gray, all of which are salient."""
+    picture = np.full((*ROWS.shape, 3), GRAY, np.uint8)
+    labels = np.zeros(ROWS.shape, int)
+    for label, (shape, color) in enumerate(shapes, 1):
+        picture[shape], labels[shape] = color, label
+    h = saltree.bpt(picture, start=labels, n_regions=None)
+    saltree.pool(h, labels > 0, name="saliency")
+    return h
+
+
+def assert_objects(h, *masks, **options):
+    found = saltree.top_objects(h, **options)
+    assert len(found) == len(masks)
+    for each, mask in zip(found, masks, strict=True):
+        np.testing.assert_array_equal(each.mask, mask)
 
 
 @pytest.mark.parametrize("build", [saltree.bpt, saltree.pyramid])
-def test_two_objects_come_as_two_nodes(build):
+def test_two_objects_come_as_two(build):
     picture = np.full((80, 120, 3), 90, np.uint8)
     picture[25:55, 30:55], picture[30:50, 70:90] = (220, 30, 30), (220, 30, 30)
     _, h = saltree.saliency(build(picture), "soh", return_graph=True)
@@ -30,14 +54,108 @@ def test_a_flat_picture_has_no_object():
     assert saltree.top_objects(saltree.models.soh(saltree.bpt(np.ones((9, 9))))) == []
 
 
-@given(pictures.trees())
-def test_the_bounds_are_those_of_a_full_search(h):
-    h = h.prune(min(7, len(h.leaves)))
-    truth = np.random.default_rng(0).random(h.image_shape) < 0.7
-    truth[0, 0] = True
-    best, leaves, labels = saltree.upper_bound(h, truth), h.leaves, h.labels
-    assert best.node_iou == pytest.approx(max(iou(m, truth) for m in reference.masks(h).values()))
-    assert best.node_iou == pytest.approx(iou(h.mask(best.node), truth))
-    sets = (chosen for size in range(1, 8) for chosen in combinations(leaves, size))
-    assert best.leaves_iou == pytest.approx(max(iou(np.isin(labels, s), truth) for s in sets))
-    assert best.leaves_iou == pytest.approx(iou(np.isin(labels, best.leaves), truth))
+@pytest.mark.parametrize("width", [4, 30, 100])
+def test_a_shirt_and_trousers_are_one_object(width):
+    shirt, trousers = box(5, 30, 60, 30 + width), box(60, 30, 115, 30 + width)
+    assert_objects(scored((shirt, RED), (trousers, BLUE)), shirt | trousers)
+
+
+def test_a_short_and_strong_boundary_parts_two_objects():
+    left, right = disc(60, 50, 30), disc(60, 105, 28)
+    h = scored((right, BLUE), (left, RED))
+    assert_objects(h, left, right & ~left)
+    h.edges[h.region_at(60, 50), h.region_at(60, 105)]["weight"] = 1.0
+    assert_objects(h, left | right)
+
+
+def test_a_small_part_stays_with_what_it_touches():
+    body, head = disc(70, 80, 35), disc(24, 80, 12)
+    assert_objects(scored((body, RED), (head, BLUE)), body | head)
+
+
+def test_a_thin_arm_is_not_a_neck():
+    shade, arm = disc(30, 30, 15), box(29, 44, 32, 150) | box(29, 147, 110, 150)
+    assert_objects(scored((shade, RED), (arm, BLUE)), shade | arm)
+
+
+@pytest.mark.parametrize("turn", [np.asarray, np.fliplr])
+def test_a_thin_occluder_does_not_part_an_object(turn):
+    for occluder in box(0, 70, 120, 73), box(50, 0, 53, 160):
+        whole = turn(disc(60, 80, 40) & ~occluder)
+        one_side = turn(box(0, 0, 120, 70) if occluder[0, 70] else box(0, 0, 50, 160))
+        assert_objects(scored((whole, RED), (whole & one_side, RED)), whole)
+
+
+@pytest.mark.parametrize(("gap", "color"), [(3, BLUE), (10, RED)])
+def test_another_color_or_a_wide_gap_means_another_object(gap, color):
+    left, right = box(30, 20, 90, 80), box(30, 80 + gap, 90, 130)
+    assert_objects(scored((left, RED), (right, color)), left, right)
+
+
+def test_options_and_specks():
+    large, small, speck = box(10, 10, 70, 70), box(90, 90, 100, 100), box(5, 150, 6, 152)
+    h = scored((small, RED), (large, RED), (speck, RED))
+    assert_objects(h, large)
+    assert_objects(h, large, small, min_share=0)
+    assert_objects(h, large, n=1, min_share=0)
+    assert_objects(scored((small, RED)), small)
+    assert_objects(scored((speck, RED)))
+
+
+def test_a_faint_map_has_no_object():
+    h = scored((disc(60, 80, 30), RED))
+    saltree.pool(h, 0.3 * disc(60, 80, 30), name="saliency")
+    assert_objects(h)
+
+
+def check_against_the_pixels(h, seed):
+    generator = np.random.default_rng(seed)
+    for data in h.nodes.values():
+        data["saliency"] = generator.random()
+    found, saliency = saltree.top_objects(h, len(h), min_share=0), saltree.paint(h, "saliency")
+    masks = {node: h.mask(node) for node in h}
+    taken = sum((each.mask for each in found), np.zeros(h.image_shape, int))
+    assert taken.max() <= 1
+    assert (np.diff([saliency[each.mask].sum() for each in found]) < 1e-2).all()
+    for each in found:
+        rows, columns = np.nonzero(each.mask)
+        assert each.bbox == (rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)
+        assert each.score == pytest.approx(saliency[each.mask].mean(), abs=1e-3)
+        np.testing.assert_array_equal(sum(masks[node] for node in each.nodes), each.mask)
+        assert len(each.nodes) > 1 or each.nodes == [each.node]
+        if h.structure != "pyramid":
+            parents = {parent for node in each.nodes for parent in h.tree.predecessors(node)}
+            assert all((masks[parent] & ~each.mask).any() for parent in parents)
+        if not h.picture.grid.is_reduced:
+            ious = {
+                node: (mask & each.mask).sum() / (mask | each.mask).sum()
+                for node, mask in masks.items()
+                if not taken[mask & ~each.mask].any()
+            }
+            assert ious[each.node] == max(ious.values())
+    return found
+
+
+@given(pictures.trees(), st.integers(0, 1000))
+def test_objects_agree_with_their_pixels_in_any_tree(h, seed):
+    check_against_the_pixels(h, seed)
+
+
+def subtree(picture):
+    h = saltree.bpt(picture, 40)
+    return h.subtree(h.root - 1)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        saltree.pyramid,
+        subtree,
+        lambda picture: saltree.bpt(picture, 40).levels([40, 39, 10]),
+        lambda picture: saltree.bpt(picture, 40).prune(20),
+        lambda picture: saltree.bpt(picture, 40, adjacency="leaves"),
+        lambda picture: saltree.bpt(picture, 40, working_size=30),
+    ],
+)
+def test_objects_agree_with_their_pixels_in_other_graphs(build):
+    assert check_against_the_pixels(build(pictures.scene()[0]), seed=0)
