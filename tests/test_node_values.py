@@ -53,3 +53,11 @@ def test_a_form_gives_the_result_of_the_attribute(tree, step, form):
     expected = STEPS[step](tree.copy(), "light")
     assert np.ptp(expected) > 0
     np.testing.assert_allclose(STEPS[step](tree, FORMS[form](tree)), expected, atol=1e-9)
+
+
+def test_a_masked_entry_is_no_value(tree):
+    values = np.ma.masked_equal(np.arange(len(tree)), 3)
+    given = {node: node for node in tree if node != 3}
+    np.testing.assert_allclose(saltree.infer(tree, values).mean, saltree.infer(tree, given).mean)
+    with pytest.raises(saltree.errors.CueError, match="node 3"):
+        saltree.score(tree, values)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +11,20 @@ Part = TypeVar("Part")
 
 #: The metadata of a field that no keyword of a model sets.
 NO_OPTION = {"option": None}
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays:
+    """The base of parts whose fields are arrays, which are equal if all their numbers are."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and all(np.array_equal(vars(self)[f.name], vars(other)[f.name]) for f in fields(self))
+        )
+
+    def __hash__(self) -> int:
+        return hash(type(self))
 
 
 def option_fields(part: Any) -> dict[str, str]:

@@ -215,7 +215,10 @@ class Explainer:
         elsewhere, offset = float((weights * self.scores).sum()), float(self.offset[rows].mean())
         total = kept @ self.scores[shown] + elsewhere + offset
         if not np.isclose(total, self.regions[SALIENCY][rows].mean(), rtol=1e-6, atol=1e-6):
-            raise HierarchyError("the graph was changed after it was scored; run the model again")
+            raise HierarchyError(
+                "the graph was changed after it was scored, or the weights of its fusion "
+                "do not give its values; run the model again"
+            )
         return kept, elsewhere, offset
 
     def explain(self, rows: list[int], shown: list[int]) -> Explanation:

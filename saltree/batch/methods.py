@@ -27,6 +27,11 @@ def makers_of(methods: Any, options: Mapping[str, Any]) -> Makers:
     named = _named(methods)
     if "model" in options and not any(isinstance(each, Mapping) for each in named.values()):
         raise OptionError("model= is for methods that are dicts of options; list other models")
+    models = [each for each in named.values() if isinstance(each, Model)]
+    for option in options:
+        kinds = {(each.name, _settings(each).get(option)) for each in models}
+        if len(kinds) > len({name for name, _ in kinds}):
+            raise OptionError(f"{option}= is given for all methods, and they are to differ in it")
     if options and not any(map(_is_model, named.values())):
         raise OptionError(f"{', '.join(options)}: these options are for models among the methods")
     return {name: _maker(method, options) for name, method in named.items()}
@@ -69,7 +74,12 @@ def _told_apart(methods: list[Any]) -> list[str]:
                 key: v for key, v in own if any(settings[j].get(key, v) != v for j in copies)
             }
             names[k] += f" ({_name(differs)})" if differs else ""
-    return names
+    # Cues of one class have one name, and differ in their parameters.
+    counts = Counter(names)
+    return [
+        repr(method) if counts[name] > 1 and isinstance(method, Cue | Mapping) else name
+        for name, method in zip(names, methods, strict=True)
+    ]
 
 
 def _settings(model: Model) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Builders by name."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 from saltree._internal.options import check_choice
@@ -27,6 +28,8 @@ def as_builder(builder: BuilderLike) -> Builder:
         return builder
     if isinstance(builder, type):
         raise OptionError(f"{builder.__name__} is a class; pass {builder.__name__}()")
+    if isinstance(builder, partial) and not builder.args:  # so that its keywords show and are saved
+        return FunctionBuilder(builder.func, dict(builder.keywords))
     if callable(builder):
         known = (kind() for function, kind in _BY_FUNCTION.items() if function is builder)
         return next(known, None) or FunctionBuilder(builder)

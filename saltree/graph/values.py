@@ -39,6 +39,8 @@ def plain_values(values: Any) -> Any:
             node = values.index[values.index.duplicated()].tolist()[0]
             raise HierarchyError(f"the index has node {node!r} twice")
         return dict(zip(values.index, _without_column(values.to_numpy()), strict=True))
+    if isinstance(values, np.ma.MaskedArray):
+        return values.tolist()  # with None where it is masked
     if hasattr(values, "detach"):
         array = values.detach().cpu().double().numpy()
         return _without_column(array) if array.ndim else array.item()

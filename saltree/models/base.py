@@ -20,7 +20,7 @@ from saltree.cues import Cue, score
 from saltree.cues.base import as_cue
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.models.fusion import Fusion, Mean, as_fusion
+from saltree.models.fusion import FUSIONS, Fusion, Mean, as_fusion
 from saltree.models.scoring import confine_saliency, fuse
 
 
@@ -73,7 +73,11 @@ class BaseModel(ABC):
             raise OptionError("builder= and hierarchy= are two names of one option; give one")
         builder = options.pop("builder", options.pop("hierarchy", None))
         is_same = builder is None or self._is_own_builder(builder)
-        return (self if is_same else replace(self, builder=builder))._with(options)
+        changed = (self if is_same else replace(self, builder=builder))._with(options)
+        return changed._without_scores()
+
+    def _without_scores(self) -> Self:
+        return self
 
     def _is_own_builder(self, builder: Any) -> bool:
         """A model's own builder, given by name or as its function, keeps the model's settings."""
@@ -81,7 +85,7 @@ class BaseModel(ABC):
             return builder is self.builder
         named = as_builder(builder)
         if isinstance(named, FunctionBuilder):
-            return getattr(self.builder, "function", None) is named.function
+            return not named.options and getattr(self.builder, "function", None) is named.function
         return type(named) is type(self.builder)
 
     def _with(self, options: dict[str, Any]) -> Self:
@@ -89,6 +93,10 @@ class BaseModel(ABC):
         for_builder = {name: options[name] for name in self.building_options(options)}
         known = dict.fromkeys([*self._builder_keywords()[0], *self._keywords()])
         for name in options:
+            if name in for_builder and name in self._keywords():
+                raise OptionError(
+                    f"{name}= is an option of both the builder and the model; set it in one"
+                )
             if name not in known and name not in for_builder:
                 raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")
         builder = self.builder
@@ -117,7 +125,11 @@ class BaseModel(ABC):
         if not options:
             return []
         named, takes_any = self._builder_keywords()
-        own = self._keywords()
+        # What any fusion takes is a mistake for this one, and nothing for a builder's **keywords.
+        own = {
+            *self._keywords(),
+            *(name for kind in FUSIONS.values() for name in option_fields(kind)),
+        }
         return [
             name
             for name in options
@@ -163,8 +175,8 @@ class Model(BaseModel):
     fusion : Fusion
         What joins the scores. By default, their mean along ancestors.
     training : dict
-        For a trained model: the number of images, the seed, and the validation scores at the end
-        of its training.
+        For a trained model: the number of images, the seed and the validation scores. A changed
+        copy loses the scores.
     name : str
         What tables call it. A changed copy keeps the name.
 
@@ -208,6 +220,10 @@ class Model(BaseModel):
             Those of `h`, or of a graph that the model derives from it.
         """
         return Regions.of(h)
+
+    def _without_scores(self) -> Self:
+        """The validation scores were those of other settings."""
+        return replace(self, training={k: v for k, v in self.training.items() if k != "validation"})
 
     def _scores(self) -> Cue:
         return self.cue

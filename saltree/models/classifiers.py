@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.parts import Arrays
 from saltree._internal.threads import one_thread
 from saltree._internal.types import Array, Floats
 from saltree.errors import FormatError
@@ -16,7 +17,7 @@ from saltree.models.forest import Forest
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class Linear(Arrays):
     weights: Floats
     bias: Floats
 
@@ -34,7 +35,7 @@ class Linear:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Arrays):
     """One hidden layer of rectified units."""
 
     weights: Floats

@@ -18,8 +18,10 @@ from saltree.models import classifiers
 from saltree.models.base import BaseModel
 from saltree.models.fusion import Fusion
 from saltree.models.learned import Learned, check_columns
+from saltree.models.own_code import bound_values_digest
 
 _PARTS = (Cue, Distance, Builder, Fusion, BaseModel, DINOv2)
+_ENTRIES = {"format", "version", "built_in", "learned", "columns", "parameters"}
 
 
 def _is_built_in(cls: type) -> bool:
@@ -64,7 +66,8 @@ class Describer:
             return {"mapping": [[self(key), self(item)] for key, item in value.items()]}
         if not _is_built_in(type(value)):
             self.own.append(value)
-            return {"own": own_name(value), "parameters": _own_parameters(value)}
+            own = {"own": own_name(value), "parameters": _own_parameters(value)}
+            return own | {"bound": bound_values_digest(value)}
         if isinstance(value, DINOv2):
             value = replace(value, digest=weights_digest(value))
         parameters = {each.name: getattr(value, each.name) for each in fields(value)}
@@ -110,7 +113,7 @@ class Rebuilder:
         if "mapping" in data:
             return {self(key, place): self(item, place) for key, item in data["mapping"]}
         if "own" in data:
-            return self._supplied(data["own"], data["parameters"])
+            return self._supplied(data)
         parameters = {key: self(item, f"{place}.{key}") for key, item in data["parameters"].items()}
         try:
             return self._constructed(data, parameters)
@@ -119,11 +122,16 @@ class Rebuilder:
             raise FormatError(f"cannot use {place}: {why}") from error
 
     def _constructed(self, data: dict[str, Any], parameters: dict[str, Any]) -> Any:
+        if stray := data.keys() - _ENTRIES:
+            raise ValueError(f"{min(stray)!r} stands beside its parameters")
         if "learned" in data:
+            _require(parameters, "sharpness")
             return Learned(classifier=classifiers.from_data(data["learned"]), **parameters)
         cls = self._classes.get(data["built_in"])
         if cls is None:
             raise ValueError(f"it is a {data['built_in']!r}, which this saltree does not have")
+        if issubclass(cls, BaseModel):
+            _require(parameters, "builder", "cue", "fusion")
         # Nested cues stand for themselves by identity, so a classifier is never written out again.
         key = json.dumps([cls.__name__, parameters], default=lambda part: {"id": id(part)})
         part = self._made.setdefault(key, cls(**parameters))
@@ -131,18 +139,35 @@ class Rebuilder:
             check_columns(data["columns"], part.names)
         return part
 
-    def _supplied(self, name: str, parameters: dict[str, Any]) -> Any:
+    def _supplied(self, data: dict[str, Any]) -> Any:
+        name, trained = data["own"], data["parameters"]
         if name not in self._own:
             raise CueError(f"this model uses your own cue or builder {name!r}; pass it in cues=")
-        found = _own_parameters(self._own[name])
-        # Format 1 has no entry for a mapping, and names it like a user's cue.
-        found |= {key: old for key, old in parameters.items() if old == _MAPPING_IN_FORMAT_1}
-        if found != parameters:
-            raise CueError(f"{name!r} was trained with {parameters}; this one has {found}")
-        return self._own[name]
+        code = self._own[name]
+        found = _own_parameters(code)
+        if not _agrees(trained, found):
+            raise CueError(f"{name!r} was trained with {trained}; this one has {found}")
+        if "bound" in data and data["bound"] != bound_values_digest(code):
+            raise CueError(f"{name!r} holds other arguments or weights than in training")
+        return code
 
 
-_MAPPING_IN_FORMAT_1 = {"own": "dict", "parameters": {}}
+def _require(parameters: dict[str, Any], *names: str) -> None:
+    """Other fields have defaults, by which a later saltree can add some."""
+    for name in names:
+        if name not in parameters:
+            raise KeyError(name)
+
+
+def _agrees(stored: Any, found: Any) -> bool:
+    """Compare two descriptions, of which the stored one may be older and lack some entries."""
+    if stored == {"own": "dict", "parameters": {}}:  # all that format 1 says of a mapping
+        return True
+    if isinstance(stored, dict) and isinstance(found, dict):
+        return all(key in found and _agrees(each, found[key]) for key, each in stored.items())
+    if isinstance(stored, list) and isinstance(found, list):
+        return len(stored) == len(found) and all(map(_agrees, stored, found))
+    return bool(stored == found)
 
 
 def by_name(values: Iterable[Any]) -> dict[str, Any]:

@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from saltree._internal.jit import kernel
+from saltree._internal.parts import Arrays
 from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.trees import gather_down
 
 
 @dataclass(frozen=True, eq=False)
-class Forest:
+class Forest(Arrays):
     """All trees end to end, each in preorder, so that a node's left child follows it.
 
     Attributes

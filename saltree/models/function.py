@@ -21,7 +21,15 @@ class FunctionModel(BaseModel):
     def _score(self, h: Hierarchy | Regions) -> Hierarchy:
         h = h.graph if isinstance(h, Regions) else h
         forget_derivation(h)  # the function may leave none of its own
-        scored = self.function(h, **self.options)
+        try:
+            scored = self.function(h, **self.options)
+        except AttributeError as error:
+            if error.obj is not h:
+                raise
+            raise OptionError(
+                f"a function as a model gets the whole hierarchy, which has no {error.name!r}; "
+                "if it scores one region, make it a cue with saltree.cue"
+            ) from error
         if not isinstance(scored, Hierarchy):
             raise OptionError(f"a model must return the scored Hierarchy; got {scored!r:.60}")
         return scored

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.options import check_count, check_number
-from saltree._internal.parts import NO_OPTION
+from saltree._internal.parts import NO_OPTION, walk
 from saltree._internal.types import Floats
-from saltree.cues import Cue
+from saltree.cues import BackboneFeatures, Cue, Dino
 from saltree.cues.base import scalar
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
@@ -20,7 +20,7 @@ from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.models.classifiers import Stored, log_odds
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Learned(Cue):
     """The probability that a region belongs to an object, by a classifier of its features.
 
@@ -63,7 +63,10 @@ class Learned(Cue):
             check_count("trained_size", self.trained_size)
 
     def __repr__(self) -> str:
-        names = ", ".join(dict.fromkeys(each.name for each in self.features.factors))
+        networks = (
+            each for each in walk(self.features) if isinstance(each, BackboneFeatures | Dino)
+        )
+        names = ", ".join(dict.fromkeys(each.name for each in (*self.features.factors, *networks)))
         classifier = type(self.classifier).__name__
         return (
             f"Learned(<{classifier} of {names or self.features.name}>, sharpness={self.sharpness})"

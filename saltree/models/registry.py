@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from typing import TypeAlias, overload
 
@@ -79,7 +81,9 @@ def get_model(model: ModelLike) -> BaseModel:
     if is_model_file(model):
         return load_model(model)
     check_choice("model", model, [*MODELS, "FILE.json"])
-    return _named(str(model))
+    named = _named(str(model))
+    # The record is a dict, and a change to it must not reach the next caller.
+    return replace(named, training=deepcopy(named.training)) if isinstance(named, Model) else named
 
 
 def is_model_file(model: object) -> bool:

@@ -44,7 +44,10 @@ class _VilaplanaModel(Model):
             options = self._paper(options) | options
         if (sigma := options.pop("sigma_color", None)) is not None:
             check_number("sigma_color", sigma)
-            distance = options.get("distance", getattr(self.cue, "distance", "sliced"))
+            if options.get("affinity") is not None:
+                raise OptionError("sigma_color= stands for an affinity=; give one of them")
+            usual = getattr(self.affinity or self.cue, "distance", "sliced")
+            distance = options.get("distance", usual)
             options["affinity"] = Affinity(distance, sigma)
             if "distance" not in option_fields(self.cue):
                 options.pop("distance", None)
@@ -59,7 +62,7 @@ class _VilaplanaModel(Model):
             paper["distance"] = "emd"
             if options.get("contrast", getattr(self.cue, "contrast", None)) != "local":
                 paper["sigma2"] = 4.0
-        if isinstance(self.fusion, LoopyPropagation):
+        if isinstance(self.fusion, LoopyPropagation) and "affinity" not in options:
             paper |= {"distance": "emd", "sigma_color": SIGMA_COLOR}
         return paper
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
@@ -77,7 +78,18 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _path, (os.fspath(part), os.getcwd())  # noqa: PTH109 (text, or it would recurse)
         if type(part).__name__ == "CPUDispatcher" and part.__module__ in own_modules():
             return _kernel, part.__reduce__()
+        if isinstance(part, FunctionType) and _computes_names(part.__code__):
+            module = part.__module__
+            if module == "__main__" or module in own_modules():
+                raise TypeError(f"{part.__name__} looks variables up by computed names")
         return super().reducer_override(part)
+
+
+def _computes_names(code: CodeType) -> bool:
+    """cloudpickle sends only the globals that a function spells out."""
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    names = set(code.co_names)
+    return "globals" in names or {"sys", "modules"} <= names or any(map(_computes_names, inner))
 
 
 def _kernel(rebuild: Callable[..., Any], arguments: Any) -> Any:

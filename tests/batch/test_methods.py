@@ -60,3 +60,10 @@ def test_lists_of_files_pair_by_name_and_choose_the_images():
         saltree.compare(["images/d.png"], "masks", "soh")
     with pytest.raises(DatasetError, match="no mask"):
         saltree.compare(["images/a.png", "images/b.png"], masks, "soh")
+
+
+def test_names_say_what_ran():
+    with pytest.raises(OptionError, match="levels= is given for all"):
+        saltree.compare("images", "masks", [hp.replace(levels=2), hp], levels=4)
+    cues = [saltree.cues.CenterPrior(), saltree.cues.CenterPrior(0.2)]
+    assert "radius=0.2" in saltree.compare("images", "masks", cues).methods[1]

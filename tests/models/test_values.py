@@ -1,6 +1,7 @@
 """Models as values: their options are used or refused, and they print and save as they are."""
 
 import dataclasses
+import functools
 import json
 import pickle
 from pathlib import Path
@@ -223,3 +224,63 @@ def test_a_graph_of_format_1_is_explained_with_its_factors_and_scored_again():
     h = saltree.load(Path(__file__).parents[1] / "released" / "format-1.saltree")
     assert len(saltree.explain(h, 0).terms[0].factors) == 3
     assert "soh.center_prior" not in models.soh(h, cue="area").nodes[0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_shipped_model_equals_its_saved_copy_and_keeps_its_record(name, tmp_path):
+    saltree.save_model(get_model(name), tmp_path / "model.json")
+    assert saltree.load_model(tmp_path / "model.json") == get_model(name)
+    get_model(name).training["note"] = 1
+    assert "note" not in get_model(name).training
+    assert "validation" not in get_model(name).replace(fusion="none").training
+
+
+def channel(region, index):
+    return region.lab[index]
+
+
+def closure(index):
+    return lambda region: region.lab[index]
+
+
+def network(seed):
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(seed)
+    return cues.BackboneFeatures(torch.nn.Linear(3, 2))
+
+
+@pytest.mark.parametrize("make", [lambda k: functools.partial(channel, index=k), closure, network])
+def test_own_code_with_other_bound_values_is_refused(make, tmp_path):
+    saltree.save_model(models.soh.replace(cue=make(1)), tmp_path / "model.json")
+    assert isinstance(saltree.load_model(tmp_path / "model.json", [make(1)]), models.SOHModel)
+    with pytest.raises(CueError, match="other arguments or weights"):
+        saltree.load_model(tmp_path / "model.json", [make(2)])
+
+
+def test_the_keywords_of_a_partial_builder_are_settings(tmp_path):
+    model = models.soh.replace(hierarchy=functools.partial(small_tree, cost="area"))
+    saltree.save_model(model, tmp_path / "model.json")
+    loaded = saltree.load_model(tmp_path / "model.json", [small_tree])
+    assert repr(loaded.builder) == "small_tree(cost='area')"
+    with pytest.raises(OptionError, match="unknown option 'inclusion'"):
+        model.replace(inclusion=2)
+
+
+def test_sigma_color_keeps_the_distance_of_the_affinity():
+    model = models.soh.replace(fusion="lbp", affinity=cues.Affinity("mean", 3))
+    assert model.replace(sigma_color=5).affinity == cues.Affinity("mean", 5)
+
+
+def test_a_function_of_one_region_is_told_how_to_become_a_cue(scene):
+    with pytest.raises(OptionError, match=r"saltree\.cue"):
+        saltree.saliency(scene, closure(0))
+
+
+def test_a_model_file_without_a_part_or_with_a_stray_entry_is_refused(tmp_path):
+    saltree.save_model(models.soh.replace(fusion="max"), tmp_path / "model.json")
+    data = json.loads((tmp_path / "model.json").read_text())
+    fusion = data["parameters"].pop("fusion")
+    for changed, cause in ((data, "lacks 'fusion'"), (data | {"fusion": fusion}, "stands beside")):
+        (tmp_path / "model.json").write_text(json.dumps(changed))
+        with pytest.raises(FormatError, match=cause):
+            saltree.load_model(tmp_path / "model.json")

@@ -35,6 +35,7 @@ SENT = {
 NOT_SENT = {
     "lock": "def work(x): return LOCK.locked() + GAIN",
     "import in a function": "def work(x):\n from . import helper\n return helper.GAIN",
+    "computed name": "def work(x): return globals().get('gain'.upper(), 0)",
     "cache": "@functools.cache\ndef gain(): return GAIN\ndef work(x): return gain()",
 }
 
