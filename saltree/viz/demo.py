@@ -4,11 +4,34 @@ from matplotlib.figure import Figure
 
 from saltree.image import ImageLike, read_image
 from saltree.models import saliency
-from saltree.viz.plots import plot_map, plot_partition, show_pixels
+from saltree.viz.pixels import show_pixels
+from saltree.viz.plots import plot_map, plot_partition
 
 
 def overview(image: ImageLike) -> Figure:
-    """Return a figure of a picture, its regions and the map of the default model."""
+    """Return a figure of a picture, its regions and the map of the default model.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+        The picture.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Three plots side by side. `save_figure` writes it.
+
+    Raises
+    ------
+    ImageError
+        If the picture cannot be read.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> len(saltree.viz.overview(saltree.demo_photo()[::8, ::8]).axes)
+    3
+    """
     rgb = read_image(image)
     saliency_map, h = saliency(rgb, return_graph=True)
     height, width = rgb.shape[:2]

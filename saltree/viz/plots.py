@@ -14,11 +14,14 @@ from saltree._internal.files import PathLike, write_file
 from saltree._internal.kinds import FIGURE_MARK
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats, Ints
+from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.boundaries import Cracks
 from saltree.graph.cuts import label_image
 from saltree.graph.painting import cut_rows
+from saltree.graph.values import NodeValues
 from saltree.image import Grid, ImageLike, read_image
+from saltree.viz.pixels import Layer, painted_map, show_picture, show_pixels
 
 # Matplotlib leaves these formats unsigned, and a figure must be told from a photo.
 _SIGNATURES: dict[str, dict[str, Any]] = {
@@ -26,14 +29,6 @@ _SIGNATURES: dict[str, dict[str, Any]] = {
     **{format: {"software": FIGURE_MARK} for format in ("tif", "tiff")},
     **{format: {"xmp": f"<tool>{FIGURE_MARK}</tool>".encode()} for format in ("webp", "avif")},
 }
-
-
-def current_axes(ax: Axes | None) -> Axes:
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt  # picks a backend, so only when it is needed
-
-    return plt.gca()
 
 
 def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
@@ -78,13 +73,47 @@ def plot_partition(
     cut: int | nx.Graph | None = None,
     *,
     color: str = "yellow",
+    layer: Layer | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the outlines of a cut, or of the leaves, over the image."""
+    """Draw the outlines of a partition over the image.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        The graph.
+    cut : int or graph, optional
+        A number of regions, or a result of `Hierarchy.cut`. The default is the leaves.
+    color : str
+        The color of the outlines.
+    layer : str or (str, int), optional
+        Show this layer, or this channel of it, in place of the colors. It is gray from its lowest
+        value to its highest, and dark red where it is unknown.
+    ax : matplotlib.axes.Axes, optional
+        The default is the current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    HierarchyError
+        If the graph has no such cut.
+    OptionError
+        If the picture has no such layer.
+
+    Examples
+    --------
+    >>> import matplotlib.figure, saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 20)
+    >>> ax = saltree.viz.plot_partition(h, 5, ax=matplotlib.figure.Figure().add_subplot())
+    """
     regions = Regions(h)
     chosen = regions.is_leaf if cut is None else cut_rows(regions, cut)
     grid = regions.picture.grid
-    ax = show_pixels(regions.picture.rgb, grid.shape, ax)
+    ax = show_picture(regions.picture, layer, grid.shape, ax)
     outlines = _outlines(label_image(regions, chosen, regions.nodes), grid)
     ax.add_collection(
         LineCollection(list(outlines), colors=color, linewidths=0.6, capstyle="projecting")
@@ -93,30 +122,87 @@ def plot_partition(
 
 
 def plot_map(saliency: Floats, *, cmap: str = "gray", ax: Axes | None = None) -> Axes:
-    """Draw a saliency map, with 0 and 1 at the ends of the color scale."""
+    """Draw a saliency map, with 0 and 1 at the ends of the color scale.
+
+    Parameters
+    ----------
+    saliency : ndarray, H x W
+        The map. `plot_cues` takes node values.
+    cmap : str
+        Matplotlib's color map.
+    ax : matplotlib.axes.Axes, optional
+        The default is the current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import matplotlib.figure, numpy as np, saltree
+    >>> ax = saltree.viz.plot_map(np.eye(4), ax=matplotlib.figure.Figure().add_subplot())
+    """
     return show_pixels(saliency, saliency.shape, ax, cmap=cmap, vmin=0, vmax=1)
 
 
 def plot_overlay(
     image: ImageLike | Hierarchy,
-    saliency: Floats,
+    saliency: Floats | NodeValues,
     *,
     cmap: str = "inferno",
     alpha: float = 0.6,
+    layer: Layer | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a saliency map over its image."""
-    rgb = image.picture.rgb if isinstance(image, Hierarchy) else read_image(image)
-    ax = show_pixels(rgb, saliency.shape, ax)
-    return show_pixels(saliency, saliency.shape, ax, cmap=cmap, alpha=alpha, vmin=0, vmax=1)
+    """Draw a saliency map, or node values, over the image.
 
+    Parameters
+    ----------
+    image : picture or Hierarchy
+        What lies below.
+    saliency : ndarray, H x W, or node values
+        A map in 0-1. With a hierarchy, also a name, dict, array, tensor, cue or function, which is
+        painted as in `plot_cues`.
+    cmap : str
+        Matplotlib's color map.
+    alpha : float
+        The opacity of the map.
+    layer : str or (str, int), optional
+        Show this layer of the hierarchy, or this channel of it, in place of the colors.
+    ax : matplotlib.axes.Axes, optional
+        The default is the current axes.
 
-def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: Any) -> Axes:
-    """Draw an image of any size over the coordinates of an input of this shape."""
-    ax = current_axes(ax)
-    ax.imshow(pixels, extent=(-0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5), **style)
-    ax.set_axis_off()
-    return ax
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    HierarchyError
+        If a region that is painted has no value.
+    OptionError
+        If the picture has no such layer, or node values or a layer come without a hierarchy.
+
+    Examples
+    --------
+    >>> import matplotlib.figure, saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 20)
+    >>> ax = saltree.viz.plot_overlay(h, "area", ax=matplotlib.figure.Figure().add_subplot())
+    """
+    shown: Any = saliency
+    shape: Any = getattr(shown, "shape", ())
+    if isinstance(image, Hierarchy):
+        # A network gives node values as one column.
+        if len(shape) < 2 or (shape[1] == 1 and shape != image.image_shape):
+            shown = painted_map(image, saliency)
+        ax = show_picture(image.picture, layer, shown.shape, ax)
+    elif len(shape) < 2 or layer is not None:
+        raise OptionError("node values and layer= need a Hierarchy in place of the picture")
+    else:
+        ax = show_pixels(read_image(image), shape, ax)
+    return show_pixels(shown, shown.shape, ax, cmap=cmap, alpha=alpha, vmin=0, vmax=1)
 
 
 def _outlines(labels: Ints, grid: Grid) -> Floats:

@@ -174,6 +174,45 @@ def test_markup_in_names_stays_text(show, scored):
     assert page.locator("img").count() == 0
 
 
+def test_only_listed_factors_explain_a_score(show, scored):
+    nx.set_node_attributes(scored, 1.0, "soh.note")
+    titles = show(scored).locator("#explanation th").all_inner_texts()
+    assert titles[1:-3] == list(saltree.explain(scored, 0).terms[0].factors)
+    assert "note" not in titles
+
+
+def test_own_edges_and_nodes_are_shown(show, scored):
+    expect(show(scored).locator("#own, #others").filter(visible=True)).to_have_count(0)
+    first, *rest = scored.cut(30)
+    far = next(node for node in rest if not scored.has_edge(first, node))
+    scored.add_node(MARKUP, **{MARKUP: MARKUP})
+    scored.add_node("7", evidence=0.25)
+    scored.add_edge(first, MARKUP, kind=MARKUP)
+    scored.add_edge(first, far, kind="similar", weight=0.5)
+    scored.add_edges_from([("7", MARKUP), (far, far)])
+    page = show(scored)
+    assert page.locator("#other-nodes dt").all_inner_texts() == [repr(MARKUP), "'7'"]
+    assert page.locator("#other-nodes dd").all_inner_texts() == [
+        f"{MARKUP} {MARKUP}",
+        "evidence 0.250",
+    ]
+    page.evaluate(f"inspector.choose({first})")
+    expect(page.locator("#own-edges div")).to_have_text(
+        [
+            f"{MARKUP!r}: {first} \N{EN DASH} {MARKUP!r}",
+            f"similar: {first} \N{EN DASH} {far}weight 0.500",
+        ]
+    )
+    expect(page.locator("#other-edges dt")).to_have_text([f"no kind: {MARKUP!r} \N{EN DASH} '7'"])
+    expect(page.locator("#key span")).to_have_text([repr(MARKUP), "no kind", "similar"])
+    seen = set()
+    for index in range(5):  # none, all, and each of the three kinds
+        page.locator("#kind").select_option(index=index)
+        seen |= {drawing(page, "picture", 0), drawing(page, "tree", 0)}
+    assert len(seen) == 10
+    assert page.locator("img").count() == 0
+
+
 def test_an_ordinary_page_is_small(tmp_path):
     saltree.inspect(saltree.demo_photo(), tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size < 1_500_000

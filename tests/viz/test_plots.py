@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import saltree
 from saltree import viz
+from saltree.errors import HierarchyError, OptionError
 from saltree.metrics import Evaluation
 from tests import pictures, reference
 
@@ -60,6 +64,101 @@ def test_cues_and_overlays_show_the_painted_values(tree, scene, ax):
     below, above = viz.plot_overlay(scene, expected, ax=ax).images[-2:]
     np.testing.assert_array_equal(below.get_array(), scene)
     np.testing.assert_array_equal(above.get_array(), expected)
+
+
+@pytest.fixture
+def added(tree):
+    tree.add_node("sun", centroid=(5, 9))
+    tree.add_edge("sun", 1, kind="light", weight="strong")
+    tree.add_edge(NAME, 0, kind=NAME)
+    tree.add_edge(("frame", 1), NAME)
+    far = next(leaf for leaf in tree.leaves[1:] if not tree.has_edge(0, leaf))
+    tree.add_edge(0, far, kind="similar", weight=1e9)
+    return tree
+
+
+@pytest.mark.parametrize("plot", [viz.plot_adjacency, viz.plot_tree])
+def test_own_nodes_and_kinds_are_named(added, ax, plot):
+    plot(added, ax=ax)
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert legend == [repr(NAME), "light", "no kind", "similar"]
+    assert [text.get_text() for text in ax.texts] == ["sun", repr(NAME), "('frame', 1)"]
+    squares, lines = ax.collections[-1].get_offsets(), ax.collections[-3].get_segments()[0]
+    np.testing.assert_allclose(lines[[0, -1]], squares[1:])
+    assert all(min(ax.get_ylim()) < y < max(ax.get_ylim()) for _, y in squares)
+
+
+def test_a_node_that_was_added_to_a_cut_is_drawn(tree, ax):
+    cut = tree.cut(4)
+    cut.add_edge(min(cut), "ground")
+    assert [text.get_text() for text in viz.plot_adjacency(tree, cut, ax=ax).texts] == ["ground"]
+
+
+def test_own_edges_leave_the_adjacency_as_it_is(added, scene, ax):
+    plain = viz.plot_adjacency(saltree.bpt(scene, 12), ax=Figure().add_subplot()).collections[1]
+    lines = viz.plot_adjacency(added, ax=ax).collections[1]
+    np.testing.assert_array_equal(lines.get_segments(), plain.get_segments())
+    np.testing.assert_array_equal(lines.get_linewidths(), plain.get_linewidths())
+    assert ax.collections[-1].get_offsets()[0].tolist() == [9, 5]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda areas: "area",
+        lambda areas: dict(enumerate(areas)),
+        lambda areas: areas,
+        np.array,
+        pd.Series,
+        pd.DataFrame,
+        lambda areas: lambda region: region.area,
+        lambda areas: saltree.cue(lambda region: region.area),
+    ],
+)
+def test_plots_take_every_form_of_values(added, ax, form):
+    areas = [added.nodes[node]["area"] for node in range(23)]
+    expected = saltree.paint(added, "area", normalize=True)
+    for draw in (
+        lambda values: viz.plot_cues(added, values, ax=ax),
+        lambda values: viz.plot_cues(added, [values], ax=[ax]),
+        lambda values: viz.plot_overlay(added, values, ax=ax),
+    ):
+        draw(form(areas))
+        np.testing.assert_array_equal(ax.images[-1].get_array(), expected)
+    assert viz.plot_tree(added, form(areas), ax=ax).collections[1].get_array().tolist() == areas
+
+
+@pytest.mark.parametrize("model", ["soh", "boosted", "logistic"])
+def test_saliency_is_plotted_as_the_models_map(scene, ax, model):
+    saliency, h = saltree.saliency(scene, model, return_graph=True)
+    viz.plot_cues(h, ["saliency"], ax=[ax])
+    np.testing.assert_allclose(ax.images[0].get_array(), saliency, atol=1e-6)
+
+
+def test_a_layer_takes_the_place_of_the_colors(tree, ax):
+    bands = np.random.default_rng(0).random((48, 64, 5), np.float32)
+    bands[:9, :9] = np.nan
+    tree.graph["picture"] = replace(tree.picture, layers={"depth": bands[..., 0], "bands": bands})
+    viz.plot_partition(tree, layer="depth", ax=ax)
+    viz.plot_adjacency(tree, layer=("bands", 1), ax=ax)
+    viz.plot_overlay(tree, "area", layer=("bands", 2), ax=ax)
+    for channel in range(3):
+        shown = ax.images[channel].get_array().filled(np.nan)
+        np.testing.assert_array_equal(shown, bands[..., channel])
+    for layer, cause in [
+        ("heat", "'bands', 'depth'"),
+        ("bands", "0 to 4"),
+        (("depth", 1), "0 to 0"),
+    ]:
+        with pytest.raises(OptionError, match=cause):
+            viz.plot_partition(tree, layer=layer, ax=ax)
+
+
+def test_what_cannot_be_plotted_is_named(tree, scene, ax):
+    with pytest.raises(HierarchyError, match="one number a region"):
+        viz.plot_cues(tree, "bbox", ax=ax)
+    with pytest.raises(OptionError, match="need a Hierarchy"):
+        viz.plot_overlay(scene, "area", ax=ax)
 
 
 def test_pr_curves(ax):

@@ -11,10 +11,12 @@ from matplotlib import colormaps
 
 from saltree._internal.types import Ints
 from saltree.analysis.explain import Explainer
+from saltree.cues.scoring import factor_names
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import Grid
 from saltree.image.write import data_uri
+from saltree.viz.additions import by_kind, label
 from saltree.viz.layout import tree_layout
 
 MAX_NODES = 20_000
@@ -56,6 +58,27 @@ def page_data(h: Hierarchy) -> dict[str, Any]:
         ],
         "colors": colormaps["inferno"](np.linspace(0.06, 1, 256), bytes=True)[:, :3].tolist(),
         "explanation": _explanations(regions),
+        **_additions(regions),
+    }
+
+
+def _additions(regions: Regions) -> dict[str, Any]:
+    """Return the user's nodes, which are numbered after the regions, and edges by kind."""
+    rows = {node: row for row, node in enumerate([*regions.nodes.tolist(), *regions.other_nodes])}
+
+    def listed(data: dict[Any, Any], *left_out: str) -> list[list[Any]]:
+        return [[str(name), _shown(value)] for name, value in data.items() if name not in left_out]
+
+    return {
+        "others": [[label(node), listed(data)] for node, data in regions.other_nodes.items()],
+        "kinds": [
+            {
+                "name": kind,
+                "color": color,
+                "edges": [[rows[u], rows[v], listed(data, "kind")] for u, v, data in edges],
+            }
+            for kind, color, edges in by_kind(regions.other_edges)
+        ],
     }
 
 
@@ -93,4 +116,5 @@ def _explanations(regions: Regions) -> dict[str, Any]:
             nodes.append([_shown(elsewhere), _shown(offset), runs])
     except HierarchyError as error:
         return {"problem": str(error)}
-    return {"scores": explainer.name, "nodes": nodes}
+    factors = factor_names(regions.graph, explainer.name)
+    return {"scores": explainer.name, "factors": factors, "nodes": nodes}

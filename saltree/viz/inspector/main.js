@@ -7,6 +7,7 @@ class Inspector {
     this.state = { chosen: NONE, pointed: NONE };
     this.cutIsStale = true;
     this.setUpControls();
+    setUpAdditions(model);
     this.listen();
     this.readControls();
     this.choose(this.mostSalient());
@@ -55,6 +56,7 @@ class Inspector {
       opacity: byId("opacity").value / 100,
       outlines: byId("outlines").checked,
       adjacency: byId("adjacency").checked,
+      kinds: selectKinds(this.model),
     });
     const count = this.model.members(step).length;
     byId("count").value = `${count} region${count === 1 ? "" : "s"}`;
@@ -75,6 +77,7 @@ class Inspector {
   choose(row) {
     this.state.chosen = row;
     showAttributes(this.model, row);
+    listEdges(this.model, byId("own-edges"), (a, b) => a === row || b === row);
     showExplanation(this.model, row);
     this.redraw(false);
   }

@@ -17,7 +17,7 @@ from saltree.image.streams import file_name
 from saltree.models.pipeline import Pipeline
 from saltree.viz.inspector.data import page_data
 
-_SCRIPTS = ("model.js", "picture.js", "tree.js", "panel.js", "main.js")
+_SCRIPTS = ("model.js", "picture.js", "tree.js", "panel.js", "additions.js", "main.js")
 
 
 def inspect(
@@ -29,6 +29,9 @@ def inspect(
     **options: Any,
 ) -> None:
     """Write a page for exploring a hierarchy. It is one file, and works offline.
+
+    It shows the picture and the tree, each region's attributes and explanation, and your own
+    edges and nodes. The page contains the picture.
 
     Parameters
     ----------
@@ -42,6 +45,19 @@ def inspect(
         Also replace a file of another kind.
     **options
         Those of `saltree.saliency`.
+
+    Raises
+    ------
+    OptionError
+        If the path does not end in .html, or the graph has over 20,000 regions.
+    DatasetError
+        If a file that is no such page would be replaced.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.inspect(saltree.bpt(saltree.demo_photo(), 20), f"{folder}/cup.html")
     """
     check_writable(Path(path), ".html", overwrite)
     check_not_inputs([Path(path)], [file_name(source)])

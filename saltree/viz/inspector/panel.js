@@ -16,12 +16,12 @@ function format(value) {
   return size < 100 ? value.toPrecision(3) : value.toFixed(1);
 }
 
+const entry = (name, value) => element("div", element("dt", name), element("dd", format(value)));
+
 function showAttributes(model, row) {
   const known = row === NONE ? [] : [...model.attributes].filter(([, values]) => values[row] !== null);
   byId("chosen").textContent = row === NONE ? "Click a region or a node" : `Node ${model.ids[row]}`;
-  byId("attributes").replaceChildren(
-    ...known.map(([name, values]) => element("div", element("dt", name), element("dd", format(values[row])))),
-  );
+  byId("attributes").replaceChildren(...known.map(([name, values]) => entry(name, values[row])));
 }
 
 function showExplanation(model, row) {
@@ -35,8 +35,7 @@ function showExplanation(model, row) {
   const [elsewhere, offset, runs] = nodes[row];
   const weights = runs.flatMap(([weight, count]) => Array(count).fill(weight));
   const value = (name, of) => model.attributes.get(name)[of];
-  const isFactor = (name) => name.startsWith(`${scores}.`) && typeof value(name, row) === "number";
-  const factors = [...model.attributes.keys()].filter(isFactor);
+  const factors = model.explanation.factors.filter((name) => typeof model.attributes.get(name)?.[row] === "number");
   const path = model.path(row);
   const parts = path.map((of, k) => weights[k] * value(scores, of));
   const largest = Math.max(...parts.map(Math.abs), 1e-9);

@@ -60,7 +60,7 @@ class PictureView extends View {
     return path;
   }
 
-  drawCut({ step, palette, opacity, outlines, adjacency }) {
+  drawCut({ step, palette, opacity, outlines, adjacency, kinds }) {
     const { width, height } = this.model;
     const context = this.begin(this.base);
     const hair = 1 / this.frame.scale;
@@ -83,19 +83,24 @@ class PictureView extends View {
     context.lineCap = "butt";
     if (outlines && !isCrowded) stroke(context, this.outline(this.labels), "#ffffff70", hair);
     if (adjacency) this.drawEdges(context, step, hair);
+    const inCut = (row) => this.model.stands(row, step) && this.place(row);
+    drawOwnEdges(context, this.model, kinds, inCut, { unit: hair, arch: 0 });
+  }
+
+  place(row) {
+    const { position, width, height } = this.model;
+    return [position[row][0] * width, position[row][1] * height];
   }
 
   drawEdges(context, step, hair) {
-    const { position, width, height } = this.model;
-    const place = (row) => [position[row][0] * width, position[row][1] * height];
     const byWeight = [0, 1, 2, 3].map(() => new Path2D());
     for (const [a, b, weight] of this.model.adjacent(step)) {
       const path = byWeight[Math.max(0, Math.min(3, Math.round(3 * weight)))];
-      path.moveTo(...place(a));
-      path.lineTo(...place(b));
+      path.moveTo(...this.place(a));
+      path.lineTo(...this.place(b));
     }
     byWeight.forEach((path, k) => stroke(context, path, k ? "#7dffb0" : "#7dffb080", (k + 0.8) * hair));
-    for (const row of this.model.members(step)) disc(context, ...place(row), 2.5 * hair, "#7dffb0");
+    for (const row of this.model.members(step)) disc(context, ...this.place(row), 2.5 * hair, "#7dffb0");
   }
 
   /** The outline and the wash of one region. The latest two are kept. */

@@ -37,7 +37,7 @@ class TreeView extends View {
     return path;
   }
 
-  drawCut({ step, palette }) {
+  drawCut({ step, palette, kinds }) {
     const { rows, birth, death, structure } = this.model;
     const context = this.begin(this.base);
     this.layOut();
@@ -68,6 +68,7 @@ class TreeView extends View {
       disc(context, x, y, radius + (inCut ? 1.2 : 0.6), inCut ? "#e8ecf2" : "#667289");
       disc(context, x, y, radius, color);
     }
+    drawOwnEdges(context, this.model, kinds, (row) => this.place(row), { unit: 1, arch: 0.25 });
   }
 
   drawFocus({ chosen, pointed }) {
