@@ -129,7 +129,8 @@ def read_export(path: PathLike) -> nx.Graph:
     -------
     networkx.Graph
         A plain graph, directed or with parallel edges if the exported one was. Numpy scalars
-        return as Python's own, and a mix of ints and floats as floats.
+        return as Python's own, and a mix of ints and floats as floats. JSON has no NaN or infinity,
+        and gives None for them.
 
     Raises
     ------
