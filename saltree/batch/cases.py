@@ -10,9 +10,9 @@ from typing import Any
 from saltree._internal.files import cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
-from saltree.image import ImageLike, read_gray, to_bytes
+from saltree.image import ImageLike, to_bytes
 from saltree.image.mask_kinds import Kind, haze
-from saltree.image.mask_planes import mask_plane
+from saltree.image.mask_planes import mask_plane, read_map
 from saltree.image.masks import MaskReader, MaskValues, sample
 from saltree.io.pairing import Found, partners
 from saltree.io.sources import read_source
@@ -45,7 +45,7 @@ class Case:
 
 def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> ImageLike:
     try:
-        levels = to_bytes(read_gray(make(source.copy())))  # a function may change its input
+        levels = to_bytes(read_map(make(source.copy())))  # a function may change its input
         shape = source.image_shape if isinstance(source, Hierarchy) else source.shape[:2]
         if levels.shape != shape:
             raise ImageError(f"the map has shape {levels.shape}; its image, {shape}")
@@ -102,7 +102,7 @@ def _refuse_swap(maps: Mapping[Path, Path], map_folder: Path, mask_folder: Path)
 
 def _haze(path: Path) -> float:
     values = mask_plane(path).values
-    return haze(values if (values.ndim, values.itemsize) == (2, 1) else to_bytes(read_gray(path)))
+    return haze(values if (values.ndim, values.itemsize) == (2, 1) else to_bytes(read_map(path)))
 
 
 def printable(name: str) -> str:

@@ -72,6 +72,8 @@ def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
         name = name.replace("-", "_")
         if name in _NOT_SETTINGS:
             raise OptionError(f"{name} cannot be given by --set; see --help")
+        if name in options:
+            raise OptionError(f"{name} is given twice")
         options[name] = _parse(text)
     return options
 

@@ -20,6 +20,7 @@ _MOST_RANKS = 20
 _MOST_GRAY = 0.2  # of all that is not background
 _NOISE = 6  # what JPEG adds to a flat area
 _EDGE_WIDTH = 3
+_OUTLINE_WIDTH = 10
 
 
 class Kind(Enum):
@@ -142,8 +143,22 @@ def _cut(levels: Bytes, counts: Ints, usual: Kind | None) -> tuple[Kind, Bools]:
             raise doubt(f"it holds {_listed(values)}, which could be labels or gray levels")
     elif not is_white:
         _refuse_shading(levels, values, ranks)
+    if _is_outlined(levels, ranks):
+        raise doubt(
+            f"it holds {_listed(values)}, and the brightest looks like an outline to ignore"
+        )
     has_gray_object = ((ranks >= DARK) & (ranks < 255 - _NOISE)).any()
     return Kind.RANKS if has_gray_object else Kind.WHITE, levels > CUT
+
+
+def _is_outlined(levels: Bytes, ranks: Array) -> bool:
+    """Whether the cut would keep only a thin band round the gray objects."""
+    gray = np.isin(levels, ranks[(ranks >= DARK) & (ranks <= CUT)])
+    bright = levels > CUT
+    if not (gray.any() and bright.any()):
+        return False
+    around = near(gray, 1) & ~gray
+    return bool(bright[around].mean() > 0.8 and near(gray, _OUTLINE_WIDTH)[bright].mean() > 0.8)
 
 
 def _refuse_shading(levels: Bytes, values: Ints, ranks: Array) -> None:

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from saltree._internal.types import Array, Bools, Bytes
+from saltree._internal.types import Array, Bools, Bytes, Floats
 from saltree.image.decode import Rows, check_size
 from saltree.image.mask_kinds import DARK, are_areas, doubt, near
-from saltree.image.read import ImageLike, _samples
+from saltree.image.read import ImageLike, _samples, read_gray
 
 _TINT = 32  # channels that differ by no more are gray
 _SAME_COLOR = 48
@@ -45,12 +45,26 @@ def mask_plane(mask: ImageLike, *, by_color: bool = False) -> Plane:
     if samples.shape[2] in (2, 4):
         samples, alpha = samples[..., :-1], samples[..., -1]
         if alpha.min() < DARK:
-            if not _is_black_and_white(samples[alpha >= DARK]):
+            visible = samples[alpha >= DARK]
+            if not (_is_black_and_white(visible) or (_is_margin(alpha) and _is_flat(visible))):
                 return Plane(alpha, "levels")
             samples = samples * (alpha >= DARK)[..., None]
     if samples.shape[2] == 3 and (by_color or _is_colored(samples)):
         return Plane(samples, "colors")
     return Plane(_gray(samples), "levels" if is_float else "unknown")
+
+
+def read_map(saliency: ImageLike) -> Floats:
+    """Return a map as `read_gray` does, or its alpha if that holds the map, as in a cut-out."""
+    if isinstance(saliency, np.ndarray) and saliency.ndim == 2:
+        return read_gray(saliency)
+    samples = _samples(saliency, to_srgb=False)[:]
+    if samples.shape[2] in (2, 4) and not _is_margin(alpha := samples[..., -1]):
+        visible = samples[alpha > 0, :-1]
+        is_gray_map = not np.ptp(visible, axis=1).any() and np.ptp(visible) > 0
+        if not is_gray_map or np.unique(alpha).size > 2:
+            return read_gray(alpha)
+    return read_gray(samples)
 
 
 def eight_bits(values: Array, white: int) -> Bytes:
@@ -100,6 +114,19 @@ def _is_black_and_white(colors: Bytes) -> bool:
     return bool(black + white > 0.9 * len(colors) and min(black, white) > 0.01 * len(colors))
 
 
+def _is_margin(alpha: Array) -> bool:
+    """Whether all that shows is one opaque rectangle."""
+    shows = alpha > 0
+    return bool((alpha[shows.any(axis=1)][:, shows.any(axis=0)] == alpha.max()).all())
+
+
+def _is_flat(colors: Bytes) -> bool:
+    """Whether the pixels are black and a few other colors, as those of no photo are."""
+    numbers = color_numbers(colors) if colors.shape[1] == 3 else colors[:, 0]
+    counts = np.sort(np.unique(numbers, return_counts=True)[1])
+    return bool(0.01 < (numbers == 0).mean() < 1 and counts[-8:].sum() > 0.9 * len(colors))
+
+
 def _brightest(rgb: Bytes) -> Bytes:
     return np.asarray(np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]))
 
@@ -138,10 +165,19 @@ def read_color(rgb: Bytes) -> Bools:
         return is_painted
     colors = rgb[_inside(is_painted)]
     color = np.median(colors, axis=0).astype(np.int16)
-    if is_painted.all() or (np.abs(colors - color).max(axis=1) > _SAME_COLOR).mean() > 0.02:
+    is_mixed = (np.abs(colors - color).max(axis=1) > _SAME_COLOR).mean() > 0.02
+    if is_painted.all() or is_mixed or _has_second_color(rgb[is_painted], color):
         raise doubt(
             "it is not one color on black and looks like a photo or a color code: "
             "the arguments may be swapped"
         )
     # JPEG keeps luma at full resolution, and color at half.
     return np.asarray(rgb @ _LUMA > color @ _LUMA / 2)
+
+
+def _has_second_color(colors: Bytes, color: Array) -> bool:
+    """Whether another flat color, such as an outline's, is no blend of this one with black."""
+    _, first, counts = np.unique(color_numbers(colors), return_index=True, return_counts=True)
+    flat = colors[first[counts > 0.02 * len(colors)]].astype(float)
+    share = (flat @ color / (color.astype(float) @ color)).clip(0, 1)
+    return bool((np.abs(flat - share[:, None] * color) > _SAME_COLOR).any())

@@ -126,9 +126,17 @@ class MaskReader:
             self._require_object(paths)
             return self
         seen: Counter[Kind] = Counter()
+        framed = 0
         for path in sample(paths) if len(paths) > 1 else ():
             with suppress(ImageError):  # it is named when its turn comes
-                seen[self._read(path)[0]] += 1
+                kind, mask = self._read(path)
+                seen[kind] += 1
+                framed += _is_frame(mask.objects)
+        if framed >= max(3, 0.75 * seen.total()):
+            raise DatasetError(
+                f"in most masks of {paths[0].parent}, the object lies all round the edge, "
+                "so they may be black on white; say which values are the object with object_values="
+            )
         return replace(self, usual=_usual_kind(seen))
 
     def _require_object(self, paths: Sequence[Path]) -> None:
@@ -148,11 +156,16 @@ class MaskReader:
 
     def _read(self, mask: ImageLike) -> tuple[Kind, Mask]:
         listed = (*(self.object_values or ()), *self.ignore_values)
-        plane = mask_plane(mask, by_color=max(listed, default=0) > 255)
+        values = mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask
+        plane = mask_plane(values, by_color=max(listed, default=0) > 255)
         try:
-            return self._interpret(plane)
+            kind, read = self._interpret(plane)
         except ImageError as error:
             raise ImageError(f"the mask{named(mask)} is in doubt: {error}") from None
+        if np.ma.is_masked(mask):
+            shows = ~np.atleast_3d(np.ma.getmaskarray(mask)).any(axis=2)
+            read = Mask(read.objects, shows if read.counted is None else shows & read.counted)
+        return kind, read
 
     def _interpret(self, plane: Plane) -> tuple[Kind, Mask]:
         if self.object_values is None and not self.ignore_values:
@@ -202,6 +215,12 @@ def _white_of_deep(values: Array, present: Array) -> int | None:
     if top > 65535 or present.size <= 8 or kinds.are_areas(values, present):
         return None
     return 65535 if top > 65535 // 2 else top
+
+
+def _is_frame(objects: Bools) -> bool:
+    """Whether the object holds more of the picture's edge than of the rest, and most of it."""
+    edge = np.concatenate([objects[0], objects[-1], objects[:, 0], objects[:, -1]]).mean()
+    return bool(edge > max(0.7, objects.mean()))
 
 
 def _usual_kind(seen: Counter[Kind]) -> Kind | None:

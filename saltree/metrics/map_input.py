@@ -6,7 +6,8 @@ from saltree._internal.options import check_flag
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import ImageError
 from saltree.graph.pooling import resized
-from saltree.image import ImageLike, read_gray
+from saltree.image import ImageLike
+from saltree.image.mask_planes import read_map
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues, named
 
 
@@ -16,7 +17,7 @@ def read_pair(
     """Return a mask, and a new C-ordered map of its size in 0-1 that is 0 where it ignores."""
     check_flag("rescale", rescale)
     check_flag("resize", resize)
-    values, truth = read_gray(saliency), reader(mask)
+    values, truth = read_map(saliency), reader(mask)
     if truth.counted is not None and not truth.counted.any():
         raise ImageError(f"the mask{named(mask)} ignores every pixel, so there is nothing to score")
     if values.shape != truth.objects.shape:

@@ -12,7 +12,7 @@ import saltree
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image.mask_kinds import near
 from saltree.io.pairing import mask_reader
-from saltree.metrics import Mask, read_mask
+from saltree.metrics import Mask, read_mask, score_map
 from tests import pictures
 from tests.mask_kinds import KINDS, VOC, objects, outline, outlined, painted, paletted, save, white
 
@@ -66,10 +66,37 @@ def test_ranks_are_cut_at_128():
     assert_mask(Mask.read(painted(LABELS, 0, 191, 127)), LABELS == 1)
 
 
-def test_a_transparent_margin_is_not_the_mask():
+@pytest.mark.parametrize("color", [(255,), (255, 0, 0), (1, 1, 1)])
+def test_a_transparent_margin_is_not_the_mask(color):
     alpha = np.full(LABELS.shape, 255, np.uint8)
     alpha[:2] = 0
-    assert_mask(Mask.read(np.dstack([white(LABELS), alpha])), OBJECT)
+    assert_mask(Mask.read(np.dstack([OBJECT[..., None] * np.uint8(color), alpha])), OBJECT)
+
+
+def test_a_box_cut_out_of_a_photo_is_the_mask():
+    box = np.zeros(LABELS.shape, bool)
+    box[10:40, 20:70] = True
+    assert_mask(Mask.read(saltree.cutout(pictures.noise(LABELS.shape), box)), box)
+
+
+def test_the_masked_entries_of_an_array_are_ignored():
+    mask = np.ma.masked_equal(outlined(LABELS).astype(int) * -1, -255) * -1
+    assert_mask(Mask.read(mask), OBJECT, outline(LABELS))
+
+
+@pytest.mark.parametrize("kind", ["cut-out", "black", "white", "margin", "hidden background"])
+def test_a_map_with_transparency(kind):
+    levels = (ndimage.gaussian_filter(OBJECT * 1.0, 2) * 255).astype(np.uint8)
+    levels[-1] = 0
+    opaque = np.full_like(levels, 255)
+    saved = {
+        "cut-out": saltree.cutout(pictures.noise(LABELS.shape), levels),
+        "black": np.dstack([0 * levels, levels]),
+        "white": np.dstack([opaque, levels]),
+        "margin": np.dstack([levels, np.vstack([opaque[:-1], levels[-1:]])]),
+        "hidden background": np.dstack([levels, opaque * (levels > 0)]),
+    }[kind]
+    assert score_map(saved, OBJECT).mae == score_map(levels, OBJECT).mae
 
 
 def test_a_dim_photo_behind_a_white_object_is_background():
@@ -85,6 +112,9 @@ def test_a_dim_photo_behind_a_white_object_is_background():
         (lambda: painted(LABELS, 0, 12, 140), "labels or gray levels"),
         (lambda: VOC[LABELS], "not one color on black"),
         (lambda: paletted(LABELS > 0, [(255, 255, 255), (255, 0, 0)]), "not one color"),
+        (lambda: VOC[outlined(LABELS.clip(0, 1))], "not one color on black"),
+        (lambda: outlined(painted(LABELS, 0, 62, 62)), "outline"),
+        (lambda: paletted(outlined(LABELS), VOC).convert("L"), "outline"),
         (lambda: LABELS.astype(int) - 1, "spans -1 to 1"),
         (saltree.demo_photo, "photo"),
         (lambda: Image.fromarray(saltree.demo_photo()).quantize(), "photo"),
@@ -167,6 +197,12 @@ def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, t
 def test_a_file_at_odds_with_its_folder_is_refused(usual, last, tmp_path):
     with pytest.raises(ImageError, match=r"last\.png is in doubt.*its folder"):
         last_of_folder(tmp_path, usual, last)
+
+
+def test_a_folder_of_black_on_white_is_refused_until_told(tmp_path):
+    with pytest.raises(DatasetError, match="black on white"):
+        last_of_folder(tmp_path, ~OBJECT, ~OBJECT)
+    assert_mask(mask_reader(tmp_path, object_values=range(129))(tmp_path / "a.png"), OBJECT)
 
 
 def test_object_values_that_no_mask_has_are_refused(tmp_path):
