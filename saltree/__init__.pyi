@@ -23,6 +23,7 @@ from .graph.linking import link_nearest
 from .image import cutout, demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
+from .io.sources import with_layers
 from .models import fuse, load_model, render, saliency, save_model
 from .training import node_table, train, train_head
 from .viz import inspect
@@ -84,5 +85,6 @@ __all__ = [
     "upper_bound",
     "viz",
     "weigh",
+    "with_layers",
     "write_png",
 ]

@@ -14,8 +14,9 @@ from saltree.image import ImageLike, to_bytes
 from saltree.image.mask_kinds import Kind, haze
 from saltree.image.mask_planes import mask_plane, read_map
 from saltree.image.masks import MaskReader, MaskValues, sample
+from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Found, partners
-from saltree.io.sources import read_source
+from saltree.io.sources import SourceReader
 
 #: Each method's function from image to map, or its maps in files.
 Makers = Mapping[str, Callable[[Any], ImageLike] | Found]
@@ -33,12 +34,13 @@ class Case:
     image: Path | None
     files: dict[str, Path]
     reader: MaskReader
+    read: SourceReader
 
     def __str__(self) -> str:
         return str(self.image or self.mask)
 
     def maps(self, makers: Makers) -> Iterator[ImageLike]:
-        source = read_source(self.image) if self.image and len(self.files) < len(makers) else None
+        source = self.read(self.image) if self.image and len(self.files) < len(makers) else None
         for name, make in makers.items():
             yield self.files[name] if isinstance(make, Found) else _computed(name, make, source)
 
@@ -64,6 +66,8 @@ def find_cases(
     partial: bool,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
 ) -> list[Case]:
     """Pair the files. With `partial`, only for the masks that the first method covers."""
     folders = {name: each for name, each in makers.items() if isinstance(each, Found)}
@@ -75,13 +79,22 @@ def find_cases(
         wanted = {mask: truths.names[mask] for mask in covered} if partial else wanted
     maps = {name: partners(wanted, folder, "map") for name, folder in folders.items()}
     sources = {} if pictures is None else partners(wanted, pictures, "image")
+    if layers and len(folders) == len(makers):
+        raise OptionError("layers= is for models and functions among the methods")
+    names = {path: pictures.names[path] for path in sources.values()} if pictures else {}
+    readers = source_readers(names, layers, transparency)
     reader = MaskReader.of(object_values, ignore_values).for_files(list(truths.names))
     if reader.usual in (Kind.WHITE, Kind.RANKS) and maps:
         last = list(maps)[-1]  # the folder that stands beside the masks among the arguments
         _refuse_swap(maps[last], folders[last].root, truths.root)
     return [
         Case(
-            printable(name), mask, sources.get(mask), {key: maps[key][mask] for key in maps}, reader
+            printable(name),
+            mask,
+            sources.get(mask),
+            {key: maps[key][mask] for key in maps},
+            reader,
+            readers[sources[mask]] if sources else SourceReader(),
         )
         for mask, name in wanted.items()
     ]

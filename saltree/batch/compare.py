@@ -13,7 +13,9 @@ from saltree._internal.types import Floats
 from saltree.batch.cases import Case, Makers, find_cases
 from saltree.batch.methods import Method, makers_of
 from saltree.errors import OptionError
+from saltree.image import read_image
 from saltree.image.masks import MaskValues
+from saltree.io.layer_folders import LayerFolders, folders_of
 from saltree.io.pairing import Files, Found, find_inputs, find_pictures, partners
 from saltree.io.sources import is_graph_file
 from saltree.metrics import Comparison, mean_shift_segments
@@ -29,6 +31,8 @@ def compare(
     masks: Files,
     methods: Mapping[Any, Method] | Iterable[Method] | Method,
     *,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     report: PathLike | None = None,
     rescale: bool = True,
     resize: bool = False,
@@ -55,6 +59,11 @@ def compare(
         `saltree.saliency`, so that a ``ParameterGrid`` is a list of methods; a folder or list of
         maps; or any function from an RGB array to a map. Given saved graphs, a function gets the
         `Hierarchy`. Maps that are computed are scored as if saved in 8 bits.
+    layers : dict, optional
+        For each layer's name, a folder or list of files that pair with the pictures by name, as
+        masks do. See `saltree.with_layers`. A function finds them in its array's ``layers``.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
     report : path, optional
         A folder for the tables, each image's scores, the plots and the sheets of worst cases.
     rescale : bool
@@ -102,6 +111,8 @@ def compare(
         partial=partial,
         object_values=object_values,
         ignore_values=ignore_values,
+        layers=layers,
+        transparency=transparency,
     )
     if segments and any(case.image is None or is_graph_file(case.image) for case in cases):
         raise OptionError("segments need the pictures themselves: pass images=")
@@ -113,7 +124,8 @@ def compare(
     from saltree.batch.report import prepare_report, write_report  # slow to import
 
     inputs = (truths, pictures, *makers.values())
-    prepare_report(Path(report), [each.root for each in inputs if isinstance(each, Found)])
+    roots = [each.root for each in inputs if isinstance(each, Found)]
+    prepare_report(Path(report), roots + folders_of(layers))
     comparison = score_cases(
         makers, cases, workers, rescale=rescale, resize=resize, segments=segments
     )
@@ -153,7 +165,9 @@ def score_cases(
 
 
 def _score(makers: Makers, rescale: bool, resize: bool, segments: bool, case: Case) -> Floats:
-    labels = mean_shift_segments(case.image) if segments and case.image else None
+    labels = None
+    if segments and case.image:
+        labels = mean_shift_segments(read_image(case.image, transparency=case.read.transparency))
     rows = []
     for saliency in case.maps(makers):
         pair = read_pair(saliency, case.mask, case.reader, rescale=rescale, resize=resize)

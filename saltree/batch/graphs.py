@@ -18,7 +18,9 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.truth import write_truth
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.export import encode_export, export_roles
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import mask_reader
+from saltree.io.sources import SourceReader
 from saltree.io.stamps import InHiddenFolder
 from saltree.models.pipeline import Pipeline
 
@@ -45,8 +47,8 @@ class GraphMaker:
         reader = MaskReader() if masks is None else mask_reader(masks, object_values, ignore_values)
         return cls(Pipeline.for_files(options), dict(cues or {}), reader)
 
-    def __call__(self, source: Path, mask: Path | None = None) -> Hierarchy:
-        h = self.pipeline.open(source)
+    def __call__(self, source: Path, read: SourceReader, mask: Path | None = None) -> Hierarchy:
+        h = self.pipeline.reading(read).open(source)
         for name, cue in self.cues.items():
             if any(name in data for data in h.nodes.values()):
                 raise CueError(f"cue {name}: the graph already has an attribute of that name")
@@ -70,6 +72,8 @@ def plan_graphs(
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
     cues: Mapping[str, CueLike] | None = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Plan:
@@ -89,6 +93,8 @@ def plan_graphs(
         The masks' values for the object, and for pixels that count nowhere.
     cues : dict, optional
         Further cues, by the name of the attribute that each writes.
+    layers, transparency : optional
+        As in `plan_maps`. A ``.saltree`` file keeps the layers, and a saved graph gains them.
     overwrite : bool
         As in `plan_maps`.
     **options
@@ -116,10 +122,13 @@ def plan_graphs(
     pipeline = maker.pipeline
     recipe = recipe_of(pipeline.model, pipeline.keeps_scores, maker.cues, repr(maker.reader))
     make, partners = partial(_make, maker, suffix), Partners.of(masks, "mask")
-    plan = Plan(inputs, outputs, make, recipe, InHiddenFolder(), partners, overwrite)
+    plan = Plan(
+        inputs, outputs, make, recipe, InHiddenFolder(), partners, overwrite, layers, transparency
+    )
     check_not_inputs(plan.outputs, [options.get("model")])
     return plan
 
 
 def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[tuple[str, bytes]]:
-    return zip(task.outputs, encode_export(maker(task.source, task.partner), suffix), strict=True)
+    h = maker(task.source, task.read, task.partner)
+    return zip(task.outputs, encode_export(h, suffix), strict=True)

@@ -15,6 +15,7 @@ from saltree.errors import OptionError
 from saltree.image import cutout, read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
 from saltree.image.write import encode_png
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import is_graph_file
 from saltree.io.stamps import InPng
 from saltree.metrics import binarize
@@ -28,6 +29,8 @@ def plan_maps(
     write_masks: PathLike | None = None,
     write_cutouts: PathLike | None = None,
     images: PathLike | None = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Plan:
@@ -47,6 +50,11 @@ def plan_maps(
         can be left out.
     images : path, optional
         The full-size pictures of saved graphs, by name. The edges of the maps then follow them.
+    layers : dict, optional
+        For each layer's name, a folder or list of files that pair with the pictures by name, as
+        masks do. See `saltree.with_layers`.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
     overwrite : bool
         Also replace files that are not unedited results of the same pictures, but never an input.
     **options
@@ -78,9 +86,20 @@ def plan_maps(
     if output is not None and has_picture_suffix(Path(output)) and not Path(output).is_dir():
         raise OptionError(f"{output} names a picture, and the output is a folder")
     pipeline = Pipeline.for_files(options)
+    pipeline.check_uses(layers)
     partners = Partners.of(images, "image")
     recipe = recipe_of(pipeline.model, pipeline.keeps_scores)
-    plan = Plan(inputs, outputs, partial(_make, pipeline), recipe, InPng(), partners, overwrite)
+    plan = Plan(
+        inputs,
+        outputs,
+        partial(_make, pipeline),
+        recipe,
+        InPng(),
+        partners,
+        overwrite,
+        layers,
+        transparency,
+    )
     for source in plan.sources:
         if is_graph_file(source):
             if write_cutouts is not None and images is None:
@@ -93,7 +112,7 @@ def plan_maps(
 
 
 def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, bytes]]:
-    levels = to_bytes(pipeline.map(task.source, task.partner))
+    levels = to_bytes(pipeline.reading(task.read).map(task.source, task.partner))
     if "map" in task.outputs:
         yield "map", encode_png(levels)
     if task.outputs.keys() != {"map"}:
@@ -102,4 +121,5 @@ def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, bytes]]:
             yield "mask", encode_png(mask * np.uint8(255))
         if "cutout" in task.outputs:
             photo = task.partner or task.source
-            yield "cutout", encode_png(cutout(photo, mask), read_dpi(photo))
+            rgba = cutout(photo, mask, transparency=task.read.transparency)
+            yield "cutout", encode_png(rgba, read_dpi(photo))

@@ -105,6 +105,8 @@ def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike
     if isinstance(method, Mapping):
         if twice := method.keys() & options.keys():
             raise OptionError(f"{min(twice)}= is given for all methods, and again for one")
+        if for_all := method.keys() & {"layers", "transparency"}:
+            raise OptionError(f"{min(for_all)}= is for all methods together, and not for one")
         return Pipeline.of(**options, **method).map
     if _is_model(method):
         return Pipeline.of(**{**options, "model": method}).map

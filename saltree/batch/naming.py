@@ -11,7 +11,9 @@ from saltree._internal.files import PathLike
 from saltree._internal.replacing import check_not_inputs, name_key
 from saltree.errors import DatasetError
 from saltree.io.folders import inputs_and_others
+from saltree.io.layer_folders import LayerFolders, folders_of, source_readers
 from saltree.io.pairing import find_pictures, pairing_name, partners
+from saltree.io.sources import SourceReader
 from saltree.io.stamps import Origin, Stamps, check_replaceable, stamp_of
 
 Inputs = PathLike | Iterable[PathLike]
@@ -19,11 +21,12 @@ Inputs = PathLike | Iterable[PathLike]
 
 @dataclass(frozen=True)
 class Task:
-    """One input, the second file that goes with it if any, and the outputs by their roles."""
+    """One input, the second file that goes with it if any, its outputs by role, and its reader."""
 
     source: Path
     partner: Path | None
     outputs: dict[str, Path]
+    read: SourceReader
 
     def __str__(self) -> str:
         return str(self.source)
@@ -46,6 +49,8 @@ def name_tasks(
     stamps: Stamps,
     second: Partners | None,
     overwrite: bool,
+    layers: LayerFolders | None,
+    transparency: bool | None,
 ) -> tuple[list[Task], list[Path]]:
     """Name the results of each input. Also return the files that are passed over.
 
@@ -60,13 +65,14 @@ def name_tasks(
         If there is no input, or if anything would be lost.
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    named, others = _named_sources(roots, outputs.values(), [second.folder] if second else [])
+    skipped = folders_of(layers) + ([second.folder] if second else [])
+    named, others = _named_sources(roots, outputs.values(), skipped)
     if not named:
         among = f", but {len(others)} other file(s)" if others else ""
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}{among}")
-    beside = {}
+    names = {source: pairing_name(name) for source, name in named.items()}
+    readers, beside = source_readers(names, layers, transparency), {}
     if second is not None:
-        names = {source: pairing_name(name) for source, name in named.items()}
         beside = partners(names, find_pictures(second.folder), second.noun)
     stems = Counter(name_key(name.with_suffix("")) for name in named.values())
     tasks = []
@@ -75,7 +81,7 @@ def name_tasks(
         if stem == name and name.suffix:
             _check_no_stale_result(source, name.with_suffix(""), outputs.values(), stamps)
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
-        tasks.append(Task(source, beside.get(source), paths))
+        tasks.append(Task(source, beside.get(source), paths, readers[source]))
     _check_nothing_is_lost(tasks, stamps, overwrite)
     written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
     return tasks, [path for path in others if path.resolve() not in written]
@@ -125,7 +131,7 @@ def _check_no_stale_result(
 def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps, overwrite: bool) -> None:
     check_not_inputs(
         (path for task in tasks for path in task.outputs.values()),
-        (path for task in tasks for path in (task.source, task.partner)),
+        (path for task in tasks for path in (task.source, task.partner, *task.read.files)),
     )
     taken: dict[str, Task] = {}
     for task in tasks:

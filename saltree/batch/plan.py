@@ -13,6 +13,7 @@ from saltree._internal.options import check_flag
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
 from saltree.batch.stamping import Recipe
 from saltree.errors import DatasetError, OptionError
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.stamps import Origin, Stamps, check_replaceable, file_digest, is_up_to_date
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
@@ -74,6 +75,8 @@ class Plan:
         The folder that holds a second file for each input.
     overwrite : bool
         Also replace files that are not unedited results of the same pictures, but never an input.
+    layers, transparency : optional
+        As in `plan_maps`.
 
     Raises
     ------
@@ -99,9 +102,13 @@ class Plan:
         stamps: Stamps,
         partners: Partners | None,
         overwrite: bool = False,
+        layers: LayerFolders | None = None,
+        transparency: bool | None = None,
     ) -> None:
         check_flag("overwrite", overwrite)
-        self._tasks, self._others = name_tasks(inputs, outputs, stamps, partners, overwrite)
+        self._tasks, self._others = name_tasks(
+            inputs, outputs, stamps, partners, overwrite, layers, transparency
+        )
         self._folders = [folder for folder, _ in outputs.values()]
         self._make, self._recipe, self._stamps, self._overwrite = make, recipe, stamps, overwrite
 
@@ -227,6 +234,9 @@ def _carry_out(
 ) -> bool:
     origin = Origin(task.source)
     options += file_digest(task.partner) if task.partner else ""
+    layers = task.read.layers.items()
+    contents_of_layers = [(name, file_digest(each.source), each.unknown) for name, each in layers]
+    options += repr((contents_of_layers, task.read.transparency))
     due = {}
     for role, path in task.outputs.items():
         found, wanted = stamps.read(path), origin.stamp(path, role, options)

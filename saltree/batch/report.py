@@ -11,7 +11,6 @@ from saltree._internal.types import Bytes
 from saltree.batch.cases import Case, Makers
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.io.sources import read_source
 from saltree.io.stamps import InHiddenFolder, check_replaceable
 from saltree.metrics import Comparison
 from saltree.parallel import Workers
@@ -43,7 +42,7 @@ def write_report(
 
 
 def _thumbnails(makers: Makers, case: Case) -> list[Bytes | None]:
-    source = None if case.image is None else read_source(case.image)
+    source = None if case.image is None else case.read(case.image)
     photo = source.picture.rgb if isinstance(source, Hierarchy) else source
     mask = case.reader(case.mask)
     shown = mask.objects if mask.counted is None else np.where(mask.counted, mask.objects, 0.5)

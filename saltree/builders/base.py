@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.parts import NO_OPTION, function_name, plain_option
 from saltree.errors import LimitError, OptionError
@@ -12,6 +14,7 @@ from saltree.graph import Hierarchy
 from saltree.graph.assemble import MAX_REGIONS
 from saltree.graph.schema import ADJACENCY_SCOPES, BUILDER
 from saltree.image import ImageLike
+from saltree.image.layered import layers_of
 
 
 class Builder(ABC):
@@ -47,7 +50,7 @@ class Builder(ABC):
         Parameters
         ----------
         image : path, PIL image or array
-            The picture.
+            The picture. It may carry named layers, which saltree's builders find in it.
 
         Returns
         -------
@@ -59,12 +62,16 @@ class Builder(ABC):
         h = self.build(image)
         if not isinstance(h, Hierarchy):
             raise OptionError(f"a builder must return a Hierarchy; {self} gave {h!r:.60}")
+        if (layers := layers_of(image)) and h.image_shape == np.asarray(image).shape[:2]:
+            # A builder that works on a changed copy of the colors has not passed them on.
+            lost = {name: each for name, each in layers.items() if name not in h.picture.layers}
+            h.graph["picture"] = h.picture.with_layers(lost)
         h.graph.pop(BUILDER, None)  # that of a builder which this one has called
-        if record := self._record():
+        if record := self._record(h):
             h.graph[BUILDER] = record
         return h
 
-    def _record(self) -> dict[str, Any] | None:
+    def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         """Return the name and options, if they are plain values that say how to build the like."""
         if self.name is None or not is_dataclass(self):
             return None

@@ -1,15 +1,23 @@
 """The binary partition tree (Vilaplana 2015, section 3.1)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.parts import set_field
-from saltree._internal.types import Ints
+from saltree._internal.types import Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.components import connect
+from saltree.builders.layer_scaling import (
+    LayerWeights,
+    filled,
+    plain_weights,
+    scaled_planes,
+    weights_by_name,
+)
 from saltree.builders.merging import COLOR_COSTS, MergeCost, merge_by_color
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
@@ -17,8 +25,9 @@ from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, check_tree_options, number_labels
 from saltree.graph.partition import Partition
 from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, Picture
-from saltree.image import ImageLike
+from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE
+from saltree.image.layered import read_layered
 
 STARTS = ("superpixels", "flat_zones", "pixels")
 _SUPERPIXELS = 1200
@@ -30,7 +39,7 @@ class BPT(Builder):
 
     Parameters
     ----------
-    n_regions, start, n_superpixels, cost, adjacency, working_size : optional
+    n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights : optional
         As in `saltree.bpt`.
 
     Examples
@@ -49,6 +58,7 @@ class BPT(Builder):
     cost: str | MergeCost = "ward_boundary"
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
+    layer_weights: LayerWeights = None
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
@@ -64,29 +74,50 @@ class BPT(Builder):
             check_count("n_superpixels", self.n_superpixels)
             if not (isinstance(self.start, str) and self.start == "superpixels"):
                 raise OptionError('n_superpixels= goes with start="superpixels" only')
+        set_field(self, "layer_weights", plain_weights(self.layer_weights))
+        is_fixed = not isinstance(self.start, str) or self.start == "pixels"
+        if self.layer_weights and is_fixed and callable(self.cost):
+            raise OptionError("layer_weights= is of no use with this start and a cost of your own")
 
     def build(self, image: ImageLike) -> Hierarchy:
         if isinstance(self.start, str):
             limit = MAX_WORKING_PIXELS if self.start == "superpixels" else MAX_COSTLY_PIXELS
             picture = Picture.read(image, self.working_size, limit)
-            labels, values = self._first_labels(picture, self.start), None
+            extra = scaled_planes(picture, self.layer_weights)
+            labels, values = self._first_labels(picture, extra, self.start), None
         else:
             picture = Picture.read(image, None)  # a smaller size would lose small regions
+            extra = scaled_planes(picture, self.layer_weights)
             labels, values = number_labels(self.start, picture)
         partition = Partition.measure(picture, labels)
         check_tree_options(self.n_regions, self.adjacency, len(partition))
-        merges = merge_by_color(partition, self.cost)
+        merges = merge_by_color(partition, self.cost, extra)
         return assemble_tree(partition, *merges, self.n_regions, self.adjacency, values)
 
-    def _first_labels(self, picture: Picture, start: str) -> Ints:
+    def _record(self, h: Hierarchy) -> dict[str, Any] | None:
+        record = super()._record(h)
+        # Graphs that no layer has shaped are all alike, whatever the weights were.
+        if record is not None:
+            del record["layer_weights"]
+            if weights_by_name(h.picture, self.layer_weights):
+                record["layer_weights"] = self.layer_weights or 1.0
+        return record
+
+    def _first_labels(self, picture: Picture, extra: Floats | None, start: str) -> Ints:
         if start == "flat_zones":
             colors = picture.rgb.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+            for plane in () if extra is None else extra:
+                levels = np.unique(plane, return_inverse=True)[1].reshape(plane.shape)
+                pairs = levels * (int(colors.max()) + 1) + colors
+                colors = (
+                    np.unique(pairs, return_inverse=True)[1].reshape(plane.shape).astype(np.int32)
+                )
             return connect(colors, np.empty((0, 3), np.float32), 0)
         height, width = picture.grid.working_shape
         count = self.n_superpixels or max(_SUPERPIXELS, 3 * (self.n_regions or 0))
         if start == "pixels" or height * width <= 2 * count:
             return np.arange(height * width).reshape(height, width)
-        return slic(picture.planes, count)
+        return slic(picture.planes, count, extra=None if extra is None else filled(extra))
 
 
 def bpt(
@@ -98,6 +129,8 @@ def bpt(
     cost: str | MergeCost = BPT.cost,
     adjacency: str = BPT.adjacency,
     working_size: int | None = BPT.working_size,
+    layers: Layers | None = None,
+    layer_weights: LayerWeights = BPT.layer_weights,
 ) -> Hierarchy:
     """Build a binary partition tree by merging the most similar adjacent regions in CIELab.
 
@@ -117,11 +150,18 @@ def bpt(
     cost : {"ward_boundary", "ward", "area", "min_area"} or callable
         For areas A and B, mean colors d apart and a common boundary of length L, these are
         AB/(A+B) d^2 / L, AB/(A+B) d^2, the paper's 2AB/(A+B) d, and min(A, B) d. Your own
-        ``cost(a, b, boundary)`` gets two regions with `area` and `lab`, and L.
+        ``cost(a, b, boundary)`` gets two regions with `area`, `lab` and `layers`, and L. `layers`
+        has the mean of each layer by name, and NaN where no pixel is known.
     adjacency : {"all", "leaves"}
         Give adjacency edges to the regions of every cut, or to the leaves only.
     working_size : int or None
         Analyze at most this number squared of pixels. None keeps the full size.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. The start and the built-in
+        costs take them as further channels, scaled so that a layer spans 50 units of CIELab, or
+        fewer if it is noisy. Unknown values count in no distance.
+    layer_weights : float or dict, optional
+        A factor on that scale, for all layers or by name. The default is 1, and 0 leaves one out.
 
     Returns
     -------
@@ -140,4 +180,5 @@ def bpt(
     >>> len(saltree.bpt(saltree.demo_photo(), 20, cost="area").leaves)
     20
     """
-    return BPT(n_regions, start, n_superpixels, cost, adjacency, working_size)(image)
+    builder = BPT(n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights)
+    return builder(read_layered(image, layers))

@@ -56,7 +56,7 @@ def connect(labels: Ints, colors: Floats, min_size: int) -> Ints:
             piece, other = link[contacts[contact, side]], link[contacts[contact, 1 - side]]
             if size[piece] < min_size:
                 gap = _SMALL_NEIGHBOR_PENALTY if size[other] < min_size else 0.0
-                for k in range(3):
+                for k in range(colors.shape[1]):
                     gap += (colors[flat[start[piece]], k] - colors[flat[start[other]], k]) ** 2
                 if gap < least[piece]:
                     host[piece], least[piece] = other, gap

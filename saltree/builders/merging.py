@@ -1,9 +1,10 @@
 """Greedy merging of adjacent regions, cheapest pair first."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import islice
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,15 @@ _WARD_BOUNDARY, _WARD, _AREA, _MIN_AREA, _CONTOUR = range(5)
 
 
 class Segment(NamedTuple):
-    """A region while the tree is being built, as a merge cost receives it."""
+    """A region while the tree is being built, as a merge cost receives it.
+
+    `layers` has the mean of each named layer over the known pixels, in the layer's own units: a
+    number, or a tuple for several channels. It is NaN where no pixel is known.
+    """
 
     area: float
     lab: tuple[float, float, float]
+    layers: Mapping[str, Any]
 
 
 MergeCost = Callable[[Segment, Segment, float], float]
@@ -32,43 +38,66 @@ class _Merger(NamedTuple):
     graph: Contraction  # each edge sums its length and its contour strength
     heap: Heap  # of edges
     segments: Floats  # area and mean Lab of each node
+    means: Floats  # of each further channel, and 0 if no pixel is known
+    known: Floats  # how many pixels each of those is the mean of
     children: Ints
     altitudes: Floats
 
 
-def merge_by_color(partition: Partition, cost: str | MergeCost) -> tuple[Ints, Floats]:
-    """Return the children and the cost of each merge."""
-    merger = _start(partition, np.zeros_like(partition.boundaries.length))
+def merge_by_color(
+    partition: Partition, cost: str | MergeCost, extra: Floats | None = None
+) -> tuple[Ints, Floats]:
+    """Return the children and the cost of each merge.
+
+    Built-in costs count the planes of `extra`, K x h x w, as further channels of the color.
+    """
+    strength = np.zeros_like(partition.boundaries.length)
     if callable(cost):
-        _merge_with_function(merger, cost)
+        layers = partition.picture.layers
+        planes = [p for each in layers.values() for p in np.moveaxis(np.atleast_3d(each), 2, 0)]
+        merger = _start(partition, strength, planes)
+        _merge_with_function(merger, cost, layers)
     else:
+        merger = _start(partition, strength, [] if extra is None else list(extra))
         _merge_with_builtin(merger, COLOR_COSTS.index(cost))
     return merger.children, merger.altitudes
 
 
 def merge_by_contour(partition: Partition, strength: Floats) -> tuple[Ints, Floats]:
     """Merge by the mean along the common boundary of `strength`, given for each crack."""
-    merger = _start(partition, partition.cracks.boundaries(strength).length)
+    merger = _start(partition, partition.cracks.boundaries(strength).length, [])
     _merge_with_builtin(merger, _CONTOUR)
     return merger.children, merger.altitudes
 
 
-def _start(partition: Partition, strength: Floats) -> _Merger:
+def _start(partition: Partition, strength: Floats, planes: list[Floats]) -> _Merger:
     first, second, length = partition.boundaries
     n = len(partition)
     graph = Contraction.of(first, second, np.column_stack([length, strength]), 2 * n - 1)
     graph.touched[:] = np.arange(len(first))  # at first, every edge needs its cost
     segments = np.empty((2 * n - 1, 4))
     segments[:n] = np.column_stack([partition.moments.area, partition.moments.lab])
-    return _Merger(
-        graph, Heap.of(len(first)), segments, np.empty((n - 1, 2), np.int64), np.empty(n - 1)
-    )
+    means, known = np.zeros((2, 2 * n - 1, len(planes)))
+    for k, plane in enumerate(planes):
+        is_known = ~np.isnan(plane)
+        labels = partition.labels[is_known]
+        known[:n, k] = np.bincount(labels, minlength=n)
+        means[:n, k] = np.bincount(labels, plane[is_known], n) / known[:n, k].clip(1)
+    children, altitudes = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
+    return _Merger(graph, Heap.of(len(first)), segments, means, known, children, altitudes)
 
 
-def _merge_with_function(merger: _Merger, cost: MergeCost) -> None:
+def _merge_with_function(merger: _Merger, cost: MergeCost, layers: Mapping[str, Floats]) -> None:
+    def layer_means(node: int) -> dict[str, Any]:
+        means = iter(np.where(merger.known[node], merger.means[node], np.nan).tolist())
+        return {
+            name: next(means) if values.ndim == 2 else tuple(islice(means, values.shape[2]))
+            for name, values in layers.items()
+        }
+
     def segment(node: int) -> Segment:
         area, *lab = merger.segments[node].tolist()
-        return Segment(area, tuple(lab))
+        return Segment(area, tuple(lab), layer_means(node) if layers else {})
 
     graph = merger.graph
     count = len(graph.touched)
@@ -86,7 +115,7 @@ def _merge_with_function(merger: _Merger, cost: MergeCost) -> None:
 def _merge_with_builtin(merger: _Merger, cost: int) -> None:
     ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
     keys, items, place = merger.heap
-    segments = merger.segments
+    segments, means, known = merger.segments, merger.means, merger.known
     count = len(touched)
     for step in range(len(merger.altitudes)):
         for k in range(count):
@@ -95,6 +124,9 @@ def _merge_with_builtin(merger: _Merger, cost: int) -> None:
             squared = 0.0
             for channel in range(1, 4):
                 squared += (segments[a, channel] - segments[b, channel]) ** 2
+            for channel in range(means.shape[1]):
+                if known[a, channel] and known[b, channel]:
+                    squared += (means[a, channel] - means[b, channel]) ** 2
             value = _cost(
                 cost, segments[a, 0], segments[b, 0], squared, sums[edge, 0], sums[edge, 1]
             )
@@ -131,4 +163,9 @@ def _merge_cheapest(merger: _Merger, step: int) -> int:
     share = segments[b, 0] / segments[union, 0]
     for k in range(1, 4):
         segments[union, k] = segments[a, k] + share * (segments[b, k] - segments[a, k])
+    means, known = merger.means, merger.known
+    for k in range(means.shape[1]):
+        known[union, k] = known[a, k] + known[b, k]
+        share = known[b, k] / max(known[union, k], 1.0)
+        means[union, k] = means[a, k] + share * (means[b, k] - means[a, k])
     return contract(merger.graph, a, b, union)

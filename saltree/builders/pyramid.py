@@ -15,7 +15,8 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble_pyramid import assemble_pyramid
 from saltree.graph.raster import Picture
-from saltree.image import Grid, ImageLike, rgb_to_lab
+from saltree.image import Grid, ImageLike, Layers, rgb_to_lab
+from saltree.image.layered import read_layered
 
 #: Each segmenter, and the option that sets the size of its regions.
 SEGMENTERS = {"felzenszwalb": "k", "slic": "n_superpixels"}
@@ -93,6 +94,7 @@ def pyramid(
     k: float | Sequence[float] = Pyramid.k,
     n_superpixels: int | Sequence[int] = Pyramid.n_superpixels,
     working_size: int | None = Pyramid.working_size,
+    layers: Layers | None = None,
 ) -> Hierarchy:
     """Segment ever smaller copies of an image, and join them in one graph.
 
@@ -114,6 +116,9 @@ def pyramid(
         all further layers.
     working_size : int or None
         The first layer has at most this number squared of pixels. None keeps the full size.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. These are not the pyramid's
+        own layers. The graph keeps them for cues, but only the colors are segmented.
 
     Returns
     -------
@@ -133,4 +138,6 @@ def pyramid(
     >>> h.nodes[h.root]["level"]
     3
     """
-    return Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size)(image)
+    return Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size)(
+        read_layered(image, layers)
+    )

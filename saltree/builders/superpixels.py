@@ -11,8 +11,13 @@ from saltree.builders.components import connect
 _ITERATIONS = 4
 
 
-def slic(lab: Floats, n_segments: int, compactness: float = 10.0) -> Ints:
-    """Cluster 3 x H x W Lab planes into about `n_segments` connected regions, numbered from 0."""
+def slic(
+    lab: Floats, n_segments: int, compactness: float = 10.0, extra: Floats | None = None
+) -> Ints:
+    """Cluster 3 x H x W Lab planes into about `n_segments` connected regions, numbered from 0.
+
+    `extra` has further finite planes, K x H x W in the same units.
+    """
     _, height, width = lab.shape
     step = max(1.0, math.sqrt(height * width / n_segments))
     n_rows = min(max(1, round(height / step)), n_segments)
@@ -20,22 +25,24 @@ def slic(lab: Floats, n_segments: int, compactness: float = 10.0) -> Ints:
     cell_row = np.arange(height) * n_rows // height
     cell_column = np.arange(width) * n_columns // width
     labels = np.add.outer(cell_row * n_columns, cell_column, dtype=np.int32)
-    centers = np.zeros((n_rows * n_columns, 5), np.float32)
+    centers = np.zeros((n_rows * n_columns, 5 + (0 if extra is None else len(extra))), np.float32)
     area = height * width / len(centers)
     scale = np.float32(compactness / math.sqrt(area))
     # Every other row is enough to place the centers; only the last pass needs them all.
     stride = 2 if height >= 4 * n_rows else 1
     for remaining in reversed(range(_ITERATIONS)):
-        _move_centers(lab, labels, centers, scale, stride)
-        _assign(lab, labels, centers, scale, stride if remaining else 1, cell_row, cell_column)
-    return connect(labels, centers[:, :3].copy(), int(area / 4))
+        _move_centers(lab, extra, labels, centers, scale, stride)
+        _assign(
+            lab, extra, labels, centers, scale, stride if remaining else 1, cell_row, cell_column
+        )
+    return connect(labels, np.hstack([centers[:, :3], centers[:, 5:]]), int(area / 4))
 
 
 @kernel
 def _move_centers(
-    lab: Floats, labels: Ints, centers: Floats, scale: np.float32, stride: int
+    lab: Floats, extra: Floats | None, labels: Ints, centers: Floats, scale: np.float32, stride: int
 ) -> None:
-    sums = np.zeros((len(centers), 6))
+    sums, counts = np.zeros(centers.shape), np.zeros(len(centers))
     for y in range(0, labels.shape[0], stride):
         for x in range(labels.shape[1]):
             label = np.uint32(labels[y, x])
@@ -44,16 +51,20 @@ def _move_centers(
             sums[label, 2] += lab[2, y, x]
             sums[label, 3] += y * scale
             sums[label, 4] += x * scale
-            sums[label, 5] += 1
+            counts[label] += 1
+            if extra is not None:
+                for k in range(len(extra)):
+                    sums[label, 5 + k] += extra[k, y, x]
     for center in range(len(centers)):
-        if sums[center, 5]:
-            for k in range(5):
-                centers[center, k] = sums[center, k] / sums[center, 5]
+        if counts[center]:
+            for k in range(centers.shape[1]):
+                centers[center, k] = sums[center, k] / counts[center]
 
 
 @kernel
 def _assign(
     lab: Floats,
+    extra: Floats | None,
     labels: Ints,
     centers: Floats,
     scale: np.float32,
@@ -91,6 +102,9 @@ def _assign(
                     d2 = lab[2, y, x] - spread[slot, shift, 2, x]
                     dy, dx = down - spread[slot, shift, 3, x], spread[slot, shift, 4, x]
                     distance = d0 * d0 + d1 * d1 + d2 * d2 + dy * dy + dx * dx
+                    if extra is not None:  # decided when it is compiled
+                        for k in range(len(extra)):
+                            distance += (extra[k, y, x] - centers[ids[slot, shift, x], 5 + k]) ** 2
                     best, label, offered = least[x], labels[y, x], ids[slot, shift, x]
                     labels[y, x] = offered if distance < best else label
                     least[x] = distance if distance < best else best

@@ -15,8 +15,9 @@ from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree
 from saltree.graph.partition import Partition
 from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
-from saltree.image import ImageLike, read_gray
+from saltree.image import ImageLike, Layers, read_gray
 from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
+from saltree.image.layered import read_layered
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class UCM(Builder):
             oriented = _read_contours(self.contours, picture.grid)
         return assemble_tree(*merge_basins(picture, oriented), self.n_regions, self.adjacency)
 
-    def _record(self) -> dict[str, Any] | None:
-        return super()._record() if self.contours is None else None  # they fit one picture only
+    def _record(self, h: Hierarchy) -> dict[str, Any] | None:
+        return super()._record(h) if self.contours is None else None  # they fit one picture only
 
 
 def ucm(
@@ -64,6 +65,7 @@ def ucm(
     contours: ImageLike | None = None,
     adjacency: str = UCM.adjacency,
     working_size: int | None = UCM.working_size,
+    layers: Layers | None = None,
 ) -> Hierarchy:
     """Build a gPb-UCM: merge the watershed basins of a contour map, weakest boundary first.
 
@@ -82,6 +84,9 @@ def ucm(
         Give adjacency edges to the regions of every cut, or to the leaves only.
     working_size : int or None
         Analyze at most this number squared of pixels. None keeps the full size.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
+        cues, but the contours are those of the colors.
 
     Returns
     -------
@@ -101,7 +106,7 @@ def ucm(
     >>> len(saltree.ucm(saltree.demo_photo(), 20).leaves)
     20
     """
-    return UCM(n_regions, contours, adjacency, working_size)(image)
+    return UCM(n_regions, contours, adjacency, working_size)(read_layered(image, layers))
 
 
 def merge_basins(picture: Picture, contours: Floats) -> tuple[Partition, Ints, Floats]:

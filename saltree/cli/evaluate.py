@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from saltree.cli import options
+from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.errors import OptionError
 
@@ -45,6 +46,9 @@ def evaluate(
     n_regions: options.Regions = None,
     preset: options.Preset = None,
     cue: options.Cues = None,
+    layer: Layers = None,
+    unknown: Unknown = None,
+    transparency: Transparency = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -52,20 +56,25 @@ def evaluate(
     """Score maps or models against true masks, and compare each with the first."""
     from saltree._internal.options import check_choice
     from saltree.batch import compare
+    from saltree.cues.base import as_cue
     from saltree.metrics.tables import FORMATS
     from saltree.models import get_model
+    from saltree.models.registry import is_model_file
 
     check_choice("format", format, FORMATS)
     *maps, masks = folders
-    if not maps and not model:
+    if not maps and not model and not cue:
         raise OptionError("name a folder of maps before that of the masks, or a --model")
     methods: dict[str, Any] = {str(folder): folder for folder in maps}
-    options.check_cues_are_used(cue, model or [])
-    cues = options.import_cues(cue).values()
+    named_cues = options.import_cues(cue)
+    cues = named_cues.values()
     for name in model or []:
         method = options.with_cues({"model": name}, cues)["model"]
         get_model(method)  # a misspelled name is no folder of maps
         methods[f"{name} (model)" if name in methods else name] = method
+    if not any(map(is_model_file, model or [])):
+        for name, each in named_cues.items():
+            methods[f"{name} (cue)" if name in methods else name] = get_model(as_cue(each))
     chosen = options.collect(
         settings,
         hierarchy=hierarchy,
@@ -85,6 +94,7 @@ def evaluate(
         segments=segments,
         jobs=jobs,
         scheduler=scheduler,
+        **layer_options(layer, unknown, transparency),
         **chosen,
     )
     print(comparison.table("json" if as_json else format).replace("\r\n", "\n"), end="")

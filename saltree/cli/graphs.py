@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 from saltree._internal.files import check_writable
 from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
+from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import report_results
 from saltree.errors import OptionError
@@ -43,6 +44,9 @@ def graph(
     n_regions: options.Regions = None,
     preset: options.Preset = None,
     cue: options.Cues = None,
+    layer: Layers = None,
+    unknown: Unknown = None,
+    transparency: Transparency = None,
     settings: options.Settings = None,
     redo: options.Redo = False,
     keep: options.Keep = False,
@@ -62,13 +66,14 @@ def graph(
         n_regions=n_regions,
         preset=preset,
     )
-    values = mask_values(object_values, ignore_values)
+    values: dict[str, Any] = mask_values(object_values, ignore_values)
+    reading = layer_options(layer, unknown, transparency)
     is_one = len(inputs) == 1 and not inputs[0].is_dir()
     names_a_format = output.suffix.lower()[1:] in _FORMATS and not output.is_dir()
     if names_a_format and (format or not is_one):
         raise OptionError(f"{output} names one file, for one input; give a folder and --format")
     if is_one and output.suffix and not output.is_dir() and not format:
-        _write_one(inputs[0], output, masks, values, cues, chosen, overwrite)
+        _write_one(inputs[0], output, masks, values, reading, cues, chosen, overwrite)
         return
     model_file = chosen.get("model")
     chosen = options.with_cues(chosen, cues.values())
@@ -78,6 +83,7 @@ def graph(
         format=format or "saltree",
         masks=masks,
         **values,
+        **reading,
         cues=cues,
         overwrite=overwrite,
         **chosen,
@@ -92,20 +98,25 @@ def _write_one(
     output: Path,
     masks: Path | None,
     values: dict[str, list[int]],
+    reading: dict[str, Any],
     cues: dict[str, Any],
     chosen: dict[str, Any],
     overwrite: bool,
 ) -> None:
     from saltree.batch.graphs import GraphMaker
     from saltree.io.export import check_export, export_roles, write_export
+    from saltree.io.layer_folders import source_reader
     from saltree.io.pairing import pair_with_masks
     from saltree.io.stamps import Origin
 
     mask = pair_with_masks(source, masks)[0].mask if masks else None
-    check_not_inputs(export_roles(output).values(), [source, mask, chosen.get("model")])
+    read = source_reader(source, **reading)
+    check_not_inputs(
+        export_roles(output).values(), [source, mask, chosen.get("model"), *read.files]
+    )
     check_export(output, overwrite)
     maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()), masks, **values)
-    print("Wrote", *write_export(maker(source, mask), output, overwrite, Origin(source)))
+    print("Wrote", *write_export(maker(source, read, mask), output, overwrite, Origin(source)))
 
 
 def inspect(
@@ -117,12 +128,16 @@ def inspect(
     n_regions: options.Regions = None,
     preset: options.Preset = None,
     cue: options.Cues = None,
+    layer: Layers = None,
+    unknown: Unknown = None,
+    transparency: Transparency = None,
     settings: options.Settings = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
     from saltree import viz
     from saltree.batch.graphs import GraphMaker
+    from saltree.io.layer_folders import source_reader
 
     cues = options.import_cues(cue)
     chosen = options.collect(
@@ -134,7 +149,8 @@ def inspect(
         preset=preset,
     )
     check_writable(output, ".html", overwrite)
-    check_not_inputs([output], [source, chosen.get("model")])
+    read = source_reader(source, **layer_options(layer, unknown, transparency))
+    check_not_inputs([output], [source, chosen.get("model"), *read.files])
     maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
-    viz.inspect(maker(source), output, title=source.name, overwrite=overwrite)
+    viz.inspect(maker(source, read), output, title=source.name, overwrite=overwrite)
     print("Wrote", output)

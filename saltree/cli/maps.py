@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
+from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.output import report_results
 
 
@@ -36,6 +37,9 @@ def run(
     n_regions: options.Regions = None,
     preset: options.Preset = None,
     cue: options.Cues = None,
+    layer: Layers = None,
+    unknown: Unknown = None,
+    transparency: Transparency = None,
     settings: options.Settings = None,
     write_masks: Annotated[
         Path | None, Option(metavar="DIR", help="Also write binary masks.")
@@ -64,8 +68,7 @@ def run(
         n_regions=n_regions,
         preset=preset,
     )
-    options.check_cues_are_used(cue, [chosen.get("model")])
-    chosen = options.with_cues(chosen, options.import_cues(cue).values())
+    chosen = options.with_scoring_cue(chosen, options.import_cues(cue).values())
     plan = plan_maps(
         inputs,
         output,
@@ -73,6 +76,7 @@ def run(
         write_cutouts=write_cutouts,
         images=images,
         overwrite=overwrite,
+        **layer_options(layer, unknown, transparency),
         **chosen,
     )
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}

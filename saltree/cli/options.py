@@ -3,7 +3,7 @@
 import json
 import pkgutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -59,6 +59,7 @@ _NOT_SETTINGS = {
     *("cues", "format", "guide", "image", "images", "inputs", "jobs", "masks", "methods"),
     *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
     *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
+    *("layers", "transparency"),
 }
 
 
@@ -69,12 +70,15 @@ def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
         name, equals, text = setting.partition("=")
         if not equals:
             raise OptionError(f"--set takes NAME=VALUE; got {setting!r}")
+        name, dot, key = name.partition(".")
         name = name.replace("-", "_")
         if name in _NOT_SETTINGS:
             raise OptionError(f"{name} cannot be given by --set; see --help")
-        if name in options:
+        # A dot names an entry of a dict, as in layer_weights.depth=2.
+        place, key = (options.setdefault(name, {}), key) if dot else (options, name)
+        if not isinstance(place, dict) or key in place:
             raise OptionError(f"{name} is given twice")
-        options[name] = _parse(text)
+        place[key] = _parse(text)
     return options
 
 
@@ -116,11 +120,21 @@ def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
     return options | {"model": models.load_model(options["model"], cues)}
 
 
-def check_cues_are_used(references: list[str] | None, models: Iterable[str | None]) -> None:
+def with_scoring_cue(options: dict[str, Any], cues: Collection[Any]) -> dict[str, Any]:
+    """Like `with_cues`, but without a model file one cue takes the place of the model's own."""
+    from saltree.cues.base import as_cue
     from saltree.models.registry import is_model_file
 
-    if references and not any(map(is_model_file, models)):
-        raise OptionError("--cue goes with a --model file that uses that cue")
+    model = options.get("model")
+    if not cues or is_model_file(model):
+        return with_cues(options, cues)
+    if len(cues) > 1 or model not in (None, "soh", "hp"):
+        raise OptionError(
+            "--cue goes with a --model file that uses that cue; or give one alone, or with "
+            "--model soh or hp, to score with it"
+        )
+    cue = as_cue(*cues)
+    return options | ({"model": cue} if model is None else {"cue": cue})
 
 
 def _parse(text: str) -> Any:

@@ -15,7 +15,7 @@ _KEYWORD = re.compile(
     r"""(?<![^\s(])(?<!--set )(\w+)=(True|False|[\d.]*\d|"\w+"|'\w+')?(?=[,;:.)]*(?:\s|$))"""
 )
 # Options that are given once for each value.
-_FLAGS = {"cues": "cue"}
+_FLAGS = {"cues": "cue", "layers": "layer"}
 
 
 def escape_what_cannot_be_printed() -> None:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
+from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import print_scores
 from saltree.errors import OptionError
@@ -37,6 +38,9 @@ def train(
     ] = None,
     object_values: ObjectValues = None,
     ignore_values: IgnoreValues = None,
+    layer: Layers = None,
+    unknown: Unknown = None,
+    transparency: Transparency = None,
     settings: options.Settings = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
@@ -49,7 +53,8 @@ def train(
     from saltree.training.recipes import RECIPES
 
     check_writable(output, ".json", overwrite)
-    check_not_inputs([output], [base])
+    reading = layer_options(layer, unknown, transparency)
+    check_not_inputs([output], [base, *(each.source for each in reading["layers"].values())])
     check_choice("recipe", recipe or "logistic", ["logistic", *RECIPES])
     chosen = options.collect(
         settings,
@@ -60,6 +65,7 @@ def train(
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
+        **reading,
         **mask_values(object_values, ignore_values),
     )
     cues = list(options.import_cues(cue).values())

@@ -10,6 +10,7 @@ from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
 from saltree.cues.features import Columns, Products
 from saltree.cues.kong import CenterBoundaryPrior, ColorContrast, ColorDistribution, Objectness
+from saltree.cues.layer import Layer, LayerDistance
 from saltree.cues.library import (
     Ancestral,
     Appearance,
@@ -51,6 +52,8 @@ __all__ = [
     "Distance",
     "Features",
     "GlobalContrast",
+    "Layer",
+    "LayerDistance",
     "LocalContrast",
     "MeanColor",
     "NeighborSmoothing",

@@ -14,7 +14,8 @@ from saltree.graph.partition import Partition, contact
 from saltree.graph.raster import Labels, Picture, look_up
 from saltree.graph.schema import ADJACENCY_SCOPES, LABEL, TREE
 from saltree.graph.trees import common_ancestors, gather_up, owners, parents_of_merges
-from saltree.image import ImageLike
+from saltree.image import ImageLike, Layers
+from saltree.image.layered import read_layered
 
 MAX_REGIONS = 500_000
 
@@ -27,6 +28,7 @@ def from_merges(
     *,
     n_regions: int | None = None,
     adjacency: str = "all",
+    layers: Layers | None = None,
 ) -> Hierarchy:
     """Make a merge tree from a label image and a sequence of merges, at the image's full size.
 
@@ -45,6 +47,8 @@ def from_merges(
         Keep only the top of the tree, with so many leaves, and number its nodes afresh.
     adjacency : {"all", "leaves"}
         Give adjacency edges to the regions of every cut, or to the leaves only.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them.
 
     Returns
     -------
@@ -68,7 +72,7 @@ def from_merges(
     >>> h.nodes[2]["label"]
     30
     """
-    picture = Picture.read(image, None)
+    picture = Picture.read(read_layered(image, layers), None)
     numbered, values = number_labels(labels, picture)
     partition = Partition.measure(picture, numbered)
     n_merges = len(partition) - 1

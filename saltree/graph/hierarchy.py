@@ -59,7 +59,7 @@ class Hierarchy(GuardedGraph):
 
     @property
     def picture(self) -> Picture:
-        """The image at its working size, as `rgb` and `lab`, with its `grid`."""
+        """The image at its working size, as `rgb`, `lab` and named `layers`, with its `grid`."""
         return read_bulk(self)[1]
 
     @property

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats, Ints
-from saltree.graph.pooling import Pooling, grid_shares, pool_pixels, resized
+from saltree.graph.pooling import Pooling, grid_shares, pool_known, pool_pixels, resized
 from saltree.graph.skeleton import Skeleton
 from saltree.graph.trees import gather_up, span_starts
 
@@ -61,6 +61,31 @@ class RegionPixels(Skeleton):
         grid = self.picture.grid
         values = resized(np.asarray(values), grid.working_shape) if resize else values
         return pool_pixels(values, how, bins, grid, self.labels, self.gather)
+
+    def pool_layer(self, name: str, how: Pooling = "mean", *, channel: int | None = None) -> Floats:
+        """Pool one of the picture's named layers onto every row, over its known pixels.
+
+        Parameters
+        ----------
+        name : str
+            The layer.
+        how : {"mean", "variance", "min", "max"}
+            As in `saltree.pool`.
+        channel : int, optional
+            Take this channel alone.
+
+        Returns
+        -------
+        ndarray
+            A number or vector for each row, and NaN where no pixel is known.
+
+        Raises
+        ------
+        ImageError
+            If the picture lacks the layer or the channel.
+        """
+        values = self.picture.layer(name, channel)
+        return pool_known(values, how, self.picture.grid, self.labels, self.gather)
 
     def pool_coarse(self, grid: Floats) -> Floats:
         """Return each row's mean of a coarse grid of vectors, as if enlarged bilinearly.

@@ -56,6 +56,33 @@ def pool_pixels(
     return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
 
 
+def pool_known(values: Floats, how: Pooling, grid: Grid, labels: Labels, gather: Gather) -> Floats:
+    """Like `pool_pixels`, but leave out NaN. A node with nothing else gets NaN."""
+    check_choice("how", how, ("mean", "variance", "min", "max"))
+
+    def pool(channel: Array, how: Pooling = "mean") -> Floats:
+        return pool_pixels(channel, how, 1, grid, labels, gather)
+
+    def pool_channel(channel: Floats) -> Floats:
+        known = ~np.isnan(channel)
+        if known.all():
+            return pool(channel, how)
+        share = pool(known)
+        share[share == 0] = np.nan
+        if not known.any():
+            return share
+        if how in ("min", "max"):
+            harmless = channel[known].max() if how == "min" else channel[known].min()
+            return np.where(share > 0, pool(np.where(known, channel, harmless), how), np.nan)
+        center = channel[known].mean(dtype=np.float64) if how == "variance" else 0.0
+        centered = np.where(known, channel.astype(np.float64) - center, 0)
+        mean = pool(centered) / share
+        return mean if how == "mean" else np.maximum(pool(centered**2) / share - mean**2, 0)
+
+    pooled = [pool_channel(each) for each in np.moveaxis(np.atleast_3d(values), 2, 0)]
+    return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
+
+
 def resized(values: Array, shape: tuple[int, ...]) -> Floats:
     """Resample each channel of per-pixel values."""
     if values.ndim not in (2, 3) or not values.size or values.dtype.kind not in "biuf":

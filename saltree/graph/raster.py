@@ -10,13 +10,17 @@ import numpy as np
 
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.types import Array, Bytes, Floats, Ints
-from saltree.errors import LimitError
-from saltree.image import Grid, ImageLike, read_image, rgb_to_lab
+from saltree.errors import ImageError, LimitError
+from saltree.image import Grid, ImageLike, rgb_to_lab
+from saltree.image.averaging import known_means
+from saltree.image.layered import layers_of, read_layered
 
 OUTSIDE = -1
 MAX_WORKING_PIXELS = 64_000_000
 #: The limit for steps that need hundreds of bytes for each working pixel.
 MAX_COSTLY_PIXELS = 16_000_000
+#: The limit on working pixels times the channels of all layers.
+MAX_LAYER_VALUES = 256_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,7 @@ class Picture:
     def read(
         cls, image: ImageLike, working_size: int | None, limit: int = MAX_WORKING_PIXELS
     ) -> Self:
-        rgb = read_image(image)
+        rgb = read_layered(image)
         grid = Grid.fit(rgb.shape, working_size)
         height, width = grid.working_shape
         if height * width > limit:
@@ -54,7 +58,33 @@ class Picture:
                 f"analyzing {width} x {height} pixels is past this step's limit of {limit:,}; "
                 "use a smaller working size or picture"
             )
-        return cls(grid, grid.shrink(rgb))
+        return cls(grid, grid.shrink(np.asarray(rgb))).with_layers(layers_of(rgb))
+
+    def with_layers(self, layers: Mapping[str, Array]) -> Self:
+        """Return a copy that also has these layers, which cover the picture at any size."""
+        shape = self.grid.working_shape
+        channels = sum(each[0, 0].size for each in {**self.layers, **layers}.values())
+        if shape[0] * shape[1] * channels > MAX_LAYER_VALUES:
+            raise LimitError(
+                f"{channels:,} channels of {shape[1]} x {shape[0]} pixels are past the limit of "
+                f"{MAX_LAYER_VALUES:,} values; use a smaller working size or fewer channels"
+            )
+        shrunk = {name: known_means(values, shape) for name, values in layers.items()}
+        return type(self)(self.grid, self.rgb, {**self.layers, **shrunk}) if layers else self
+
+    def layer(self, name: str, channel: int | None = None) -> Floats:
+        """Return a layer, or one of its channels. An error names those that exist."""
+        if name not in self.layers:
+            others = ", ".join(map(repr, self.layers)) or "none: add it with layers="
+            raise ImageError(f"the picture has no layer {name!r}; it has {others}")
+        if channel is None:
+            return self.layers[name]
+        values = np.atleast_3d(self.layers[name])
+        if not 0 <= channel < values.shape[2]:
+            raise ImageError(
+                f"the layer {name!r} has the channels 0 to {values.shape[2] - 1}; got {channel}"
+            )
+        return values[..., channel]
 
     @cached_property
     def planes(self) -> Floats:

@@ -184,5 +184,26 @@ class Region:
         """The same pixels in CIELab, n x 3."""
         return self._lookup.picture.lab.reshape(-1, 3)[self._pixel_indices()]
 
+    def layer_pixels(self, name: str) -> Floats:
+        """Return the values of one of the picture's named layers at the same pixels.
+
+        Parameters
+        ----------
+        name : str
+            The layer.
+
+        Returns
+        -------
+        ndarray of float32, n or n x C
+            NaN where a value is unknown.
+
+        Raises
+        ------
+        ImageError
+            If the picture lacks the layer.
+        """
+        values = self._lookup.picture.layer(name)
+        return values.reshape(-1, *values.shape[2:])[self._pixel_indices()]
+
     def _pixel_indices(self) -> Ints:
         return self._lookup.footprints.pixel_indices(self._lookup.labels_in(self.node))

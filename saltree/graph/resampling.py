@@ -7,7 +7,6 @@ from saltree.graph.boundaries import Cracks
 from saltree.graph.raster import Labels, Picture
 from saltree.graph.regions import Regions
 from saltree.graph.trees import common_ancestors, gather_up
-from saltree.image.averaging import known_means
 from saltree.image.grid import Grid
 
 # With fewer cells for each region, too many regions would lose their shape.
@@ -27,9 +26,8 @@ def at_working_size(regions: Regions, size: int) -> Regions:
         return regions
     step = Grid(old.working_shape, grid.working_shape)
     h = regions.graph.copy()
-    named = regions.picture.layers
-    layers = {name: known_means(values, grid.working_shape) for name, values in named.items()}
-    h.graph["picture"] = Picture(grid, step.shrink(regions.picture.rgb), layers)
+    colors = Picture(grid, step.shrink(regions.picture.rgb))
+    h.graph["picture"] = colors.with_layers(regions.picture.layers)
     h.graph["labels"] = Labels(np.stack([_sampled(layer, step) for layer in regions.labels.layers]))
     small = Regions(h)
     shrinkage = (_inner_outlines(small) + 1) / (_inner_outlines(regions) + 1)

@@ -5,6 +5,8 @@ from saltree.image.decode import MAX_PIXELS as MAX_PIXELS
 from saltree.image.demo import demo_photo
 from saltree.image.grid import DEFAULT_WORKING_SIZE as DEFAULT_WORKING_SIZE
 from saltree.image.grid import Grid as Grid
+from saltree.image.layer_sources import Layers as Layers
+from saltree.image.layer_sources import LayerSource
 from saltree.image.read import ImageLike, read_gray, read_image, read_rgba
 from saltree.image.resolution import read_dpi
 from saltree.image.write import cutout, write_png
@@ -12,6 +14,7 @@ from saltree.image.write import to_bytes as to_bytes
 
 __all__ = [
     "ImageLike",
+    "LayerSource",
     "cutout",
     "demo_photo",
     "read_dpi",

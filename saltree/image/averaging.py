@@ -7,10 +7,10 @@ from saltree._internal.types import Array, Floats, Ints
 _VALUES_PER_BAND = 1 << 20
 
 
-def known_means(values: Array, shape: tuple[int, int], unknown: float | None = None) -> Floats:
+def known_means(values: Array, shape: tuple[int, int]) -> Floats:
     """Return the float32 mean of each cell of a grid laid over H x W or H x W x C values.
 
-    NaN, infinite values and `unknown` are left out, and a cell with nothing else is NaN.
+    NaN and infinite values are left out, and a cell with nothing else is NaN.
     A cell that is smaller than a pixel takes the pixel under its middle.
     """
     (tops, bottoms), (lefts, _) = map(_spans, values.shape[:2], shape)
@@ -21,8 +21,6 @@ def known_means(values: Array, shape: tuple[int, int], unknown: float | None = N
         starts = tops[first : first + step]
         band = np.asarray(values[starts[0] : bottoms[first : first + step][-1]])
         known = np.isfinite(band)
-        if unknown is not None:
-            known &= band != unknown
         total, count = (
             _sums(_sums(each, starts - starts[0], 0), lefts, 1)
             for each in (np.where(known, band, 0), known)

@@ -36,6 +36,7 @@ class Rows:
 
     def __init__(self, picture: Image.Image, to_srgb: bool) -> None:
         self.shape = picture.height, picture.width
+        self.has_alpha_channel = picture.mode in ("LA", "RGBA")
         self._picture = picture
         self._mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
         self._mode += "A" * picture.has_transparency_data
@@ -60,7 +61,7 @@ def decode(image: FileLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
     """Return the first frame, upright. With `to_srgb`, apply its color profile."""
     with explaining():
         with header(image) as picture:
-            picture = _upright(picture)
+            picture = upright(picture)
         if picture.mode == "La":  # premultiplied, which converts to nothing else
             picture = picture.convert("LA")
         if picture.mode in _DEEP_GRAY:
@@ -87,7 +88,8 @@ def header(image: FileLike | Image.Image) -> Iterator[Image.Image]:
             yield open_picture(stream)
 
 
-def _upright(picture: Image.Image) -> Image.Image:
+def upright(picture: Image.Image) -> Image.Image:
+    """Decode a picture, and turn it as its EXIF data says."""
     check_size(picture.height, picture.width)
     load_pixels(picture)  # first, since a TIFF turns itself upright
     with suppress(SyntaxError, struct.error, KeyError):  # unreadable EXIF, or upright already

@@ -1,6 +1,5 @@
 """The one place where pictures enter: files, PIL images and arrays."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +9,8 @@ from PIL import Image
 from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
+from saltree.image.bands import bands as bands
+from saltree.image.channels import as_array, color_view, sort_channels
 from saltree.image.decode import Rows, check_size, decode
 from saltree.image.streams import FileLike, file_name, is_file
 
@@ -17,18 +18,20 @@ from saltree.image.streams import FileLike, file_name, is_file
 ImageLike = FileLike | Image.Image | Array
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
-_PIXELS_PER_BAND = 1 << 19
 
 
-def read_image(image: ImageLike) -> Bytes:
+def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     """Return a picture as upright 8-bit sRGB, H x W x 3. Transparency is laid over white.
 
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        A file is HEIC or any picture that Pillow reads. A file object is read from its start, and
-        stays open. An array is H x W or H x W x C with 1 to 4 channels (gray, gray and alpha, RGB,
-        RGBA), of bool, uint8, uint16, or floats in 0-1. It is never changed.
+        A file is HEIC, .npy or any picture that Pillow reads. A file object is read from its
+        start, and stays open. An array is H x W or H x W x C (gray, gray and alpha, RGB, RGBA), of
+        bool, uint8, uint16, or floats in 0-1. It is never changed. Of a picture with other
+        channels, this shows the first three; builders keep them all, as the layer "channels".
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
 
     Returns
     -------
@@ -46,19 +49,26 @@ def read_image(image: ImageLike) -> Bytes:
     >>> saltree.read_image(np.array([[0.0, 1.0]])).tolist()
     [[[0, 0, 0], [255, 255, 255]]]
     """
-    samples = _samples(image, to_srgb=True)
+    return read_colors(image, transparency)[0]
+
+
+def read_colors(image: ImageLike, transparency: bool | None) -> tuple[Bytes, Array | None]:
+    """Return what `read_image` does, and all channels of a picture that has more than colors."""
+    samples, channels = _color_samples(image, transparency)
     if isinstance(samples, np.ndarray) and samples.dtype == np.uint8 and samples.shape[2] == 3:
-        return frozen(samples)  # the caller's own memory
-    return _in_bands(samples, _over_white)
+        return frozen(samples), channels  # the caller's own memory
+    return _in_bands(samples, _over_white), channels
 
 
-def read_rgba(image: ImageLike) -> Bytes:
+def read_rgba(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     """Return a picture as upright 8-bit RGBA, H x W x 4, with its own transparency.
 
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
         Whatever `read_image` takes.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
 
     Returns
     -------
@@ -76,7 +86,7 @@ def read_rgba(image: ImageLike) -> Bytes:
     >>> saltree.image.read_rgba(saltree.demo_photo()).shape
     (400, 600, 4)
     """
-    return _in_bands(_samples(image, to_srgb=True), _with_alpha)
+    return _in_bands(_color_samples(image, transparency)[0], _with_alpha)
 
 
 def read_gray(image: ImageLike) -> Floats:
@@ -87,7 +97,7 @@ def read_gray(image: ImageLike) -> Floats:
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes. A color profile is ignored.
+        As for `read_image`, with at most four channels. A color profile is ignored.
 
     Returns
     -------
@@ -106,12 +116,6 @@ def read_gray(image: ImageLike) -> Floats:
     [[0.0, 0.2, 1.0]]
     """
     return _in_bands(_samples(image, to_srgb=False), _over_black)
-
-
-def bands(shape: tuple[int, ...]) -> list[slice]:
-    """Split the rows, so that the temporary arrays of a large picture stay small."""
-    step = max(1, _PIXELS_PER_BAND // math.prod(shape[1:2]))
-    return [slice(top, top + step) for top in range(0, shape[0], step)]
 
 
 def _in_bands(samples: Rows | Array, convert: Callable[[Array], Array]) -> Array:
@@ -173,10 +177,17 @@ def _samples(image: ImageLike, *, to_srgb: bool) -> Rows | Array:
         if isinstance(image, Image.Image) or is_file(image):
             samples = decode(image, to_srgb=to_srgb)
             return samples if isinstance(samples, Rows) else _checked(samples)
-        if not hasattr(image, "__array__"):
-            kind = type(image).__name__
-            raise ImageError(f"expected a path, bytes, a file, a PIL image or an array; got {kind}")
-        return _checked(np.asarray(image))
+        return _checked(as_array(image))
+
+
+def _color_samples(
+    image: ImageLike, transparency: bool | None
+) -> tuple[Rows | Array, Array | None]:
+    with naming(image):
+        samples, is_data = sort_channels(image, transparency)
+        if isinstance(samples, Rows):
+            return samples, None
+        return (color_view(samples), samples) if is_data else (_checked(samples), None)
 
 
 @contextmanager
@@ -198,7 +209,9 @@ def _checked(samples: Array) -> Array:
         raise ImageError(f"an image is H x W or H x W x C; got shape {shape}")
     if samples.ndim == 3 and shape[2] > 4:
         hint = "; channels seem to come first, so use np.moveaxis(image, 0, -1)" * (shape[0] <= 4)
-        raise ImageError(f"an image has 1 to 4 channels on its last axis; got shape {shape}{hint}")
+        raise ImageError(
+            f"a map or mask has 1 to 4 channels on its last axis; got shape {shape}{hint}"
+        )
     check_size(*shape[:2])
     _full_range(samples)
     if samples.dtype.kind == "f":

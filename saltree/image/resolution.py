@@ -7,9 +7,11 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import Base
 
-from saltree.image.decode import explaining, header
+from saltree.image.array_files import is_npy, open_tiff
+from saltree.image.decode import explaining
+from saltree.image.formats import open_picture
 from saltree.image.read import ImageLike, naming
-from saltree.image.streams import is_file
+from saltree.image.streams import is_file, opened
 
 _UNITS_PER_INCH = {2: 1, 3: 2.54}  # by EXIF's code
 _HIGHEST = 1e7  # PNG holds little more
@@ -26,7 +28,8 @@ def read_dpi(image: ImageLike) -> tuple[float, float] | None:
     Returns
     -------
     (float, float) or None
-        Across and down the upright picture. None for an array, and for a file that states none.
+        Across and down the upright picture. None for an array, for a file of other channels than
+        colors, and for one that states none.
 
     Raises
     ------
@@ -42,17 +45,27 @@ def read_dpi(image: ImageLike) -> tuple[float, float] | None:
     """
     if not (is_file(image) or isinstance(image, Image.Image)):
         return None
-    with naming(image), explaining(), header(image) as picture:
-        exif: dict[int, Any] = {}
-        with suppress(SyntaxError, struct.error):  # unreadable EXIF
-            exif = dict(picture.getexif())
-        # Where these formats have no field of their own, Pillow makes one up.
-        is_made_up = picture.format == "TIFF" or (
-            picture.format in ("JPEG", "MPO") and picture.info.get("jfif_unit") not in (1, 2)
-        )
-        dpi = (None if is_made_up else valid_dpi(picture.info.get("dpi"))) or _from_exif(exif)
-        # A HEIF is upright already, and tells how it was stored.
-        orientation = picture.info.get("original_orientation") or exif.get(Base.Orientation)
+    with naming(image), explaining():
+        if isinstance(image, Image.Image):
+            return _stated_dpi(image)
+        with opened(image) as stream:
+            tiff = open_tiff(stream)
+            if is_npy(stream) or (tiff and not tiff.is_colors):
+                return None
+            return _stated_dpi(open_picture(stream))
+
+
+def _stated_dpi(picture: Image.Image) -> tuple[float, float] | None:
+    exif: dict[int, Any] = {}
+    with suppress(SyntaxError, struct.error):  # unreadable EXIF
+        exif = dict(picture.getexif())
+    # Where these formats have no field of their own, Pillow makes one up.
+    is_made_up = picture.format == "TIFF" or (
+        picture.format in ("JPEG", "MPO") and picture.info.get("jfif_unit") not in (1, 2)
+    )
+    dpi = (None if is_made_up else valid_dpi(picture.info.get("dpi"))) or _from_exif(exif)
+    # A HEIF is upright already, and tells how it was stored.
+    orientation = picture.info.get("original_orientation") or exif.get(Base.Orientation)
     return (dpi[1], dpi[0]) if dpi and orientation in (5, 6, 7, 8) else dpi
 
 

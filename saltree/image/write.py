@@ -11,7 +11,7 @@ from PIL import Image
 from saltree._internal.files import PathLike, check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
-from saltree.image.read import ImageLike, bands, read_gray, read_image, read_rgba
+from saltree.image.read import ImageLike, bands, read_colors, read_gray, read_rgba
 from saltree.image.resolution import valid_dpi
 
 
@@ -23,7 +23,7 @@ def to_bytes(saliency: Floats) -> Bytes:
     return levels
 
 
-def cutout(image: ImageLike, mask: Array) -> Bytes:
+def cutout(image: ImageLike, mask: Array, *, transparency: bool | None = None) -> Bytes:
     """Return a picture with a map or mask as its alpha.
 
     Parameters
@@ -33,6 +33,8 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
     mask : ndarray, H x W
         A map of floats in 0-1, uint8 or uint16, which gives soft edges. Or a mask of bools, or of
         the integers 0 and 1 or 0 and 255, which cuts exactly.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
 
     Returns
     -------
@@ -50,7 +52,7 @@ def cutout(image: ImageLike, mask: Array) -> Bytes:
     >>> saltree.cutout(np.ones((1, 3)), np.array([[0.0, 0.2, 1.0]])).tolist()
     [[[0, 0, 0, 0], [255, 255, 255, 51], [255, 255, 255, 255]]]
     """
-    rgba, values = read_rgba(image), np.asarray(mask)
+    rgba, values = read_rgba(image, transparency=transparency), np.asarray(mask)
     if values.shape != rgba.shape[:2]:
         raise ImageError(f"the mask has shape {values.shape}; the image, {rgba.shape[:2]}")
     if values.dtype.kind in "iu" and (top := values.max()) in (0, 1, 255):
@@ -82,7 +84,7 @@ def write_png(
     path : path
         It ends in .png. It may hold a PNG of the same kind: gray, color, or with transparency.
     image : ndarray
-        Any array that `read_image` takes. H x W is written as gray, and alpha is kept.
+        As for `read_image`. H x W is written as gray, and a second or fourth channel as alpha.
     dpi : float or (float, float), optional
         Dots per inch, across and down. ``saltree.image.read_dpi(photo)`` gives those of a photo.
     overwrite : bool
@@ -111,8 +113,12 @@ def write_png(
         raise OptionError(f"dpi must be one or two numbers from 1 to 10 million; got {dpi!r}")
     if np.ndim(image) == 2:
         pixels = to_bytes(read_gray(image))
+    elif np.shape(image)[2:] in ((2,), (4,)):
+        pixels = read_rgba(image, transparency=True)
     else:
-        pixels = read_rgba(image) if np.shape(image)[2:] in ((2,), (4,)) else read_image(image)
+        pixels, channels = read_colors(image, None)
+        if channels is not None:
+            raise ImageError(f"a PNG holds 1 to 4 channels; got shape {channels.shape}")
     write_file(path, encode_png(pixels, dots), overwrite=overwrite)
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from saltree.image.array_files import NPY, holds_channels
 from saltree.image.formats import has_picture_suffix, holds_picture
 from saltree.io.archive import SUFFIX
 from saltree.io.stamps import without_own_results
@@ -16,7 +17,14 @@ def find_files(folder: Path, suffixes: Collection[str] | None = None) -> Iterato
     if suffixes is not None:
         paths = (path for paths in _files_by_folder(folder, ()) for path in paths)
         return (path for path in paths if path.suffix.lower() in suffixes)
-    return (path for path in _sort_out(folder, ())[0] if path.suffix.lower() != SUFFIX)
+    return (path for path in _sort_out(folder, ())[0] if path.suffix.lower() not in (SUFFIX, NPY))
+
+
+def layers_in(folder: Path) -> list[Path]:
+    """Return the pictures and arrays. An array stands for a picture of its name, its preview."""
+    arrays = list(find_files(folder, [NPY]))
+    names = {path.with_suffix("") for path in arrays}
+    return arrays + [path for path in find_files(folder) if path.with_suffix("") not in names]
 
 
 def inputs_in(folder: Path) -> list[Path]:
@@ -39,7 +47,9 @@ def _sort_out(folder: Path, skip: Iterable[Path]) -> tuple[list[Path], list[Path
         names = {name for path in known for name in (path.stem, path.name)}
         for path in paths:
             is_companion = path.stem in names or path.name.rstrip("~") in names
-            is_input = path in known or (not is_companion and holds_picture(path))
+            is_input = path in known or (
+                not is_companion and (holds_channels(path) or holds_picture(path))
+            )
             (inputs if is_input else others).append(path)
     return inputs, others
 

@@ -11,7 +11,7 @@ from saltree._internal.files import PathLike
 from saltree.errors import DatasetError
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.affixes import match_names
-from saltree.io.folders import find_files, inputs_in
+from saltree.io.folders import find_files, inputs_in, layers_in
 from saltree.parallel import listing
 
 #: A folder, a file, or a list of files.
@@ -60,6 +60,11 @@ def find_pictures(source: Files) -> Found:
 def find_inputs(source: Files) -> Found:
     """Find pictures and saved graphs."""
     return _found(source, inputs_in)
+
+
+def find_layers(source: Files) -> Found:
+    """Find the files of one layer."""
+    return _found(source, layers_in)
 
 
 def _found(source: Files, search: Callable[[Path], Iterable[Path]]) -> Found:

@@ -12,6 +12,7 @@ from saltree._internal.parts import NO_OPTION, walk
 from saltree._internal.types import Floats
 from saltree.cues import BackboneFeatures, Cue, Dino
 from saltree.cues.base import scalar
+from saltree.cues.layer import may_read_layers
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
 from saltree.graph import Regions
@@ -25,7 +26,7 @@ class Learned(Cue):
     """The probability that a region belongs to an object, by a classifier of its features.
 
     It is 1 / (1 + exp(-sharpness * z)) for the classifier's log odds z, and 0 throughout a picture
-    of one color.
+    of one color, unless the features read its layers.
 
     Parameters
     ----------
@@ -82,7 +83,8 @@ class Learned(Cue):
         table = self.features(regions).reshape(len(regions), -1)
         self._check_columns(regions, table.shape[1])
         planes = regions.picture.planes
-        if (planes == planes[:, :1, :1]).all():  # position alone makes nothing stand out
+        sees_more = bool(regions.picture.layers) and may_read_layers(self.features)
+        if not sees_more and (planes == planes[:, :1, :1]).all():  # position alone shows nothing
             return np.zeros(len(regions))
         odds = self.sharpness * log_odds(self.classifier, table)
         return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))

@@ -1,16 +1,21 @@
 """From a picture or a graph, a model and its options, to a saliency map."""
 
+import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Literal, Self, overload
 
 from saltree._internal.types import Floats
 from saltree.builders.registry import BuilderLike
+from saltree.cues.layer import may_read_layers
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SALIENCY
-from saltree.image import ImageLike
-from saltree.io.sources import read_source
+from saltree.image import ImageLike, Layers, read_image
+from saltree.image.layer_sources import layer_sources
+from saltree.image.layered import CHANNELS, layers_of
+from saltree.io.sources import SourceReader
 from saltree.models.base import BaseModel, refuse_for_built
 from saltree.models.function import Unscored
 from saltree.models.registry import DEFAULT_MODEL, ModelLike, get_model
@@ -18,6 +23,16 @@ from saltree.models.scoring import render
 
 # For these, None means that the option was not given.
 _OPTIONAL = ("hierarchy", "builder", "preset")
+_FOR_READING = ("layers", "transparency")
+_COLORS_ONLY = (
+    "this model's tree and cue read only the colors; use a cue on a layer, such as "
+    "saltree.cues.Layer, or set the layer_weights of a bpt"
+)
+
+
+@cache  # once, and not for each picture of a folder
+def _tell_of_unused_channels() -> None:
+    logging.getLogger("saltree").warning("A picture has further channels, but %s", _COLORS_ONLY)
 
 
 @dataclass(frozen=True)
@@ -29,25 +44,44 @@ class Pipeline:
     for_building: tuple[str, ...] = ()
     #: Leave a hierarchy that is already scored as it is.
     keeps_scores: bool = False
+    read: SourceReader = field(default_factory=SourceReader)
 
     @classmethod
     def of(cls, model: ModelLike = DEFAULT_MODEL, **options: Any) -> Self:
+        layers, transparency = (options.pop(name, None) for name in _FOR_READING)
+        read = SourceReader(layer_sources(layers), transparency)
         options = {k: v for k, v in options.items() if v is not None or k not in _OPTIONAL}
         changed = get_model(model).replace(**options)
-        return cls(changed, tuple(changed.building_options(options)))
+        return cls(changed, tuple(changed.building_options(options)), read=read)
 
     @classmethod
     def for_files(cls, options: Mapping[str, Any]) -> Self:
         """Like `of`, but a scored graph is scored anew only if there are options."""
-        return replace(cls.of(**options), keeps_scores=not options)
+        return replace(cls.of(**options), keeps_scores=options.keys() <= set(_FOR_READING))
+
+    def reading(self, read: SourceReader) -> Self:
+        """Return the pipeline for one picture of a folder, whose layers `read` adds."""
+        return replace(self, read=read)
 
     @property
     def scores(self) -> bool:
         return not isinstance(self.model, Unscored)
 
+    @property
+    def uses_layers(self) -> bool:
+        """Whether a layer can change the map."""
+        return getattr(self.model.builder, "layer_weights", 0) != 0 or may_read_layers(self.model)
+
+    def check_uses(self, layers: Mapping[str, Any] | None) -> None:
+        """Refuse layers where only a map is wanted, and they could not change it."""
+        if layers and not self.uses_layers:
+            raise OptionError(f"the layers would change nothing: {_COLORS_ONLY}")
+
     def graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
         """Return the scored graph of a picture, or of a copy of a hierarchy."""
-        image = read_source(image)
+        return self._graph(self.read(image))
+
+    def _graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
         if not isinstance(image, Hierarchy):
             try:
                 return self.model(self.model.builder(image))
@@ -61,17 +95,23 @@ class Pipeline:
 
     def open(self, source: ImageLike | Hierarchy) -> Hierarchy:
         """Like `graph`, but without options even an unscored hierarchy stays as it is."""
-        source = read_source(source)
-        return source if self.keeps_scores and isinstance(source, Hierarchy) else self.graph(source)
+        source = self.read(source)
+        return (
+            source if self.keeps_scores and isinstance(source, Hierarchy) else self._graph(source)
+        )
 
     def __call__(
         self, image: ImageLike | Hierarchy, guide: ImageLike | None = None
     ) -> tuple[Floats, Hierarchy]:
         """Return the map and the scored graph."""
-        image = read_source(image)
-        if guide is None and not isinstance(image, Hierarchy):
+        image = self.read(image)
+        if guide is not None:
+            guide = read_image(guide, transparency=self.read.transparency)
+        elif not isinstance(image, Hierarchy):
             guide = image
-        scored = self.graph(image)
+        if CHANNELS in layers_of(image) and not self.uses_layers:
+            _tell_of_unused_channels()
+        scored = self._graph(image)
         return render(scored, guide=guide), scored
 
     def map(self, image: ImageLike | Hierarchy, guide: ImageLike | None = None) -> Floats:
@@ -86,6 +126,8 @@ def saliency(
     hierarchy: BuilderLike | None = ...,
     *,
     guide: ImageLike | None = ...,
+    layers: Layers | None = ...,
+    transparency: bool | None = ...,
     return_graph: Literal[False] = ...,
     **options: Any,
 ) -> Floats: ...
@@ -96,6 +138,8 @@ def saliency(
     hierarchy: BuilderLike | None = ...,
     *,
     guide: ImageLike | None = ...,
+    layers: Layers | None = ...,
+    transparency: bool | None = ...,
     return_graph: Literal[True],
     **options: Any,
 ) -> tuple[Floats, Hierarchy]: ...
@@ -105,6 +149,8 @@ def saliency(
     hierarchy: BuilderLike | None = None,
     *,
     guide: ImageLike | None = None,
+    layers: Layers | None = None,
+    transparency: bool | None = None,
     return_graph: bool = False,
     **options: Any,
 ) -> Floats | tuple[Floats, Hierarchy]:
@@ -121,6 +167,11 @@ def saliency(
         The builder, if `image` is a picture. The default is the model's own.
     guide : picture, optional
         The full-size picture of a hierarchy, which the edges of the map then follow.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. They reach the builder and
+        the cues, and stay on the graph. The shipped trained models read only the colors.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
     return_graph : bool
         Return the scored hierarchy too.
     **options
@@ -144,5 +195,10 @@ def saliency(
     >>> saltree.saliency(saltree.demo_photo(), "soh", n_regions=50).shape
     (400, 600)
     """
-    saliency_map, scored = Pipeline.of(model, hierarchy=hierarchy, **options)(image, guide)
+    pipeline = Pipeline.of(
+        model, hierarchy=hierarchy, layers=layers, transparency=transparency, **options
+    )
+    if not return_graph:
+        pipeline.check_uses(layers)
+    saliency_map, scored = pipeline(image, guide)
     return (saliency_map, scored) if return_graph else saliency_map

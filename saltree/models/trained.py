@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saltree._internal.options import check_number
+from saltree._internal.parts import set_field, with_options
 from saltree.graph import Regions
 from saltree.graph.painting import map_painting, working_map
 from saltree.graph.schema import SALIENCY
@@ -19,7 +20,8 @@ class TrainedModel(Model):
     Parameters
     ----------
     builder, cue, fusion, training, name : optional
-        As in `Model`. The cue is a `Learned` one, and the builder is that of its training.
+        As in `Model`. The cue is a `Learned` one, and the builder is that of its training. If
+        its ``layer_weights`` are not set, they become 0.
     reinforcement : float, optional
         After the fusion, multiply each node by its pixels' mean of exp(-r^2 / reinforcement), and
         stretch the map. Here r is the distance from the saliency-weighted center, in an image that
@@ -44,6 +46,9 @@ class TrainedModel(Model):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        # Training states the weights of its layers, so a model that states none has seen none.
+        if getattr(self.builder, "layer_weights", 0) is None:
+            set_field(self, "builder", with_options(self.builder, {"layer_weights": 0}))
         if self.reinforcement is not None:
             check_number("reinforcement", self.reinforcement)
 

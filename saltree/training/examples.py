@@ -8,18 +8,20 @@ from typing import NamedTuple, TypeVar
 from saltree._internal.options import check_count, check_share
 from saltree.errors import DatasetError, OptionError
 from saltree.image.masks import MaskReader, MaskValues, sample
+from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Files, find_inputs, mask_reader, pair_with_masks
-from saltree.io.sources import is_graph_file
+from saltree.io.sources import SourceReader, is_graph_file
 
 T = TypeVar("T")
 
 
 class Example(NamedTuple):
-    """A picture or saved graph, its mask if it needs one, and the reader of that."""
+    """A picture or saved graph, its mask if it needs one, and the reader of each."""
 
     image: Path
     mask: Path | None
     reader: MaskReader
+    read: SourceReader
 
     def __str__(self) -> str:
         return str(self.image)
@@ -31,16 +33,20 @@ def find_examples(
     max_images: int | None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
 ) -> list[Example]:
+    images = images if isinstance(images, str | os.PathLike) else list(images)  # it is read twice
+    readers = source_readers(find_inputs(images).names, layers, transparency)
     if masks is not None:
         masks = masks if isinstance(masks, str | os.PathLike) else list(masks)  # it is read twice
         pairs = pair_with_masks(images, masks)
         reader = mask_reader(masks, object_values, ignore_values)
-        examples = [Example(*pair, reader) for pair in pairs]
+        examples = [Example(*pair, reader, readers[pair.image]) for pair in pairs]
     else:
         if object_values is not None or ignore_values is not None:
             raise OptionError("object_values= and ignore_values= need the folder of masks")
-        examples = [Example(path, None, MaskReader()) for path in find_inputs(images).names]
+        examples = [Example(path, None, MaskReader(), read) for path, read in readers.items()]
         if not all(is_graph_file(example.image) for example in examples):
             raise DatasetError("pictures need their masks; only saved graphs can do without")
     if max_images is None:

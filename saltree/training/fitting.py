@@ -71,4 +71,4 @@ def _score(model: Model, example: Example) -> MapScores | None:
     mask = example.reader(example.mask)
     if mask.counted is not None and not mask.counted.any():
         return None
-    return score_map(to_bytes(Pipeline(model).map(example.image)), mask)
+    return score_map(to_bytes(Pipeline(model, read=example.read).map(example.image)), mask)

@@ -11,6 +11,7 @@ from saltree.builders.registry import BuilderLike
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import BUILDER
+from saltree.image.layered import layers_of
 from saltree.io import load
 from saltree.io.sources import is_graph_file
 from saltree.models import Model
@@ -56,7 +57,9 @@ class TrainingGraphs:
                 f"{path} does not say how it was built; name the hierarchy that the model "
                 "should build for pictures"
             )
-        return cls(_changed(usual, hierarchy=hierarchy, **options))
+        return cls(
+            _with_stated_weights(_changed(usual, hierarchy=hierarchy, **options), examples[0])
+        )
 
     @classmethod
     def under(cls, base: Model, examples: list[Example]) -> Self:
@@ -65,6 +68,8 @@ class TrainingGraphs:
         if record is not None:
             # Cues score a tree alike whether or not it stores the edges of its inner nodes.
             edges = {"adjacency": getattr(base.builder, "adjacency", "all")}
+            if "layer_weights" not in record and getattr(base.builder, "layer_weights", 0) is None:
+                edges["layer_weights"] = None  # no layer has shaped it, and none is asked for
             if with_options(_recorded_builder(record), edges) != base.builder:
                 raise OptionError(f"{path} is already built, and not by the model's {base.builder}")
         return cls(base.builder, record, base)
@@ -90,7 +95,17 @@ def _first_record(examples: list[Example]) -> tuple[Any, Mapping[str, Any] | Non
 
 
 def _recorded_builder(record: Mapping[str, Any]) -> Builder:
-    return Unscored().replace(**used_options(dict(record))).builder
+    builder = Unscored().replace(**used_options(dict(record))).builder
+    return with_options(builder, {"layer_weights": record.get("layer_weights", 0)})
+
+
+def _with_stated_weights(builder: Builder, example: Example) -> Builder:
+    """Name the layers that the training trees see, so that the model asks for them later."""
+    if getattr(builder, "layer_weights", 0) is not None:
+        return builder
+    source = example.read(example.image)
+    names = source.picture.layers if isinstance(source, Hierarchy) else layers_of(source)
+    return with_options(builder, {"layer_weights": dict.fromkeys(names, 1.0) or 0})
 
 
 def _changed(old: Builder, /, **options: Any) -> Builder:

@@ -9,6 +9,7 @@ from saltree.cues import Columns, Cue, Normalized
 from saltree.cues.base import CueLike
 from saltree.errors import OptionError
 from saltree.image.masks import MaskValues
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import Learned, Model, get_model
 from saltree.models.learned import LogOdds
@@ -31,6 +32,8 @@ def train_head(
     max_images: int | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -56,6 +59,8 @@ def train_head(
         For the draw of 100 nodes from each image, and for the classifier.
     validation, max_images, object_values, ignore_values, jobs, scheduler, progress : optional
         As in `saltree.train`.
+    layers, transparency : optional
+        As in `saltree.train`. Layers reach your cues, and a trained model keeps its tree.
 
     Returns
     -------
@@ -91,7 +96,9 @@ def train_head(
         classifier = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     sampling = Sampling(all_nodes=True, per_image=100, seed=seed)
     estimator, workers = seeded_copy(classifier, seed), Workers(jobs, scheduler, progress)
-    examples = find_examples(images, masks, max_images, object_values, ignore_values)
+    examples = find_examples(
+        images, masks, max_images, object_values, ignore_values, layers, transparency
+    )
     fitting, held_out = hold_out(examples, validation, 0.1)
     graphs = TrainingGraphs.under(base, examples)
     table = tabulate(fitting, graphs, features, sampling, workers)

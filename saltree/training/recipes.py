@@ -13,6 +13,7 @@ from saltree.cues import BackboneFeatures, Columns, Context, Cue, Dino
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
 from saltree.image.masks import MaskValues
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import Learned, TrainedModel
 from saltree.models.classifiers import Stored, as_stored
@@ -83,6 +84,8 @@ def train_recipe(
     max_images: int | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -107,6 +110,8 @@ def train_recipe(
     validation : float, optional
         The share of the images to hold out: by default 0.05, and none if there are no masks.
     max_images, object_values, ignore_values, jobs, scheduler, progress : optional
+        As in `saltree.train`.
+    layers, transparency : optional
         As in `saltree.train`.
     **hierarchy_options
         Those of the builder.
@@ -133,7 +138,9 @@ def train_recipe(
     sampling = Sampling(all_nodes=True, per_image=100, empty_every=4, seed=seed)
     if backbone is not None and Dino() not in plan.first.cues:
         raise OptionError(f"the recipe {recipe} has no backbone; add BackboneFeatures to cues=")
-    examples = find_examples(images, masks, max_images, object_values, ignore_values)
+    examples = find_examples(
+        images, masks, max_images, object_values, ignore_values, layers, transparency
+    )
     size = {"n_regions": plan.n_regions, "working_size": plan.working_size}
     usual = with_options(as_builder(hierarchy) if isinstance(hierarchy, str) else BPT(), size)
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, usual)

@@ -14,7 +14,7 @@ from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
-from saltree.io.sources import read_source
+from saltree.image.layered import carrying, cropped
 from saltree.parallel import Workers
 from saltree.training.examples import Example
 from saltree.training.graphs import TrainingGraphs
@@ -148,7 +148,7 @@ class _Task(NamedTuple):
 def _measure(
     graphs: TrainingGraphs, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
-    source = read_source(task.example.image)
+    source = task.example.read(task.example.image)
     is_saved = isinstance(source, Hierarchy)
     regions = graphs.regions(source)
     mask = None if task.example.mask is None else task.example.reader(task.example.mask)
@@ -157,7 +157,8 @@ def _measure(
     share, counted = stored_shares(regions) if mask is None else true_shares(regions, mask)
     parts = [_rows(regions, share, counted, features, sampling, task.number)]
     if sampling.empty_every and task.number % sampling.empty_every == 0:
-        rgb = regions.picture.rgb if is_saved else source
+        picture = regions.picture
+        image = carrying(picture.rgb, picture.layers) if isinstance(source, Hierarchy) else source
         # An ignored pixel is not known to be background, so a margin holds none.
         if is_saved or mask is None:
             taken = working_map(regions, share * counted + (1 - counted), "leaves") > 1 - PURITY
@@ -165,7 +166,7 @@ def _measure(
             taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
         margin = empty_margin(taken)
         if margin is not None:
-            empty = graphs.regions(rgb[margin])
+            empty = graphs.regions(cropped(image, *margin))
             nothing = np.zeros(len(empty))
             parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
     return features.columns(regions), parts

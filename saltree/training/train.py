@@ -8,6 +8,7 @@ from saltree.builders import Pyramid
 from saltree.builders.registry import BuilderLike
 from saltree.cues.base import CueLike
 from saltree.image.masks import MaskValues
+from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import KONG_CUES, Learned, TrainedModel
 from saltree.models.dino import trained_class
@@ -31,6 +32,8 @@ def node_table(
     max_images: int | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -45,6 +48,8 @@ def node_table(
     cues, smooth, products, hierarchy, all_nodes, max_images : optional
         As in `train`.
     object_values, ignore_values : int or iterable of int, optional
+        As in `train`.
+    layers, transparency : optional
         As in `train`.
     jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
@@ -68,7 +73,9 @@ def node_table(
     (100, 15)
     """
     columns = features(cues, smooth=smooth, products=products)
-    examples = find_examples(images, masks, max_images, object_values, ignore_values)
+    examples = find_examples(
+        images, masks, max_images, object_values, ignore_values, layers, transparency
+    )
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, Pyramid())
     workers = Workers(jobs, scheduler, progress)
     return tabulate(examples, graphs, columns, Sampling(all_nodes), workers)
@@ -90,6 +97,8 @@ def train(
     max_images: int | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    layers: LayerFolders | None = None,
+    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
@@ -126,6 +135,11 @@ def train(
         Use so many images, spread evenly over the folder.
     object_values, ignore_values : int or iterable of int, optional
         The masks' values for the object, and for pixels that count nowhere.
+    layers : dict, optional
+        For each layer's name, a folder or list of files that pair with the pictures by name, as
+        masks do. See `saltree.with_layers`.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
     jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
     **hierarchy_options
@@ -164,7 +178,9 @@ def train(
     if classifier is None:
         classifier = LogisticRegression(solver="newton-cholesky")
     sampling, estimator = Sampling(all_nodes, seed=seed), seeded_copy(classifier, seed)
-    examples = find_examples(images, masks, max_images, object_values, ignore_values)
+    examples = find_examples(
+        images, masks, max_images, object_values, ignore_values, layers, transparency
+    )
     fitting, held_out = hold_out(examples, validation, 0.1)
     columns = features(cues, smooth=smooth, products=products)
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, Pyramid())

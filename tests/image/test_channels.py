@@ -1,0 +1,149 @@
+import io
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import saltree
+from saltree.errors import ImageError
+from saltree.image import read_dpi, read_image
+from saltree.image.layered import layers_of
+from tests.layered import disc, six_channels
+from tests.pictures import noise
+
+SIX = six_channels()[0]
+RGB, MASK = SIX[..., :3], disc()
+RAMP = np.broadcast_to(np.linspace(0, 255, 128), MASK.shape).astype(np.uint8)
+
+
+def channels_of(image, **options):
+    return layers_of(saltree.with_layers(image, **options)).get("channels")
+
+
+def png(array):
+    Image.fromarray(array).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def test_all_channels_are_kept_beside_a_view_of_the_first_three():
+    picture = saltree.bpt(SIX, 5).picture
+    assert np.array_equal(picture.rgb, RGB)
+    assert np.array_equal(picture.layers["channels"], SIX)
+
+
+def test_the_view_scales_values_of_an_unknown_range_together():
+    values = np.zeros((5, 5, 5))
+    values[0, 0], values[0, 1] = [4000, 800, 0, 9e9, 1], [np.nan, np.inf, 1600, 0, 0]
+    assert read_image(values)[0, :2].tolist() == [[255, 51, 0], [0, 0, 102]]
+
+
+@pytest.mark.parametrize("count", [2, 4, 5, 6])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("layout", ["pages", "contig", "separate", "imagej", "one by one"])
+def test_tiffs_of_every_layout(tmp_path, layout, dtype, count):
+    values, path = SIX[..., :count].astype(dtype), tmp_path / "a.tif"
+    planes = np.moveaxis(values, 2, 0)
+    if layout == "one by one":
+        for plane in planes:
+            tifffile.imwrite(path, plane, append=True)
+    elif layout == "imagej":
+        tifffile.imwrite(path, planes, imagej=True)
+    else:
+        config = None if layout == "pages" else layout
+        stored = values if layout == "contig" else planes
+        tifffile.imwrite(path, stored, photometric="minisblack", planarconfig=config)
+    assert np.array_equal(channels_of(path), values)
+    assert read_dpi(path) is None
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("values", [SIX, SIX[..., :4], SIX[..., :4] * np.uint16(16)])
+def test_a_tiff_written_without_options(tmp_path, values):
+    tifffile.imwrite(tmp_path / "a.tif", values)
+    assert np.array_equal(channels_of(tmp_path / "a.tif"), values)
+
+
+def test_pages_in_lzw(tmp_path):
+    first, *others = map(Image.fromarray, np.moveaxis(SIX, 2, 0))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others, compression="tiff_lzw")
+    assert np.array_equal(channels_of(tmp_path / "a.tif"), SIX)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_channels_turn_upright_as_pillow_turns_colors(tmp_path, orientation):
+    tags = [(274, "H", 1, orientation)]
+    tifffile.imwrite(tmp_path / "rgb.tif", RGB, extratags=tags)
+    options = {"photometric": "minisblack", "planarconfig": "contig", "extratags": tags}
+    tifffile.imwrite(tmp_path / "six.tif", SIX, **options)
+    assert np.array_equal(read_image(tmp_path / "six.tif"), read_image(tmp_path / "rgb.tif"))
+
+
+def test_npy_files_hold_numbers_and_never_pickles(tmp_path):
+    np.save(tmp_path / "a.npy", SIX)
+    assert np.array_equal(channels_of(tmp_path / "a.npy"), SIX)
+    np.save(tmp_path / "b.npy", np.array([[{}]]), allow_pickle=True)
+    with pytest.raises(ImageError, match=r"b\.npy: expected an array of real numbers"):
+        read_image(tmp_path / "b.npy")
+    with pytest.raises(ImageError, match="cannot decode"):
+        read_image((tmp_path / "a.npy").read_bytes()[:999])
+
+
+def test_many_channels_first_are_refused():
+    with pytest.raises(ImageError, match="channels seem to come first"):
+        read_image(np.moveaxis(SIX, 2, 0))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.dstack([RGB, SIX[..., 5]]),
+        np.dstack([RGB, RAMP]),
+        np.dstack([RGB, RAMP * 0]),
+        np.dstack([RGB, MASK]),
+        np.dstack([RGB / 255, MASK * 3.5]),
+        np.dstack([RGB / 255, np.where(MASK, np.nan, 1)]),
+        SIX[..., 4:],
+    ],
+)
+def test_a_last_channel_of_data_is_kept(values):
+    assert np.array_equal(channels_of(values), values, equal_nan=True)
+    assert read_image(values).mean() < 130
+
+
+@pytest.mark.parametrize(
+    "rgba",
+    [
+        np.dstack([RGB, MASK * np.uint8(255)]),
+        np.dstack([RGB, RAMP * 0 + 128]),
+        saltree.cutout(RGB, RAMP),
+        saltree.cutout(RGB, MASK * 0.3),
+        saltree.cutout(RGB, MASK * 0),
+    ],
+)
+def test_real_transparency_lies_over_white(rgba):
+    opacity = rgba[..., 3:] / 255
+    for image in (rgba, png(rgba)):
+        assert channels_of(image) is None
+        assert np.abs(read_image(image) - (rgba[..., :3] * opacity + 255 * (1 - opacity))).max() < 1
+
+
+def test_a_png_that_fades_out_is_transparent():
+    assert (read_image(png(np.dstack([RGB, RAMP])))[:, 0] == 255).all()
+
+
+def test_a_png_whose_alpha_would_erase_it_needs_an_answer():
+    rgba = np.dstack([RGB, SIX[..., 5] // 8])
+    with pytest.raises(ImageError, match=r"would erase the picture.*transparency=False"):
+        read_image(png(rgba))
+    for image in (rgba, png(rgba)):
+        assert np.array_equal(channels_of(image, transparency=False), rgba)
+        assert read_image(image, transparency=True).min() > 230
+
+
+def test_a_png_is_written_with_any_alpha_and_never_without_its_channels(tmp_path):
+    rgba = np.dstack([RGB, noise(MASK.shape)[..., 0] // 8])
+    saltree.write_png(tmp_path / "a.png", rgba)
+    assert np.array_equal(Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())), rgba)
+    with pytest.raises(ImageError, match="1 to 4 channels"):
+        saltree.write_png(tmp_path / "b.png", SIX)
