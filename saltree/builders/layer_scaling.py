@@ -88,8 +88,8 @@ def _coherence(plane: Floats) -> float:
 
 
 def _steps(plane: Floats, lag: int) -> Floats:
-    steps: Floats = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
-    return steps[~np.isnan(steps)]
+    steps = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
+    return np.asarray(steps[~np.isnan(steps)])
 
 
 def filled(planes: Floats) -> Floats:

@@ -66,13 +66,15 @@ def evaluate(
     if not maps and not model and not cue:
         raise OptionError("name a folder of maps before that of the masks, or a --model")
     methods: dict[str, Any] = {str(folder): folder for folder in maps}
+    if cue and model and not any(map(is_model_file, model)):
+        raise OptionError("--cue goes with a --model file that uses that cue, or with no --model")
     named_cues = options.import_cues(cue)
     cues = named_cues.values()
     for name in model or []:
         method = options.with_cues({"model": name}, cues)["model"]
         get_model(method)  # a misspelled name is no folder of maps
         methods[f"{name} (model)" if name in methods else name] = method
-    if not any(map(is_model_file, model or [])):
+    if not model:
         for name, each in named_cues.items():
             methods[f"{name} (cue)" if name in methods else name] = get_model(as_cue(each))
     chosen = options.collect(

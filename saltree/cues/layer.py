@@ -138,10 +138,13 @@ class LayerDistance(Distance):
         return euclidean(means.reshape(len(regions), -1), i, j)
 
 
+def holds_layer_cue(part: Any) -> bool:
+    """Whether a model or a part of one holds a `Layer` or a `LayerDistance`."""
+    return any(isinstance(each, Layer | LayerDistance) for each in walk(part))
+
+
 def may_read_layers(part: Any) -> bool:
-    """Whether a model or a part of one holds a cue on a layer, or any code of the user's."""
-    return any(
-        isinstance(each, Layer | LayerDistance)
-        or (callable(each) and not type(each).__module__.startswith("saltree."))
-        for each in walk(part)
+    """Whether it holds one of those, or any code of the user's."""
+    return holds_layer_cue(part) or any(
+        callable(each) and not type(each).__module__.startswith("saltree.") for each in walk(part)
     )

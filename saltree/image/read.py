@@ -9,7 +9,7 @@ from PIL import Image
 from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
-from saltree.image.bands import bands as bands
+from saltree.image.bands import bands
 from saltree.image.channels import as_array, color_view, sort_channels
 from saltree.image.decode import Rows, check_size, decode
 from saltree.image.streams import FileLike, file_name, is_file

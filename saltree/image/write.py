@@ -11,7 +11,8 @@ from PIL import Image
 from saltree._internal.files import PathLike, check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
-from saltree.image.read import ImageLike, bands, read_colors, read_gray, read_rgba
+from saltree.image.bands import bands
+from saltree.image.read import ImageLike, read_colors, read_gray, read_rgba
 from saltree.image.resolution import valid_dpi
 
 

@@ -117,7 +117,8 @@ def train(
         A copy of it is fitted, with regions weighted by area if it takes weights. The default is
         logistic regression.
     smooth : bool
-        Scale each cue to 0-1 and smooth it by color clusters and by neighbors.
+        Scale each cue to 0-1 and smooth it by color clusters and by neighbors. Cues that hold a
+        `saltree.cues.Layer` or `saltree.cues.LayerDistance` are only scaled, and come last.
     products : int
         Use the products of up to so many cues. 1 uses the cues alone.
     hierarchy : {"pyramid", "bpt", "ucm"}, Builder or callable, optional

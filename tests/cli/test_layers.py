@@ -143,7 +143,7 @@ def test_compare_gives_layers_to_models_and_functions_on_workers():
         "colors": lambda image: image.mean(axis=2) / 255,
     }
     comparison = saltree.compare("images", "masks", methods, layers=LAYERS, jobs=2, report="out")
-    cue, function, colors = (comparison[name].summary()["max_f"] for name in methods)
+    cue, function, colors = (comparison.summary(name)["max_f"] for name in methods)
     assert min(cue, function) > 0.9 > 0.5 > colors
     with pytest.raises(OptionError, match="for all methods"):
         saltree.compare("images", "masks", [{"layers": LAYERS}])
@@ -156,7 +156,7 @@ def test_a_head_on_a_blurred_mask_beats_its_model():
     layers = {"hint": "hint"}
     head = saltree.train_head("boosted", "images", "masks", [Layer("hint")], layers=layers)
     scores = saltree.compare("images", "masks", {"old": "boosted", "new": head}, layers=layers)
-    assert scores["new"].summary()["max_f"] > scores["old"].summary()["max_f"] + 0.2
+    assert scores.summary("new")["max_f"] > scores.summary("old")["max_f"] + 0.2
     assert head.builder == saltree.models.get_model("boosted").builder
     assert head.training["validation"]["max_f"] > 0.8
 

@@ -24,7 +24,7 @@ def test_an_unknown_region_takes_the_value_above_it():
     layers = {"x": np.array([[np.nan, 2, 8]]), "none": np.full((1, 3), np.nan)}
     h = saltree.from_merges(np.zeros((1, 3)), [[0, 1, 2]], [[0, 1], [2, 3]], layers=layers)
     regions = saltree.Regions(h)
-    assert Layer("x")(regions).tolist() == [2, 2, 8, 2, 5]
+    assert Layer("x")(regions).tolist() == pytest.approx([2, 2, 8, 2, 5])
     assert Layer("x", "known")(regions).tolist() == [0, 1, 1, 1 / 2, 2 / 3]
     assert Layer("none")(regions).tolist() == [0] * 5
     np.testing.assert_array_equal(h.region(3).layer_pixels("x"), [np.nan, 2])

@@ -10,7 +10,7 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from saltree.errors import ImageError
-from saltree.image import read, read_gray, read_image
+from saltree.image import bands, read_gray, read_image
 from tests.pictures import noise
 
 RGB = noise((12, 18), levels=4)
@@ -20,7 +20,7 @@ BILEVEL = np.uint8(255) * (GRAY > 99)
 
 @pytest.fixture(autouse=True, params=[40, 1 << 19], ids=["in bands", "whole"])
 def band_size(request, monkeypatch):
-    monkeypatch.setattr(read, "_PIXELS_PER_BAND", request.param)
+    monkeypatch.setattr(bands, "_PIXELS_PER_BAND", request.param)
 
 
 def png(width, height, depth=8, color_type=2, rows=b""):

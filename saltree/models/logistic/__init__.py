@@ -18,6 +18,7 @@ from saltree.cues import (
     Products,
 )
 from saltree.cues.base import CueLike
+from saltree.cues.layer import holds_layer_cue
 from saltree.models.recipe import Shipped
 
 LOGISTIC = Shipped(Path(__file__).with_name("weights.json"))
@@ -34,5 +35,14 @@ def features(cues: Sequence[CueLike] = KONG_CUES, *, smooth: bool = True, produc
     check_flag("smooth", smooth)
     columns: Cue = Columns(cues)
     if smooth:
-        columns = NeighborSmoothing(ClusterSmoothing(Normalized(columns, by_level=True)))
+        # Smoothing goes by color, and would wipe out what only a named layer shows.
+        of_layers = [cue for cue in cues if holds_layer_cue(cue)]
+        others = [cue for cue in cues if not holds_layer_cue(cue)]
+        parts: list[Cue] = []
+        if others:
+            scaled = Normalized(Columns(others) if of_layers else columns, by_level=True)
+            parts.append(NeighborSmoothing(ClusterSmoothing(scaled)))
+        if of_layers:
+            parts.append(Normalized(Columns(of_layers), by_level=True))
+        columns = parts[0] if len(parts) == 1 else Columns(parts)
     return columns if products == 1 else Products(columns, products)
