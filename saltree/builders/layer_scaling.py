@@ -17,7 +17,7 @@ LayerWeights: TypeAlias = float | Mapping[str, float] | tuple[tuple[str, float],
 # In Lab units: the span of a channel's values, the most that its noise may be, and the farthest
 # that an outlier may lie from the median.
 _SPAN, _NOISE, _REACH = 50.0, 3.0, 100.0
-_FEWEST_PAIRS = 256
+_FEWEST_PAIRS, _SAMPLE = 256, 10_000
 
 
 def plain_weights(weights: Any) -> LayerWeights:
@@ -65,13 +65,13 @@ def _scaled(channel: Floats) -> tuple[Floats, float] | None:
     known = plane[~np.isnan(plane)]
     if not known.size:
         return None
-    low, median, high = np.percentile(known, [1, 50, 99]).tolist()
+    low, median, high = np.percentile(_some(known), [1, 50, 99]).tolist()
     span = high - low or float(np.ptp(known))  # a small object on an even ground
     if not span:
         return None
     # Noise is measured over several pixels, since a layer may have been enlarged.
     steps = _steps(plane, max(1, min(plane.shape) // 50))
-    noise = 1.05 * float(np.median(np.abs(steps))) if len(steps) >= _FEWEST_PAIRS else 0.0
+    noise = 1.05 * float(np.median(np.abs(_some(steps)))) if len(steps) >= _FEWEST_PAIRS else 0.0
     gain = min(_SPAN / span, _NOISE / noise if noise else math.inf)
     plane = ((plane - median) * gain).clip(-_REACH, _REACH)
     trust = _coherence(plane)
@@ -87,9 +87,15 @@ def _coherence(plane: Floats) -> float:
     return float(np.clip(10 * (correlation - 5 / math.sqrt(len(steps))), 0, 1))
 
 
+def _some(values: Floats) -> Floats:
+    """Return enough for a percentile. The odd stride seldom falls in step with the rows."""
+    return values[:: len(values) // _SAMPLE | 1]
+
+
 def _steps(plane: Floats, lag: int) -> Floats:
     steps = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
-    return np.asarray(steps[~np.isnan(steps)])
+    unknown = np.isnan(steps)
+    return np.asarray(steps[~unknown] if unknown.any() else steps)
 
 
 def filled(planes: Floats) -> Floats:

@@ -57,10 +57,12 @@ def train_head(
         In place of the logistic regression on standardized features.
     seed : int
         For the draw of 100 nodes from each image, and for the classifier.
-    validation, max_images, object_values, ignore_values, jobs, scheduler, progress : optional
+    validation, max_images, object_values, ignore_values : optional
         As in `saltree.train`.
     layers, transparency : optional
         As in `saltree.train`. Layers reach your cues, and a trained model keeps its tree.
+    jobs, scheduler, progress : optional
+        As in `saltree.train`.
 
     Returns
     -------

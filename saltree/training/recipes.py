@@ -109,9 +109,9 @@ def train_recipe(
         For the draw of about 100 nodes from each image, and for the classifiers.
     validation : float, optional
         The share of the images to hold out: by default 0.05, and none if there are no masks.
-    max_images, object_values, ignore_values, jobs, scheduler, progress : optional
+    max_images, object_values, ignore_values, layers, transparency : optional
         As in `saltree.train`.
-    layers, transparency : optional
+    jobs, scheduler, progress : optional
         As in `saltree.train`.
     **hierarchy_options
         Those of the builder.
