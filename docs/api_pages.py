@@ -14,6 +14,7 @@ from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 
 PARTS = [
+    "graph",
     "cues",
     "builders",
     "backbones",

@@ -4,10 +4,7 @@ from saltree._internal.types import Floats
 from saltree.cues.base import CueLike, as_cue
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import RESERVED_ATTRIBUTES
-
-#: The graph attribute that lists, for the name of each score, the attributes of its factors.
-FACTORS = "factors"
+from saltree.graph.schema import FACTORS, RESERVED_ATTRIBUTES
 
 
 def score(

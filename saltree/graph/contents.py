@@ -64,7 +64,7 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
     neighborhoods = dict(h.adjacency())
     names = list(neighborhoods)
     place = dict(zip(names, range(len(names)), strict=True))
-    u, v, data = _read_edges(list(neighborhoods.values()), place)
+    u, v, data = read_edges(list(neighborhoods.values()), place)
     kinds = np.fromiter(map(dict.get, data.tolist(), repeat("kind")), object, len(data))
     is_adjacency = kinds == ADJACENCY
     rest = np.flatnonzero(~is_adjacency)
@@ -98,7 +98,7 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
     )
 
 
-def _read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
+def read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
     """Return each edge once: the places of its two nodes, and its attribute dict."""
     # Every step pays for this, so the loops over edges are left to C.
     u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))

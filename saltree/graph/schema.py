@@ -13,6 +13,8 @@ STRUCTURES = {TREE: "merge tree", STACK: "stack of partitions", PYRAMID: "pyrami
 BUILDER = "builder"
 #: The graph attribute that records the steps from the scores to the saliency.
 FUSION = "fusion"
+#: The graph attribute that lists, for the name of each score, the attributes of its factors.
+FACTORS = "factors"
 
 #: The node attribute in which every model leaves its result.
 SALIENCY = "saliency"

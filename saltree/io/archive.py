@@ -9,7 +9,7 @@ from saltree._internal.files import PathLike, check_format, reading, write_file
 from saltree._internal.types import Array
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
-from saltree.graph.contents import _read_edges
+from saltree.graph.contents import read_edges
 from saltree.graph.filling import put_edges, put_nodes
 from saltree.graph.joining import is_joint
 from saltree.graph.raster import OUTSIDE, Labels, Picture
@@ -87,7 +87,7 @@ def _pack(h: Hierarchy) -> tuple[dict[str, Any], dict[str, Array]]:
     neighborhoods, packer = dict(h.adjacency()), Packer()
     names = list(neighborhoods)
     place = dict(zip(names, range(len(names)), strict=True))
-    first, second, edges = _read_edges(list(neighborhoods.values()), place)
+    first, second, edges = read_edges(list(neighborhoods.values()), place)
 
     def node(row: int) -> str:
         return f"node {names[row]!r}"

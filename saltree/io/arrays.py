@@ -13,6 +13,7 @@ from saltree.graph.reading import Table, column_names
 from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL
 from saltree.graph.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
 from saltree.graph.weighted import EdgeSet, WeightedGraph
+from saltree.io.node_names import plain_names
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.
 _ANSWERS = (*TRUTH_ATTRIBUTES, LABEL)
@@ -74,7 +75,7 @@ def to_arrays(
     read = WeightedGraph.read(graph)
     x, feature_names = _matrix(_node_columns(read, attributes), len(read))
     # An array of objects could be saved only as a pickle.
-    ids = list(map(str, read.nodes)) if read.nodes.dtype == object else read.nodes
+    ids = np.array(plain_names(read.nodes), str) if read.nodes.dtype == object else read.nodes
     arrays = {
         "x": x,
         "feature_names": feature_names,

@@ -12,11 +12,9 @@ from saltree._internal.kinds import EXPORTS
 from saltree._internal.options import check_choice
 from saltree._internal.replacing import check_named
 from saltree._internal.tables import to_csv
-from saltree.graph.weighted import WeightedGraph
 from saltree.io.archive import SUFFIX, encode_archive
 from saltree.io.arrays import to_arrays
 from saltree.io.export_formats import READERS, WRITERS
-from saltree.io.node_names import plain_names
 from saltree.io.plain import from_plain, to_plain
 from saltree.io.stamps import InHiddenFolder, Origin, check_replaceable
 
@@ -100,8 +98,6 @@ def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
         return [to_csv(nodes, ["id"]).encode(), to_csv(edges, ["source", "target"]).encode()]
     if suffix == ".npz":
         arrays: dict[str, Any] = to_arrays(graph)
-        if arrays["node_id"].dtype.kind == "U":
-            arrays["node_id"] = np.array(plain_names(WeightedGraph.read(graph).nodes), str)
         np.savez_compressed(stream, **arrays)
     else:
         WRITERS[suffix](to_plain(graph), stream)

@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree.graph import Hierarchy
 from saltree.graph.filling import complete_edges
-from saltree.graph.schema import FUSION
+from saltree.graph.schema import FACTORS, FUSION
 
 
 def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
@@ -19,7 +19,7 @@ def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
     if isinstance(fusion, dict) and "scores" in fusion:
         fusion.setdefault("settings", fusion.pop("strengths", {}))
         if factors := _factors(h, fusion["scores"]):
-            h.graph.setdefault("factors", {fusion["scores"]: factors})
+            h.graph.setdefault(FACTORS, {fusion["scores"]: factors})
 
 
 def _rows(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
