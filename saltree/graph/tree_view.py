@@ -114,3 +114,7 @@ class _Linked(Mapping[Any, Any]):
 
     def __len__(self) -> int:
         return len(included(self.neighbors, self.node, upward=self.upward))
+
+    def copy(self) -> dict[Any, Any]:
+        """Return a dict, as networkx expects of every adjacency."""
+        return dict(self)

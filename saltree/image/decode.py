@@ -116,12 +116,12 @@ def explaining() -> Iterator[None]:
 
 def _deep_gray_samples(picture: Image.Image) -> Array:
     gray = np.asarray(picture)
+    tags = getattr(picture, "tag_v2", {})
     if picture.mode == "F":
-        return gray
+        return 1 - gray if tags.get(_PHOTOMETRIC) == 0 else gray
     if gray.min() < 0 or gray.max() > 65535:
         raise ImageError("32-bit integer pixels outside 0-65535 have no known range")
     gray = gray.astype(np.uint16, copy=False)
-    tags = getattr(picture, "tag_v2", {})
     if tags.get(_BITS) == (12,):
         gray = gray << 4 | gray >> 8
     if tags.get(_PHOTOMETRIC) == 0:  # white is zero, which Pillow heeds only in 8 bits

@@ -162,8 +162,8 @@ class MaskReader:
             kind, read = self._interpret(plane)
         except ImageError as error:
             raise ImageError(f"the mask{named(mask)} is in doubt: {error}") from None
-        if np.ma.is_masked(mask):
-            shows = ~np.atleast_3d(np.ma.getmaskarray(mask)).any(axis=2)
+        if isinstance(mask, np.ma.MaskedArray) and np.ndim(mask.mask):
+            shows = np.asarray(~np.atleast_3d(mask.mask).any(axis=2))
             read = Mask(read.objects, shows if read.counted is None else shows & read.counted)
         return kind, read
 

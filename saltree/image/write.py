@@ -12,6 +12,7 @@ from saltree._internal.files import PathLike, check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
 from saltree.image.bands import bands
+from saltree.image.mask_kinds import DARK
 from saltree.image.read import ImageLike, read_colors, read_gray, read_rgba
 from saltree.image.resolution import valid_dpi
 
@@ -45,7 +46,8 @@ def cutout(image: ImageLike, mask: Array, *, transparency: bool | None = None) -
     Raises
     ------
     ImageError
-        If the sizes differ, or the values are neither a map nor a mask.
+        If the sizes differ, or the values are neither a map nor a mask. Integers that end between
+        2 and 31 are refused, since they could be labels or a faint map.
 
     Examples
     --------
@@ -54,9 +56,17 @@ def cutout(image: ImageLike, mask: Array, *, transparency: bool | None = None) -
     [[[0, 0, 0, 0], [255, 255, 255, 51], [255, 255, 255, 255]]]
     """
     rgba, values = read_rgba(image, transparency=transparency), np.asarray(mask)
+    if not values.ndim:
+        raise ImageError("the mask must be an array; read a file with read_gray or read_mask first")
     if values.shape != rgba.shape[:2]:
         raise ImageError(f"the mask has shape {values.shape}; the image, {rgba.shape[:2]}")
-    if values.dtype.kind in "iu" and (top := values.max()) in (0, 1, 255):
+    top = values.max() if values.dtype.kind in "iu" else None
+    if top is not None and 1 < top < DARK:
+        raise ImageError(
+            f"the mask's largest value is {top}, so it could be labels or a faint map; "
+            "pass mask != 0 or mask / 255"
+        )
+    if top in (0, 1, 255):
         is_object = values != 0
         values = is_object if np.all(values == top, where=is_object) else values
     for rows in bands(values.shape):

@@ -70,6 +70,10 @@ def test_bad_merges_are_refused(children, cause):
         saltree.from_merges(noise((1, 3)), [[0, 1, 2]], children)
 
 
+def test_the_tree_view_converts_as_a_plain_graph_does(tree):
+    assert nx.to_dict_of_dicts(tree.tree) == nx.to_dict_of_dicts(nx.DiGraph(tree.tree))
+
+
 def test_the_tree_view_is_live_and_read_only(tree):
     view, (parent,) = tree.tree, tree.tree.predecessors(0)
     tree.remove_edge(0, parent)

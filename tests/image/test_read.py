@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from skimage.color import rgb2lab
 
 from saltree.errors import ImageError
-from saltree.image import Grid, cutout, read_image, rgb_to_lab
+from saltree.image import Grid, cutout, read_gray, read_image, rgb_to_lab
 from tests.pictures import noise
 
 RGB = noise((6, 9))
@@ -92,6 +93,11 @@ def test_working_size_bounds_the_pixels(shape):
     assert 50_000 < np.prod(Grid.fit(shape, 400).working_shape) <= 400**2
 
 
+def test_a_float_tiff_in_which_white_is_zero(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.float32(1 - GRAY / 255), photometric="miniswhite")
+    np.testing.assert_allclose(read_gray(tmp_path / "a.tif"), GRAY / 255, atol=1e-6)
+
+
 def test_cutout_keeps_nothing_of_the_background():
     result = cutout(RGB, GRAY > 99)
     assert not result[GRAY <= 99].any()
@@ -114,7 +120,9 @@ def test_a_cutout_multiplies_alphas_and_erases_what_rounds_to_none():
     assert cutout(rgba, [[0.5, 0.001]]).tolist() == [[[9, 9, 9, 50], [0, 0, 0, 0]]]
 
 
-@pytest.mark.parametrize("mask", [GRAY * 1.0, GRAY * np.nan, GRAY.astype(int) % 3, GRAY.T])
+@pytest.mark.parametrize(
+    "mask", [GRAY * 1.0, GRAY * np.nan, GRAY.astype(int) % 3, GRAY % 3, GRAY.T, "mask.png"]
+)
 def test_a_cutout_refuses_what_is_no_map_or_mask(mask):
     with pytest.raises(ImageError, match="the mask"):
         cutout(RGB, mask)

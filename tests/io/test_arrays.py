@@ -50,7 +50,7 @@ def test_the_edges_sum_to_the_adjacency_matrix_of_networkx(kind):
     arrays, matrix = io.to_arrays(graph), np.zeros((4, 4))
     np.add.at(matrix, tuple(arrays["edge_index"]), arrays["edge_weight"])
     np.testing.assert_array_equal(matrix, nx.to_numpy_array(graph, [1, 4, "a", (0, 1)]))
-    assert arrays["node_id"].tolist() == ["1", "4", "a", "(0, 1)"]
+    assert arrays["node_id"].tolist() == ["1", "4", "a", "[0, 1]"]
     assert arrays["x"].shape == (4, 0)
 
 
