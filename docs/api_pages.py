@@ -58,7 +58,9 @@ def assignments():
         analyzer = ModuleAnalyzer.for_module(module)
         for node in ast.parse(analyzer.code).body:
             match node:
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                    ast.Name(name), _, value
+                ) if value:
                     comment = analyzer.find_attr_docs().get(("", name), [])
                     found[module, name] = as_text(value), "\n".join(comment)
     return found

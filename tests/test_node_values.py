@@ -61,3 +61,33 @@ def test_a_masked_entry_is_no_value(tree):
     np.testing.assert_allclose(saltree.infer(tree, values).mean, saltree.infer(tree, given).mean)
     with pytest.raises(saltree.errors.CueError, match="node 3"):
         saltree.score(tree, values)
+
+
+@pytest.mark.parametrize("step", [saltree.paint, saltree.infer, saltree.score, saltree.lift])
+def test_values_of_another_graph_are_refused(tree, stack, step):
+    with pytest.raises(saltree.errors.SaltreeError, match="node 22"):
+        step(stack, dict.fromkeys(tree, 1.0))
+
+
+def test_regions_match_a_series_by_node(tree):
+    regions = saltree.Regions(tree)
+    areas = pd.Series(regions["area"]).sort_values()
+    np.testing.assert_array_equal(regions.over_descendants(areas, "max"), regions["area"])
+    regions.write("same", areas)
+    assert dict(tree.nodes(data="same")) == dict(tree.nodes(data="area"))
+
+
+def test_paint_finds_an_attribute_on_the_cut_and_refuses_two(tree):
+    cut = tree.cut(4)
+    means = saltree.infer(cut, "area", name="smooth").by_node()
+    expected = saltree.paint(tree, means, cut=cut)
+    np.testing.assert_array_equal(saltree.paint(tree, "smooth", cut=cut), expected)
+    saltree.score(tree, lightness, name="smooth")
+    with pytest.raises(saltree.errors.HierarchyError, match="different values"):
+        saltree.paint(tree, "smooth", cut=cut)
+
+
+def test_a_column_of_the_edge_frame_is_in_the_order_that_weigh_takes(tree):
+    edges = saltree.io.to_pandas(tree)[1].query("kind == 'adjacency'")
+    saltree.weigh(tree, edges["boundary"].to_numpy())
+    assert all(e["weight"] == e["boundary"] for *_, e in tree.edges(data=True) if e["boundary"])

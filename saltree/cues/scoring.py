@@ -16,7 +16,7 @@ def score(
     ----------
     h : Hierarchy, or its Regions
         Steps that are given the same `Regions` share that read of the graph.
-    cue : cue, function of one Region, name, dict, array or tensor
+    cue : cue, function of one Region, str, dict, array or tensor
         What gives each node a number or a vector. A name is that of a node attribute, a dict is
         by node, and an array or tensor is in ascending order of id.
     name : str, optional

@@ -114,6 +114,7 @@ def paint(
         model's map: that of the leaves, or in a pyramid the mean of the layers.
     cut : int or graph, optional
         Paint just this partition instead: a number of regions, or a result of `Hierarchy.cut`.
+        Either graph may then hold the attribute. If both do, they must agree.
     normalize : bool
         Stretch the result to 0-1. A constant result becomes 0.
     guide : image, optional
@@ -146,13 +147,15 @@ def paint(
         if cut is not None:
             raise OptionError("how= does not go with cut=, where one region holds each pixel")
     regions = Regions(h)
-    by_row = node_values(regions, values)
     if cut is None:
         is_fused = isinstance(values, str) and values in (SALIENCY, CORRECTION, UNCORRECTED)
         default = map_painting(regions.structure) if is_fused else "mean"
-        painted = working_map(regions, by_row, how or default)
+        painted = working_map(regions, node_values(regions, values), how or default)
     else:
-        painted = _paint_cut(regions, by_row, cut_rows(regions, cut))
+        chosen = cut_rows(regions, cut)
+        if isinstance(cut, nx.Graph) and isinstance(values, str):
+            values = _attribute_of_cut(h, cut, values)
+        painted = _paint_cut(regions, node_values(regions, values), chosen)
     if normalize:
         inside = regions.labels.layers[0] >= 0
         painted[inside] = min_max(painted[inside], painted[inside])
@@ -173,6 +176,18 @@ def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
         return np.asarray(layers.mean(axis=0) if how == "mean" else layers.max(axis=0))
     _require_values(regions, values, (regions.parent >= 0) | (regions.structure == TREE))
     return working_map(regions, regions.over_ancestors(values, how), "leaves")
+
+
+def _attribute_of_cut(h: Hierarchy, cut: nx.Graph, name: str) -> NodeValues:
+    """Find an attribute that either graph may hold, since a cut is a copy."""
+    own = {node: value for node, value in cut.nodes(data=name) if value is not None and node in h}
+    held = {node: h.nodes[node][name] for node in own if name in h.nodes[node]}
+    if any(not np.array_equal(own[node], value) for node, value in held.items()):
+        raise HierarchyError(
+            f"the cut and its hierarchy hold different values of {name!r}; "
+            f"pass dict(graph.nodes(data={name!r})) of the one that you mean"
+        )
+    return own if len(held) < len(own) else name
 
 
 def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import compress
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -252,7 +253,7 @@ class Regions(RegionPixels):
         """
         given = self._by_row(values)
         given = given if given.dtype.kind == "f" else given.astype(np.float64)
-        return min_max(given, given if among is None else given[np.asarray(among)])
+        return min_max(given, given if among is None else given[np.asarray(self._in_order(among))])
 
     @staticmethod
     def column_names(name: str, values: Floats) -> list[str]:
@@ -272,9 +273,20 @@ class Regions(RegionPixels):
         """
         return column_names(name, values)
 
+    def write(self, name: str, values: Array) -> None:
+        super().write(name, np.asarray(self._in_order(values)))
+
+    def _in_order(self, values: Any) -> Any:
+        """Match a pandas Series or frame by node, as every other step does."""
+        if not hasattr(values, "iloc"):
+            return values
+        if not (values.index.is_unique and np.isin(self.nodes, values.index).all()):
+            raise HierarchyError("the index must name each region once")
+        return values.loc[self.nodes]
+
     def _by_row(self, values: ArrayLike) -> Array:
         """Check what the kernels rely on, since they do not check their indices."""
-        array = np.asarray(values)
+        array = np.asarray(self._in_order(values))
         if array.shape[:1] != (len(self),) or array.dtype.kind not in "biuf":
             raise HierarchyError(
                 f"expected numbers for each of {len(self)} regions; "

@@ -71,6 +71,9 @@ def graph_values(read: WeightedGraph, values: NodeValues) -> Floats:
     if isinstance(given, Real):
         listed: list[Any] = [given] * len(read)
     elif isinstance(given, Mapping):
+        for node in given:
+            if node not in read.graph:
+                raise HierarchyError(f"a value is given for node {node!r}, which the graph lacks")
         listed = [given.get(node) for node in read.nodes.tolist()]
     else:
         listed = _listed(read, given)

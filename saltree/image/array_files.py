@@ -15,6 +15,7 @@ from saltree.image.formats import load_pixels, open_picture
 NPY = ".npy"
 MAX_VALUES = 4 * MAX_PIXELS
 
+_GDAL_NODATA = 42113
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _GRAY, _RGB = 1, 2  # TIFF's photometric interpretations
 _ORIENTATION = 274
@@ -85,6 +86,11 @@ class Tiff(NamedTuple):
         """Whether the file says that its channels are neither colors nor alpha."""
         n_colors = 3 if self._page.photometric == _RGB else 1
         return self._is_stack or self._page.samplesperpixel - self.may_have_alpha != n_colors
+
+    @property
+    def nodata(self) -> Any:
+        """The value that GDAL marks as unknown, or None."""
+        return self._page.nodata if _GDAL_NODATA in self._page.tags else None
 
     def read(self) -> Array:
         """Return all planes, upright, as H x W x C."""

@@ -115,7 +115,8 @@ def _stored(source: Any, is_depth: bool) -> tuple[Array, Any]:
             if tiff := open_tiff(stream):
                 planes = tiff.read()
                 is_rgb = tiff.is_colors and planes.shape[2] == 3
-                return _gray_if_equal(planes, is_depth) if is_rgb else planes, False
+                planes = _gray_if_equal(planes, is_depth) if is_rgb else planes
+                return planes, tiff.nodata is not None and planes == tiff.nodata
             _refuse_deep_color_png(stream)
             with header(stream) as picture:
                 return _of_picture(upright(picture), is_depth)

@@ -19,7 +19,7 @@ class LayeredImage(np.ndarray[Any, np.dtype[np.uint8]]):
     """An RGB array with `layers`, each at its own size.
 
     It is an array so that a function written for pictures takes it as it is. A copy keeps the
-    layers. A slice or a result of arithmetic has none, since they might no longer fit.
+    layers, and a crop or flip has the same part of each. Any other result has none.
     """
 
     layers: Mapping[str, Array] = MappingProxyType({})
@@ -28,6 +28,14 @@ class LayeredImage(np.ndarray[Any, np.dtype[np.uint8]]):
         copied = super().copy(order)
         copied.layers = self.layers
         return copied
+
+    def __getitem__(self, key: Any) -> Any:
+        part = np.asarray(self)[key]
+        spans = key if isinstance(key, tuple) else (key,)
+        if not (all(isinstance(span, slice) for span in spans) and part.size):
+            return part
+        layers = {name: _part(each, spans[:2], self.shape) for name, each in self.layers.items()}
+        return carrying(part, layers)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
@@ -64,15 +72,15 @@ def read_layered(
     return carrying(rgb, {**own, **given})
 
 
-def cropped(image: Bytes, rows: slice, columns: slice) -> Bytes:
-    """Return a part of a picture, with the same part of each layer."""
-
-    def part(values: Array) -> Array:
-        spans = []
-        for span, side, own in zip((rows, columns), image.shape, values.shape, strict=False):
-            first, stop, _ = span.indices(side)
-            start = min(round(first * own / side), own - 1)
-            spans.append(slice(start, max(round(stop * own / side), start + 1)))
-        return values[tuple(spans)]
-
-    return carrying(part(image), {name: part(each) for name, each in layers_of(image).items()})
+def _part(layer: Array, spans: tuple[slice, ...], shape: tuple[int, ...]) -> Array:
+    """Return the part of a layer that some rows and columns of its picture show."""
+    if layer.shape[:2] == shape[:2]:
+        return layer[spans]
+    scaled = []
+    for span, side, own in zip(spans, shape, layer.shape, strict=False):
+        taken = range(side)[span]
+        first, last = sorted((taken[0], taken[-1]))
+        start = min(round(first * own / side), own - 1)
+        stop = max(round(min(last + abs(taken.step), side) * own / side), start + 1)
+        scaled.append(slice(start, stop))
+    return layer[tuple(scaled)][tuple(slice(None, None, np.sign(s.step or 1)) for s in spans)]

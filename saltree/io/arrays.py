@@ -7,10 +7,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Array, Floats
+from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.reading import Table, column_names
-from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL
+from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
 from saltree.graph.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
 from saltree.graph.weighted import EdgeSet, WeightedGraph
 from saltree.io.node_names import plain_names
@@ -73,14 +73,15 @@ def to_arrays(
     ((19, 4), ['lab[0]', 'lab[1]', 'lab[2]', 'area'])
     """
     read = WeightedGraph.read(graph)
-    x, feature_names = _matrix(_node_columns(read, attributes), len(read))
+    is_region = _is_region(read)
+    x, feature_names = _matrix(_node_columns(read, is_region, attributes), len(read))
     # An array of objects could be saved only as a pickle.
     ids = np.array(plain_names(read.nodes), str) if read.nodes.dtype == object else read.nodes
     arrays = {
         "x": x,
         "feature_names": feature_names,
         "node_id": np.array(ids),
-        "is_region": np.arange(len(read)) < read.n_regions,
+        "is_region": is_region,
     }
     if any(data.get(OBJECT_SHARE) is not None for data in read.data):
         share = read.partial(OBJECT_SHARE)
@@ -94,8 +95,15 @@ def _listed(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _node_columns(read: WeightedGraph, attributes: Names) -> dict[str, Floats]:
-    required = Table(read.data[: read.n_regions or len(read)], read.describe)
+def _is_region(read: WeightedGraph) -> Bools:
+    if read.parts:
+        return ~read.is_extra
+    return np.array([data.keys() >= set(NODE_ATTRIBUTES) for data in read.data], bool)  # a cut
+
+
+def _node_columns(read: WeightedGraph, is_region: Bools, attributes: Names) -> dict[str, Floats]:
+    rows = np.flatnonzero(is_region | (not is_region.any())).tolist()
+    required = Table([read.data[row] for row in rows], lambda k: read.describe(rows[k]))
     if attributes is None:
         names = [name for name in required.numeric_attributes() if name not in _ANSWERS]
     elif not (names := _listed(attributes)):

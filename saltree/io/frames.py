@@ -40,6 +40,7 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
         Its index, named ``node``, is in the order that `saltree.infer` states.
     edges : DataFrame
         Its columns ``source`` and ``target`` name the two nodes, the earlier row first.
+        The edges are in the order of ``graph.edges``.
 
     Raises
     ------
@@ -62,7 +63,7 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
     names = read.nodes.tolist()
     nodes = _frame(_flat(read.data, [(node,) for node in names], _NODE))
     nodes.index = pd.Index(read.nodes.copy(), name="node", tupleize_cols=False)
-    rows = sorted(sorted(map(read.row, edge)) for edge in graph.edges)
+    rows = [sorted(map(read.row, edge)) for edge in graph.edges]
     pairs = [(names[i], names[j]) for i, j in rows]
     edges = _frame(_flat([graph.edges[pair] for pair in pairs], pairs, _ENDS))
     for place, end in enumerate(_ENDS):

@@ -37,7 +37,7 @@ def fuse(
     ----------
     h : Hierarchy, or its Regions
         The graph to write on.
-    scores : name, dict, array, tensor or cue
+    scores : str, dict, array, tensor or cue
         A number for each node. Scores that are no attribute yet are stored as ``unfused``.
     fusion : {"mean", "max", "bp", "lbp", "none"} or Fusion
         The mean or maximum over each node and its ancestors; `saltree.infer` on the inclusion

@@ -14,7 +14,7 @@ from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
-from saltree.image.layered import carrying, cropped
+from saltree.image.layered import carrying
 from saltree.parallel import Workers
 from saltree.training.examples import Example
 from saltree.training.graphs import TrainingGraphs
@@ -166,7 +166,7 @@ def _measure(
             taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
         margin = empty_margin(taken)
         if margin is not None:
-            empty = graphs.regions(cropped(image, *margin))
+            empty = graphs.regions(image[margin])
             nothing = np.zeros(len(empty))
             parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
     return features.columns(regions), parts

@@ -9,7 +9,7 @@ from saltree import cues
 from saltree.errors import FormatError, OptionError, SaltreeError
 from saltree.models import get_model
 
-REQUIRED = {"cue": "area", "cues": ["area"], "backbone": np.asarray}
+REQUIRED = {"cue": "area", "cues": ["area"], "backbone": np.asarray, "layer": "depth"}
 
 
 def made(cls):

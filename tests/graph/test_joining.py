@@ -109,7 +109,7 @@ def test_linking_needs_no_table_of_all_distances():
         (nx.empty_graph(2), {"sigma": 0}, OptionError, "above 0"),
         (nx.empty_graph(2), {"across": True}, OptionError, "across="),
         (nx.empty_graph(2), {"leaves": True}, OptionError, "leaves="),
-        (nx.empty_graph("ab"), {}, HierarchyError, "no node has a value"),
+        (nx.empty_graph("ab"), {}, HierarchyError, "graph lacks"),
         (nx.empty_graph(2, nx.DiGraph), {}, HierarchyError, "DiGraph"),
     ],
 )

@@ -10,7 +10,7 @@ from PIL import Image
 import saltree
 from saltree.errors import ImageError, OptionError
 from saltree.image import Grid, LayerSource, averaging
-from saltree.image.layered import cropped, layers_of
+from saltree.image.layered import layers_of
 from tests.pictures import noise
 
 RGB = noise((6, 9))
@@ -116,7 +116,7 @@ def test_cells_are_the_means_of_their_known_pixels(height, width, size, seed):
 def test_a_picture_with_layers_is_an_array():
     image = saltree.with_layers(RGB, {"x": MILLIMETERS})
     assert (image.max(), type(image.max()), type(image / 2)) == (RGB.max(), np.uint8, np.ndarray)
-    assert not layers_of(image[::-1])
+    assert not layers_of(image[..., 0])
     for same in (image.copy(), pickle.loads(pickle.dumps(image)), saltree.with_layers(image)):
         assert np.array_equal(same, RGB)
         assert np.array_equal(same.layers["x"], MILLIMETERS)
@@ -124,4 +124,20 @@ def test_a_picture_with_layers_is_an_array():
 
 def test_a_crop_takes_the_same_part_of_a_smaller_layer():
     image = saltree.with_layers(RGB, {"x": MILLIMETERS[::3, ::3]})
-    assert cropped(image, slice(3, 6), slice(3, 9)).layers["x"].tolist() == [[30000, 33000]]
+    assert image[3:6, 3:9].layers["x"].tolist() == [[30000, 33000]]
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("key", [np.s_[::-1], np.s_[:, ::-1, :], np.s_[4:1:-1, 2:]])
+def test_a_crop_or_flip_has_the_same_part_of_each_layer(key, scale):
+    rgb = np.arange(6 * 8 * 3, dtype=np.uint8).reshape(6, 8, 3)
+    red = rgb[..., 0].repeat(scale, 0).repeat(scale, 1)
+    part = saltree.with_layers(rgb, {"red": red})[key]
+    np.testing.assert_array_equal(part.layers["red"][::scale, ::scale], rgb[key][..., 0])
+
+
+def test_the_no_data_value_of_a_geotiff_is_unknown(tmp_path):
+    no_data = (42113, "s", 0, "-9999", True)
+    tifffile.imwrite(tmp_path / "a.tif", np.float32([[5, -9999]]), extratags=[no_data])
+    image = saltree.with_layers(np.zeros((1, 2, 3)), {"height": tmp_path / "a.tif"})
+    np.testing.assert_array_equal(image.layers["height"], [[5, np.nan]])

@@ -95,3 +95,12 @@ def test_a_missing_attribute_is_named(tree):
 def test_importing_io_loads_neither_torch_nor_pandas():
     code = "import sys, saltree.io; sys.exit(bool({'torch', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_cut_with_a_virtual_node_keeps_its_features(tree):
+    cut = tree.cut(3)
+    plain = saltree.io.to_arrays(cut)["x"]
+    cut.add_edge("background", min(cut))
+    arrays = saltree.io.to_arrays(cut)
+    np.testing.assert_array_equal(arrays["x"], np.vstack([plain, 0 * plain[0]]))
+    assert arrays["is_region"].tolist() == [True, True, True, False]
