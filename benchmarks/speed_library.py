@@ -91,22 +91,6 @@ def distances(inputs):
     return cases, {size: (graphs[:2], 1) for size, (graphs, _) in graph_sizes(inputs).items()}
 
 
-def solvers(inputs):
-    def with_networkx_and_scipy(h):
-        nodes = sorted(h)
-        system = nx.laplacian_matrix(h, nodes) + eye_array(len(h))
-        return spsolve(system.tocsc(), np.array([h.nodes[node]["soh"] for node in nodes]))
-
-    peer = "nx.laplacian_matrix and spsolve"
-    infer = partial(saltree.infer, evidence="soh", inclusion=1)
-    cases = {
-        peer: (with_networkx_and_scipy, None),
-        "tree, inclusion only": (partial(infer, method="tree"), None),
-        **{each: (partial(infer, adjacency=1, method=each), peer) for each in ("loopy", "direct")},
-    }
-    return cases, graph_sizes(inputs)
-
-
 def graphs(inputs):
     def save_and_load(h):
         saltree.save(h, "a.saltree")

@@ -20,7 +20,7 @@ for fusion, ax in zip(["mean", "max", "bp", "lbp"], axes[2], strict=True):
 
 both = ("inclusion", "adjacency")
 for strength in (1, 10, 100):
-    result = saltree.infer(levels, "hp", edges=both, adjacency=strength)
+    result = saltree.infer(levels, "hp", edges=both, adjacency=strength, method="loopy")
     axes[3, 0].semilogy(result.residuals, label=f"adjacency={strength}")
 axes[3, 0].set(xlabel="iteration", ylabel="residual", title="loopy BP")
 axes[3, 0].legend()

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from itertools import chain, compress, repeat
 from numbers import Integral
+from operator import methodcaller
 from typing import Any, NamedTuple, Self
 
 import networkx as nx
@@ -106,9 +107,9 @@ def read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[In
     if list(place) != list(place.values()):  # as built, each node's name is its place
         ends = map(place.__getitem__, ends)
     v = np.fromiter(ends, np.int64, len(u))
-    both_ways = chain.from_iterable([neighbors.values() for neighbors in neighborhoods])
-    once = np.flatnonzero(u <= v)
-    return u[once], v[once], np.fromiter(both_ways, object, len(u))[once]
+    both_ways = chain.from_iterable(map(methodcaller("values"), neighborhoods))
+    once = np.flatnonzero(is_first := u <= v)
+    return u[once], v[once], np.fromiter(compress(both_ways, is_first.tobytes()), object, len(once))
 
 
 def _region_ids(names: list[Any]) -> Ints:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from saltree._internal.options import check_count, check_number
-from saltree.errors import LimitError
+from saltree.errors import LimitError, OptionError
 from saltree.inference.quadratic import Energy
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
     from pgmpy.models import LinearGaussianBayesianNetwork
     from scipy.linalg import solve_triangular
 
-    free = energy.conditioned()
+    free = _free_numbers(energy)
     if len(free.nodes) > MAX_GAUSSIAN_NODES:
         raise LimitError(
             f"{len(free.nodes):,} nodes are past the limit of {MAX_GAUSSIAN_NODES:,} for pgmpy"
@@ -101,7 +101,7 @@ def to_markov_network(
 
     check_count("n_states", n_states, least=2)
     check_number("temperature", temperature)
-    free = energy.conditioned()
+    free = _free_numbers(energy)
     states = np.linspace(0, 1, n_states)
     network = DiscreteMarkovNetwork()
     network.add_nodes_from(free.nodes.tolist())
@@ -122,3 +122,9 @@ def to_markov_network(
         )
     )
     return network
+
+
+def _free_numbers(energy: Energy) -> Energy:
+    if energy.evidence.ndim > 1:
+        raise OptionError("pgmpy takes one number a node, and this energy has vectors")
+    return energy.conditioned()

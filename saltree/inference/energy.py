@@ -11,11 +11,12 @@ from saltree._internal.options import check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
+from saltree.graph.reading import numbers
 from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID, STACK, TREE
 from saltree.graph.trees import components
 from saltree.graph.values import NodeValues, graph_values, plain_values
 from saltree.graph.weighted import Kinds, WeightedGraph
-from saltree.inference.quadratic import Energy
+from saltree.inference.quadratic import Energy, is_missing
 from saltree.inference.strokes import Stroke, clamps_of_strokes
 
 __all__ = ["STRENGTHS", "Energy", "energy", "read_energy"]
@@ -38,7 +39,7 @@ def energy(
     strengths: Mapping[Any, float] | None = None,
     weight: str | None = "weight",
     confidence: NodeValues = 1.0,
-    clamp: Mapping[Any, float] | None = None,
+    clamp: Mapping[Any, Any] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
 ) -> Energy:
@@ -67,7 +68,7 @@ def energy(
     confidence : float, or as `evidence`
         The weight of each data term. A single number applies to every node but a hierarchy's root.
     clamp : dict, optional
-        Hold these nodes at these values.
+        Hold these nodes at these numbers or vectors.
     foreground, background : mask or points, optional
         Hold the leaves of a hierarchy under a stroke at 1 or at 0. A stroke is an H x W mask or its
         file, a line through (row, column) points, or a list of lines. A leaf under both goes with
@@ -116,7 +117,7 @@ def read_energy(
     strengths: Mapping[Any, float] | None = None,
     weight: str | None = "weight",
     confidence: NodeValues = 1.0,
-    clamp: Mapping[Any, float] | None = None,
+    clamp: Mapping[Any, Any] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
 ) -> Energy:
@@ -131,15 +132,16 @@ def read_energy(
         raise HierarchyError("the graph has no nodes")
     chosen = _strengths(read, edges, strengths, {INCLUSION: inclusion, ADJACENCY: adjacency})
     first, second, coupling = _couplings(read, chosen, weight)
-    values = _scalars(read, evidence, "evidence")
-    trust = np.where(np.isnan(values), 0, _confidence(read, confidence))
-    clamped = _clamps(read, clamp, foreground, background)
+    values: Floats = graph_values(read, evidence).astype(np.float64)
+    values = values.ravel() if values.size == len(read) else values
+    trust = np.where(is_missing(values), 0, _confidence(read, confidence))
+    values, clamped = _alike(values, _clamps(read, clamp, foreground, background))
 
     part = components(len(read), first, second)
     size = np.bincount(part)[part]
-    anchored = np.bincount(part, (trust > 0) | ~np.isnan(clamped))[part] > 0
+    anchored = np.bincount(part, (trust > 0) | ~is_missing(clamped))[part] > 0
     for root in read.roots:
-        if not anchored[root] and size[root] == 1 and not np.isnan(values[root]):
+        if not anchored[root] and size[root] == 1 and not is_missing(values)[root]:
             trust[root], anchored[root] = 1, True  # a root joined to nothing keeps its value
     anchored |= read.is_extra & (size == 1)  # such a node takes no part
     if not anchored.all():
@@ -205,11 +207,18 @@ def _couplings(
     return first, second, coupling
 
 
-def _scalars(read: WeightedGraph, values: NodeValues, role: str) -> Floats:
-    column = graph_values(read, values)
-    if column.size != len(read):
-        raise HierarchyError(f"the {role} must be one number a node, not a vector")
-    return column.ravel().astype(np.float64)
+def _alike(evidence: Floats, clamped: Floats) -> tuple[Floats, Floats]:
+    """Give both one shape. Either may be empty, and then takes the other's."""
+    if is_missing(evidence).all():
+        return np.full(clamped.shape, np.nan), clamped
+    if is_missing(clamped).all():
+        return evidence, np.full(evidence.shape, np.nan)
+    if evidence.shape != clamped.shape:
+        raise OptionError(
+            f"the evidence has {evidence[0].size} number(s) a node, but the clamps or strokes "
+            f"have {clamped[0].size}"
+        )
+    return evidence, clamped
 
 
 def _confidence(read: WeightedGraph, confidence: NodeValues) -> Floats:
@@ -221,7 +230,9 @@ def _confidence(read: WeightedGraph, confidence: NodeValues) -> Floats:
         trust: Floats = np.full(len(read), given, np.float64)
         trust[read.roots] = 0  # a root has no peers, so a contrast says nothing about it
         return trust
-    trust = np.nan_to_num(_scalars(read, given, "confidence"))
+    trust = np.nan_to_num(graph_values(read, given)).astype(np.float64).ravel()
+    if trust.size != len(read):
+        raise HierarchyError("the confidence must be one number a node, not a vector")
     if (trust < 0).any():
         row = int(trust.argmin())
         raise HierarchyError(f"the confidence of {read.describe(row)} is {trust[row]}")
@@ -230,7 +241,7 @@ def _confidence(read: WeightedGraph, confidence: NodeValues) -> Floats:
 
 def _clamps(
     read: WeightedGraph,
-    clamp: Mapping[Any, float] | None,
+    clamp: Mapping[Any, Any] | None,
     foreground: Stroke | None,
     background: Stroke | None,
 ) -> Floats:
@@ -245,8 +256,18 @@ def _clamps(
     held = {} if clamp is None else plain_values(clamp)
     if not isinstance(held, Mapping):
         raise OptionError(f"clamp= takes a dict from node to value; got {clamp!r:.60}")
-    for node, value in held.items():
-        if not isinstance(value, Real) or not np.isfinite(float(value)):
-            raise OptionError(f"node {node!r} must be clamped to a finite number; got {value!r}")
-        clamped[read.row(node)] = value
+    if not held:
+        return clamped
+    rows = [read.row(node) for node in held]
+    try:
+        values = numbers(list(held.values()), lambda k: f"the clamp of {read.describe(rows[k])}")
+    except HierarchyError as error:
+        raise OptionError(str(error)) from None
+    if np.isnan(values).any():
+        raise OptionError("a node must be clamped to a finite number or vector, not to None")
+    if values.size > len(rows):
+        if not np.isnan(clamped).all():
+            raise OptionError("strokes hold nodes at a number, so clamp= cannot hold vectors")
+        clamped = np.full((len(read), values.shape[1]), np.nan)
+    clamped[rows] = values.reshape(clamped[rows].shape)
     return clamped

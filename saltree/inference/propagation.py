@@ -2,10 +2,9 @@
 
 A message is a Gaussian in its receiver's value, held as precision and information (precision
 times mean). If node i's belief without j's message has precision p and information q, then across
-an edge of coupling w it sends p w / (p + w) and q w / (p + w).
+an edge of coupling w it sends p w / (p + w) and q w / (p + w). The precisions do not depend on the
+evidence, so they are passed first, and serve any number of right-hand sides.
 """
-
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,122 +12,72 @@ from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
 from saltree.inference.quadratic import Energy
 
-
-class Network(NamedTuple):
-    """Each node's half-edges, in compressed rows, with the messages that arrive on them."""
-
-    start: Ints
-    neighbor: Ints
-    reverse: Ints  # the half-edge that points the other way
-    coupling: Floats
-    own: Floats  # precision and information of each data term
-    inbox: Floats  # precision and information of each message
-
-    @classmethod
-    def of(cls, energy: Energy) -> Self:
-        owner, neighbor = (
-            np.append(energy.first, energy.second),
-            np.append(energy.second, energy.first),
-        )
-        order = np.argsort(owner, kind="stable")
-        place = np.empty_like(order)
-        place[order] = np.arange(len(order))
-        return cls(
-            np.append(0, np.cumsum(np.bincount(owner, minlength=len(energy.nodes)))),
-            neighbor[order],
-            np.roll(place, len(energy.first))[order],
-            np.tile(energy.coupling, 2)[order],
-            np.column_stack([energy.confidence, energy.information]),
-            np.zeros((len(order), 2)),
-        )
+_SETTLED = 1e-8
 
 
-def propagate_on_tree(energy: Energy) -> tuple[Floats, Floats]:
-    """Return exact means and variances on a forest: one pass inward, and one back out."""
-    network = Network.of(energy)
-    outward = _breadth_first(network.start, network.neighbor)
-    _sweep(network, np.append(outward[::-1], outward))
-    return _beliefs(network)
+class Propagation:
+    """Messages on a graph. Calling it passes information in and back out, and gives the means.
 
-
-def propagate_with_loops(
-    energy: Energy, tol: float, max_iter: int
-) -> tuple[Floats, Floats, Floats]:
-    """Sweep up and down the nodes until the residual is within `tol`, or `max_iter` times.
-
-    Returns the means, the variances and the residual after each iteration.
+    On a forest they are exact. With loops they are one step toward the exact ones.
     """
-    network = Network.of(energy)
-    upward = np.arange(len(energy.nodes))
-    order, residuals = np.append(upward, upward[::-1]), []
-    for _ in range(max_iter):
-        _sweep(network, order)
-        mean, variance = _beliefs(network)
-        residuals.append(residual(energy, mean))
-        if residuals[-1] <= tol and np.isfinite(variance).all():
-            break
-    return mean, variance, np.array(residuals)
 
+    def __init__(self, free: Energy, has_loops: bool, max_iter: int) -> None:
+        n = len(free.nodes)
+        owner, neighbor = np.append(free.first, free.second), np.append(free.second, free.first)
+        halves = np.argsort(owner, kind="stable")
+        place = np.empty_like(halves)
+        place[halves] = np.arange(len(halves))
+        # Each node's half-edges are a compressed row. The reverse of one points the other way.
+        start = np.append(0, np.cumsum(np.bincount(owner, minlength=n)))
+        reverse = np.roll(place, len(free.first))[halves]
+        inward = np.arange(n) if has_loops else _breadth_first(start, neighbor[halves])[::-1]
+        self._route = np.append(inward, inward[::-1]), start, reverse
+        self._passed = np.empty(len(halves))
 
-def residual(energy: Energy, mean: Floats) -> float:
-    """Return max |b - J s| over max |b|, for an energy without clamps."""
-    return _residual(
-        energy.confidence, energy.evidence, energy.first, energy.second, energy.coupling, mean
-    )
+        coupling, inbox = np.tile(free.coupling, 2)[halves], np.zeros(len(halves))
+        self.precision = free.confidence
+        for _ in range(max_iter if has_loops else 1):
+            before = self.precision
+            self.precision = _sweep(*self._route, free.confidence, inbox, self._passed, coupling)
+            if (abs(self.precision - before) < _SETTLED * before).all():
+                break
 
-
-@kernel
-def _residual(
-    confidence: Floats, evidence: Floats, first: Ints, second: Ints, coupling: Floats, mean: Floats
-) -> float:
-    force = np.empty(len(mean))
-    scale = worst = 0.0
-    for node in range(len(mean)):
-        force[node] = confidence[node] * (evidence[node] - mean[node])
-        scale = max(scale, abs(confidence[node] * evidence[node]))
-    for edge in range(len(first)):
-        pull = coupling[edge] * (mean[second[edge]] - mean[first[edge]])
-        force[first[edge]] += pull
-        force[second[edge]] -= pull
-    for node in range(len(mean)):
-        worst = np.maximum(worst, abs(force[node]))
-    return worst / scale if scale else worst
+    def __call__(self, information: Floats) -> Floats:
+        inbox = np.zeros(len(self._passed))
+        believed = _sweep(*self._route, information, inbox, self._passed, np.empty(0))
+        return np.divide(believed, self.precision, believed, where=self.precision > 0)
 
 
 @kernel
-def _sweep(network: Network, order: Ints) -> None:
-    """Let each node in turn send to all of its neighbors."""
-    start, _, reverse, coupling, own, inbox = network
+def _sweep(
+    order: Ints,
+    start: Ints,
+    reverse: Ints,
+    own: Floats,
+    inbox: Floats,
+    passed: Floats,
+    coupling: Floats,
+) -> Floats:
+    """Let each node in turn send to all of its neighbors, and return the beliefs.
+
+    Given couplings, the messages are precisions, and set the share w / (p + w) that each passes.
+    """
     # Sums from both ends leave out one message without a subtraction, which would lose digits.
-    after = np.empty((len(inbox), 2))
+    after, beliefs = np.empty(len(inbox)), np.empty(len(own))
     for node in order:
-        precision = information = 0.0
+        total = 0.0
         for half in range(start[node + 1] - 1, start[node] - 1, -1):
-            after[half, 0], after[half, 1] = precision, information
-            precision += inbox[half, 0]
-            information += inbox[half, 1]
-        precision, information = own[node, 0], own[node, 1]
+            after[half] = total
+            total += inbox[half]
+        total = own[node]
         for half in range(start[node], start[node + 1]):
-            others = precision + after[half, 0]
-            passed = coupling[half] / (coupling[half] + others)
-            inbox[reverse[half], 0] = passed * others
-            inbox[reverse[half], 1] = passed * (information + after[half, 1])
-            precision += inbox[half, 0]
-            information += inbox[half, 1]
-
-
-@kernel
-def _beliefs(network: Network) -> tuple[Floats, Floats]:
-    start, _, _, _, own, inbox = network
-    mean, variance = np.empty(len(own)), np.empty(len(own))
-    for node in range(len(own)):
-        precision, information = own[node, 0], own[node, 1]
-        for half in range(start[node], start[node + 1]):
-            precision += inbox[half, 0]
-            information += inbox[half, 1]
-        mean[node] = information / precision if precision else 0.0
-        variance[node] = 1 / precision
-    return mean, variance
+            others = total + after[half]
+            if len(coupling):
+                passed[half] = coupling[half] / (coupling[half] + others)
+            inbox[reverse[half]] = passed[half] * others
+            total += inbox[half]
+        beliefs[node] = total
+    return beliefs
 
 
 @kernel

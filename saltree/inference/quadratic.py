@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
 
+def is_missing(values: Floats) -> Bools:
+    """Flag the rows whose number or vector is NaN."""
+    return np.asarray(np.isnan(values if values.ndim == 1 else values[:, 0]))
+
+
 @dataclass(frozen=True, eq=False)
 class Energy:
     """E(s) = sum of confidence * (s - evidence)^2 + sum over edges of coupling * (s_i - s_j)^2.
@@ -24,11 +29,11 @@ class Energy:
     nodes : ndarray
         The node of each row, in the order that `saltree.infer` states.
     evidence, confidence : ndarray
-        For each row. A row without a data term has confidence 0.
+        For each row. A row without a data term has confidence 0. The evidence can be vectors.
     first, second, coupling : ndarray
         The two rows and the coupling of each edge.
     clamped : ndarray
-        The value at which each row is held, and NaN where it is not held.
+        The value at which each row is held, and NaN where it is not. It has the evidence's shape.
 
     Examples
     --------
@@ -47,20 +52,21 @@ class Energy:
     clamped: Floats
 
     def __call__(self, values: Floats) -> float:
-        data = self.confidence @ np.where(self.confidence > 0, values - self.evidence, 0) ** 2
-        return float(data + self.coupling @ (values[self.first] - values[self.second]) ** 2)
+        errors = np.where(self.confidence > 0, (values - self.evidence).T, 0)
+        gaps = (values[self.first] - values[self.second]).T
+        return float(np.sum(errors**2 * self.confidence) + np.sum(gaps**2 * self.coupling))
 
     @property
     def is_free(self) -> Bools:
         """Which rows are unknowns: they are not clamped, and have a data term or an edge."""
         has_term: Bools = self.confidence > 0
         has_term[self.first] = has_term[self.second] = True
-        return np.asarray(np.isnan(self.clamped) & has_term)
+        return np.asarray(is_missing(self.clamped) & has_term)
 
     @property
     def information(self) -> Floats:
         """The vector b of J s = b, whose solution minimizes an energy without clamps."""
-        return self.confidence * self.evidence
+        return (self.confidence * self.evidence.T).T
 
     def precision(self) -> "csc_array":
         """Return the matrix J of J s = b. Clamps are not in it: call `conditioned` first.
@@ -90,10 +96,9 @@ class Energy:
         ends, others = np.append(self.first, self.second), np.append(self.second, self.first)
         pull = np.where(free[others], 0, np.tile(self.coupling, 2))
         confidence = self.confidence + np.bincount(ends, pull, len(free))
-        information = self.information + np.bincount(
-            ends, pull * np.nan_to_num(self.clamped[others]), len(free)
-        )
-        evidence = np.divide(information, confidence, np.zeros(len(free)), where=confidence > 0)
+        information, held = self.information, np.flatnonzero(pull)
+        np.add.at(information, ends[held], (pull[held] * self.clamped[others[held]].T).T)
+        evidence = (information.T / np.where(confidence > 0, confidence, 1)).T
         kept, row = free[self.first] & free[self.second], np.cumsum(free) - 1
         return replace(
             self,
@@ -114,5 +119,7 @@ class Energy:
         bool
             False if two passes of belief propagation are exact.
         """
+        if len(self.first) >= len(self.nodes) > 0:
+            return True
         n_parts = len(np.unique(components(len(self.nodes), self.first, self.second)))
         return len(self.first) > len(self.nodes) - n_parts

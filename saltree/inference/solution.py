@@ -7,11 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from saltree._internal.options import check_choice
-from saltree._internal.sparse import factorize
 from saltree._internal.types import Array, Floats
-from saltree.inference.quadratic import Energy
-
-_COLUMNS_AT_ONCE = 64
+from saltree.inference.inversion import exact_variances
+from saltree.inference.quadratic import Energy, is_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +21,15 @@ class Solution:
     problem : Energy
         The energy that was minimized.
     mean : ndarray
-        The values that minimize it. A node that is no region, and has no evidence, no clamp and
-        none of the chosen edges, has NaN.
-    energy : float
-        The energy at `mean`.
-    method : {"tree", "loopy", "direct"}
+        The values that minimize it, as vectors if the evidence is. A node that is no region, and
+        has no evidence, no clamp and none of the chosen edges, has NaN.
+    method : {"tree", "loopy", "cg", "direct"}
         The solver that ran.
     residuals : ndarray
         The residual max |b - J s| / max |b| after each iteration.
     bp_variance : ndarray or None
         The variances that belief propagation believes. With loops they are too small, often by
-        far. The direct method has none.
+        far. Only "tree" and "loopy" have them.
 
     Examples
     --------
@@ -45,7 +41,6 @@ class Solution:
 
     problem: Energy = field(repr=False)
     mean: Floats = field(repr=False)
-    energy: float
     method: str
     residuals: Floats = field(repr=False)
     bp_variance: Floats | None = field(repr=False)
@@ -55,9 +50,14 @@ class Solution:
         """The node of each row, in the order that `saltree.infer` states."""
         return self.problem.nodes
 
+    @cached_property
+    def energy(self) -> float:
+        """The energy at `mean`."""
+        return self.problem(self.mean)
+
     @property
     def iterations(self) -> int:
-        """How many times the messages went up and down. It is 1 for the exact methods."""
+        """How many steps the solver took. It is 1 for the exact methods."""
         return len(self.residuals)
 
     @property
@@ -67,12 +67,12 @@ class Solution:
 
     @cached_property
     def variance(self) -> Floats:
-        """Each node's true variance, 0 if clamped. Loops cost a solve a node, on first use."""
+        """Each node's true variance, 0 if clamped. With loops it is computed on first use."""
         if self.method == "tree" and self.bp_variance is not None:
             return self.bp_variance.copy()
-        return all_variances(self.problem, _inverse_diagonal(self.problem.conditioned()))
+        return all_variances(self.problem, exact_variances(self.problem.conditioned()))
 
-    def by_node(self, what: Literal["mean", "variance"] = "mean") -> dict[Any, float]:
+    def by_node(self, what: Literal["mean", "variance"] = "mean") -> dict[Any, Any]:
         """Return the means or the variances by node.
 
         Parameters
@@ -87,24 +87,12 @@ class Solution:
         """
         check_choice("what", what, ("mean", "variance"))
         values = self.mean if what == "mean" else self.variance
-        known = ~np.isnan(values)
+        known = ~is_missing(values)
         return dict(zip(self.nodes[known].tolist(), values[known].tolist(), strict=True))
 
 
 def all_variances(problem: Energy, of_free: Floats) -> Floats:
     """Add the rows that are not free: 0 where clamped, and NaN where a node takes no part."""
-    variance = np.where(np.isnan(problem.clamped), np.nan, 0.0)
+    variance = np.where(is_missing(problem.clamped), np.nan, 0.0)
     variance[problem.is_free] = of_free
     return variance
-
-
-def _inverse_diagonal(free: Energy) -> Floats:
-    if not len(free.nodes):
-        return np.empty(0)
-    solver, n = factorize(free.precision()), len(free.nodes)
-    return np.concatenate(
-        [
-            solver(np.eye(n, min(_COLUMNS_AT_ONCE, n - start), -start)).diagonal(-start).copy()
-            for start in range(0, n, _COLUMNS_AT_ONCE)
-        ]
-    )

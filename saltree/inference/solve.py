@@ -1,23 +1,18 @@
 """Minimizing a graph's energy."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from saltree._internal.options import check_choice, check_count, check_number
-from saltree._internal.sparse import factorize
-from saltree.errors import ConvergenceError, OptionError
 from saltree.graph.values import NodeValues
 from saltree.graph.weighted import Kinds, WeightedGraph
 from saltree.inference.energy import read_energy
-from saltree.inference.propagation import propagate_on_tree, propagate_with_loops, residual
-from saltree.inference.quadratic import Energy
+from saltree.inference.quadratic import Energy, is_missing
 from saltree.inference.solution import Solution, all_variances
 from saltree.inference.strokes import Stroke
-
-Solver = Literal["auto", "tree", "loopy", "direct"]
+from saltree.inference.system import Solver, System
 
 
 def infer(
@@ -31,7 +26,7 @@ def infer(
     strengths: Mapping[Any, float] | None = None,
     weight: str | None = "weight",
     confidence: NodeValues = 1.0,
-    clamp: Mapping[Any, float] | None = None,
+    clamp: Mapping[Any, Any] | None = None,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
     method: Solver = "auto",
@@ -53,7 +48,8 @@ def infer(
         edges add up, and an edge from a node to itself has no effect.
     evidence : str, dict, Series, array, tensor, cue or function
         A node attribute's name, values by node or in the order of the rows, or a cue or a function
-        of one region. A node without a value has no data term.
+        of one region. A node without a value has no data term. Each entry of vectors is solved
+        for alone, under the same couplings and confidences.
     name : str, optional
         Store the means as this node attribute.
     edges : str or tuple of str, optional
@@ -69,18 +65,19 @@ def infer(
     confidence : float, or as `evidence`
         The weight of each data term. A single number applies to every node but a hierarchy's root.
     clamp : dict, optional
-        Hold these nodes at these values.
+        Hold these nodes at these numbers or vectors.
     foreground, background : mask or points, optional
         Hold the leaves of a hierarchy under a stroke at 1 or at 0. A stroke is an H x W mask or its
         file, a line through (row, column) points, or a list of lines. A leaf under both goes with
         the majority.
-    method : {"auto", "tree", "loopy", "direct"}
-        Exact two-pass belief propagation, loopy belief propagation, or a sparse direct solve.
-        "auto" takes "tree" if the edges have no loop, and else "loopy".
+    method : {"auto", "tree", "loopy", "cg", "direct"}
+        Exact two-pass belief propagation, accelerated loopy belief propagation, preconditioned
+        conjugate gradients, or a sparse direct solve. "auto" takes "tree" if the edges have no
+        loop, else "cg", and "direct" if that does not converge.
     tol : float
-        Loopy propagation stops once the relative residual is at most this.
+        "loopy" and "cg" stop once the relative residual is at most this.
     max_iter : int
-        The most iterations that loopy propagation may take.
+        The most iterations that they may take.
 
     Returns
     -------
@@ -90,7 +87,8 @@ def infer(
     Raises
     ------
     ConvergenceError
-        If loopy propagation does not reach `tol` within `max_iter` iterations.
+        If the method is "loopy" or "cg" and does not reach `tol` within `max_iter` iterations,
+        or is "direct" and would lose the confidences to rounding.
     HierarchyError
         If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
     OptionError
@@ -107,7 +105,7 @@ def infer(
     >>> levels = saltree.bpt(saltree.demo_photo()).levels()
     >>> contrast = saltree.cues.GlobalContrast()
     >>> saltree.infer(levels, contrast, "fused", edges=("inclusion", "adjacency")).method
-    'loopy'
+    'cg'
     >>> result = saltree.infer(nx.path_graph("abc"), {}, clamp={"a": 0, "c": 1})
     >>> result.by_node()
     {'a': 0.0, 'b': 0.5, 'c': 1.0}
@@ -129,7 +127,7 @@ def infer(
     solution = solve(problem, method, tol, max_iter)
     if name is not None:
         read.write(name, solution.mean)
-        for row in np.flatnonzero(np.isnan(solution.mean)):
+        for row in np.flatnonzero(is_missing(solution.mean)):
             del read.data[row][name]
     return solution
 
@@ -143,13 +141,14 @@ def solve(
     ----------
     problem : Energy
         A result of `saltree.energy`.
-    method : {"auto", "tree", "loopy", "direct"}
-        Exact two-pass belief propagation, loopy belief propagation, or a sparse direct solve.
-        "auto" takes "tree" if the edges have no loop, and else "loopy".
+    method : {"auto", "tree", "loopy", "cg", "direct"}
+        Exact two-pass belief propagation, accelerated loopy belief propagation, preconditioned
+        conjugate gradients, or a sparse direct solve. "auto" takes "tree" if the edges have no
+        loop, else "cg", and "direct" if that does not converge.
     tol : float
-        Loopy propagation stops once the relative residual is at most this.
+        "loopy" and "cg" stop once the relative residual is at most this.
     max_iter : int
-        The most iterations that loopy propagation may take.
+        The most iterations that they may take.
 
     Returns
     -------
@@ -159,7 +158,8 @@ def solve(
     Raises
     ------
     ConvergenceError
-        If loopy propagation does not reach `tol` within `max_iter` iterations.
+        If the method is "loopy" or "cg" and does not reach `tol` within `max_iter` iterations,
+        or is "direct" and would lose the confidences to rounding.
     OptionError
         If the method is "tree" and the edges form loops.
 
@@ -175,31 +175,9 @@ def solve(
     >>> saltree.inference.solve(energy, "direct").mean.round(6).tolist()
     [1.0, 1.0, 2.0]
     """
-    check_choice("method", method, get_args(Solver))
-    check_number("tol", tol)
-    check_count("max_iter", max_iter)
     free = problem.conditioned()
-    if method == "auto":
-        method = "loopy" if free.has_loops() else "tree"
-    elif method == "tree" and free.has_loops():
-        raise OptionError('these edges form loops; use method="loopy" or "direct"')
-
-    if method == "loopy":
-        values, variance, residuals = propagate_with_loops(free, tol, max_iter)
-        if not (residuals[-1] <= tol and np.isfinite(variance).all()):
-            raise ConvergenceError(
-                f"loopy belief propagation left a residual of {residuals[-1]:.3g} after {max_iter} "
-                f'iterations (tol={tol:g}); raise max_iter, or use method="direct"',
-                residuals.tolist(),
-            )
-    else:
-        if method == "tree" or not len(free.nodes):
-            values, variance = propagate_on_tree(free)
-        else:
-            values = factorize(free.precision())(free.information)
-        residuals = np.array([residual(free, values)])
-
+    system = System(free, method, tol, max_iter)
     mean = problem.clamped.copy()
-    mean[problem.is_free] = values
-    believed = None if method == "direct" else all_variances(problem, variance)
-    return Solution(problem, mean, problem(mean), method, residuals, believed)
+    mean[problem.is_free], residuals = system.solve(free.information)
+    believed = None if system.bp_variance is None else all_variances(problem, system.bp_variance)
+    return Solution(problem, mean, system.method, residuals, believed)

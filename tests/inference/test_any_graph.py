@@ -58,7 +58,8 @@ def test_les_miserables():
     assert result.nodes.tolist() == list(graph)
     matrix = nx.laplacian_matrix(graph).toarray() + np.diag([node in evidence for node in graph])
     np.testing.assert_allclose(result.variance, np.linalg.inv(matrix).diagonal())
-    assert result.bp_variance.min() < result.variance.min() / 1.01
+    believed = infer(graph, evidence, method="loopy").bp_variance
+    assert believed.min() < result.variance.min() / 1.01
 
 
 @st.composite
@@ -199,7 +200,6 @@ def test_a_strength_is_given_once(tree):
         (nx.empty_graph("ab"), {"a": 1}, "node 'b' lies in a part of 1"),
         (nx.path_graph(2), GlobalContrast(), "needs the regions"),
         (nx.path_graph(2), [0, 1, 2], "each of 2 nodes"),
-        (nx.path_graph(2), np.eye(2), "not a vector"),
         (nx.path_graph(2), pd.Series([0, 1], index=[1, 1]), "node 1 twice"),
     ],
 )

@@ -135,9 +135,10 @@ def test_nan_evidence_is_refused(tree):
         infer(tree, "score")
 
 
-def test_slow_convergence_raises(stack):
+@pytest.mark.parametrize("method", ["loopy", "cg"])
+def test_slow_convergence_raises(stack, method):
     with pytest.raises(ConvergenceError, match="after 2 iterations") as caught:
-        infer(stack, "area", edges=BOTH, adjacency=100, max_iter=2)
+        infer(stack, "area", edges=BOTH, adjacency=100, max_iter=2, method=method)
     assert len(caught.value.residuals) == 2
 
 
