@@ -5,11 +5,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 from baseline import baseline
-from scipy.sparse import eye_array
-from scipy.sparse.linalg import spsolve
 
 import saltree
 from saltree import cues
@@ -140,7 +137,6 @@ GROUPS = {
     "dino": dino,
     "cues": all_cues,
     "distances": distances,
-    "solvers": solvers,
     "graphs": graphs,
     "metrics": metrics,
 }
