@@ -26,7 +26,7 @@ from .inference import energy, infer
 from .io import export, load, save
 from .io.sources import with_layers
 from .models import fuse, load_model, render, saliency, save_model
-from .training import node_table, train, train_head
+from .training import node_table, train, train_fusion, train_head
 from .viz import inspect
 
 __all__ = [
@@ -81,6 +81,7 @@ __all__ = [
     "split",
     "top_objects",
     "train",
+    "train_fusion",
     "train_head",
     "training",
     "ucm",

@@ -28,7 +28,7 @@ Cues = Annotated[
     list[str] | None,
     Option("--cue", metavar="MODULE:NAME", help="A cue of your own, such as my_cues:warmth."),
 ]
-Fusion = Annotated[str | None, Option(metavar="NAME", help="mean, max, bp, lbp or none.")]
+Fusion = Annotated[str | None, Option(metavar="NAME", help="mean, max, bp, lbp, learned or none.")]
 Regions = Annotated[int | None, Option(metavar="N", help="The number of leaves.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="paper: as published, however slow.")]
 Jobs = Annotated[

@@ -12,6 +12,8 @@ from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import print_scores
 from saltree.errors import OptionError
 
+_FUSION_SETTINGS = ("steps", "kinds", "attributes", "edge_attributes")
+
 
 def train(
     images: Annotated[Path, Argument(help="A folder of pictures or saved graphs.")],
@@ -26,6 +28,9 @@ def train(
         str | None,
         Option(metavar="MODEL", help="Keep this model frozen, and fit a head for --cue on top."),
     ] = None,
+    fit_fusion: Annotated[
+        bool, Option("--fit-fusion", help="Fit the inference of --base, instead of a head.")
+    ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="For all that is random.")] = None,
     cue: options.Cues = None,
     hierarchy: options.Builder = None,
@@ -50,6 +55,7 @@ def train(
     from saltree import models, training
     from saltree._internal.files import check_writable
     from saltree._internal.options import check_choice
+    from saltree.models.registry import is_model_file
     from saltree.training.recipes import RECIPES
 
     check_writable(output, ".json", overwrite)
@@ -69,7 +75,17 @@ def train(
         **mask_values(object_values, ignore_values),
     )
     cues = list(options.import_cues(cue).values())
-    if base is not None:
+    if fit_fusion:
+        stray = options.collect(settings).keys() - set(_FUSION_SETTINGS)
+        is_cue_unused = cues and not is_model_file(base)
+        if base is None or recipe or hierarchy or n_regions or stray or is_cue_unused:
+            raise OptionError(
+                "--fit-fusion needs --base, which keeps its cue and all of its settings; "
+                f"--set takes {', '.join(_FUSION_SETTINGS)}"
+            )
+        frozen = options.with_cues({"model": base}, cues)["model"]
+        model = training.train_fusion(frozen, images, masks, **chosen)
+    elif base is not None:
         if recipe or hierarchy or n_regions or settings or not cues:
             raise OptionError("--base takes one or more --cue, and keeps all of its own settings")
         frozen = options.with_cues({"model": base}, cues)["model"]

@@ -4,6 +4,7 @@ from saltree.models.base import Model
 from saltree.models.dino import DinoModel
 from saltree.models.fusion import Fusion, LoopyPropagation, Max, Mean, OwnScore, TreePropagation
 from saltree.models.learned import Learned
+from saltree.models.learned_fusion import LearnedPropagation
 from saltree.models.logistic import KONG_CUES
 from saltree.models.model_file import load_model, save_model
 from saltree.models.pipeline import saliency
@@ -18,6 +19,7 @@ __all__ = [
     "Fusion",
     "HPModel",
     "Learned",
+    "LearnedPropagation",
     "LoopyPropagation",
     "Max",
     "Mean",

@@ -50,7 +50,7 @@ class Fusion(ABC):
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
         known = FUSIONS.get(cls.name)
-        if known is not None and known.__module__ == __name__:
+        if known is not None and known.__module__.startswith("saltree."):
             raise OptionError(f"saltree has a fusion named {cls.name!r}; choose another name")
         FUSIONS[cls.name] = cls
 
@@ -244,9 +244,13 @@ class TreePropagation(Fusion):
         return solve(self._energy(regions, scores)).mean
 
     def weights(self, regions: Regions, scores: Floats) -> Weights:
-        energy, rows = self._energy(regions, scores), np.arange(len(scores))
-        inverse = factorize(energy.precision())
-        return lambda row: (rows, inverse((rows == row).astype(np.float64)) * energy.confidence)
+        return weights_of(self._energy(regions, scores))
+
+
+def weights_of(energy: Energy) -> Weights:
+    """Return the weights with which inference averages the evidence."""
+    inverse, rows = factorize(energy.precision()), np.arange(len(energy.nodes))
+    return lambda row: (rows, inverse((rows == row).astype(np.float64)) * energy.confidence)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,7 +39,7 @@ def fuse(
         The graph to write on.
     scores : str, dict, array, tensor or cue
         A number for each node. Scores that are no attribute yet are stored as ``unfused``.
-    fusion : {"mean", "max", "bp", "lbp", "none"} or Fusion
+    fusion : {"mean", "max", "bp", "lbp", "learned", "none"} or Fusion
         The mean or maximum over each node and its ancestors; `saltree.infer` on the inclusion
         edges or on both kinds; or each node's own score.
     stretch : bool, optional

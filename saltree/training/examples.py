@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from saltree._internal.options import check_count, check_share
+from saltree._internal.types import Floats
 from saltree.errors import DatasetError, OptionError
-from saltree.image.masks import MaskReader, MaskValues, sample
+from saltree.graph import Regions
+from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
+from saltree.image.masks import Mask, MaskReader, MaskValues, sample
 from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Files, find_inputs, mask_reader, pair_with_masks
 from saltree.io.sources import SourceReader, is_graph_file
@@ -23,8 +26,18 @@ class Example(NamedTuple):
     reader: MaskReader
     read: SourceReader
 
+    def read_mask(self) -> Mask | None:
+        return None if self.mask is None else self.reader(self.mask)
+
     def __str__(self) -> str:
         return str(self.image)
+
+
+def shares(regions: Regions, mask: Mask | None) -> tuple[Floats, Floats]:
+    """Return each region's object share and counted share, from the mask or a saved graph."""
+    if mask is None and OBJECT_SHARE not in regions.data[0]:
+        raise DatasetError(f"it was saved without {OBJECT_SHARE}, so it needs the folder of masks")
+    return stored_shares(regions) if mask is None else true_shares(regions, mask)
 
 
 def find_examples(

@@ -13,10 +13,9 @@ from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
-from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
 from saltree.image.layered import carrying
 from saltree.parallel import Workers
-from saltree.training.examples import Example
+from saltree.training.examples import Example, shares
 from saltree.training.graphs import TrainingGraphs
 
 #: A region is an object above this share of object pixels, and background below one minus it.
@@ -151,10 +150,8 @@ def _measure(
     source = task.example.read(task.example.image)
     is_saved = isinstance(source, Hierarchy)
     regions = graphs.regions(source)
-    mask = None if task.example.mask is None else task.example.reader(task.example.mask)
-    if mask is None and OBJECT_SHARE not in regions.data[0]:
-        raise DatasetError(f"it was saved without {OBJECT_SHARE}, so it needs the folder of masks")
-    share, counted = stored_shares(regions) if mask is None else true_shares(regions, mask)
+    mask = task.example.read_mask()
+    share, counted = shares(regions, mask)
     parts = [_rows(regions, share, counted, features, sampling, task.number)]
     if sampling.empty_every and task.number % sampling.empty_every == 0:
         picture = regions.picture

@@ -1,0 +1,35 @@
+"""Fit the shipped networks of the fusion "learned", to the scores of SOH and HP together."""
+
+import json
+
+import numpy as np
+from common import data_parser
+from threadpoolctl import threadpool_limits
+
+from saltree.graph.schema import EDGE_KINDS
+from saltree.image.masks import sample
+from saltree.models import hp, soh
+from saltree.models.learned_fusion import SHIPPED
+from saltree.parallel import Workers
+from saltree.training.energy_fitting import fit_networks
+from saltree.training.examples import find_examples, split
+from saltree.training.fusion import read_targets
+
+MODELS = [soh, hp, soh, hp, soh.replace(n_regions=30), soh.replace(n_regions=300)]
+READS = {"kinds": EDGE_KINDS, "attributes": (), "edge_attributes": ()}
+
+
+def main():
+    arguments = data_parser(__doc__, count=6000).parse_args()
+    fitting, _ = split(find_examples(arguments.images, arguments.masks, None), 0.05)
+    examples, workers, targets = sample(fitting, arguments.count), Workers(arguments.jobs), []
+    for k, model in enumerate(MODELS):
+        targets += read_targets(model, examples[k :: len(MODELS)], READS, workers)
+    with threadpool_limits(1):
+        networks = fit_networks(targets, stretch=True, steps=6000, seed=0)
+    rounded = [np.round(each, 5).tolist() for each in networks]
+    SHIPPED.write_text(json.dumps(rounded, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""SOH and HP with the paper's mean, with plain inference, and with the learned fusion."""
+
+from common import data_parser, evaluate_all, score_table
+
+import saltree
+
+
+def maps(path):
+    tree = saltree.bpt(path)
+    for model in ("soh", "hp"):
+        for fusion in ("mean", "lbp", "learned"):
+            yield f"{model}, {fusion}", saltree.saliency(tree, model, fusion=fusion)
+
+
+def main():
+    evaluations = evaluate_all(maps, data_parser(__doc__).parse_args())
+    print(score_table(evaluations, ("max_f", "weighted_f", "mae", "s_measure")))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""The fusion "learned": inference with couplings and confidences that were fitted to masks."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from saltree._internal.parts import NO_OPTION, set_field
+from saltree._internal.types import Floats
+from saltree.errors import OptionError
+from saltree.graph import Regions
+from saltree.graph.schema import EDGE_KINDS
+from saltree.inference import solve
+from saltree.models.fusion import Fusion, Weights, weights_of
+from saltree.models.learned_fusion.terms import Terms, read_terms
+
+SHIPPED = Path(__file__).with_name("networks.json")
+#: The attributes in which the fusion leaves what it found for each edge and each node.
+LEARNED_WEIGHT, LEARNED_CONFIDENCE = "learned_weight", "learned_confidence"
+
+
+@cache
+def _shipped() -> Any:
+    return _as_tuples(json.loads(SHIPPED.read_text("utf-8")))
+
+
+def _as_tuples(networks: Any) -> Any:
+    return tuple(tuple(map(tuple, np.asarray(each, float).tolist())) for each in networks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnedPropagation(Fusion):
+    """The fusion "learned": `saltree.infer` with a fitted weight for each edge and each node.
+
+    One small network gives the confidences, and one for each kind of edge its couplings. Each
+    computes exp(sum of v * tanh(w . x + b)) from the inputs x that the manual's page on learned
+    inference lists. The results stay in the graph, as ``learned_weight`` of the edges and
+    ``learned_confidence`` of the nodes. `saltree.train_fusion` fits the networks.
+
+    Parameters
+    ----------
+    stretch : bool
+        Scale the result so that its map spans 0-1.
+    kinds : tuple of str
+        The kinds of edge that count.
+    attributes, edge_attributes : tuple of str
+        Further attributes of the nodes and of the edges that the networks read.
+    networks : nested tuples of float
+        That of the nodes, and then one for each kind. Each has a row (w..., b, v) for each term of
+        the sum. The default is fitted to the scores of ``soh`` and ``hp``.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> _, h = saltree.saliency(saltree.demo_photo(), "soh", fusion="learned", return_graph=True)
+    >>> min(weight for _, _, weight in h.edges(data="learned_weight")) > 0
+    True
+    """
+
+    name = "learned"
+
+    kinds: tuple[str, ...] = field(default=EDGE_KINDS, metadata=NO_OPTION)
+    attributes: tuple[str, ...] = field(default=(), metadata=NO_OPTION)
+    edge_attributes: tuple[str, ...] = field(default=(), metadata=NO_OPTION)
+    networks: Any = field(default_factory=_shipped, repr=False, metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for option in ("kinds", "attributes", "edge_attributes"):
+            set_field(self, option, checked_names(option, getattr(self, option)))
+        try:
+            fits = all(each.ndim == 2 and np.isfinite(each).all() for each in self._arrays)
+        except (TypeError, ValueError):
+            fits = False
+        if not fits or len(self._arrays) != 1 + len(self.kinds):
+            raise OptionError(
+                "networks must be a table for the nodes and one for each kind of edge"
+            )
+        set_field(self, "networks", _as_tuples(self._arrays))
+
+    @cached_property
+    def _arrays(self) -> list[Floats]:
+        return [np.array(each, np.float64) for each in self.networks]
+
+    def _terms(self, regions: Regions, scores: Floats) -> Terms:
+        return read_terms(regions, scores, self.kinds, self.attributes, self.edge_attributes)[0]
+
+    def fuse(self, regions: Regions, scores: Floats) -> Floats:
+        terms, edges = read_terms(
+            regions, scores, self.kinds, self.attributes, self.edge_attributes
+        )
+        energy = terms.energy(self._arrays)
+        regions.write(LEARNED_CONFIDENCE, energy.confidence)
+        edges.write(LEARNED_WEIGHT, energy.coupling)
+        return solve(energy).mean
+
+    def weights(self, regions: Regions, scores: Floats) -> Weights:
+        return weights_of(self._terms(regions, scores).energy(self._arrays))
+
+
+def checked_names(option: str, names: Any) -> tuple[str, ...]:
+    listed = (names,) if isinstance(names, str) else names
+    if not isinstance(listed, list | tuple) or not all(isinstance(each, str) for each in listed):
+        raise OptionError(f"{option} takes a list of names; got {names!r:.60}")
+    return tuple(dict.fromkeys(listed))
