@@ -80,7 +80,8 @@ def train(
         is_cue_unused = cues and not is_model_file(base)
         if base is None or recipe or hierarchy or n_regions or stray or is_cue_unused:
             raise OptionError(
-                "--fit-fusion needs --base, which keeps its cue and all of its settings; "
+                "--fit-fusion keeps the builder and the cue of --base, so it needs that, and takes "
+                "no --recipe, --hierarchy or --n-regions; "
                 f"--set takes {', '.join(_FUSION_SETTINGS)}"
             )
         frozen = options.with_cues({"model": base}, cues)["model"]

@@ -1,6 +1,5 @@
 """Between node values and pixels."""
 
-import os
 from typing import Literal, get_args
 
 import networkx as nx
@@ -19,6 +18,7 @@ from saltree.graph.scaling import min_max, value_range
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
 from saltree.graph.values import NodeValues, node_values
 from saltree.image import Grid, ImageLike, read_gray, read_image
+from saltree.image.streams import is_file
 
 __all__ = [
     "Painting",
@@ -81,7 +81,7 @@ def pool(
     3.0
     """
     regions = Regions(h)
-    array = np.asarray(read_gray(values) if isinstance(values, str | os.PathLike) else values)
+    array = np.asarray(read_gray(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
         regions.write(name, pooled)

@@ -11,23 +11,31 @@ from saltree.inference.quadratic import Energy
 #: Maps a vector b to an approximation of the s that solves J s = b.
 Approximation = Callable[[Floats], Floats]
 
-_STEP_PER_TOL = 100
+_ERROR_PER_TOL = 100
 
 
 def conjugate_gradients(
-    free: Energy, b: Floats, approximate: Approximation, tol: float, max_iter: int
+    free: Energy,
+    b: Floats,
+    approximate: Approximation,
+    estimate: Approximation,
+    tol: float,
+    max_iter: int,
 ) -> tuple[Floats, list[float], bool]:
-    """Return s, the residual after each iteration, and whether it converged."""
+    """Return s, the residual after each iteration, and whether it converged.
+
+    A small residual can hide a large error beyond a weak edge, so `estimate` must find none.
+    """
     values, scale = np.zeros(len(b)), np.abs(b).max(initial=0)
     if not scale:
         return values, [0.0], True
     left, direction, force = b / scale, np.zeros(len(b)), np.zeros(len(b))
     system, residuals = (free.confidence, free.first, free.second, free.coupling), []
     for _ in range(max_iter):
-        residual, step = _advance(*system, approximate(left), values, left, direction, force)
-        residuals.append(residual)
-        # A small residual alone can hide an error where the confidences are far below the largest.
-        if not residual or (residual <= tol and step <= _STEP_PER_TOL * tol):
+        residuals.append(_advance(*system, approximate(left), values, left, direction, force))
+        if residuals[-1] <= tol and (
+            np.abs(estimate(left)).max() <= _ERROR_PER_TOL * tol * np.abs(values).max()
+        ):
             return values * scale, residuals, True
     return values * scale, residuals, False
 
@@ -64,8 +72,8 @@ def _advance(
     left: Floats,
     direction: Floats,
     force: Floats,
-) -> tuple[float, float]:
-    """Take one step. Return the largest residual, and the largest step over the largest value."""
+) -> float:
+    """Take one step, and return the largest residual."""
     # This is the flexible form, in which each step lowers the energy whatever the guess is.
     overlap = curvature = 0.0
     for node in range(len(values)):
@@ -80,11 +88,9 @@ def _advance(
         slope += direction[node] * left[node]
         curvature += direction[node] * force[node]
     length = slope / curvature if curvature else 0.0
-    worst = step = largest = 0.0
+    worst = 0.0
     for node in range(len(values)):
         values[node] += length * direction[node]
         left[node] -= length * force[node]
         worst = np.maximum(worst, abs(left[node]))
-        step = max(step, abs(length * direction[node]))
-        largest = max(largest, abs(values[node]))
-    return worst, step / largest
+    return worst

@@ -9,13 +9,12 @@ sampling of Y. Gao, R. Kyng and D. Spielman, "Robust and practical solution of L
 by approximate elimination", 2023.
 """
 
-from functools import partial
-
 import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Floats, Ints
 from saltree.inference.conjugate import Approximation
+from saltree.inference.factors import Factors
 from saltree.inference.quadratic import Energy
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -30,7 +29,7 @@ def approximate_inverse(free: Energy) -> Approximation:
     factor = _eliminate(
         free.confidence[order], place[free.first], place[free.second], free.coupling.copy()
     )
-    return partial(_substitute, order, *factor)
+    return Factors(order, *factor).solve
 
 
 @kernel
@@ -98,22 +97,3 @@ def _sort_by(items: Ints, count: int, keys: Floats) -> None:
                 items[place] = items[place - gap]
                 place -= gap
             items[place] = item
-
-
-@kernel
-def _substitute(
-    order: Ints, start: Ints, rows: Ints, shares: Floats, pivots: Floats, b: Floats
-) -> Floats:
-    values, result = np.empty(len(b)), np.empty(len(b))
-    for node in range(len(b)):
-        values[node] = b[order[node]]
-    for node in range(len(b)):
-        own = values[node]
-        for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
-            values[rows[entry]] += shares[entry] * own
-    for node in range(len(b) - 1, -1, -1):
-        own = values[node] / pivots[node]
-        for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
-            own += shares[entry] * values[rows[entry]]
-        values[node] = result[order[node]] = own
-    return result

@@ -88,7 +88,7 @@ def infer(
     ------
     ConvergenceError
         If the method is "loopy" or "cg" and does not reach `tol` within `max_iter` iterations,
-        or is "direct" and would lose the confidences to rounding.
+        or would suffer from rounding.
     HierarchyError
         If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
     OptionError
@@ -159,7 +159,7 @@ def solve(
     ------
     ConvergenceError
         If the method is "loopy" or "cg" and does not reach `tol` within `max_iter` iterations,
-        or is "direct" and would lose the confidences to rounding.
+        or would suffer from rounding.
     OptionError
         If the method is "tree" and the edges form loops.
 

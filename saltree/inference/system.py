@@ -10,14 +10,17 @@ from saltree._internal.types import Floats
 from saltree.errors import ConvergenceError, OptionError
 from saltree.inference.conjugate import Approximation, conjugate_gradients, residual
 from saltree.inference.elimination import approximate_inverse
-from saltree.inference.inversion import exact_factors
+from saltree.inference.factors import exact_factors
 from saltree.inference.propagation import Propagation
 from saltree.inference.quadratic import Energy
 
 Solver = Literal["auto", "tree", "loopy", "cg", "direct"]
 
 # Jacobi's iterations grow with the root of pull over confidence. Past this, elimination is quicker.
-_WEAK_PULL, _FEW = 30, 5
+_WEAK_PULL = 30
+# Iterations magnify rounding by the steps of a random walk until it meets evidence.
+_LONGEST_WALK = 1e11
+_PATIENCE = 300
 
 
 class System:
@@ -29,24 +32,36 @@ class System:
         check_choice("method", method, get_args(Solver))
         check_number("tol", tol)
         check_count("max_iter", max_iter)
-        self._free, self._limits, self._is_auto = free, (tol, max_iter), method == "auto"
-        self._has_loops = method in ("auto", "tree", "loopy") and free.has_loops()
-        if method == "tree" and self._has_loops:
+        has_loops = method in ("auto", "tree", "loopy") and free.has_loops()
+        if method == "tree" and has_loops:
             raise OptionError('these edges form loops; use method="auto"')
-        self._prepare(("cg" if self._has_loops else "tree") if self._is_auto else method)
-
-    def _prepare(self, method: str) -> None:
-        self.method = method
+        self._free, self._tol, self._is_auto = free, tol, method == "auto"
+        self._max_iter = min(max_iter, _PATIENCE) if self._is_auto else max_iter
+        self.method: str = ("cg" if has_loops else "tree") if self._is_auto else method
         self.bp_variance: Floats | None = None
         self._inverse: Approximation
-        if method in ("tree", "loopy"):
-            self._inverse = Propagation(self._free, self._has_loops, self._limits[1])
+        self._is_exact = self.method != "cg" and not has_loops
+
+        if self.method == "direct":
+            self._factorize()
+        elif not self._is_exact:
+            # Messages see only what is near, so this also judges the error of "loopy".
+            self._inverse = self._estimate = _approximation(free, diagonal := _diagonal(free))
+            if not self._estimate(diagonal).max(initial=0) < _LONGEST_WALK:
+                self._give_up("would lose the weakest edges or confidences to rounding", [])
+        if self.method in ("tree", "loopy"):
+            self._inverse = Propagation(free, has_loops, max_iter)
             with np.errstate(divide="ignore"):
                 self.bp_variance = 1 / self._inverse.precision
-        elif method == "direct":
-            self._inverse = exact_factors(self._free).solve if len(self._free.nodes) else np.copy
-        else:
-            self._inverse = _diagonal_inverse(self._free) or approximate_inverse(self._free)
+
+    def _factorize(self) -> None:
+        self.method, self._is_exact = "direct", True
+        self._inverse = exact_factors(self._free).solve if len(self._free.nodes) else np.copy
+
+    def _give_up(self, why: str, residuals: list[float]) -> None:
+        if not self._is_auto:
+            raise ConvergenceError(f'method="{self.method}" {why}; use method="auto"', residuals)
+        self._factorize()
 
     def solve(self, b: Floats) -> tuple[Floats, Floats]:
         """Return s for a vector or for columns, and the worst residual after each iteration."""
@@ -59,28 +74,27 @@ class System:
         return np.transpose(values), residuals
 
     def _solve_one(self, b: Floats) -> tuple[Floats, list[float]]:
-        if self.method in ("tree", "direct"):
-            values = self._inverse(b)
-            return values, [residual(self._free, b, values)]
-        values, residuals, is_done = conjugate_gradients(
-            self._free, b, self._inverse, *self._limits
-        )
-        if is_done and (self.bp_variance is None or np.isfinite(self.bp_variance).all()):
-            return values, residuals
-        if self._is_auto:
-            self._prepare("direct")
-            return self._solve_one(b)
-        raise ConvergenceError(
-            f'method="{self.method}" left a residual of {residuals[-1]:.3g} after {len(residuals)} '
-            f'iterations (tol={self._limits[0]:g}); raise max_iter, or use method="auto"',
-            residuals,
-        )
+        if not self._is_exact:
+            values, residuals, is_done = conjugate_gradients(
+                self._free, b, self._inverse, self._estimate, self._tol, self._max_iter
+            )
+            if is_done and (self.bp_variance is None or np.isfinite(self.bp_variance).all()):
+                return values, residuals
+            why = f"has not settled after {len(residuals)} iterations, at a residual of"
+            self._give_up(f"{why} {residuals[-1]:.3g}", residuals)
+        values = self._inverse(b)
+        return values, [residual(self._free, b, values)]
 
 
-def _diagonal_inverse(free: Energy) -> Approximation | None:
-    """Return Jacobi's approximation, which is cheap, if all but a few nodes trust their data."""
-    n = len(free.nodes)
-    pull = np.bincount(free.first, free.coupling, n) + np.bincount(free.second, free.coupling, n)
-    if np.count_nonzero(pull.sum() > _WEAK_PULL * n * free.confidence) > _FEW:
-        return None
-    return partial(np.multiply, 1 / (free.confidence + pull))
+def _diagonal(free: Energy) -> Floats:
+    n, coupling = len(free.nodes), free.coupling
+    pull = np.bincount(free.first, coupling, n) + np.bincount(free.second, coupling, n)
+    return np.asarray(free.confidence + pull)
+
+
+def _approximation(free: Energy, diagonal: Floats) -> Approximation:
+    """Return Jacobi's, which is cheap, if the nodes trust their data, and else elimination's."""
+    is_weak = diagonal.sum() > _WEAK_PULL * len(diagonal) * free.confidence
+    if np.count_nonzero(is_weak) > 1:  # one, such as a root, can only follow its neighbors
+        return approximate_inverse(free)
+    return partial(np.multiply, 1 / diagonal)

@@ -48,6 +48,8 @@ def solve_tensors(evidence: Any, confidence: Any, edge_index: Any, coupling: Any
     >>> saltree.inference.solve_tensors(*terms)
     tensor([1., 2.])
     """
+    if not all(hasattr(each, "detach") for each in (evidence, confidence, edge_index, coupling)):
+        raise OptionError("all four arguments of solve_tensors must be tensors")
     if not evidence.is_floating_point():
         raise OptionError(f"the evidence must be floats; got {evidence.dtype}")
     return _function().apply(evidence, confidence, edge_index, coupling)
@@ -63,6 +65,8 @@ def _function() -> Any:
         return torch.tensor(context.solution.mean).to(tensors[0])
 
     def backward(context: Any, of_mean: Any) -> tuple[Any, ...]:
+        if torch.is_grad_enabled():  # a second derivative would lack the solve's part
+            raise OptionError("solve_tensors has first derivatives only; leave out create_graph=")
         evidence, confidence, coupling = gradients(context.solution, _array(of_mean))
         return tuple(
             None if each is None else torch.tensor(each).to(*kind)
@@ -71,8 +75,7 @@ def _function() -> Any:
             )
         )
 
-    once = torch.autograd.function.once_differentiable
-    steps = {"forward": staticmethod(forward), "backward": staticmethod(once(backward))}
+    steps = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     return type("Solve", (torch.autograd.Function,), steps)
 
 

@@ -15,6 +15,7 @@ from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
 from saltree.models.derivation import Derivation, Rescale, add_step, forget_derivation
 from saltree.models.fusion import Fusion, as_fusion, settings_of
+from saltree.models.learned_fusion import LearnedPropagation, forget_terms
 
 #: The node attribute in which `fuse` leaves scores that were no attribute yet.
 UNFUSED = "unfused"
@@ -71,6 +72,8 @@ def fuse(
     if fused.shape != (len(regions),) or not np.isfinite(fused).all():
         raise CueError(f"fusion {fusion.name!r} must give a finite number for each node")
     forget_derivation(regions.graph)
+    if not isinstance(fusion, LearnedPropagation):
+        forget_terms(regions)
     Derivation(name, fusion).write(regions.graph)
     regions.write(SALIENCY, fused)
     if fusion.stretch:

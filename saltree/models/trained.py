@@ -6,10 +6,12 @@ import numpy as np
 
 from saltree._internal.options import check_number
 from saltree._internal.parts import set_field, with_options
+from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.graph.painting import map_painting, working_map
 from saltree.graph.schema import SALIENCY
 from saltree.models.base import Model
+from saltree.models.learned_fusion import has_shipped_networks
 from saltree.models.scoring import stretch_saliency
 
 
@@ -46,6 +48,11 @@ class TrainedModel(Model):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if has_shipped_networks(self.fusion):
+            raise OptionError(
+                'the fusion "learned" is fitted to the scores of soh and hp; fit one to this model '
+                "with saltree.train_fusion"
+            )
         # Training states the weights of its layers, so a model that states none has seen none.
         if getattr(self.builder, "layer_weights", 0) is None:
             set_field(self, "builder", with_options(self.builder, {"layer_weights": 0}))

@@ -11,19 +11,21 @@ from saltree._internal.options import check_count
 from saltree._internal.threads import one_thread
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
-from saltree.graph.schema import EDGE_KINDS
+from saltree.graph.schema import EDGE_KINDS, SALIENCY
 from saltree.graph.truth import TRUTH_ATTRIBUTES
 from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
-from saltree.models import LearnedPropagation, Model, get_model
-from saltree.models.learned_fusion import checked_names
+from saltree.models import LearnedPropagation, Model, OwnScore, get_model
+from saltree.models.learned_fusion import LEARNED_CONFIDENCE, checked_names
 from saltree.models.learned_fusion.terms import read_terms
 from saltree.parallel import Scheduler, Workers
 from saltree.training.energy_fitting import Target, fit_networks
 from saltree.training.examples import Example, find_examples, hold_out, shares
 from saltree.training.fitting import validated
 from saltree.training.graphs import TrainingGraphs
+
+_NO_INPUTS = (*TRUTH_ATTRIBUTES, SALIENCY, LEARNED_CONFIDENCE)
 
 
 def train_fusion(
@@ -81,7 +83,7 @@ def train_fusion(
     DatasetError
         If a mask is missing or unusable, no mask has an object, or no edge has one of the kinds.
     OptionError
-        If a true share of the object is among the attributes.
+        If one of the attributes comes from the mask or from the fusion itself.
 
     Examples
     --------
@@ -96,14 +98,14 @@ def train_fusion(
     check_count("seed", seed, least=0)
     given = {"kinds": kinds, "attributes": attributes, "edge_attributes": edge_attributes}
     reads = {option: checked_names(option, names) for option, names in given.items()}
-    if leaks := set(reads["attributes"]).intersection(TRUTH_ATTRIBUTES):
-        raise OptionError(f"{min(leaks)} comes from the mask, so it cannot be an input")
+    if leaks := set(reads["attributes"]).intersection(_NO_INPUTS):
+        raise OptionError(f"{min(leaks)} comes from the mask or the fusion, so it is no input")
     examples = find_examples(
         images, masks, max_images, object_values, ignore_values, layers, transparency
     )
     fitting, held_out = hold_out(examples, validation, 0.1)
     workers = Workers(jobs, scheduler, progress)
-    replace(base, fusion=LearnedPropagation())  # a model that cannot have one says so now
+    replace(base, fusion=OwnScore())  # a model that needs its own fusion says so now
     targets = read_targets(base, fitting, reads, workers)
     if not any(each.share.any() for each in targets):
         raise DatasetError("training needs objects, but the masks have none")

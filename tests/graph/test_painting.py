@@ -80,6 +80,8 @@ def test_a_map_of_another_size_is_pooled_from_its_file(tree, tmp_path):
     expected = [(tree.nodes[node]["centroid"][1] + 0.5) / 64 for node in sorted(tree)]
     pooled = saltree.pool(tree, tmp_path / "ramp.png", resize=True)
     np.testing.assert_allclose(pooled, expected, atol=0.01)
+    contents = (tmp_path / "ramp.png").read_bytes()
+    np.testing.assert_array_equal(saltree.pool(tree, contents, resize=True), pooled)
 
 
 @pytest.mark.parametrize("model", ["soh", "hp", "logistic"])

@@ -61,6 +61,12 @@ def test_the_layer_agrees_with_a_dense_solve_in_pytorch(shape):
     assert solve_tensors(y.float(), c, ends, w).dtype == torch.float32
 
 
+def test_a_second_derivative_is_refused():
+    torch, y, c, ends, w = tensors(())
+    with pytest.raises(OptionError, match="first derivatives"):
+        torch.autograd.grad(solve_tensors(y, c, ends, w).sum(), w, create_graph=True)
+
+
 def test_the_layer_refuses_what_has_no_answer():
     _, y, c, ends, w = tensors(())
     for terms, cause in [

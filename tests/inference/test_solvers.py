@@ -1,5 +1,6 @@
 """Every solver against exact or dense algebra, where the system is hard."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import networkx as nx
@@ -32,7 +33,7 @@ def exact_means(graph, evidence, confidence):
     return rows[:, n].astype(float)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([1, 1e-3, 1e-12]), st.sampled_from([0, 3, 8]))
+@given(st.integers(0, 10**6), st.sampled_from([1, 1e-3, 1e-12]), st.sampled_from([0, 3, 8, 60]))
 def test_the_default_is_right_at_any_conditioning(seed, trust, decades):
     generator = np.random.default_rng(seed)
     graph = nx.connected_watts_strogatz_graph(16, 4, 0.3, seed=seed)
@@ -58,12 +59,22 @@ def test_weak_evidence_converges(photo, method, confidence):
 
 
 @pytest.mark.parametrize("confidence", [1e-14, 1e-20])
-def test_a_factorization_that_rounding_spoils_is_refused(confidence):
-    result = saltree.infer(nx.cycle_graph(3), [0, 0, 3], confidence=confidence)
+def test_a_confidence_that_rounding_would_lose_is_kept(confidence):
+    result = saltree.infer(nx.cycle_graph(3), [0, 0, 3], confidence=confidence, method="direct")
     np.testing.assert_allclose(result.mean, 1)
-    for spoiled in (lambda: result.variance, lambda: solve(result.problem, "direct")):
-        with pytest.raises(ConvergenceError, match="too small"):
-            spoiled()
+    np.testing.assert_allclose(result.variance, 1 / (3 * confidence))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("size", [3, 12])
+@pytest.mark.parametrize("weight", [1e-10, 1e-20, 1e-200])
+def test_a_value_crosses_a_weak_edge_or_the_solver_says_that_it_failed(method, size, weight):
+    graph = nx.barbell_graph(size, 0)
+    graph.edges[size - 1, size]["weight"] = weight
+    with suppress(*([ConvergenceError] if method in ("loopy", "cg") else [])):
+        result = saltree.infer(graph, {}, clamp={0: 1}, method=method, max_iter=200)
+        np.testing.assert_allclose(result.mean, 1)
+        np.testing.assert_allclose(result.variance[-1], 1 / weight)
 
 
 def test_elimination_needs_few_steps_on_a_large_grid():

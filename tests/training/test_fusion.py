@@ -1,5 +1,6 @@
 """The learned fusion, and fitting it."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from PIL import Image
 
 import saltree
 from saltree.cli import main
-from saltree.errors import DatasetError, OptionError
+from saltree.errors import DatasetError, OptionError, StructureError
 from saltree.graph.schema import EDGE_KINDS
 from saltree.models import LearnedPropagation, hp, soh
 from saltree.parallel import Workers
@@ -43,9 +44,18 @@ def test_any_tree_is_fused_to_values_among_its_scores(h):
     assert np.allclose(regions["saliency"].clip(1, regions["area"].max()), regions["saliency"])
 
 
-def test_a_pyramid_is_refused(scene):
-    with pytest.raises(OptionError, match="learned fusion"):
-        saltree.saliency(scene, "logistic", fusion="learned")
+def test_it_is_refused_for_a_pyramid_and_for_a_trained_model(scene):
+    with pytest.raises(StructureError, match="learned fusion"):
+        saltree.fuse(saltree.pyramid(scene), "area", "learned")
+    with pytest.raises(OptionError, match="train_fusion"):
+        saltree.saliency(scene, fusion="learned")
+
+
+def test_another_fusion_leaves_no_stale_terms(tree):
+    saltree.fuse(tree, "area", "learned")
+    saltree.fuse(tree, "area", "mean")
+    assert not nx.get_edge_attributes(tree, "learned_weight")
+    assert not nx.get_node_attributes(tree, "learned_confidence")
 
 
 @pytest.mark.parametrize("stretch", [True, False])

@@ -93,12 +93,25 @@ class LearnedPropagation(Fusion):
             regions, scores, self.kinds, self.attributes, self.edge_attributes
         )
         energy = terms.energy(self._arrays)
+        forget_terms(regions)
         regions.write(LEARNED_CONFIDENCE, energy.confidence)
         edges.write(LEARNED_WEIGHT, energy.coupling)
         return solve(energy).mean
 
     def weights(self, regions: Regions, scores: Floats) -> Weights:
         return weights_of(self._terms(regions, scores).energy(self._arrays))
+
+
+def has_shipped_networks(fusion: Fusion) -> bool:
+    return isinstance(fusion, LearnedPropagation) and fusion.networks == _shipped()
+
+
+def forget_terms(regions: Regions) -> None:
+    """Remove what an earlier learned fusion has left in the graph."""
+    if LEARNED_CONFIDENCE in regions.data[0]:
+        regions.erase([LEARNED_CONFIDENCE])
+        for *_, data in regions.graph.edges(data=True):
+            data.pop(LEARNED_WEIGHT, None)
 
 
 def checked_names(option: str, names: Any) -> tuple[str, ...]:

@@ -1,0 +1,97 @@
+"""The factorization J = L D L', exact at any conditioning."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from saltree._internal.jit import kernel
+from saltree._internal.sparse import factors
+from saltree._internal.types import Array, Floats, Ints
+from saltree.inference.quadratic import Energy
+
+
+class Factors(NamedTuple):
+    """The order of elimination; in it, the columns of -L below its diagonal; and D."""
+
+    order: Ints
+    start: Ints
+    rows: Array
+    shares: Floats
+    pivots: Floats
+
+    def solve(self, b: Floats) -> Floats:
+        return _substitute(*self, b)
+
+
+def exact_factors(free: Energy) -> Factors:
+    """Take SuperLU's factors, unless rounding has lost the confidences in J's diagonal."""
+    with suppress(RuntimeError):  # a pivot of 0
+        found = _read(factors(free.precision()))
+        if (
+            np.abs(found.solve(free.confidence) - 1) < 1e-9
+        ).all():  # J times ones is the confidence
+            return found
+    return _without_subtraction(free)
+
+
+def _read(found: Any) -> Factors:
+    from scipy.sparse import tril
+
+    lower = tril(found.L, -1, "csc")
+    lower.sort_indices()
+    columns = lower.indptr.astype(np.int64), lower.indices.astype(np.uint32), -lower.data
+    return Factors(np.argsort(found.perm_c), *columns, found.U.diagonal())
+
+
+def _without_subtraction(free: Energy) -> Factors:
+    """Take the places of the entries from a harmless system on the same edges, and fill them."""
+    n, ones = len(free.nodes), np.ones(len(free.first))
+    harmless = replace(free, confidence=np.full(n, 1e-9), coupling=ones)
+    order, start, rows, _, _ = _read(factors(harmless.precision()))
+    low, high = np.sort(np.argsort(order)[np.array([free.first, free.second])], axis=0)
+    places = np.searchsorted(np.arange(n).repeat(np.diff(start)) * n + rows, low * n + high)
+    couplings = np.bincount(places, free.coupling * (low != high), len(rows) + 1)[:-1].astype(float)
+    pivots = _eliminate(start, rows, couplings, free.confidence[order])
+    return Factors(order, start, rows, couplings, pivots)
+
+
+@kernel
+def _eliminate(start: Ints, rows: Array, couplings: Floats, ground: Floats) -> Floats:
+    """Turn the couplings into shares, and return the pivots. Only positive numbers are added."""
+    pivots, column = np.empty(len(ground)), np.zeros(len(ground))
+    for node in range(len(ground)):
+        entries = range(start[node], start[node + 1])
+        pivots[node] = ground[node]
+        for entry in entries:
+            column[rows[entry]] = couplings[entry]
+            pivots[node] += couplings[entry]
+        for entry in entries:
+            k = rows[entry]
+            couplings[entry] /= pivots[node]
+            ground[k] += couplings[entry] * ground[node]
+            for other in range(start[k], start[k + 1]):
+                couplings[other] += couplings[entry] * column[rows[other]]
+        for entry in entries:
+            column[rows[entry]] = 0
+    return pivots
+
+
+@kernel
+def _substitute(
+    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats
+) -> Floats:
+    values, result = np.empty(len(b)), np.empty(len(b))
+    for node in range(len(b)):
+        values[node] = b[order[node]]
+    for node in range(len(b)):
+        own = values[node]
+        for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
+            values[rows[entry]] += shares[entry] * own
+    for node in range(len(b) - 1, -1, -1):
+        own = values[node] / pivots[node]
+        for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
+            own += shares[entry] * values[rows[entry]]
+        values[node] = result[order[node]] = own
+    return result
