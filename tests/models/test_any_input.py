@@ -8,6 +8,7 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
+import numba
 import numpy as np
 import pytest
 from PIL import Image
@@ -96,6 +97,9 @@ def test_too_many_working_pixels_are_refused(build):
         build(np.zeros((4000, 5000, 3), np.uint8), working_size=None)
 
 
+@pytest.mark.skipif(
+    not hasattr(numba.config, "CACHE_LOCATOR_CLASSES"), reason="needs a newer numba"
+)
 def test_no_writable_cache_folder_is_needed():
     code = (
         "import numpy, saltree.image as i; print(i.rgb_to_lab(numpy.zeros((1, 1, 3), 'u1')).size)"
