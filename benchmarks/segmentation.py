@@ -1,4 +1,4 @@
-"""Score saltree.ucm, or a folder of ucm2 files, by the region benchmark of BSDS500."""
+"""Score a builder's trees, or a folder of ucm2 files, by the region benchmark of BSDS500."""
 
 import argparse
 from functools import partial
@@ -10,7 +10,7 @@ from common import results, spread, table
 from scipy.io import loadmat
 from skimage.measure import label
 
-import saltree
+from saltree.builders.registry import BUILDERS
 from saltree.io import to_ucm2
 from saltree.metrics import score_segmentation
 
@@ -18,9 +18,9 @@ THRESHOLDS = np.arange(1, 100) / 100
 SIGNS = np.array([1, 1, -1])  # the variation of information is best when low
 
 
-def score_image(folder, path):
+def score_image(build, folder, path):
     """Return thresholds x (covering, PRI, VOI), and the weight of each score in its mean."""
-    ucm2 = loadmat(folder / f"{path.stem}.mat")["ucm2"] if folder else to_ucm2(saltree.ucm(path))
+    ucm2 = loadmat(folder / f"{path.stem}.mat")["ucm2"] if folder else to_ucm2(build(path))
     references = annotations(path)
     # Thresholds between the same two altitudes give the same regions.
     steps = np.unique(ucm2).searchsorted(THRESHOLDS, "right")
@@ -37,12 +37,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds images and groundTruth")
     parser.add_argument("--split", choices=["train", "val", "test"], default="test")
+    parser.add_argument("--hierarchy", choices=["ucm", "object_tree"], default="ucm")
     parser.add_argument("--ucm2", type=Path, help="score this folder's <image>.mat files")
     parser.add_argument("--count", type=int, help="use so many, evenly spread")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     paths = spread(image_paths(arguments.data, arguments.split), arguments.count)
-    scored = results(partial(score_image, arguments.ucm2), paths, arguments.jobs)
+    build = BUILDERS[arguments.hierarchy]()
+    scored = results(partial(score_image, build, arguments.ucm2), paths, arguments.jobs)
     scores, weights = map(np.array, zip(*scored, strict=True))
     gains = SIGNS * scores * (weights / weights.sum(axis=0))[:, None]
     common = gains.sum(axis=0)

@@ -16,7 +16,7 @@ from . import (
 )
 from .analysis import correct, explain, top_objects, upper_bound
 from .batch import compare
-from .builders import bpt, gpb, pyramid, ucm
+from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
 from .graph.joining import join, split
@@ -26,7 +26,7 @@ from .inference import energy, infer
 from .io import export, load, save
 from .io.sources import with_layers
 from .models import fuse, load_model, render, saliency, save_model
-from .training import node_table, train, train_fusion, train_head
+from .training import node_table, train, train_decoder, train_fusion, train_head
 from .viz import inspect
 
 __all__ = [
@@ -68,6 +68,8 @@ __all__ = [
     "metrics",
     "models",
     "node_table",
+    "object_contours",
+    "object_tree",
     "paint",
     "pool",
     "pyramid",
@@ -81,6 +83,7 @@ __all__ = [
     "split",
     "top_objects",
     "train",
+    "train_decoder",
     "train_fusion",
     "train_head",
     "training",

@@ -2,7 +2,8 @@
 
 import numpy as np
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
+from scipy import ndimage
 
 import saltree
 
@@ -14,6 +15,24 @@ def scene(shape=(48, 64), seed=0, center=(0.5, 0.5)):
     ground = np.dstack([40 + 30 * x / shape[1], 110 + 40 * y / shape[0], np.full(shape, 70)])
     noise = np.random.default_rng(seed).normal(0, 4, (*shape, 3))
     return (np.where(mask[..., None], (210, 50, 40), ground) + noise).astype(np.uint8), mask
+
+
+def box(shaded):
+    """Return a blue box on white, or a shaded white one with a red label, and its mask."""
+    picture = Image.new("RGB", (400, 300), "white")
+    draw, mask = ImageDraw.Draw(picture), np.zeros((300, 400), bool)
+    mask[70:230, 120:280] = True
+    for x in range(120, 280):
+        draw.line([(x, 70), (x, 229)], (245 - (x - 120) // 5,) * 3 if shaded else (30, 60, 200))
+    if shaded:
+        draw.rectangle((165, 125, 235, 175), (210, 30, 30))
+    return picture, mask
+
+
+def outline_error(found, mask):
+    """Return how far from the mask's outline the farthest wrong pixel lies."""
+    depth = ndimage.distance_transform_edt(mask) + ndimage.distance_transform_edt(~mask)
+    return depth[found != mask].max(initial=0)
 
 
 def noise(shape, seed=0, levels=256):

@@ -156,6 +156,8 @@ def test_a_page_runs_and_its_links_resolve(page):
     text = page.read_text(encoding="utf-8")
     if re.search("^(import|from) torch", text, re.M):
         pytest.importorskip("torch_geometric", reason="needs the extra torch")
+    if "saltree.object_tree(" in text:
+        pytest.importorskip("onnx", reason="needs the extra deep")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)), {"__name__": "page"})
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
@@ -165,7 +167,8 @@ def commands_of(page):
     """Return a page's commands, but for those that need a data set, a backbone or a cluster."""
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
     lines = re.findall(r"^saltree (.*)", "".join(blocks), re.M)
-    return [line for line in lines if not re.search("ECSSD|ASD|DUTS|dino|--scheduler", line)]
+    needs = "ECSSD|ASD|DUTS|dino|object_tree|train-decoder|--scheduler"
+    return [line for line in lines if not re.search(needs, line)]
 
 
 @pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda path: path.name)

@@ -12,14 +12,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.kinds import MODEL, PAGE, kind_of
+from saltree._internal.kinds import DECODER, MODEL, PAGE, kind_of
 from saltree._internal.replacing import check_named
 from saltree.errors import CueError, FormatError, OptionError, SaltreeError
 
 PathLike = str | os.PathLike[str]
 
 _PARTIAL = ".partial"
-_KINDS = {".json": MODEL, ".html": PAGE}
+_KINDS = {".json": MODEL, ".html": PAGE, ".onnx": DECODER}
 
 
 def write_file(path: PathLike, contents: bytes, *, overwrite: bool | None = None) -> None:
@@ -86,7 +86,7 @@ def check_suffix(path: Path, suffix: str) -> None:
 
 
 def check_writable(path: Path, suffix: str, overwrite: bool | None = None) -> None:
-    """Refuse the place of a model or a page before long work is done for it."""
+    """Refuse the place of a model, a decoder or a page before long work is done for it."""
     check_suffix(path, suffix)
     check_named(path, _KINDS[suffix], overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)

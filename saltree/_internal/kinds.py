@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 GRAPH, MODEL, PAGE, FIGURE = "a saved graph", "a model", "an inspector page", "a figure"
+DECODER = "a decoder"
 #: What `saltree.export` writes, by suffix.
 EXPORTS = {
     ".saltree": GRAPH,
@@ -32,6 +33,7 @@ _PATTERNS = {
     "a picture": _PICTURE,
     GRAPH: rb"PK\x03\x04.{26}graph\.json",
     MODEL: rb'\s*\{.*"format"\s*:\s*"saltree-model"',
+    DECODER: rb'\x08.*saltree.{,4}\{"format": "saltree-decoder"',
     PAGE: "<!doctype html>.*· saltree</title>".encode(),
     EXPORTS[".graphml"]: rb"(<\?xml[^>]*>)?\s*<graphml",
     EXPORTS[".gexf"]: rb"(<\?xml[^>]*>)?\s*<gexf",

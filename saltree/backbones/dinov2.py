@@ -16,6 +16,7 @@ from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats
 from saltree.backbones import dinov2_network as network
+from saltree.backbones.base import Backbone
 from saltree.backbones.runtime import DEVICES, open_session, takes_gpu
 from saltree.errors import BackboneError, OptionError
 from saltree.image import ImageLike, read_image
@@ -108,6 +109,15 @@ class DINOv2:
         results = [loaded.session.run(None, {"patches": batch})[0] for batch in batches]
         features: Floats = np.concatenate(results)
         return features.reshape(len(images), network.GRID, network.GRID, -1)
+
+
+def as_backbone(backbone: PathLike | Backbone | None) -> Backbone:
+    """Read an option ``backbone=`` that takes any backbone, or where DINOv2's weights are."""
+    if isinstance(backbone, type):
+        raise OptionError(f"{backbone.__name__} is a class; pass {backbone.__name__}()")
+    if callable(backbone):
+        return backbone
+    return DINOv2() if backbone is None else DINOv2(backbone)
 
 
 def weights_digest(backbone: DINOv2) -> str:

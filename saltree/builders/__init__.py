@@ -3,7 +3,20 @@
 from saltree.builders.base import Builder
 from saltree.builders.bpt import BPT, bpt
 from saltree.builders.contours import gpb
+from saltree.builders.object_tree import ObjectTree, object_contours, object_tree
 from saltree.builders.pyramid import Pyramid, pyramid
 from saltree.builders.ucm import UCM, ucm
 
-__all__ = ["BPT", "UCM", "Builder", "Pyramid", "bpt", "gpb", "pyramid", "ucm"]
+__all__ = [
+    "BPT",
+    "UCM",
+    "Builder",
+    "ObjectTree",
+    "Pyramid",
+    "bpt",
+    "gpb",
+    "object_contours",
+    "object_tree",
+    "pyramid",
+    "ucm",
+]

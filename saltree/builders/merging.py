@@ -1,14 +1,16 @@
 """Greedy merging of adjacent regions, cheapest pair first."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from numbers import Real
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import frozen, kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
@@ -24,17 +26,33 @@ class Segment(NamedTuple):
 
     `layers` has the mean of each named layer over the known pixels, in the layer's own units: a
     number, or a tuple for several channels. It is NaN where no pixel is known.
+
+    In an object tree, `features` has the means of what the networks give: ``"backbone"``,
+    ``"embedding"`` and ``"saliency"``. Elsewhere it is empty.
     """
 
     area: float
     lab: tuple[float, float, float]
     layers: Mapping[str, Any]
+    features: Mapping[str, Any] = MappingProxyType({})
 
 
-MergeCost = Callable[[Segment, Segment, float], float]
+class Boundary(float):
+    """The length of a common boundary in an object tree. `contour` is its mean strength."""
+
+    contour: float
+
+    @classmethod
+    def of(cls, length: float, contour: float) -> Self:
+        boundary = cls(length)
+        boundary.contour = contour
+        return boundary
 
 
-class _Merger(NamedTuple):
+MergeCost = Callable[[Segment, Segment, Any], float]
+
+
+class Merger(NamedTuple):
     graph: Contraction  # each edge sums its length and its contour strength
     heap: Heap  # of edges
     segments: Floats  # area and mean Lab of each node
@@ -51,68 +69,94 @@ def merge_by_color(
 
     Built-in costs count the planes of `extra`, K x h x w, as further channels of the color.
     """
-    strength = np.zeros_like(partition.boundaries.length)
     if callable(cost):
-        layers = partition.picture.layers
-        planes = [p for each in layers.values() for p in np.moveaxis(np.atleast_3d(each), 2, 0)]
-        merger = _start(partition, strength, planes)
-        _merge_with_function(merger, cost, layers)
-    else:
-        merger = _start(partition, strength, [] if extra is None else list(extra))
-        _merge_with_builtin(merger, COLOR_COSTS.index(cost))
+        return merge_by_function(partition, cost)
+    merger = start_merging(partition, None, [] if extra is None else list(extra))
+    _merge_with_builtin(merger, COLOR_COSTS.index(cost))
     return merger.children, merger.altitudes
 
 
 def merge_by_contour(partition: Partition, strength: Floats) -> tuple[Ints, Floats]:
     """Merge by the mean along the common boundary of `strength`, given for each crack."""
-    merger = _start(partition, partition.cracks.boundaries(strength).length, [])
+    merger = start_merging(partition, strength)
     _merge_with_builtin(merger, _CONTOUR)
     return merger.children, merger.altitudes
 
 
-def _start(partition: Partition, strength: Floats, planes: list[Floats]) -> _Merger:
-    first, second, length = partition.boundaries
-    n = len(partition)
-    graph = Contraction.of(first, second, np.column_stack([length, strength]), 2 * n - 1)
-    graph.touched[:] = np.arange(len(first))  # at first, every edge needs its cost
-    segments = np.empty((2 * n - 1, 4))
-    segments[:n] = np.column_stack([partition.moments.area, partition.moments.lab])
-    means, known = np.zeros((2, 2 * n - 1, len(planes)))
-    for k, plane in enumerate(planes):
-        is_known = ~np.isnan(plane)
-        labels = partition.labels[is_known]
-        known[:n, k] = np.bincount(labels, minlength=n)
-        means[:n, k] = np.bincount(labels, plane[is_known], n) / known[:n, k].clip(1)
-    children, altitudes = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
-    return _Merger(graph, Heap.of(len(first)), segments, means, known, children, altitudes)
+def merge_by_function(
+    partition: Partition,
+    cost: MergeCost,
+    strength: Floats | None = None,
+    features: Mapping[str, Floats] | None = None,
+) -> tuple[Ints, Floats]:
+    """Merge by a user's cost. `features` has numbers or vectors, one for each region."""
+    layers, features = partition.picture.layers, features or {}
+    planes = [p for each in layers.values() for p in np.moveaxis(np.atleast_3d(each), 2, 0)]
+    merger = start_merging(partition, strength, planes, list(features.values()))
 
-
-def _merge_with_function(merger: _Merger, cost: MergeCost, layers: Mapping[str, Floats]) -> None:
-    def layer_means(node: int) -> dict[str, Any]:
-        means = iter(np.where(merger.known[node], merger.means[node], np.nan).tolist())
-        return {
+    @lru_cache(maxsize=4096)
+    def segment(node: int) -> Segment:
+        area, *lab = merger.segments[node].tolist()
+        if not layers and not features:
+            return Segment(area, tuple(lab), {})
+        row = np.where(merger.known[node], merger.means[node], np.nan)
+        means, rest = iter(row[: len(planes)].tolist()), frozen(row[len(planes) :])
+        of_layers = {
             name: next(means) if values.ndim == 2 else tuple(islice(means, values.shape[2]))
             for name, values in layers.items()
         }
-
-    def segment(node: int) -> Segment:
-        area, *lab = merger.segments[node].tolist()
-        return Segment(area, tuple(lab), layer_means(node) if layers else {})
+        pooled = {}
+        for name, values in features.items():
+            own, rest = np.split(rest, [values[0].size])
+            pooled[name] = own.item() if values.ndim == 1 else own
+        return Segment(area, tuple(lab), of_layers, pooled)
 
     graph = merger.graph
     count = len(graph.touched)
     for step in range(len(merger.altitudes)):
         for edge in graph.touched[:count].tolist():
             a, b = sorted(graph.ends[2 * edge : 2 * edge + 2].tolist())
-            value = cost(segment(a), segment(b), float(graph.sums[edge, 0]))
+            length, total = graph.sums[edge].tolist()
+            boundary = length if strength is None else Boundary.of(length, total / length)
+            value = cost(segment(a), segment(b), boundary)
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise CueError(f"the merge cost must be a finite number; got {value!r}")
             set_key(*merger.heap, edge, float(value))
-        count = _merge_cheapest(merger, step)
+        count = merge_cheapest(merger, step)
+    return merger.children, merger.altitudes
+
+
+def start_merging(
+    partition: Partition,
+    strength: Floats | None,
+    planes: Sequence[Floats] = (),
+    pooled: Sequence[Floats] = (),
+) -> Merger:
+    """The further channels are the `planes`, and then the columns of what is already `pooled`."""
+    first, second, length = partition.boundaries
+    n = len(partition)
+    total = 0 * length if strength is None else partition.cracks.boundaries(strength).length
+    graph = Contraction.of(first, second, np.column_stack([length, total]), 2 * n - 1)
+    graph.touched[:] = np.arange(len(first))  # at first, every edge needs its cost
+    segments = np.empty((2 * n - 1, 4))
+    segments[:n] = np.column_stack([partition.moments.area, partition.moments.lab])
+    means, known = np.zeros((2, 2 * n - 1, len(planes) + sum(each[0].size for each in pooled)))
+    for k, plane in enumerate(planes):
+        is_known = ~np.isnan(plane)
+        labels = partition.labels[is_known]
+        known[:n, k] = np.bincount(labels, minlength=n)
+        means[:n, k] = np.bincount(labels, plane[is_known], n) / known[:n, k].clip(1)
+    if pooled:
+        means[:n, len(planes) :], known[:n, len(planes) :] = (
+            np.column_stack(pooled),
+            segments[:n, :1],
+        )
+    children, altitudes = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
+    return Merger(graph, Heap.of(len(first)), segments, means, known, children, altitudes)
 
 
 @kernel
-def _merge_with_builtin(merger: _Merger, cost: int) -> None:
+def _merge_with_builtin(merger: Merger, cost: int) -> None:
     ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
     keys, items, place = merger.heap
     segments, means, known = merger.segments, merger.means, merger.known
@@ -131,7 +175,7 @@ def _merge_with_builtin(merger: _Merger, cost: int) -> None:
                 cost, segments[a, 0], segments[b, 0], squared, sums[edge, 0], sums[edge, 1]
             )
             set_key(keys, items, place, edge, value)
-        count = _merge_cheapest(merger, step)
+        count = merge_cheapest(merger, step)
 
 
 @kernel
@@ -149,7 +193,7 @@ def _cost(cost: int, a: float, b: float, squared: float, length: float, strength
 
 
 @kernel
-def _merge_cheapest(merger: _Merger, step: int) -> int:
+def merge_cheapest(merger: Merger, step: int) -> int:
     """Do one merge, and return how many edges need a new cost."""
     keys, items, place = merger.heap
     ends, segments = merger.graph.ends, merger.segments

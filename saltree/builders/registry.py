@@ -7,6 +7,7 @@ from typing import TypeAlias
 from saltree._internal.options import check_choice
 from saltree.builders.base import Builder, FunctionBuilder
 from saltree.builders.bpt import BPT, bpt
+from saltree.builders.object_tree import ObjectTree, object_tree
 from saltree.builders.pyramid import Pyramid, pyramid
 from saltree.builders.ucm import UCM, ucm
 from saltree.errors import OptionError
@@ -18,6 +19,7 @@ BuilderLike: TypeAlias = Builder | str | Callable[..., Hierarchy]
 _BY_FUNCTION: dict[Callable[..., Hierarchy], type[Builder]] = {
     bpt: BPT,
     ucm: UCM,
+    object_tree: ObjectTree,
     pyramid: Pyramid,
 }
 BUILDERS = {str(kind.name): kind for kind in _BY_FUNCTION.values()}

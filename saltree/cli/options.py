@@ -22,7 +22,10 @@ Model = Annotated[
     ),
 ]
 Builder = Annotated[
-    str | None, Option(metavar="NAME", help="bpt, ucm or pyramid. The default is the model's own.")
+    str | None,
+    Option(
+        metavar="NAME", help="bpt, ucm, object_tree or pyramid. The default is the model's own."
+    ),
 ]
 Cues = Annotated[
     list[str] | None,

@@ -5,6 +5,7 @@ from saltree.cues.backbone import BackboneFeatures
 from saltree.cues.base import Cue
 from saltree.cues.check import check_cue
 from saltree.cues.contrast import SOH, GlobalContrast, LocalContrast, PartitionContrast
+from saltree.cues.decoder_saliency import DecoderSaliency
 from saltree.cues.decorators import array_cue, cue
 from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
@@ -48,6 +49,7 @@ __all__ = [
     "Columns",
     "Context",
     "Cue",
+    "DecoderSaliency",
     "Dino",
     "Distance",
     "Features",

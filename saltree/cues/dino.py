@@ -10,11 +10,11 @@ from saltree._internal.files import PathLike
 from saltree._internal.options import check_count
 from saltree._internal.types import Floats
 from saltree.backbones import DINOv2
-from saltree.cues.backbone import BackboneFeatures
+from saltree.builders.object_tree import DINO
 from saltree.cues.base import Cue
 from saltree.graph import Hierarchy, Regions
 
-ATTRIBUTE = "dino"
+ATTRIBUTE = DINO
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Dino(Cue):
     def compute(self, regions: Regions) -> Floats:
         if ATTRIBUTE in regions.data[0]:
             return regions[ATTRIBUTE]
-        return BackboneFeatures(DINOv2())(regions)
+        return regions.pool_coarse(dinov2_grid(regions, DINOv2()))
 
 
 def pool_dino(
@@ -80,6 +80,11 @@ def pool_dino(
         grids = network.batch([regions.picture.rgb for regions in batch])
         for regions, grid in zip(batch, grids, strict=True):
             regions.write(ATTRIBUTE, np.asarray(regions.pool_coarse(grid), np.float32))
+
+
+def dinov2_grid(regions: Regions, backbone: DINOv2) -> Floats:
+    """Return the features of the picture, which all cues of one read of the graph share."""
+    return regions.cached((dinov2_grid, backbone), lambda: backbone(regions.picture.rgb))
 
 
 def as_dinov2(backbone: PathLike | DINOv2 | None, device: str | None) -> DINOv2:

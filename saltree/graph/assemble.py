@@ -1,5 +1,7 @@
 """Hierarchies from arrays."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +9,7 @@ from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_among
+from saltree.graph.boundaries import Boundaries
 from saltree.graph.filling import put_edges, put_inclusion, put_nodes
 from saltree.graph.footprints import Footprints
 from saltree.graph.hierarchy import Hierarchy
@@ -131,11 +134,16 @@ def assemble_tree(
     n_regions: int | None,
     adjacency: str,
     label_values: Array | None = None,
+    *,
+    contours: Floats | None = None,
+    means: Mapping[str, Floats] | None = None,
 ) -> Hierarchy:
     """Make the graph of the last merges over a partition: those that leave `n_regions` leaves.
 
     `label_values` has the user's own value for each region of the partition. A leaf that is
-    exactly one of those regions keeps it as ``label``.
+    exactly one of those regions keeps it as ``label``. `contours` has a strength for each crack,
+    whose means the adjacency edges get. `means` has node attributes for each region of the
+    partition, which are means over its working pixels.
     """
     n_leaves = check_tree_options(n_regions, adjacency, len(partition))
     whole = parents_of_merges(children)
@@ -150,8 +158,15 @@ def assemble_tree(
     closing = common_ancestors(parent, boundaries.first, boundaries.second)
     closed = np.bincount(closing, boundaries.length, len(parent))
     perimeter = moments.border + gather_up(parent, contact(boundaries, len(parent)) - 2 * closed)
-    if adjacency == "all":
-        boundaries = boundaries_among(parent, boundaries, np.ones(len(parent), bool))
+
+    def for_edges(of_leaves: Boundaries) -> Boundaries:
+        every = np.ones(len(parent), bool)
+        return boundaries_among(parent, of_leaves, every) if adjacency == "all" else of_leaves
+
+    boundaries = for_edges(boundaries)
+    if contours is not None:
+        contours = for_edges(partition.cracks.boundaries(contours).lifted(leaf)).length
+        contours /= boundaries.length
 
     attributes = moments.attributes(perimeter)
     heights = np.append(np.zeros(n_leaves), altitudes[len(altitudes) - (n_leaves - 1) :])
@@ -163,11 +178,24 @@ def assemble_tree(
         alone = np.bincount(leaf)[leaf] == 1
         for node, value in zip(leaf[alone].tolist(), label_values[alone].tolist(), strict=True):
             attributes[node][LABEL] = int(value)
+    for name, values in (means or {}).items():
+        merged = _merged_means(values, partition.moments.n_pixels, whole)[kept].astype(values.dtype)
+        plain = merged if merged.ndim > 1 else merged.tolist()
+        for data, value in zip(attributes, plain, strict=True):
+            data[name] = value
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
     Footprints.of(partition.picture, labels, moments)  # spares the first step a pass over pixels
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
     put_nodes(h, enumerate(attributes))
-    put_inclusion(h, np.arange(len(parent) - 1), parent[:-1])
-    put_edges(h, boundaries.first, boundaries.second, adjacency_data(boundaries, moments.lab))
+    put_inclusion(h, np.arange(len(parent) - 1), parent[:-1], contour=contours is not None)
+    edges = adjacency_data(boundaries, moments.lab, contours)
+    put_edges(h, boundaries.first, boundaries.second, edges)
     return h
+
+
+def _merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
+    """Return the means of all nodes of a tree, from those of its leaves."""
+    sums, sizes = np.zeros((len(parent), *means.shape[1:])), np.zeros(len(parent))
+    sums[: len(means)], sizes[: len(means)] = (means.T * counts).T, counts
+    return np.asarray((gather_up(parent, sums, in_place=True).T / gather_up(parent, sizes)).T)

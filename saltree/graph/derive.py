@@ -10,7 +10,7 @@ import numpy as np
 
 from saltree._internal.types import Bools, Ints
 from saltree.errors import OptionError
-from saltree.graph.adjacency import derived_edges
+from saltree.graph.adjacency import derived_edges, has_contours
 from saltree.graph.contents import Edges
 from saltree.graph.cuts import label_image, select_cut
 from saltree.graph.filling import put_edges, put_inclusion, put_nodes
@@ -66,7 +66,8 @@ def level_graph(regions: Regions, counts: Sequence[int]) -> Any:
             stack.graph["labels"] = Labels(label_image(regions, chosen, ids)[None])
         else:
             finer, finer_ids = below
-            put_inclusion(stack, finer_ids[finer], ids[owners(regions.parent, chosen)[finer]])
+            holders = ids[owners(regions.parent, chosen)[finer]]
+            put_inclusion(stack, finer_ids[finer], holders, contour=has_contours(regions))
         below = chosen, ids
     _carry_additions(stack, regions, copies)
     return stack

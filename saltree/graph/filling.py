@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 
 from saltree._internal.types import Ints
-from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID
+from saltree.graph.schema import ADJACENCY, CONTOUR, INCLUSION, PYRAMID
 
 
 def put_nodes(graph: nx.Graph, nodes: Iterable[tuple[Hashable, dict[str, Any]]]) -> None:
@@ -35,8 +35,10 @@ def put_copy(graph: nx.Graph, source: nx.Graph) -> None:
                 own[v] = neighbors[v][u] = edge.copy()
 
 
-def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints) -> None:
-    data = [{"kind": INCLUSION, "weight": 1.0, "boundary": 0} for _ in range(len(children))]
+def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints, *, contour: bool = False) -> None:
+    """With `contour`, they get that attribute as 0, since the adjacency edges have it."""
+    edge = {"kind": INCLUSION, "weight": 1.0, "boundary": 0} | ({CONTOUR: 0.0} if contour else {})
+    data = [edge.copy() for _ in range(len(children))]
     put_edges(graph, children, parents, data)
 
 

@@ -33,6 +33,11 @@ class Moments(NamedTuple):
         return self.sums[:, _AREA]
 
     @property
+    def n_pixels(self) -> Floats:
+        """The number of working pixels."""
+        return self.sums[:, _COUNT]
+
+    @property
     def border(self) -> Floats:
         return self.sums[:, _BORDER]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats, Ints
-from saltree.graph.pooling import Pooling, grid_shares, pool_known, pool_pixels, resized
+from saltree.graph.pooling import Pooling, grid_sums, pool_known, pool_pixels, resized
 from saltree.graph.skeleton import Skeleton
 from saltree.graph.trees import gather_up, span_starts
 
@@ -100,10 +100,7 @@ class RegionPixels(Skeleton):
         ndarray
             A vector for each row.
         """
-        from scipy.sparse import csr_array
-
-        shares = csr_array(grid_shares(self.labels, grid.shape[:2]))
-        sums = self.gather(shares @ grid.reshape(shares.shape[1], -1))
+        sums = self.gather(grid_sums(self.labels, grid))
         sums /= self.gather(self.labels.counts)[:, None]
         return sums
 

@@ -125,15 +125,30 @@ def _reduce(layers: Ints, values: Floats, n_labels: int, maximum: bool) -> Float
     return result
 
 
-def grid_shares(labels: Labels, shape: tuple[int, ...]) -> Floats:
-    """Return, for each label, the sum of its pixels' bilinear weights on each cell of a grid."""
+def grid_sums(labels: Labels, grid: Floats) -> Floats:
+    """Return for each label the sum over its pixels of a grid of vectors, enlarged bilinearly."""
+    shape = grid.shape[:2]
     y, x = (
         np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
         for size, cells in zip(labels.layers.shape[1:], shape, strict=True)
     )
     shares = np.zeros((len(labels.counts), shape[0] + 1, shape[1] + 1), np.float32)
     _add_shares(labels.layers, y, x, shares)
-    return shares[:, :-1, :-1].reshape(len(shares), -1)
+    vectors = frozen(np.atleast_3d(grid), np.result_type(grid, np.float32))
+    sums = np.zeros((len(shares), vectors.shape[2]), vectors.dtype)
+    _add_vectors(shares, vectors, sums)
+    return sums
+
+
+@kernel
+def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
+    for label in range(len(shares)):
+        for row in range(grid.shape[0]):
+            for column in range(grid.shape[1]):
+                share = shares[label, row, column]
+                if share:
+                    for k in range(grid.shape[2]):
+                        sums[label, k] += share * grid[row, column, k]
 
 
 @kernel

@@ -22,6 +22,8 @@ SALIENCY = "saliency"
 CORRECTION, UNCORRECTED = "correction", "uncorrected"
 #: The attribute of a leaf that is one region of a user's label image: its value there.
 LABEL = "label"
+#: The attribute of an adjacency edge that holds the mean contour strength along its boundary.
+CONTOUR = "contour"
 
 ADJACENCY_SCOPES = ("all", "leaves")
 NODE_ATTRIBUTES = ("area", "centroid", "bbox", "lab", "perimeter", "border")
@@ -39,7 +41,9 @@ NODE_SHAPES: dict[str, Shape] = {
     "altitude": (),
     "level": (),
 }
-EDGE_SHAPES: dict[str, Shape] = {"weight": (), "boundary": (), "fraction": ()}
+EDGE_SHAPES: dict[str, Shape] = {"weight": (), "boundary": (), "fraction": (), CONTOUR: ()}
 
 #: The Lab distance at which the weight of a new adjacency edge falls to 1/e.
 SIGMA_COLOR = 10.0
+#: The contour strength at which it does, on edges that have one.
+SIGMA_CONTOUR = 0.1

@@ -163,7 +163,7 @@ def saliency(
     model : {"boosted", "dino", "soh", "hp", "logistic"}, Model, model file, Cue or callable
         A cue's scores are averaged along ancestors, as in "soh". Your own ``model(h, ...)``
         returns a hierarchy whose nodes have a ``saliency`` in 0-1, as `saltree.fuse` leaves it.
-    hierarchy : {"bpt", "ucm", "pyramid"}, Builder or callable, optional
+    hierarchy : {"bpt", "ucm", "object_tree", "pyramid"}, Builder or callable, optional
         The builder, if `image` is a picture. The default is the model's own.
     guide : picture, optional
         The full-size picture of a hierarchy, which the edges of the map then follow.

@@ -121,7 +121,7 @@ def train(
         `saltree.cues.Layer` or `saltree.cues.LayerDistance` are only scaled, and come last.
     products : int
         Use the products of up to so many cues. 1 uses the cues alone.
-    hierarchy : {"pyramid", "bpt", "ucm"}, Builder or callable, optional
+    hierarchy : {"pyramid", "bpt", "ucm", "object_tree"}, Builder or callable, optional
         Further keywords are its options. By default it is that of the saved graphs, or "pyramid".
     all_nodes : bool
         Learn from every node, and not only from the leaves.

@@ -1,0 +1,74 @@
+"""From the decoder's planes to the leaves of an object tree."""
+
+import math
+
+import numpy as np
+
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats
+from saltree.backbones.decoder import Decoded
+from saltree.builders.contours.watershed import basins
+from saltree.builders.object_merging import merge_into_leaves
+from saltree.graph.partition import Partition
+from saltree.graph.pooling import grid_sums, resized
+from saltree.graph.raster import Labels, Picture
+
+#: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
+FEWEST_LEAVES = 500
+
+#: The shares in the contour map of the decoder's contours of objects, regions and the salient.
+_MIX = np.array([0.3, 0.5, 0.2], np.float32)
+#: The most that plain edges add to it for the watershed, and the slope in Lab that adds half.
+_EDGES, _HALF_SLOPE = 0.1, 10.0
+
+
+def contour_map(picture: Picture, decoded: Decoded) -> Floats:
+    """Return the mix of the decoder's contours, at the working size."""
+    mixed = np.einsum("k,kij->ij", _MIX, decoded.contours)
+    return resized(mixed, picture.grid.working_shape).clip(0, 1)
+
+
+def find_leaves(picture: Picture, contours: Floats, n_regions: int | None) -> Partition:
+    """Flood the contours and the plain edges, which keep what the network has overlooked."""
+    relief = contours + _plain_edges(picture.planes)
+    partition = Partition.measure(picture, basins(relief))
+    count = len(partition) if n_regions is None else max(n_regions, FEWEST_LEAVES)
+    return merge_into_leaves(partition, along_cracks(partition, relief), count)
+
+
+def along_cracks(partition: Partition, plane: Floats) -> Floats:
+    """Read each crack at the higher of its two pixels, since a thin ridge lies on one side only."""
+    return np.maximum(plane.take(partition.cracks.before), plane.take(partition.cracks.after))
+
+
+def pool_leaves(leaves: Partition, decoded: Decoded) -> dict[str, Floats]:
+    """Return each leaf's means of what the networks give."""
+    labels, counts = Labels(leaves.labels[None]), leaves.moments.n_pixels
+    saliency = resized(decoded.saliency, leaves.labels.shape)
+    sums = np.bincount(leaves.labels.ravel(), saliency.ravel())
+    means: dict[str, Floats] = {"saliency": sums / counts}
+    for name, grid in (("backbone", decoded.features), ("embedding", decoded.embedding)):
+        means[name] = grid_sums(labels, grid)[:-1] / counts.astype(np.float32)[:, None]
+    return means
+
+
+@kernel
+def _plain_edges(lab: Floats) -> Floats:
+    """Return the slope of the colors by Sobel's filter, brought into 0 to `_EDGES`."""
+    _, height, width = lab.shape
+    edges, squares = np.empty((height, width), np.float32), np.empty(width, np.float32)
+    sums, steps = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
+    for y in range(height):
+        squares[:] = 0
+        for plane in lab:
+            above, own, below = plane[max(y - 1, 0)], plane[y], plane[min(y + 1, height - 1)]
+            for x in range(width):
+                sums[x + 1], steps[x + 1] = above[x] + 2 * own[x] + below[x], below[x] - above[x]
+            sums[0], sums[-1], steps[0], steps[-1] = sums[1], sums[-2], steps[1], steps[-2]
+            for x in range(width):
+                across, down = sums[x + 2] - sums[x], steps[x] + 2 * steps[x + 1] + steps[x + 2]
+                squares[x] += across * across + down * down
+        for x in range(width):
+            slope = math.sqrt(squares[x]) / 8
+            edges[y, x] = _EDGES * slope / (slope + _HALF_SLOPE)
+    return edges

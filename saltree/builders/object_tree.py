@@ -1,0 +1,214 @@
+"""A merge tree on learned contours, in which whole objects are nodes."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_choice
+from saltree._internal.parts import set_field
+from saltree._internal.types import Floats
+from saltree.backbones import Backbone, DINOv2
+from saltree.backbones.decoder import decode
+from saltree.backbones.dinov2 import as_backbone
+from saltree.builders.base import Builder, check_tree_size
+from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
+from saltree.builders.object_leaves import (
+    FEWEST_LEAVES,
+    along_cracks,
+    contour_map,
+    find_leaves,
+    pool_leaves,
+)
+from saltree.builders.object_merging import merge_by_embedding
+from saltree.errors import OptionError
+from saltree.graph import Hierarchy
+from saltree.graph.assemble import assemble_tree
+from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
+from saltree.image import ImageLike, Layers
+from saltree.image.grid import DEFAULT_WORKING_SIZE
+from saltree.image.layered import read_layered
+
+COSTS = ("learned", "contour")
+#: The node attributes that hold DINOv2's features and the decoder's saliency.
+DINO, DECODER_SALIENCY = "dino", "decoder_saliency"
+
+
+@dataclass(frozen=True)
+class ObjectTree(Builder):
+    """The builder of `saltree.object_tree`, as a part of a model.
+
+    Parameters
+    ----------
+    n_regions, cost, decoder, backbone, adjacency, working_size : optional
+        As in `saltree.object_tree`.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.models.soh.replace(builder=saltree.builders.ObjectTree(50)).builder.cost
+    'learned'
+    """
+
+    name = "object_tree"
+
+    n_regions: int | None = FEWEST_LEAVES
+    cost: str | MergeCost = "learned"
+    decoder: PathLike | None = None
+    backbone: PathLike | Backbone | None = None
+    adjacency: str = "all"
+    working_size: int | None = DEFAULT_WORKING_SIZE
+
+    def __post_init__(self) -> None:
+        check_tree_size(self.n_regions, self.adjacency, self.working_size)
+        if not callable(self.cost):
+            check_choice("cost", self.cost, COSTS)
+        if self.decoder is not None:
+            if not isinstance(self.decoder, str | os.PathLike):
+                raise OptionError(f"decoder= is the path of a file; got {self.decoder!r:.60}")
+            # Workers may have another working folder.
+            set_field(self, "decoder", os.fspath(Path(self.decoder).absolute()))
+        if self.backbone is not None:
+            set_field(self, "backbone", as_backbone(self.backbone))
+
+    def build(self, image: ImageLike) -> Hierarchy:
+        picture = Picture.read(image, self.working_size, MAX_COSTLY_PIXELS)
+        backbone = as_backbone(self.backbone)
+        decoded = decode(picture.rgb, backbone, self.decoder)
+        contours = contour_map(picture, decoded)
+        leaves = find_leaves(picture, contours, self.n_regions)
+        strength = along_cracks(leaves, contours)
+        pooled = pool_leaves(leaves, decoded)
+        if callable(self.cost):
+            children, altitudes = merge_by_function(leaves, self.cost, strength, pooled)
+        else:
+            children, costs = (
+                merge_by_embedding(leaves, strength, pooled["embedding"])
+                if self.cost == "learned"
+                else merge_by_contour(leaves, strength)
+            )
+            altitudes = np.maximum.accumulate(costs)
+        means = {DECODER_SALIENCY: pooled["saliency"]}
+        if isinstance(backbone, DINOv2):
+            means[DINO] = pooled["backbone"]
+        size = self.n_regions, self.adjacency
+        return assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
+
+    def _record(self, h: Hierarchy) -> dict[str, Any] | None:
+        # Where the published weights lie, and what runs them, does not make another tree.
+        is_published = isinstance(self.backbone, DINOv2) and self.backbone.digest == DINOv2.digest
+        return Builder._record(replace(self, backbone=None) if is_published else self, h)
+
+
+def object_tree(
+    image: ImageLike,
+    n_regions: int | None = ObjectTree.n_regions,
+    *,
+    cost: str | MergeCost = ObjectTree.cost,
+    decoder: PathLike | None = None,
+    backbone: PathLike | Backbone | None = None,
+    adjacency: str = ObjectTree.adjacency,
+    working_size: int | None = ObjectTree.working_size,
+    layers: Layers | None = None,
+) -> Hierarchy:
+    """Build a merge tree on learned contours, in which whole objects are nodes.
+
+    A small decoder reads the pixels and DINOv2's features. The watershed basins of its contours
+    merge into leaves, the leaves into parts, and the parts into objects, salient or not. It needs
+    the extra ``deep``, and not PyTorch.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+        The picture.
+    n_regions : int or None
+        Keep the top of the tree, with so many leaves, or fewer if there are fewer basins.
+        None keeps every basin.
+    cost : {"learned", "contour"} or callable
+        What orders the merges above the leaves. "contour" is the mean contour c along the common
+        boundary. "learned" is (0.6 c + 0.4 d / (d + 2)) sqrt(s / (s + 0.01)), for the squared
+        distance d of the regions' mean embeddings and the smaller one's share s of the picture.
+        A function gets two regions and their boundary, and returns a number.
+        A region has ``area``, ``lab``, ``layers``, and in
+        ``features`` its means of ``"backbone"``, ``"embedding"`` and ``"saliency"``. The boundary
+        is its length as a float, with c as the attribute ``contour``.
+    decoder : path, optional
+        A file from `saltree.train_decoder`, in place of the shipped one.
+    backbone : str, path or callable, optional
+        Where DINOv2's weights are, a `saltree.backbones.DINOv2`, or the function that `decoder`
+        was trained on.
+    adjacency : {"all", "leaves"}
+        Give adjacency edges to the regions of every cut, or to the leaves only.
+    working_size : int or None
+        Analyze at most this number squared of pixels. None keeps the full size. The decoder sees
+        352 x 352 pixels either way.
+    layers : dict, optional
+        Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
+        cues and for a cost of your own, but the contours are those of the colors.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree with the leaves 0 to N - 1, in which merge i made node N + i. With a built-in
+        cost, ``altitude`` is the highest cost so far, in 0-1. Nodes have ``decoder_saliency`` and,
+        with DINOv2, ``dino``, so that cues need not run the networks again. Adjacency edges have
+        c as ``contour``, and the ``weight`` exp(-10 c).
+
+    Raises
+    ------
+    BackboneError
+        If the extra ``deep`` or DINOv2's weights are missing, or the decoder was trained on
+        another backbone.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.object_tree(saltree.demo_photo(), 20)
+    >>> len(h.leaves), h.nodes[0]["dino"].shape
+    (20, (792,))
+    """
+    builder = ObjectTree(n_regions, cost, decoder, backbone, adjacency, working_size)
+    return builder(read_layered(image, layers))
+
+
+def object_contours(
+    image: ImageLike,
+    *,
+    decoder: PathLike | None = None,
+    backbone: PathLike | Backbone | None = None,
+    working_size: int | None = ObjectTree.working_size,
+) -> Floats:
+    """Detect the contours of objects with the network of `saltree.object_tree`.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+        The picture.
+    decoder, backbone, working_size : optional
+        As in `saltree.object_tree`.
+
+    Returns
+    -------
+    ndarray of float32, H x W
+        Contour strength in 0-1 at the size of the input. It is highest around salient objects,
+        lower around other objects, and lowest between parts. The ridges are not thinned.
+
+    Raises
+    ------
+    BackboneError
+        If the extra ``deep`` or DINOv2's weights are missing, or the decoder was trained on
+        another backbone.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> saltree.object_contours(saltree.demo_photo()).shape
+    (400, 600)
+    """
+    checked = ObjectTree(decoder=decoder, backbone=backbone, working_size=working_size)
+    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS)
+    decoded = decode(picture.rgb, as_backbone(checked.backbone), checked.decoder)
+    return picture.grid.enlarge(contour_map(picture, decoded))

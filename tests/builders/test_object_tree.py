@@ -1,0 +1,168 @@
+"""The object tree, with the shipped decoder on the real backbone."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import saltree
+from saltree.backbones import DINOv2, decoder
+from saltree.builders import ObjectTree, object_merging
+from saltree.errors import BackboneError, CueError, OptionError
+from tests import pictures
+
+pytest.importorskip("onnx", reason="needs the extra deep")
+
+
+@pytest.fixture(scope="module")
+def tree(photo):
+    return saltree.object_tree(photo, 40)
+
+
+def adjacency(h):
+    return {(min(u, v), max(u, v)): d for u, v, d in h.edges(data=True) if d["kind"] == "adjacency"}
+
+
+def slow_contour(contours, first, second):
+    """Return the mean, over the sides where two masks touch, of the higher of both pixels."""
+    values = []
+    for c, a, b in ((contours, first, second), (contours.T, first.T, second.T)):
+        values += np.maximum(c[1:], c[:-1])[(a[1:] & b[:-1]) | (b[1:] & a[:-1])].tolist()
+    return np.mean(values)
+
+
+def test_it_is_a_valid_tree_of_connected_leaves_and_rising_altitudes(tree):
+    tree.validate()
+    altitudes = saltree.Regions(tree)["altitude"]
+    assert (np.diff(altitudes) >= 0).all()
+    assert 0 < altitudes[-1] <= 1
+    assert [ndimage.label(tree.mask(leaf))[1] for leaf in tree.leaves] == [1] * 40
+
+
+def test_edges_carry_the_mean_of_the_contour_map(tree, photo):
+    contours = saltree.object_contours(photo)
+    for (u, v), edge in list(adjacency(tree).items())[::7]:
+        assert edge["contour"] == pytest.approx(slow_contour(contours, tree.mask(u), tree.mask(v)))
+        assert edge["weight"] == pytest.approx(np.exp(-10 * edge["contour"]))
+    assert len({frozenset(edge) for *_, edge in tree.edges(data=True)}) == 1
+
+
+def test_derived_and_saved_graphs_keep_the_contours(tree, photo, tmp_path):
+    lean = saltree.object_tree(photo, 40, adjacency="leaves")
+    saltree.save(tree, tmp_path / "tree.saltree")
+    for expected, found in (
+        (tree.levels([9, 4]), lean.levels([9, 4])),
+        (tree, saltree.load(tmp_path / "tree.saltree")),
+    ):
+        assert adjacency(found).keys() == adjacency(expected).keys()
+        for pair, edge in adjacency(expected).items():
+            assert adjacency(found)[pair] == pytest.approx(edge)
+        assert len({frozenset(edge) for *_, edge in found.edges(data=True)}) == 1
+
+
+@pytest.mark.parametrize("cue", [saltree.cues.Dino(), saltree.cues.DecoderSaliency()], ids=str)
+def test_the_nodes_keep_what_the_cues_would_compute(tree, cue):
+    bare = tree.copy()
+    saltree.Regions(bare).erase([cue.name])
+    kept = saltree.Regions(tree)[cue.name]
+    np.testing.assert_allclose(kept, cue(saltree.Regions(bare)), atol=1e-3)
+
+
+def test_the_backbone_runs_once_for_builder_and_cues(photo, monkeypatch):
+    runs, batch = [], DINOv2.batch
+    monkeypatch.setattr(DINOv2, "batch", lambda *given: runs.append(1) or batch(*given))
+    both = saltree.cues.Columns((saltree.cues.Dino(), saltree.cues.DecoderSaliency()))
+    for build in (saltree.object_tree, saltree.bpt):
+        runs.clear()
+        saltree.score(build(photo, 10), both, "both")
+        assert len(runs) == 1
+
+
+def test_a_users_cost_reads_contours_and_features(tree, photo):
+    price, seen = object_merging.LEARNED, []
+
+    def learned(a, b, boundary):
+        seen.append(a)
+        squared = np.square(a.features["embedding"] - b.features["embedding"]).sum()
+        unlike, share = squared / (squared + price.half_distance), min(a.area, b.area) / 60_000
+        total = price.contour * boundary.contour + price.embedding * unlike
+        return total * np.sqrt(share / (share + price.small))
+
+    own = saltree.object_tree(photo, 40, cost=learned, layers={"depth": np.ones((200, 300))})
+    np.testing.assert_array_equal(saltree.Regions(own).parent, saltree.Regions(tree).parent)
+    last = next(data for data in tree.nodes.values() if data["area"] == seen[-1].area)
+    np.testing.assert_allclose(seen[-1].features["backbone"], last["dino"], atol=1e-3)
+    assert seen[-1].features["saliency"] == pytest.approx(last["decoder_saliency"])
+    assert seen[-1].layers == {"depth": 1}
+    with pytest.raises(CueError, match="finite"):
+        saltree.object_tree(photo, cost=lambda a, b, boundary: np.nan)
+
+
+def test_with_the_plain_cost_an_altitude_is_the_contour_between_the_children(photo):
+    h = saltree.object_tree(photo, 12, cost="contour")
+    for node in range(12, 23):
+        a, b = np.flatnonzero(saltree.Regions(h).parent == node)
+        assert h.nodes[node]["altitude"] == pytest.approx(h.edges[a, b]["contour"])
+
+
+def test_objects_that_are_not_salient_are_nodes_too():
+    from skimage.data import coins
+
+    picture = coins()
+    labels = ndimage.label(
+        ndimage.binary_opening(ndimage.binary_fill_holes(picture > 110), iterations=5)
+    )[0]
+    h = saltree.object_tree(picture)
+    ious = [saltree.upper_bound(h, labels == k).node_iou for k in range(1, labels.max() + 1)]
+    assert np.median(ious) > 0.85
+
+
+@pytest.mark.parametrize("shaded", [False, True])
+def test_a_box_on_white_is_one_node_with_straight_sides(shaded):
+    picture, mask = pictures.box(shaded)
+    h = saltree.object_tree(picture)
+    found = h.mask(saltree.upper_bound(h, mask).node)
+    assert pictures.outline_error(found, mask) <= 3
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 2), (900, 700)])
+@pytest.mark.parametrize("levels", [1, 256])
+def test_any_picture_gives_a_tree(shape, levels):
+    h = saltree.object_tree(pictures.noise(shape, levels=levels), 8, working_size=100)
+    h.validate()
+    assert h.nodes[h.root]["area"] == np.prod(shape)
+
+
+@pytest.mark.parametrize("model", ["soh", "hp", "boosted"])
+def test_models_take_it_by_name(model):
+    picture, mask = pictures.scene((96, 128))
+    found = saltree.saliency(picture, model, hierarchy="object_tree", n_regions=30)
+    assert found[mask].mean() > found[~mask].mean() + 0.3
+
+
+def test_the_record_leaves_out_where_the_weights_lie(scene):
+    record = saltree.object_tree(scene, 5, backbone=DINOv2(device="cpu")).graph["builder"]
+    assert record == saltree.object_tree(scene, 5).graph["builder"]
+    assert record["hierarchy"] == "object_tree"
+
+
+def test_bad_options_are_refused(scene):
+    for options in ({"cost": "ward"}, {"decoder": 3}, {"backbone": 3}, {"backbone": DINOv2}):
+        with pytest.raises(OptionError):
+            ObjectTree(**options)
+    with pytest.raises(BackboneError, match="trained on DINOv2"):
+        saltree.object_tree(scene, backbone=lambda rgb: np.zeros((22, 22, 792)))
+
+
+def test_results_of_a_users_decoder_are_not_taken_as_up_to_date():
+    from saltree.batch.stamping import recipe_of
+
+    assert recipe_of(ObjectTree(decoder=decoder.SHIPPED)).has_own_code
+    assert not recipe_of(ObjectTree()).has_own_code
+
+
+def test_running_it_does_not_import_pytorch():
+    code = "import sys, saltree as s; s.object_tree(s.demo_photo()); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"False"
