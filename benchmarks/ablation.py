@@ -3,43 +3,24 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from common import data_parser, evaluate_pairs, score_table
-from PIL import Image
 
 import saltree
-from saltree.backbones import DINOv2
+from saltree._internal.parts import walk
 from saltree.batch import pair_with_masks
-from saltree.cues import Columns
-from saltree.models import get_model
+from saltree.models import Learned, get_model
 from saltree.training.examples import split
-
-
-def on_the_patch_grid(first, image, shape_columns):
-    """Score a square region for each patch, and enlarge those scores bilinearly."""
-    grid = DINOv2(device="cpu")(image)
-    rows, columns = (np.arange(size) * len(grid) // size for size in image.shape[:2])
-    squares = saltree.bpt(
-        image, None, start=np.add.outer(rows * len(grid), columns), adjacency="leaves"
-    )
-    shapes = shape_columns(saltree.Regions(squares))[: len(grid) ** 2]
-    odds = first.classifier.decision_function(np.hstack([grid.reshape(len(shapes), -1), shapes]))
-    coarse = Image.fromarray(odds.reshape(grid.shape[:2]).astype(np.float32))
-    odds = np.asarray(coarse.resize(image.shape[1::-1], Image.Resampling.BILINEAR))
-    return 0.5 + 0.5 * np.tanh(first.sharpness * odds / 2)
 
 
 def maps(name, path):
     model, image = get_model(name), saltree.read_image(path)
-    first = replace(model.cue.features.cues[0].cue, sharpness=model.cue.sharpness)
+    _, first = (part for part in walk(model.cue) if isinstance(part, Learned))
     result, h = saltree.saliency(image, name, return_graph=True)
-    if name == "dino":
-        yield (
-            "first stage on the patch grid",
-            on_the_patch_grid(first, image, Columns(first.features.cues[1:])),
-        )
     paint = partial(saltree.paint, h, how="leaves", guide=image)
-    yield "first stage on the leaves", paint(first(saltree.Regions(h)))
+    sharpened = replace(first, sharpness=model.cue.sharpness)
+    yield "first stage on the leaves", paint(sharpened(saltree.Regions(h)))
+    if name == "dino":
+        yield "the decoder's saliency on the leaves", paint("decoder_saliency")
     yield "second stage, which sees its context in the graph", paint("probability")
     yield "and inference: the model", result
 

@@ -1,8 +1,10 @@
 """What the home of a shipped, trained model says of it: its weights, and how they were made."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from saltree.builders import Builder
 from saltree.cues import Cue
 from saltree.models.fusion import Fusion
 
@@ -26,10 +28,13 @@ class TwoStages:
     second: Stage
     #: Of the training images, the share that the first stage learns from.
     first_share: float
-    n_regions: int
-    working_size: int
+    builder: Builder
     sharpness: float
     fusion: Fusion
+    #: Makes of the first stage the score whose context the second sees.
+    first_score: Callable[[Cue], Cue] | None = None
+    #: One image in so many also gives a made-up picture, such as a product or a drawing.
+    staged_every: int | None = None
 
 
 @dataclass(frozen=True)

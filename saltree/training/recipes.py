@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from saltree._internal.options import check_choice
 from saltree._internal.parts import with_options
 from saltree.backbones import Backbone
-from saltree.builders import BPT
+from saltree.builders import BPT, Builder
 from saltree.builders.registry import BuilderLike, as_builder
 from saltree.cues import BackboneFeatures, Columns, Context, Cue, Dino
 from saltree.cues.base import CueLike
@@ -101,10 +102,11 @@ def train_recipe(
         As in `saltree.train`.
     cues : list of cues
         Your own, which both stages get beside their usual ones.
-    hierarchy : {"bpt", "ucm"}, Builder or callable, optional
+    hierarchy : {"bpt", "ucm", "object_tree"}, Builder or callable, optional
         By default it is that of the saved graphs, or that of the shipped model.
     backbone : callable, optional
         For "dino", a network of your own in place of DINOv2: see `saltree.cues.BackboneFeatures`.
+        The model then does without the decoder, and its default tree is a BPT.
     seed : int
         For the draw of about 100 nodes from each image, and for the classifiers.
     validation : float, optional
@@ -135,14 +137,18 @@ def train_recipe(
     """
     check_choice("recipe", recipe, RECIPES)
     plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
-    sampling = Sampling(all_nodes=True, per_image=100, empty_every=4, seed=seed)
+    sampling = Sampling(
+        all_nodes=True, per_image=100, empty_every=4, staged_every=plan.staged_every, seed=seed
+    )
     if backbone is not None and Dino() not in plan.first.cues:
         raise OptionError(f"the recipe {recipe} has no backbone; add BackboneFeatures to cues=")
     examples = find_examples(
         images, masks, max_images, object_values, ignore_values, layers, transparency
     )
-    size = {"n_regions": plan.n_regions, "working_size": plan.working_size}
-    usual = with_options(as_builder(hierarchy) if isinstance(hierarchy, str) else BPT(), size)
+    if backbone is not None:  # the shipped decoder reads DINOv2 only
+        plan = replace(plan, builder=with_options(BPT(), _size(plan.builder)), first_score=None)
+    usual = as_builder(hierarchy) if isinstance(hierarchy, str) else plan.builder
+    usual = with_options(usual, _size(plan.builder))
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, usual)
     fitting, held_out = hold_out(examples, validation, 0.05)
     for_second, for_first = split(fitting, plan.first_share)
@@ -160,6 +166,11 @@ def train_recipe(
         return Learned(features, classifier, sharpness, tuple(table.columns), graphs.working_size)
 
     first = fitted(plan.first, for_first)
-    cue = fitted(plan.second, for_second, Context(first), sharpness=plan.sharpness)
+    score = first if plan.first_score is None else plan.first_score(first)
+    cue = fitted(plan.second, for_second, Context(score), sharpness=plan.sharpness)
     model = trained_class(cue)(name=recipe, builder=graphs.builder, cue=cue, fusion=plan.fusion)
     return validated(model, len(fitting), seed, held_out, workers)
+
+
+def _size(builder: Builder) -> dict[str, Any]:
+    return {name: getattr(builder, name) for name in ("n_regions", "working_size")}

@@ -14,7 +14,9 @@ from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.image.layered import carrying
+from saltree.image.masks import Mask
 from saltree.parallel import Workers
+from saltree.training.decoder.views import staged
 from saltree.training.examples import Example, shares
 from saltree.training.graphs import TrainingGraphs
 
@@ -94,11 +96,15 @@ class Sampling:
         Draw so many nodes of each image, larger ones more often, and weigh them all alike.
     empty_every : int or None
         For one image in so many, also take its largest margin without an object, as a picture.
+    staged_every : int or None
+        For one image in so many, also take a product, a drawing, a plain backdrop or a close-up.
+        That needs a picture without layers, and a mask that ignores nothing.
     """
 
     all_nodes: bool = False
     per_image: int | None = None
     empty_every: int | None = None
+    staged_every: int | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -166,6 +172,14 @@ def _measure(
             empty = graphs.regions(image[margin])
             nothing = np.zeros(len(empty))
             parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
+    if sampling.staged_every and task.number % sampling.staged_every == 0:
+        is_plain = not isinstance(source, Hierarchy) and not regions.picture.layers
+        if is_plain and mask is not None and mask.counted is None:
+            random = np.random.default_rng([task.number, sampling.seed])
+            rgb, objects = staged(np.asarray(source), mask.objects, random)
+            other = graphs.regions(rgb)
+            truth = shares(other, Mask(objects))
+            parts.append(_rows(other, *truth, features, sampling, task.number))
     return features.columns(regions), parts
 
 

@@ -109,9 +109,8 @@ def test_your_own_builder_keeps_the_layers():
     assert list(graph(lambda image: saltree.bpt(image // 2, 20)).picture.layers) == ["depth"]
 
 
-@pytest.mark.parametrize("name", ["boosted", "dino"])
-def test_shipped_models_keep_the_tree_of_their_training(name):
-    builder = get_model(name).builder
+def test_a_shipped_model_keeps_the_tree_of_its_training():
+    builder = get_model("boosted").builder
     assert builder.layer_weights == 0
     assert same_tree(builder(saltree.with_layers(RGB, {"depth": DEPTH})), builder(RGB))
 

@@ -22,6 +22,7 @@ CASES = [
     *((model, tree) for model in ("soh", "hp", "logistic", "boosted") for tree in ("bpt", "ucm")),
     ("soh", "pyramid"),
     ("logistic", "pyramid"),
+    pytest.param("dino", "object_tree", marks=needs_deep),
     pytest.param("dino", "bpt", marks=needs_deep),
     pytest.param("dino", "ucm", marks=needs_deep),
 ]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,8 +16,11 @@ from saltree.backbones import dinov2_network as network
 from saltree.cues import pool_dino
 from saltree.errors import BackboneError
 from saltree.metrics import binarize
+from tests import pictures
 
 pytest.importorskip("onnx", reason="needs the extra deep")
+
+HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +98,34 @@ def test_the_cup_is_found_and_explained(photo):
     assert saltree.explain(h, pixel=(70, 145)).value == pytest.approx(result[70, 145], abs=1e-5)
 
 
+def test_it_gives_its_pinned_map():
+    """Allow for a few regions that another processor's 8-bit products move."""
+    pinned = np.asarray(Image.open(HERE / "dino.png")) / 255
+    error = np.abs(saltree.saliency(saltree.demo_photo(), "dino") - pinned)
+    assert error.mean() < 0.015
+    assert np.mean(error > 0.1) < 0.03
+
+
+@pytest.mark.parametrize("options", [{}, {"device": "cpu"}, {"hierarchy": "bpt"}], ids=str)
+def test_the_backbone_runs_once(options, scene, monkeypatch):
+    runs, batch = [], DINOv2.batch
+    monkeypatch.setattr(DINOv2, "batch", lambda *given: runs.append(1) or batch(*given))
+    _, h = saltree.saliency(scene, "dino", return_graph=True, **options)
+    saltree.saliency(h, "dino")
+    assert len(runs) == 1
+
+
+def test_it_scores_a_tree_of_colors_too(photo):
+    on_bpt = saltree.saliency(saltree.bpt(photo, 300), "dino", device="cpu") > 0.5
+    assert np.mean(on_bpt != (saltree.saliency(photo, "dino") > 0.5)) < 0.05
+
+
+@pytest.mark.parametrize("shaded", [False, True])
+def test_a_box_on_white_is_kept_whole_with_straight_sides(shaded):
+    picture, mask = pictures.box(shaded)
+    assert pictures.outline_error(saltree.saliency(picture, "dino") > 0.5, mask) <= 3
+
+
 def test_wood_alone_has_no_object():
     assert np.mean(saltree.saliency(saltree.demo_photo()[100:380, 490:], "dino") > 0.5) < 0.02
 
@@ -161,7 +193,12 @@ def test_other_weights_are_refused_unless_the_head_was_made_for_them(other_weigh
     for source in (scene, h):  # on a graph that has the features, the option still counts
         with pytest.raises(BackboneError, match="other weights"):
             saltree.saliency(source, "dino", backbone=other_weights)
-    model = saltree.models.get_model("dino").replace(backbone=DINOv2(other_weights, digest=None))
+    tuned = DINOv2(other_weights, digest=None)
+    with pytest.raises(BackboneError, match=r"decoder .* was trained on"):
+        saltree.saliency(scene, "dino", backbone=tuned)
+    model = saltree.load_model(HERE.parent / "released/models/dino-head.json").replace(
+        backbone=tuned
+    )
     saltree.save_model(model, other_weights / "model.json")
     loaded = saltree.load_model(other_weights / "model.json")
     np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
@@ -194,3 +231,13 @@ def test_a_listed_gpu_that_does_not_work_is_not_taken(monkeypatch):
     assert not runtime.takes_gpu("auto")
     with pytest.raises(BackboneError, match="needs a GPU that works"):
         runtime.takes_gpu("cuda")
+
+
+def test_the_recipe_trains_on_the_object_tree_and_its_model_can_be_saved(tmp_path, scene):
+    folders = pictures.write_data_set(tmp_path, 4)
+    model = saltree.batch.train_recipe("dino", *folders, n_regions=20, validation=0)
+    saltree.save_model(model, tmp_path / "mine.json")
+    found, h = saltree.saliency(scene, tmp_path / "mine.json", return_graph=True)
+    np.testing.assert_array_equal(found, saltree.saliency(scene, model))
+    assert h.graph["builder"]["hierarchy"] == "object_tree"
+    assert {"probability.learned", "decoder_saliency", "dino"} <= h.nodes[0].keys()

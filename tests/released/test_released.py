@@ -45,9 +45,8 @@ def regions(photo):
     return saltree.Regions(saltree.from_merges(photo, FEATURES["labels"], FEATURES["children"]))
 
 
-@pytest.mark.parametrize("name", ["boosted", "dino", "logistic", "soh", "hp"])
+@pytest.mark.parametrize("name", ["boosted", "logistic", "soh", "hp"])
 def test_a_shipped_model_gives_its_map(name):
-    skip_without_backbone(name)
     assert_is_pinned(saltree.saliency(saltree.demo_photo(), name), name)
 
 

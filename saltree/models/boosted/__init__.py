@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from saltree.builders import BPT
 from saltree.cues import (
     SOH,
     Ancestral,
@@ -66,8 +67,7 @@ BOOSTED = Shipped(
         Stage(LIBRARY, n_trees=400),
         Stage(LIBRARY, n_trees=400),
         first_share=0.5,
-        n_regions=200,
-        working_size=250,
+        builder=BPT(200, working_size=250),
         sharpness=2.5,
         fusion=TreePropagation(inclusion=0.3, stretch=False),
     ),

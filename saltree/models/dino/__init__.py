@@ -1,14 +1,23 @@
-"""The model `dino`: a trained head on frozen DINOv2 features, refined on the graph."""
+"""The model `dino`: the decoder's saliency and a head on DINOv2, refined on the object tree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from saltree._internal.parts import set_field, walk
 from saltree.backbones import DINOv2
-from saltree.cues import Cue, Dino, Shape, pool_dino
-from saltree.cues.dino import ATTRIBUTE, as_dinov2
+from saltree.backbones.dinov2 import weights_digest
+from saltree.builders import ObjectTree
+from saltree.builders.object_tree import DECODER_SALIENCY
+from saltree.cues import Cue, DecoderSaliency, Dino, Shape
+from saltree.cues.decoder_saliency import decoder_saliency
+from saltree.cues.dino import ATTRIBUTE, as_dinov2, dinov2_grid
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import BUILDER
+from saltree.models.dino.blend import WithDecoder
 from saltree.models.fusion import TreePropagation
 from saltree.models.recipe import Shipped, Stage, TwoStages
 from saltree.models.trained import TrainedModel
@@ -19,10 +28,11 @@ DINO = Shipped(
         Stage((Dino(), Shape())),
         Stage((Shape(),), n_trees=150),
         first_share=0.75,
-        n_regions=500,
-        working_size=400,
+        builder=ObjectTree(),
         sharpness=2.0,
         fusion=TreePropagation(inclusion=0.3, stretch=False),
+        first_score=WithDecoder,
+        staged_every=4,
     ),
 )
 
@@ -31,6 +41,7 @@ DINO = Shipped(
 class DinoModel(TrainedModel):
     """A trained model that first leaves DINOv2's features on the nodes, as ``dino``.
 
+    If its cue reads ``decoder_saliency``, it leaves that too, from the same run of the backbone.
     `replace` also takes ``device``, and the name or folder of the weights as ``backbone``.
 
     Parameters
@@ -39,7 +50,7 @@ class DinoModel(TrainedModel):
         As in `TrainedModel`.
     backbone : DINOv2, optional
         What computes the features. By default, those that a graph already has are used, and
-        missing ones come from ``DINOv2()``.
+        missing ones come from ``DINOv2()``. An object tree is built with it too.
 
     Examples
     --------
@@ -54,12 +65,29 @@ class DinoModel(TrainedModel):
         super().__post_init__()
         if self.backbone is not None:
             set_field(self, "backbone", as_dinov2(self.backbone, None))
+            if isinstance(self.builder, ObjectTree):
+                set_field(self, "builder", replace(self.builder, backbone=self.backbone))
 
     def prepare(self, h: Hierarchy | Regions) -> Regions:
         regions = Regions.of(h)
-        if self.backbone is not None or not all(ATTRIBUTE in data for data in regions.data):
-            pool_dino(regions, backbone=self.backbone)
+        backbone = self.backbone or DINOv2()
+        may_reuse = self.backbone is None or _was_built_with(regions, backbone)
+
+        def needs(name: str) -> bool:
+            return not (may_reuse and all(name in data for data in regions.data))
+
+        if needs(ATTRIBUTE):
+            features = regions.pool_coarse(dinov2_grid(regions, backbone))
+            regions.write(ATTRIBUTE, np.asarray(features, np.float32))
+        reads_saliency = any(isinstance(p, DecoderSaliency | WithDecoder) for p in walk(self.cue))
+        if needs(DECODER_SALIENCY) and reads_saliency:
+            decoder = getattr(self.builder, "decoder", None)
+            regions.write(DECODER_SALIENCY, decoder_saliency(regions, backbone, decoder))
         return regions
+
+    def building_options(self, options: Mapping[str, Any]) -> list[str]:
+        # The model hands its backbone to the builder itself, and it serves built graphs too.
+        return [name for name in super().building_options(options) if name != "backbone"]
 
     def _keywords(self) -> list[str]:
         return [*super()._keywords(), "device"]
@@ -72,6 +100,13 @@ class DinoModel(TrainedModel):
         if "device" in options:
             options["backbone"] = as_dinov2(backbone, options.pop("device"))
         return options
+
+
+def _was_built_with(regions: Regions, backbone: DINOv2) -> bool:
+    """Tell whether an object tree's features came from the weights that this backbone finds."""
+    record = regions.graph.graph.get(BUILDER, {})  # it has one only with the published weights
+    is_object_tree = record.get("hierarchy") == ObjectTree.name
+    return is_object_tree and weights_digest(replace(backbone, digest=None)) == DINOv2.digest
 
 
 def trained_class(cue: Cue) -> type[TrainedModel]:
