@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from saltree._internal.parts import walk
 from saltree._internal.source import source_digest
-from saltree.builders import UCM, ObjectTree
+from saltree.builders import UCM
 from saltree.models.classifiers import Stored
 from saltree.models.description import Describer
 
@@ -38,8 +38,7 @@ def recipe_of(*options: Any) -> Recipe:
     describe = Describer(weights)
     text = json.dumps([source_digest(), describe(options)])
     reads_files = any(
-        (isinstance(part, UCM) and isinstance(part.contours, str | os.PathLike))
-        or (isinstance(part, ObjectTree) and part.decoder is not None)
+        isinstance(part, UCM) and isinstance(part.contours, str | os.PathLike)
         for part in walk(options)
     )
     return Recipe(

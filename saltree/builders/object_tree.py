@@ -1,7 +1,7 @@
 """A merge tree on learned contours, in which whole objects are nodes."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Floats
 from saltree.backbones import Backbone, DINOv2
-from saltree.backbones.decoder import decode
+from saltree.backbones.decoder import decode, file_digest
 from saltree.backbones.dinov2 import as_backbone
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
@@ -24,7 +24,7 @@ from saltree.builders.object_leaves import (
     pool_leaves,
 )
 from saltree.builders.object_merging import merge_by_embedding
-from saltree.errors import OptionError
+from saltree.errors import BackboneError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree
 from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
@@ -45,6 +45,8 @@ class ObjectTree(Builder):
     ----------
     n_regions, cost, decoder, backbone, adjacency, working_size : optional
         As in `saltree.object_tree`.
+    decoder_digest : str, optional
+        The SHA-256 that the file `decoder` must have. A saved model holds it.
 
     Examples
     --------
@@ -61,6 +63,7 @@ class ObjectTree(Builder):
     backbone: PathLike | Backbone | None = None
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
+    decoder_digest: str | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
@@ -77,7 +80,7 @@ class ObjectTree(Builder):
     def build(self, image: ImageLike) -> Hierarchy:
         picture = Picture.read(image, self.working_size, MAX_COSTLY_PIXELS)
         backbone = as_backbone(self.backbone)
-        decoded = decode(picture.rgb, backbone, self.decoder)
+        decoded = decode(picture.rgb, backbone, checked_decoder(self))
         contours = contour_map(picture, decoded)
         leaves = find_leaves(picture, contours, self.n_regions)
         strength = along_cracks(leaves, contours)
@@ -100,7 +103,27 @@ class ObjectTree(Builder):
     def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         # Where the published weights lie, and what runs them, does not make another tree.
         is_published = isinstance(self.backbone, DINOv2) and self.backbone.digest == DINOv2.digest
-        return Builder._record(replace(self, backbone=None) if is_published else self, h)
+        kept = replace(self, backbone=None if is_published else self.backbone, decoder_digest=None)
+        return Builder._record(kept, h)
+
+
+def pinned(builder: ObjectTree) -> ObjectTree:
+    """Return the builder with the digest of its own decoder, if it has one."""
+    if builder.decoder is None:
+        return builder
+    return replace(builder, decoder_digest=file_digest(checked_decoder(builder)))
+
+
+def checked_decoder(builder: Builder) -> PathLike | None:
+    """Return the path of a builder's own decoder, unless that file has changed."""
+    if not isinstance(builder, ObjectTree) or builder.decoder is None:
+        return None
+    if builder.decoder_digest and builder.decoder_digest != file_digest(builder.decoder):
+        raise BackboneError(
+            f"{builder.decoder} is not the decoder that this model was saved with; restore that "
+            "file, or pass decoder_digest=None to use this one"
+        )
+    return builder.decoder
 
 
 def object_tree(

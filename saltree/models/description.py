@@ -11,6 +11,7 @@ import numpy as np
 from saltree._internal.parts import function_name
 from saltree.backbones.dinov2 import DINOv2, weights_digest
 from saltree.builders import Builder
+from saltree.builders.object_tree import ObjectTree, pinned
 from saltree.cues import Cue, Distance, Features
 from saltree.cues.base import ArrayCue, Given
 from saltree.errors import CueError, FormatError, SaltreeError
@@ -70,6 +71,8 @@ class Describer:
             return own | {"bound": bound_values_digest(value)}
         if isinstance(value, DINOv2):
             value = replace(value, digest=weights_digest(value))
+        elif isinstance(value, ObjectTree):
+            value = pinned(value)
         parameters = {each.name: getattr(value, each.name) for each in fields(value)}
         data: dict[str, Any] = {"built_in": type(value).__name__}
         if isinstance(value, Learned):

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 import saltree
 from saltree.backbones import DINOv2, decoder
+from saltree.batch.stamping import recipe_of
 from saltree.builders import ObjectTree, object_merging
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
@@ -156,11 +157,19 @@ def test_bad_options_are_refused(scene):
         saltree.object_tree(scene, backbone=lambda rgb: np.zeros((22, 22, 792)))
 
 
-def test_results_of_a_users_decoder_are_not_taken_as_up_to_date():
-    from saltree.batch.stamping import recipe_of
-
-    assert recipe_of(ObjectTree(decoder=decoder.SHIPPED)).has_own_code
-    assert not recipe_of(ObjectTree()).has_own_code
+def test_stamps_and_model_files_notice_a_changed_decoder(scene, tmp_path):
+    path = tmp_path / "mine.onnx"
+    path.write_bytes(decoder.SHIPPED.read_bytes())
+    model = saltree.models.soh.replace(hierarchy="object_tree", decoder=path)
+    saltree.save_model(model, tmp_path / "model.json")
+    loaded, before = saltree.load_model(tmp_path / "model.json"), recipe_of(model)
+    np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
+    assert not before.has_own_code
+    path.write_bytes(decoder.SHIPPED.read_bytes() + b"\x28\x02")  # another model_version
+    assert recipe_of(model) != before
+    with pytest.raises(BackboneError, match="saved with"):
+        saltree.saliency(scene, loaded)
+    assert saltree.saliency(scene, loaded, decoder_digest=None).max() == 1
 
 
 def test_running_it_does_not_import_pytorch():

@@ -11,7 +11,7 @@ from saltree._internal.parts import set_field, walk
 from saltree.backbones import DINOv2
 from saltree.backbones.dinov2 import weights_digest
 from saltree.builders import ObjectTree
-from saltree.builders.object_tree import DECODER_SALIENCY
+from saltree.builders.object_tree import DECODER_SALIENCY, checked_decoder
 from saltree.cues import Cue, DecoderSaliency, Dino, Shape
 from saltree.cues.decoder_saliency import decoder_saliency
 from saltree.cues.dino import ATTRIBUTE, as_dinov2, dinov2_grid
@@ -81,7 +81,7 @@ class DinoModel(TrainedModel):
             regions.write(ATTRIBUTE, np.asarray(features, np.float32))
         reads_saliency = any(isinstance(p, DecoderSaliency | WithDecoder) for p in walk(self.cue))
         if needs(DECODER_SALIENCY) and reads_saliency:
-            decoder = getattr(self.builder, "decoder", None)
+            decoder = checked_decoder(self.builder)
             regions.write(DECODER_SALIENCY, decoder_saliency(regions, backbone, decoder))
         return regions
 

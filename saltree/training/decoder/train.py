@@ -124,7 +124,14 @@ def train_decoder(
         sources["segmentations"] = find_segmentations(*_two_paths("segmentations", segmentations))
 
     backbone = as_backbone(backbone)
-    described = describe_backbone(backbone, feature_grid(backbone, fitting[0].read().rgb).shape)
+    first = fitting[0].read().rgb
+    shape, other = (feature_grid(backbone, each).shape for each in (first, first.repeat(2, axis=1)))
+    if shape != other:
+        raise BackboneError(
+            f"a decoder needs features of one shape for all pictures, and this backbone gave "
+            f"{shape} and {other}; let it resize each picture first"
+        )
+    described = describe_backbone(backbone, shape)
     folder = Path(output).with_suffix(".work") if work is None else Path(work)
     _claim(
         folder,

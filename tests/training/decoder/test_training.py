@@ -78,6 +78,11 @@ def test_a_decoder_refuses_another_backbone_and_a_damaged_file_is_named(trained,
         saltree.object_tree(scene, decoder=tmp_path / "cut.onnx", backbone=colors)
 
 
+def test_a_backbone_whose_grid_follows_the_picture_is_refused(data, tmp_path):
+    with pytest.raises(BackboneError, match="one shape"):
+        run(data, tmp_path / "own.onnx", backbone=lambda rgb: rgb[4::8, 4::8] / 255)
+
+
 def test_a_stopped_run_goes_on_to_the_same_file(data, tmp_path, monkeypatch, capsys):
     state = torch.get_rng_state()
     run(data, tmp_path / "whole.onnx")
