@@ -7,10 +7,10 @@ import sys
 import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 
@@ -20,6 +20,8 @@ from saltree.parallel.own_modules import OwnImport, own_modules, refusing_own_im
 from saltree.parallel.settings import Settings
 
 _INTERPRETER = uuid.uuid4().hex
+#: In a worker, the job that was unpacked last, with its function.
+_latest: "WeakKeyDictionary[Job, Any]" = WeakKeyDictionary()
 
 
 class NotSentError(ClusterError):
@@ -39,16 +41,18 @@ class Job:
         self._module_names, self._settings = frozenset(modules), Settings.current()
         self._versions, self._process = _versions(), _process()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_function"}
-
-    @cached_property
     def _function(self) -> Any:
-        if self._versions != _versions():
-            raise ClusterError(
-                "a worker has another version of saltree or Python; install the same on all"
-            )
-        return _loads(self._code)
+        # cloudpickle keeps one copy of a class for all jobs, so each sets its state again in turn.
+        function = _latest.get(self)
+        if function is None:
+            if self._versions != _versions():
+                raise ClusterError(
+                    "a worker has another version of saltree or Python; install the same on all"
+                )
+            function = _loads(self._code)
+            _latest.clear()
+            _latest[self] = function
+        return function
 
     def run(self, item: bytes) -> Any:
         """Do one item, as `dumps` has packed it."""
@@ -56,7 +60,7 @@ class Job:
         imports = nullcontext() if is_caller else refusing_own_imports(self._module_names)
         try:
             with self._settings.applied(), imports:
-                return self._function(_loads(item))
+                return self._function()(_loads(item))
         except OwnImport as error:
             raise NotSentError(
                 f"a worker would have to import your module {error}, as for an import inside a "

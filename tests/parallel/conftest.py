@@ -41,6 +41,8 @@ def write_module(tmp_path, monkeypatch):
         path = folder / f"{name.replace('.', '/')}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(code))
+        if name not in names:  # another test may have imported a module of this name
+            sys.modules.pop(name, None)
         names.update({name, name.partition(".")[0]})
         importlib.invalidate_caches()
         return importlib.import_module(name) if load else None

@@ -90,7 +90,7 @@ def test_a_later_job_finds_nothing_of_an_earlier_one(client, write_module):
 
 
 def test_concurrent_jobs_keep_their_own_state(client, write_module):
-    code = "class Gain:\n    value = 1\ndef work(item):\n    return Gain.value"
+    code = "import time\nclass Gain: value = 1\ndef work(_): return time.sleep(0.01) or Gain.value"
     module = write_module("gains", code)
     first = Workers(None, client).map(module.work, range(100))
     assert next(first) == 1
