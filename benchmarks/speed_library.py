@@ -35,7 +35,7 @@ def dino(inputs):
         from transformers import AutoModel
 
         torch.set_num_threads(1)
-        network = AutoModel.from_pretrained(PUBLISHED).eval()
+        network = AutoModel.from_pretrained(PUBLISHED, use_kernels=False).eval()
         pixels, peer = torch.randn(1, 3, 308, 308), "its backbone in PyTorch"
         one_pass = torch.inference_mode()(lambda _: network(pixels))
         cases = {peer: (one_pass, None), "dino": (cases["dino"][0], peer)}

@@ -1,12 +1,16 @@
 """Runs over folders, and comparisons of methods."""
 
+from typing import TYPE_CHECKING, Any
+
 from saltree.batch.compare import compare
 from saltree.batch.graphs import plan_graphs
 from saltree.batch.maps import plan_maps
 from saltree.batch.plan import Plan, Result
 from saltree.io.pairing import Pair, pair_with_masks
 from saltree.parallel import Failure
-from saltree.training import train_recipe
+
+if TYPE_CHECKING:
+    from saltree.training import train_recipe
 
 __all__ = [
     "Failure",
@@ -19,3 +23,11 @@ __all__ = [
     "plan_maps",
     "train_recipe",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "train_recipe":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from saltree.training import train_recipe  # a run over a folder should not wait for this
+
+    return train_recipe

@@ -72,6 +72,6 @@ def program() -> None:
     """Run as a process of its own."""
     # Imports make a few hundred thousand objects, which all stay. Searching those for garbage at
     # Python's usual rate, and again at the exit, would take a quarter of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     main()
