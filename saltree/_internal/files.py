@@ -1,5 +1,6 @@
 """Writing files so that a reader never sees half of one."""
 
+import hashlib
 import io
 import os
 import stat
@@ -124,3 +125,8 @@ def cause(error: Exception) -> str:
     if isinstance(error, SaltreeError | OSError):
         return str(error)
     return f"{type(error).__name__}: {error}"
+
+
+def file_digest(path: PathLike) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

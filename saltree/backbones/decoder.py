@@ -1,6 +1,5 @@
 """Running the decoder, which turns pixels and a backbone's features into contours."""
 
-import hashlib
 import json
 import os
 from functools import lru_cache
@@ -54,10 +53,6 @@ def decode(
     inputs = {"pixels": np.asarray(square)[None], "features": features[None]}
     (planes,), (embedding,) = session.run(None, inputs)
     return Decoded(features, planes[:-1], planes[-1], np.moveaxis(embedding, 0, -1))
-
-
-def file_digest(decoder: PathLike | None) -> str:
-    return hashlib.sha256(Path(decoder or SHIPPED).read_bytes()).hexdigest()
 
 
 def describe_backbone(backbone: Backbone, shape: tuple[int, ...]) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.files import remove_partial_files
+from saltree._internal.files import file_digest, remove_partial_files
 from saltree._internal.options import check_flag
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
 from saltree.batch.stamping import Recipe
 from saltree.errors import DatasetError, OptionError
 from saltree.io.layer_folders import LayerFolders
-from saltree.io.stamps import Origin, Stamps, check_replaceable, file_digest, is_up_to_date
+from saltree.io.stamps import Origin, Stamps, check_replaceable, is_up_to_date
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 #: Yields the role and contents of each output of a task.

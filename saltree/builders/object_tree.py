@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from saltree._internal.files import PathLike
+from saltree._internal.files import PathLike, file_digest
 from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Floats
 from saltree.backbones import Backbone, DINOv2
-from saltree.backbones.decoder import decode, file_digest
+from saltree.backbones.decoder import decode
 from saltree.backbones.dinov2 import as_backbone
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
@@ -109,9 +109,8 @@ class ObjectTree(Builder):
 
 def pinned(builder: ObjectTree) -> ObjectTree:
     """Return the builder with the digest of its own decoder, if it has one."""
-    if builder.decoder is None:
-        return builder
-    return replace(builder, decoder_digest=file_digest(checked_decoder(builder)))
+    decoder = checked_decoder(builder)
+    return builder if decoder is None else replace(builder, decoder_digest=file_digest(decoder))
 
 
 def checked_decoder(builder: Builder) -> PathLike | None:

@@ -27,11 +27,6 @@ def true_shares(regions: Regions, mask: MaskLike) -> tuple[Floats, Floats]:
     return objects / np.where(counted > 0, counted, 1), counted
 
 
-def object_share(regions: Regions, mask: MaskLike) -> Floats:
-    """Return the share of each region's counted pixels that a true mask marks as object."""
-    return true_shares(regions, mask)[0]
-
-
 def write_truth(regions: Regions, mask: MaskLike) -> None:
     """Store each region's object share in the graph, and its counted share if any is below 1."""
     share, counted = true_shares(regions, mask)

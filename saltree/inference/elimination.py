@@ -2,7 +2,7 @@
 
 Eliminating a node joins all of its neighbors to each other, and that is what makes an exact factor
 dense. Here they are joined by a random tree whose expected couplings are the exact ones, so the
-graph never gains edges. The seed is fixed, and so is the result.
+graph never gains edges. The draws are a fixed sequence, so the result is fixed too.
 
 R. Kyng and S. Sachdeva, "Approximate Gaussian elimination for Laplacians", FOCS 2016, with the
 sampling of Y. Gao, R. Kyng and D. Spielman, "Robust and practical solution of Laplacian equations

@@ -29,9 +29,8 @@ def exact_factors(free: Energy) -> Factors:
     """Take SuperLU's factors, unless rounding has lost the confidences in J's diagonal."""
     with suppress(RuntimeError):  # a pivot of 0
         found = _read(factors(free.precision()))
-        if (
-            np.abs(found.solve(free.confidence) - 1) < 1e-9
-        ).all():  # J times ones is the confidence
+        ones = found.solve(free.confidence)  # J times ones is the confidence
+        if (np.abs(ones - 1) < 1e-9).all():
             return found
     return _without_subtraction(free)
 

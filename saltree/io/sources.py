@@ -56,11 +56,6 @@ class SourceReader:
         return h
 
 
-def read_source(source: ImageLike | Hierarchy) -> Bytes | Hierarchy:
-    """Return the pixels of a picture, or a hierarchy, which can be a saved one."""
-    return SourceReader()(source)
-
-
 def with_layers(
     source: ImageLike | Hierarchy,
     layers: Layers | None = None,

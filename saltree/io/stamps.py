@@ -14,7 +14,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
 
-from saltree._internal.files import write_atomically
+from saltree._internal.files import file_digest, write_atomically
 from saltree._internal.replacing import check_unnamed
 from saltree.io.archive import SUFFIX
 
@@ -167,8 +167,3 @@ def check_replaceable(
         return origin is None or not origin.source.is_file() or origin.has_made(path, stamp)
 
     check_unnamed(path, role, stamps.read, overwrite, is_same_picture)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

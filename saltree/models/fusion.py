@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from saltree._internal.options import check_choice, check_flag, check_number
-from saltree._internal.sparse import factorize
 from saltree._internal.types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.graph.schema import EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
 from saltree.inference.energy import Energy, read_energy
+from saltree.inference.factors import exact_factors
 from saltree.inference.solve import solve
 
 #: For a row: the rows whose scores make up its fused value, and their weights.
@@ -249,7 +249,7 @@ class TreePropagation(Fusion):
 
 def weights_of(energy: Energy) -> Weights:
     """Return the weights with which inference averages the evidence."""
-    inverse, rows = factorize(energy.precision()), np.arange(len(energy.nodes))
+    inverse, rows = exact_factors(energy).solve, np.arange(len(energy.nodes))
     return lambda row: (rows, inverse((rows == row).astype(np.float64)) * energy.confidence)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.sparse import factorize
+from saltree._internal.sparse import factors
 from saltree._internal.types import Floats
 from saltree.builders.contours.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
 from saltree.builders.contours.watershed import basins, crack_sites
@@ -73,7 +73,7 @@ def smallest_modes(between: Boundaries, within: Floats) -> tuple[Floats, Floats]
             shifted,
             N_EIGENVECTORS + 1,
             sigma=0,
-            OPinv=LinearOperator((n, n), factorize(shifted), dtype=float),
+            OPinv=LinearOperator((n, n), factors(shifted).solve, dtype=float),
             v0=np.random.default_rng(0).normal(size=n),
             tol=1e-4,
         )

@@ -12,10 +12,11 @@ from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats
 from saltree.errors import OptionError
 from saltree.graph import Regions
+from saltree.graph.reading import Table
 from saltree.graph.schema import EDGE_KINDS
-from saltree.inference import solve
+from saltree.inference import Energy, solve
 from saltree.models.fusion import Fusion, Weights, weights_of
-from saltree.models.learned_fusion.terms import Terms, read_terms
+from saltree.models.learned_fusion.terms import read_terms
 
 SHIPPED = Path(__file__).with_name("networks.json")
 #: The attributes in which the fusion leaves what it found for each edge and each node.
@@ -85,21 +86,21 @@ class LearnedPropagation(Fusion):
     def _arrays(self) -> list[Floats]:
         return [np.array(each, np.float64) for each in self.networks]
 
-    def _terms(self, regions: Regions, scores: Floats) -> Terms:
-        return read_terms(regions, scores, self.kinds, self.attributes, self.edge_attributes)[0]
+    def _energy(self, regions: Regions, scores: Floats) -> tuple[Energy, Table]:
+        """Return the energy, and its edges."""
+        reads = self.kinds, self.attributes, self.edge_attributes
+        terms, edges = read_terms(regions, scores, *reads)
+        return terms.energy(self._arrays), edges
 
     def fuse(self, regions: Regions, scores: Floats) -> Floats:
-        terms, edges = read_terms(
-            regions, scores, self.kinds, self.attributes, self.edge_attributes
-        )
-        energy = terms.energy(self._arrays)
+        energy, edges = self._energy(regions, scores)
         forget_terms(regions)
         regions.write(LEARNED_CONFIDENCE, energy.confidence)
         edges.write(LEARNED_WEIGHT, energy.coupling)
         return solve(energy).mean
 
     def weights(self, regions: Regions, scores: Floats) -> Weights:
-        return weights_of(self._terms(regions, scores).energy(self._arrays))
+        return weights_of(self._energy(regions, scores)[0])
 
 
 def has_shipped_networks(fusion: Fusion) -> bool:
