@@ -9,7 +9,7 @@ from typing import Any, Self
 from saltree._internal.files import PathLike, cause
 from saltree._internal.replacing import check_not_inputs
 from saltree.batch.naming import Inputs, Partners, Task
-from saltree.batch.plan import Plan
+from saltree.batch.plan import Made, Plan
 from saltree.batch.stamping import recipe_of
 from saltree.cues import score
 from saltree.cues.base import CueLike
@@ -129,6 +129,6 @@ def plan_graphs(
     return plan
 
 
-def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[tuple[str, bytes]]:
+def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[Made]:
     h = maker(task.source, task.read, task.partner)
-    return zip(task.outputs, encode_export(h, suffix), strict=True)
+    return (Made(*each) for each in zip(task.outputs, encode_export(h, suffix), strict=True))

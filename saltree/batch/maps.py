@@ -9,7 +9,7 @@ import numpy as np
 
 from saltree._internal.files import PathLike
 from saltree.batch.naming import Inputs, Partners, Task
-from saltree.batch.plan import Plan
+from saltree.batch.plan import Made, Plan
 from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError
 from saltree.image import cutout, read_dpi, to_bytes
@@ -111,15 +111,15 @@ def plan_maps(
     return plan
 
 
-def _make(pipeline: Pipeline, task: Task) -> Iterator[tuple[str, bytes]]:
+def _make(pipeline: Pipeline, task: Task) -> Iterator[Made]:
     levels = to_bytes(pipeline.reading(task.read).map(task.source, task.partner))
+    mask = binarize(levels)
+    made = partial(Made, is_empty=not mask.any())
     if "map" in task.outputs:
-        yield "map", encode_png(levels)
-    if task.outputs.keys() != {"map"}:
-        mask = binarize(levels)
-        if "mask" in task.outputs:
-            yield "mask", encode_png(mask * np.uint8(255))
-        if "cutout" in task.outputs:
-            photo = task.partner or task.source
-            rgba = cutout(photo, mask, transparency=task.read.transparency)
-            yield "cutout", encode_png(rgba, read_dpi(photo))
+        yield made("map", encode_png(levels))
+    if "mask" in task.outputs:
+        yield made("mask", encode_png(mask * np.uint8(255)))
+    if "cutout" in task.outputs:
+        photo = task.partner or task.source
+        rgba = cutout(photo, mask, transparency=task.read.transparency)
+        yield made("cutout", encode_png(rgba, read_dpi(photo)))

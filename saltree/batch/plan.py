@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from saltree._internal.files import file_digest, remove_partial_files
 from saltree._internal.options import check_flag
@@ -14,11 +14,19 @@ from saltree.batch.naming import Inputs, Partners, Task, name_tasks
 from saltree.batch.stamping import Recipe
 from saltree.errors import DatasetError, OptionError
 from saltree.io.layer_folders import LayerFolders
-from saltree.io.stamps import Origin, Stamps, check_replaceable, is_up_to_date
+from saltree.io.stamps import EMPTY, Origin, Stamps, check_replaceable, is_up_to_date
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
-#: Yields the role and contents of each output of a task.
-Make = Callable[[Task], Iterable[tuple[str, bytes]]]
+
+class Made(NamedTuple):
+    """One output of a task, and whether nothing was found in its picture."""
+
+    role: str
+    contents: bytes
+    is_empty: bool = False
+
+
+Make = Callable[[Task], Iterable[Made]]
 
 # A file of this size takes about as long again as a small picture.
 _BYTES_PER_UNIT = 300_000
@@ -36,6 +44,9 @@ class Result:
         Its results by role, such as ``"map"``, ``"mask"``, ``"cutout"`` or ``"graph"``.
     is_new : bool
         False if an earlier run had made all of them from the same input and options.
+    is_empty : bool
+        True if `plan_maps` found nothing in the picture, in this run or an earlier one. Its map is
+        then nowhere above 0.5, or constant, and its mask is empty.
 
     Examples
     --------
@@ -44,13 +55,14 @@ class Result:
     ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
     ...     plan = saltree.batch.plan_maps(folder, f"{folder}/maps", model="soh")
     ...     (result,) = plan.run()
-    >>> result.outputs["map"].name, result.is_new
-    ('cup.png', True)
+    >>> result.outputs["map"].name, result.is_new, result.is_empty
+    ('cup.png', True, False)
     """
 
     source: Path
     outputs: dict[str, Path]
     is_new: bool
+    is_empty: bool = False
 
 
 class Plan:
@@ -188,13 +200,16 @@ class Plan:
                 if isinstance(outcome, Failure):
                     yield Failure(task.source, outcome.message)
                 else:
-                    yield Result(task.source, task.outputs, outcome)
+                    yield Result(task.source, task.outputs, *outcome)
         finally:
             outcomes.close()
             remove_partial_files(self.outputs)
 
     def run(self, **how: Any) -> list[Result]:
-        """Do all the work. The logger ``saltree`` tells how many files were passed over.
+        """Do all the work.
+
+        The logger ``saltree`` tells how many files were passed over, and names the pictures in
+        which nothing was found.
 
         Parameters
         ----------
@@ -212,14 +227,16 @@ class Plan:
             If some inputs failed, once the others are done.
         """
         results = list(self.results(**how))
+        done = [result for result in results if isinstance(result, Result)]
+        warn = logging.getLogger("saltree").warning
         if self._others:
-            logging.getLogger("saltree").warning(
-                "Passed over %d other file(s), such as %s", len(self._others), self._others[0]
-            )
+            warn("Passed over %d other file(s), such as %s", len(self._others), self._others[0])
+        if report := empty_report(done):
+            warn("%s", report)
         failures = [result for result in results if isinstance(result, Failure)]
         if failures:
             raise DatasetError(failure_report(failures))
-        return [result for result in results if isinstance(result, Result)]
+        return done
 
     def _weight(self) -> float:
         sample, size = self._tasks[:100], 0
@@ -229,24 +246,34 @@ class Plan:
         return 1 + size / len(sample) / _BYTES_PER_UNIT
 
 
+def empty_report(results: Iterable[Result]) -> str:
+    """Count and name all pictures in which nothing was found. Without any, there is no text."""
+    names = [f"\n  {result.source}" for result in results if result.is_empty]
+    return f"Found nothing in {len(names)} picture(s):{''.join(names)}" if names else ""
+
+
 def _carry_out(
     make: Make, options: str, stamps: Stamps, overwrite: bool, redo: bool, task: Task
-) -> bool:
+) -> tuple[bool, bool]:
+    """Make the outputs that are due. Return whether there were any, and whether they are empty."""
     origin = Origin(task.source)
     options += file_digest(task.partner) if task.partner else ""
     layers = task.read.layers.items()
     contents_of_layers = [(name, file_digest(each.source), each.unknown) for name, each in layers]
     options += repr((contents_of_layers, task.read.transparency))
-    due = {}
+    due, is_empty = {}, False
     for role, path in task.outputs.items():
         found, wanted = stamps.read(path), origin.stamp(path, role, options)
-        if redo or not is_up_to_date(found, wanted):
+        if redo or found is None or not is_up_to_date(found, wanted):
             check_replaceable(stamps, path, role, overwrite, origin)  # the plan may be old
             due[role] = wanted
-        elif found != wanted:  # the picture has moved, and may next be edited where it lies
+            continue
+        is_empty = found.endswith(EMPTY)
+        wanted += EMPTY * is_empty
+        if found != wanted:  # the picture has moved, and may next be edited where it lies
             with suppress(OSError):  # the result itself is right
                 stamps.restamp(path, wanted)
-    for role, contents in make(task) if due else ():
+    for role, contents, is_empty in make(task) if due else ():
         if role in due:
-            stamps.write(task.outputs[role], contents, due[role])
-    return bool(due)
+            stamps.write(task.outputs[role], contents, due[role] + EMPTY * is_empty)
+    return bool(due), is_empty

@@ -41,9 +41,11 @@ def complain(problem: object, context: Context) -> None:
 def report_results(
     context: Context, results: Iterable[Any], passed_over: Sequence[Path], noun: str, folder: Path
 ) -> None:
-    """Name each failure as it comes, sum up, and set the exit status."""
-    from saltree.batch import Failure
+    """Name each failure as it comes, then the empty results, sum up, and set the exit status."""
+    from saltree.batch.plan import empty_report
+    from saltree.parallel import Failure
 
+    done = []
     counts: Counter[str] = Counter()
     for result in results:
         if isinstance(result, Failure):
@@ -51,6 +53,9 @@ def report_results(
             counts["failed"] += 1
         else:
             counts["new" if result.is_new else "up to date"] += 1
+            done.append(result)
+    if report := empty_report(done):
+        print(report, file=sys.stderr)
     others = "".join(
         f"; {counts[kind]} {kind}" for kind in ("up to date", "failed") if counts[kind]
     )

@@ -2,7 +2,7 @@
 
 A stamp is the result's role and three digests: of its picture, of everything that it was made
 from, and of the way from the result to its input. The last can be missing, and all three are
-in a result that has no input file.
+in a result that has no input file. A last word marks a result in which nothing was found.
 """
 
 import hashlib
@@ -21,6 +21,8 @@ from saltree.io.archive import SUFFIX
 _HEADER_SIZE, _CHUNK, _END = 33, b"tEXtsaltree\0", b"IEND\xaeB`\x82"
 _DIGITS, _PLACE_DIGITS = 24, 8
 _FOLDER = ".saltree-stamps"
+#: What the stamp ends in if nothing was found, so that a later run can tell without decoding.
+EMPTY = " empty"
 
 
 class Stamps(Protocol):

@@ -219,3 +219,31 @@ def test_a_scored_graph_is_painted_as_it_is_unless_there_are_options():
     np.testing.assert_allclose(saltree.read_gray("maps/a.png"), corrected, atol=0.002)
     plan_maps("a.saltree", "maps", model="soh").run()
     assert saltree.read_gray("maps/a.png")[3, 3] < 0.5
+
+
+@pytest.mark.parametrize("folder", ["output", "write_masks", "write_cutouts"])
+def test_a_run_names_the_pictures_in_which_it_finds_nothing(folder, caplog):
+    walls = [Path("images", f"wall {k}.png") for k in range(7)]
+    for path in walls:
+        Image.new("RGB", (20, 20), "gray").save(path)
+    plan = plan_maps("images", **{folder: "out"}, model="soh")
+    for is_new in (True, False):
+        caplog.clear()
+        results = plan.run(jobs=1)
+        assert [(r.source, r.is_new) for r in results if r.is_empty] == [(p, is_new) for p in walls]
+        assert caplog.messages == [
+            "\n  ".join(["Found nothing in 7 picture(s):", *map(str, walls)])
+        ]
+
+
+def test_an_empty_result_stays_so_when_its_picture_moves_and_not_when_that_changes(caplog):
+    Image.new("RGB", (20, 20), "gray").save("images/a.png")
+    plan_maps("images", "maps", model="soh").run()
+    Path("images").rename("moved")
+    for _ in range(2):
+        first = plan_maps("moved", "maps", model="soh").run()[0]
+        assert (first.is_new, first.is_empty) == (False, True)
+    shutil.copy("moved/b.png", "moved/a.png")
+    caplog.clear()
+    assert not any(each.is_empty for each in plan_maps("moved", "maps", model="soh").run())
+    assert not caplog.messages

@@ -156,3 +156,11 @@ def test_the_command_reads_any_format_past_pillows_limit_and_restores_it(cli, mo
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
     assert cli("run a.tif -o maps").status == 0
     assert Image.MAX_IMAGE_PIXELS == 5
+
+
+def test_run_names_the_pictures_in_which_it_finds_nothing(cli):
+    Image.new("RGB", (20, 20), "gray").save("images/b.png")
+    for _ in range(2):
+        result = cli("run images -o maps --model soh")
+        assert result.status == 0
+        assert result.err == f"Found nothing in 1 picture(s):\n  {Path('images/b.png')}\n"

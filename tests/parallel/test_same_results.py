@@ -106,3 +106,11 @@ def test_a_module_is_never_read_afresh(cues, where):
 
     with pytest.raises(ClusterError, match="import your module my_cues"):
         list(Workers(**where).map(work, range(2)))
+
+
+def test_workers_tell_in_which_pictures_they_find_nothing(where, tmp_path):
+    images, _ = pictures.write_data_set(tmp_path, 3)
+    Image.new("RGB", (20, 20), "gray").save(images / "b.png")
+    plan = plan_maps(images, tmp_path / "maps", model="soh")
+    for _ in range(2):
+        assert [each.is_empty for each in plan.run(**where)] == [False, True, False]
