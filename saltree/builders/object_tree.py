@@ -33,8 +33,8 @@ from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.layered import read_layered
 
 COSTS = ("learned", "contour")
-#: The node attributes that hold DINOv2's features and the decoder's saliency.
-DINO, DECODER_SALIENCY = "dino", "decoder_saliency"
+#: The node attributes that hold DINOv2's features, and the decoder's saliency and embedding.
+DINO, DECODER_SALIENCY, EMBEDDING = "dino", "decoder_saliency", "embedding"
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class ObjectTree(Builder):
                 else merge_by_contour(leaves, strength)
             )
             altitudes = np.maximum.accumulate(costs)
-        means = {DECODER_SALIENCY: pooled["saliency"]}
+        means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
         if isinstance(backbone, DINOv2):
             means[DINO] = pooled["backbone"]
         size = self.n_regions, self.adjacency
@@ -175,9 +175,9 @@ def object_tree(
     -------
     Hierarchy
         A merge tree with the leaves 0 to N - 1, in which merge i made node N + i. With a built-in
-        cost, ``altitude`` is the highest cost so far, in 0-1. Nodes have ``decoder_saliency`` and,
-        with DINOv2, ``dino``, so that cues need not run the networks again. Adjacency edges have
-        c as ``contour``, and the ``weight`` exp(-10 c).
+        cost, ``altitude`` is the highest cost so far, in 0-1. Nodes have ``decoder_saliency``,
+        ``embedding`` and, with DINOv2, ``dino``, so that cues need not run the networks again.
+        Adjacency edges have c as ``contour``, and the ``weight`` exp(-10 c).
 
     Raises
     ------

@@ -2,18 +2,22 @@
 
 import io
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import torch
+from numpy.random import Generator
+from torch import Tensor, nn
 
 from saltree._internal.files import reading, write_atomically
 from saltree._internal.types import Ints
 from saltree.errors import OptionError
-from saltree.training.decoder.cache import Cache, View
-from saltree.training.decoder.losses import Batch, features_of, losses
+from saltree.training.decoder.cache import Cache, Sample, View
+from saltree.training.decoder.losses import Batch, autocast, features_of, losses
 from saltree.training.decoder.network import Network
 from saltree.training.decoder.optimizer import Optimizer
 
@@ -21,25 +25,34 @@ _WARM_UP, _COOLING_SHARE = 100, 0.5
 _CHECKPOINT_EVERY, _VALIDATE_EVERY = 250, 2000
 
 
-class Run:
-    """A network in training. Step k is the same whether or not the run was stopped before it.
+#: Lists of views, each with how many of them a batch takes.
+Groups: TypeAlias = Sequence[tuple[Sequence[View], int]]
 
-    Each of `groups` is a list of views, and how many of them a batch takes.
-    """
 
-    def __init__(self, cache: Cache, groups: Sequence[tuple[Sequence[View], int]]) -> None:
+class Run(ABC):
+    """A network in training. Step k is the same whether or not the run was stopped before it."""
+
+    def __init__(self, cache: Cache, groups: Groups) -> None:
         self.cache, self.groups, self.done = cache, groups, 0
         # Without these instructions, bfloat16 is far slower than float32.
         has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
         self.dtype = torch.bfloat16 if has_bfloat16 else torch.float32
-        views = [view for step in range(8) for view in self._views(step)]
-        features = features_of([cache.load(view) for view in views], torch.float32).flatten(0, 2)
         torch.manual_seed(cache.seed)
-        self.network = Network(features.shape[1])
+        self.network = self.new_network()
         self.network.to(memory_format=torch.channels_last)
-        self.network.context.mean.copy_(features.mean(dim=0))
-        self.network.context.deviation.copy_(features.std(dim=0) + 1e-3)
         self.optimizer = Optimizer(self.network, self.dtype)
+
+    @abstractmethod
+    def new_network(self) -> nn.Module:
+        """Return the network with its first weights."""
+
+    @abstractmethod
+    def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
+        """Return the terms of the loss, which add up, when this share of the run is done."""
+
+    @abstractmethod
+    def saliency(self, sample: Sample) -> Tensor:
+        """Return the network's saliency plane, at the size of the view."""
 
     def train(
         self, steps: int, checkpoint: Path, held_out: Sequence[View], *, progress: bool
@@ -49,7 +62,7 @@ class Run:
             self._load(checkpoint, steps)
         recent = []
         while self.done < steps:
-            recent.append(self.step(_pace(self.done, steps)))
+            recent.append(self.step(steps))
             if self.done % _CHECKPOINT_EVERY and self.done < steps:
                 continue
             self._save(checkpoint, steps)
@@ -62,15 +75,15 @@ class Run:
             recent = []
         return self.validate(held_out)
 
-    def step(self, pace: float) -> dict[str, float]:
+    def step(self, steps: int) -> dict[str, float]:
         random = np.random.default_rng([self.cache.seed, self.done])
         torch.manual_seed(random.integers(2**62))
-        samples = [self.cache.load(view) for view in self._views(self.done)]
-        terms = losses(self.network.train(), Batch.of(samples, self.dtype, random))
+        self.network.train()
+        terms = self.losses(self.views(self.done), self.done / steps, random)
         self.network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
-        self.optimizer.step(pace)
+        self.optimizer.step(_pace(self.done, steps))
         self.done += 1
         return {name: term.item() for name, term in terms.items()}
 
@@ -78,10 +91,10 @@ class Run:
     def validate(self, views: Sequence[View]) -> dict[str, float]:
         """Return the mean MAE and IoU of the saliency plane."""
         scores = []
+        self.network.eval()
         for sample in map(self.cache.load, views):
-            inputs = torch.tensor(sample.scene.rgb)[None], features_of([sample], self.dtype)
-            with torch.autocast("cpu", self.dtype, enabled=self.dtype != torch.float32):
-                saliency = self.network.eval()(*inputs)[0][0, -1].float().numpy()
+            with autocast(self.dtype):
+                saliency = self.saliency(sample).float().numpy()
             found, mask = saliency > 0.5, sample.scene.mask > 0
             iou = ((found & mask).sum() + 1) / ((found | mask).sum() + 1)
             scores.append((np.abs(saliency - mask).mean(), iou))
@@ -91,7 +104,7 @@ class Run:
             else {}
         )
 
-    def _views(self, step: int) -> list[View]:
+    def views(self, step: int) -> list[View]:
         return [
             views[_order(len(views), self.cache.seed, k // len(views))[k % len(views)]]
             for views, count in self.groups
@@ -115,6 +128,30 @@ class Run:
         self.network.load_state_dict(state["network"])
         self.optimizer.load_state_dict(state["optimizer"])
         self.done = state["done"]
+
+
+class DecoderRun(Run):
+    """A decoder that learns from labels, on the stored features of a backbone."""
+
+    network: Network
+
+    def new_network(self) -> Network:
+        views = [view for step in range(8) for view in self.views(step)]
+        samples = [self.cache.load(view) for view in views]
+        features = features_of(samples, torch.float32).flatten(0, 2)
+        network = Network(features.shape[1])
+        network.context.mean.copy_(features.mean(dim=0))
+        network.context.deviation.copy_(features.std(dim=0) + 1e-3)
+        return network
+
+    def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
+        samples = [self.cache.load(view) for view in views]
+        return losses(self.network, Batch.of(samples, self.dtype, random))
+
+    def saliency(self, sample: Sample) -> Tensor:
+        inputs = torch.tensor(sample.scene.rgb)[None], features_of([sample], self.dtype)
+        plane: Tensor = self.network(*inputs)[0][0, -1]
+        return plane
 
 
 def _pace(done: int, steps: int) -> float:

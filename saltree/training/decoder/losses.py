@@ -58,31 +58,33 @@ def features_of(samples: Sequence[Sample], dtype: torch.dtype) -> Tensor:
     return features
 
 
+def autocast(dtype: torch.dtype) -> torch.autocast:
+    return torch.autocast("cpu", dtype, enabled=dtype != torch.float32)
+
+
 def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     """Return the terms of the loss, which add up."""
-    dtype, cells = batch.features.dtype, 2 * _WINDOW // CELL
-    with torch.autocast("cpu", dtype, enabled=dtype != torch.float32):
-        guide, rough, embedding = network.context(batch.features)
-        windows = [
-            own[2 * top : 2 * top + cells, 2 * left : 2 * left + cells]
-            for own, (top, left) in zip(guide.permute(0, 2, 3, 1), batch.corners, strict=True)
-        ]
-        logits = network.detail(batch.pixels, torch.stack(windows).permute(0, 3, 1, 2))
-    contours, saliency = logits.contiguous().float().split([3, 1], dim=1)
+    dtype = batch.features.dtype
+    with autocast(dtype):
+        guide, rough, embedding = network.context(batch.features, SIDE // CELL)
+        logits = network.detail_in_windows(batch.pixels, batch.corners, guide)
+    contours, saliency = logits.split([3, 1], dim=1)
     masks = functional.avg_pool2d(batch.masks[:, None].float(), SIDE // rough.shape[2])
     return {
-        "contours": _contour_loss(contours, batch.target[:, :3], batch.weight[:, :3]),
-        "saliency": _mask_loss(saliency, batch.target[:, 3:], batch.weight[:, 3:]),
-        "rough": 0.5 * _mask_loss(rough.float(), masks, batch.known[:, None].float()),
+        "contours": contour_loss(
+            contours, batch.target[:, :3], batch.weight[:, :3], _CONTOUR_WEIGHT
+        ),
+        "saliency": mask_loss(saliency, batch.target[:, 3:], batch.weight[:, 3:]),
+        "rough": 0.5 * mask_loss(rough.float(), masks, batch.known[:, None].float()),
         "embedding": _pair_loss(embedding.float(), batch),
     }
 
 
-def _contour_loss(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+def contour_loss(logits: Tensor, target: Tensor, weight: Tensor, on_contour: float) -> Tensor:
     """Weighted cross entropy, and one minus Dice's coefficient, which keeps the lines thin."""
-    emphasis = 1 + (_CONTOUR_WEIGHT - 1) * target
+    emphasis = 1 + (on_contour - 1) * target
     entropy = functional.binary_cross_entropy_with_logits(
-        logits, _CONTOUR_WEIGHT * target / emphasis, weight * emphasis
+        logits, on_contour * target / emphasis, weight * emphasis
     )
     chance, wanted = logits.sigmoid(), weight * target
     both = (wanted * chance).sum(dim=(2, 3))
@@ -90,7 +92,7 @@ def _contour_loss(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     return 9 * entropy + ((total - 2 * both) / (total + 200)).mean()
 
 
-def _mask_loss(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+def mask_loss(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     """Cross entropy, and one minus the soft IoU."""
     entropy = functional.binary_cross_entropy_with_logits(logits, target, weight)
     chance = logits.sigmoid()
@@ -100,11 +102,15 @@ def _mask_loss(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     return entropy + (1 - (both + slack) / (either + slack)).mean()
 
 
+def squared_distances(points: Tensor) -> Tensor:
+    """Take N x points x numbers, and return N x points x points."""
+    norms = points.square().sum(dim=2)
+    return norms[:, :, None] + norms[:, None] - 2 * points @ points.transpose(1, 2)
+
+
 def _pair_loss(embedding: Tensor, batch: Batch) -> Tensor:
     points = embedding.flatten(2).transpose(1, 2).take_along_dim(batch.points[..., None], dim=1)
-    norms = points.square().sum(dim=2)
-    squared = norms[:, :, None] + norms[:, None] - 2 * points @ points.transpose(1, 2)
     entropy = functional.binary_cross_entropy_with_logits(
-        _MARGIN - squared, batch.same, batch.pair_weight, reduction="sum"
+        _MARGIN - squared_distances(points), batch.same, batch.pair_weight, reduction="sum"
     )
     return entropy / (batch.pair_weight.sum() + 1)

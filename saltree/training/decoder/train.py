@@ -146,10 +146,10 @@ def train_decoder(
     import torch
 
     from saltree.training.decoder.export import to_onnx
-    from saltree.training.decoder.loop import Run
+    from saltree.training.decoder.loop import DecoderRun
 
     with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
-        run = Run(cache, groups)
+        run = DecoderRun(cache, groups)
         scores = run.train(steps, folder / "checkpoint.pt", checks, progress=progress)
     record: dict[str, Any] = {"steps": steps, "seed": seed}
     record |= {kind: len(own) for kind, own in sources.items()}

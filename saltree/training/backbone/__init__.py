@@ -1,0 +1,1 @@
+"""Training the backbone `Compact` together with its decoder, with `dino` as their teacher."""
