@@ -1,4 +1,4 @@
-"""Rows as CSV, Markdown or aligned text, in which users' text stays text."""
+"""Rows as CSV, Markdown, LaTeX or aligned text, in which users' text stays text."""
 
 import csv
 import io
@@ -31,6 +31,26 @@ def to_markdown(lines: Sequence[Sequence[str]]) -> str:
 
     header, *body = ([cell(text) for text in line] for line in lines)
     return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *body))
+
+
+def latex_text(text: str) -> str:
+    """Escape text for a cell. The empty group keeps a row's first [ or * from the line break."""
+    named = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
+    named |= {"<": "less", ">": "greater", "|": "bar"}
+
+    def escaped(match: re.Match[str]) -> str:
+        return f"\\text{named[match[0]]}{{}}" if match[0] in named else f"\\{match[0]}"
+
+    text = re.sub(r"[\\~^<>|&%$#_{}]", escaped, " ".join(text.split()))
+    return re.sub(r"^(?=[\[*(])|(?<=-)(?=-)", "{}", text)
+
+
+def to_latex(lines: Sequence[Sequence[str]]) -> str:
+    """Set cells that are already LaTeX, with booktabs. The first line is the header."""
+    header, *body = (" & ".join(line) + r" \\" for line in lines)
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(lines[0]) - 1)}}}"
+    parts = [begin, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(parts) + "\n"
 
 
 def to_text(lines: Sequence[Sequence[str]]) -> str:

@@ -27,7 +27,9 @@ def evaluate(
         Path | None,
         Option("--output", "-o", metavar="DIR", help="Write tables, plots and worst cases here."),
     ] = None,
-    format: Annotated[str, Option(metavar="NAME", help="text, json, csv or markdown.")] = "text",
+    format: Annotated[
+        str, Option(metavar="NAME", help="text, json, csv, markdown or latex.")
+    ] = "text",
     as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
     rescale: Annotated[bool, Option(help="Stretch each map to 0-1 first.")] = True,
     resize: Annotated[

@@ -3,21 +3,15 @@
 import json
 import math
 import re
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
-from xml.etree.ElementTree import SubElement
 
 import networkx as nx
-import numpy as np
-from networkx.readwrite.gexf import GEXFReader, GEXFWriter
+from networkx.readwrite.gexf import GEXFReader
 
 from saltree.io.columns import Row
-
-_LOOKS = ("centroid(0)", "centroid(1)", "area", "lab(0)", "lab(1)", "lab(2)")
-# GEXF has no graph attributes and only float weights, so its description holds what it would lose.
-_GEXF_MARK = "saltree "
+from saltree.io.xml_formats import GEXF_MARK, write_gexf, write_graphml
 
 
 def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:
@@ -29,48 +23,17 @@ def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:
     stream.write(json.dumps(data).encode())
 
 
-def _write_gexf(graph: nx.Graph, stream: BinaryIO) -> None:
-    _add_looks(graph)
-    writer = GEXFWriter()
-    writer.add_graph(graph)
-    has_integers = any(type(weight) is int for *_, weight in graph.edges(data="weight"))
-    rest = {"graph": graph.graph, "integer_weights": has_integers}
-    SubElement(writer.xml.find("meta"), "description").text = _GEXF_MARK + json.dumps(rest)
-    writer.write(stream)
-
-
 def _read_gexf(stream: BinaryIO) -> nx.Graph:
     reader = GEXFReader()
     graph = reader(stream)
     description = reader.xml.findtext("{*}meta/{*}description", "")
-    if description.startswith(_GEXF_MARK):
-        rest = json.loads(description.removeprefix(_GEXF_MARK))
+    if description.startswith(GEXF_MARK):
+        rest = json.loads(description.removeprefix(GEXF_MARK))
         graph.graph.update(rest["graph"])
         for *_, data in graph.edges(data=True) if rest["integer_weights"] else ():
             with suppress(KeyError):
                 data["weight"] = int(data["weight"])
     return graph
-
-
-def _add_looks(graph: nx.Graph) -> None:
-    """Give each region its place, color and size, so that Gephi opens on the picture."""
-    from skimage.color import lab2rgb
-
-    def has_looks(data: Row) -> bool:
-        return all(isinstance(v, int | float) and math.isfinite(v) for v in map(data.get, _LOOKS))
-
-    regions = list(filter(has_looks, graph.nodes.values()))
-    if not regions:
-        return
-    table = np.array([[data[name] for name in _LOOKS] for data in regions], float)
-    with warnings.catch_warnings(action="ignore"):  # a mean color can lie just outside sRGB
-        colors = np.rint(255 * lab2rgb(table[:, 3:])).astype(int).tolist()
-    for data, (y, x, area), rgb in zip(regions, table[:, :3].tolist(), colors, strict=True):
-        data["viz"] = {
-            "position": {"x": x, "y": -y, "z": 0.0},
-            "size": abs(area) ** 0.25,
-            "color": dict(zip("rgb", rgb, strict=True)),
-        }
 
 
 def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
@@ -96,8 +59,8 @@ def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
 
 
 WRITERS: dict[str, Callable[[nx.Graph, BinaryIO], None]] = {
-    ".graphml": nx.write_graphml,
-    ".gexf": _write_gexf,
+    ".graphml": write_graphml,
+    ".gexf": write_gexf,
     ".json": _write_json,
     ".dot": _write_dot,
 }

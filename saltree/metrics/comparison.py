@@ -9,10 +9,9 @@ import numpy as np
 from saltree._internal.options import check_choice, check_count, check_share
 from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats
-from saltree.metrics.evaluation import Evaluation, summarize
+from saltree.metrics.evaluation import LOWER_IS_BETTER, Evaluation, summarize
 from saltree.metrics.tables import FORMATS, per_image_table, summary_table
 
-LOWER_IS_BETTER = ("mae",)
 # With fewer images, resampling them says too little about other images.
 _LEAST_IMAGES = 10
 _RESAMPLES_PER_BLOCK = 250
@@ -253,11 +252,11 @@ class Comparison:
         }
 
     def table(self, format: str = "text") -> str:
-        """Return the scores and differences as "text", "json", "csv" or "markdown".
+        """Return the scores and differences as "text", "json", "csv", "markdown" or "latex".
 
         Parameters
         ----------
-        format : {"text", "json", "csv", "markdown"}
+        format : {"text", "json", "csv", "markdown", "latex"}
             The form of the table.
 
         Returns

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from saltree._internal.types import Bytes
@@ -17,7 +18,7 @@ Thumbnails = Mapping[str, Sequence[Bytes | None]]
 
 FILES = (
     *(f"scores{suffix}" for suffix in FORMATS.values()),
-    *("per-image.csv", "pr.png", "f.png", "worst.png"),
+    *("per-image.csv", "pr.png", "f.png", "worst.png", "pr.pdf", "f.pdf"),
 )
 
 _CELL_INCHES = 1.9
@@ -37,6 +38,8 @@ def report_files(comparison: Comparison, thumbnails: Thumbnails, n: int) -> dict
     plot_f_curves(evaluations, ax=figures[1].subplots())
     figures.append(_worst_cases(comparison, thumbnails, n))
     contents = [*map(str.encode, tables), *(encode_figure(figure, "png") for figure in figures)]
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+        contents += [encode_figure(figure, "pdf") for figure in figures[:2]]
     return dict(zip(FILES, contents, strict=True))
 
 

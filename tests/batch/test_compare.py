@@ -43,6 +43,13 @@ def test_a_report_keeps_names_as_text():
     assert (rows[1]["image"], rows[1]["method"]) == ("'=cmd $x^$", f"'{name}")
     assert [float(row["mae"]) for row in rows[::2]] == comparison.per_image("soh")["mae"].tolist()
     assert r"| =1+1 \| \<b\>\$x^\$ |" in Path("report/scores.md").read_text()
+    escaped = r"=1+1 \textbar{} \textless{}b\textgreater{}\$x\textasciicircum{}\$"
+    assert f"{escaped} " in Path("report/scores.tex").read_text()
+    plot = Path("report/pr.pdf").read_bytes()
+    assert plot.startswith(b"%PDF")
+    assert b"/Subtype /Image" not in plot
+    assert b"/Type3" not in plot
+    assert b"CreationDate" not in plot
     assert json.loads(Path("report/scores.json").read_text()) == comparison.to_dict()
     for picture in ("pr", "f", "worst"):
         assert saltree.read_image(f"report/{picture}.png").std() > 10

@@ -11,6 +11,7 @@ import pytest
 import saltree
 from saltree import io
 from saltree.errors import FormatError, OptionError
+from saltree.io.plain import to_plain
 
 NAME = "=a \"<b>\" & 'c'"
 TEXTS = ["=1+1", '</data><x y="z">', "é → 猫"]
@@ -137,3 +138,17 @@ def test_what_cannot_be_exported_is_named(tree, tmp_path):
     with pytest.raises(FormatError, match="attribute 5 of node 2"):
         saltree.export(tree, tmp_path / "a.graphml")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".graphml", ".gexf"])
+def test_xml_holds_what_the_writer_of_networkx_would(tmp_path, suffix):
+    h = saltree.bpt(saltree.demo_photo()[::8, ::8], 6)
+    h.nodes[0].update({'<"it\'s">': "a & <b>", "flag": False, "far": -np.inf})
+    write, read = (getattr(nx, f"{verb}_{suffix[1:]}") for verb in ("write", "read"))
+    write(to_plain(h), tmp_path / "theirs")
+    ours, theirs = read(*saltree.export(h, tmp_path / f"ours{suffix}")), read(tmp_path / "theirs")
+    for graph in (ours, theirs):
+        for data in (*graph.nodes.values(), *graph.edges.values()):
+            data.pop("viz", None)
+    assert dict(ours.nodes) == dict(theirs.nodes)
+    assert dict(ours.edges) == dict(theirs.edges)
