@@ -14,7 +14,7 @@ from . import (
     training,
     viz,
 )
-from .analysis import correct, explain, top_objects, upper_bound
+from .analysis import correct, explain, select, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
@@ -80,6 +80,7 @@ __all__ = [
     "save",
     "save_model",
     "score",
+    "select",
     "split",
     "top_objects",
     "train",

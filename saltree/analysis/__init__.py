@@ -1,9 +1,10 @@
-"""Explanations of scores, objects as nodes, and corrections by strokes."""
+"""Explanations of scores, objects as nodes, corrections by strokes and selection by clicks."""
 
 from saltree.analysis.bounds import UpperBound, upper_bound
 from saltree.analysis.correction import correct
 from saltree.analysis.explain import Explanation, Term, explain
 from saltree.analysis.objects import SalientObject, top_objects
+from saltree.analysis.selection import select
 
 __all__ = [
     "Explanation",
@@ -12,6 +13,7 @@ __all__ = [
     "UpperBound",
     "correct",
     "explain",
+    "select",
     "top_objects",
     "upper_bound",
 ]

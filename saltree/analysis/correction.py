@@ -4,12 +4,11 @@ import numpy as np
 
 from saltree._internal.options import check_number
 from saltree._internal.types import Floats
+from saltree.analysis.pulls import pulls
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import CORRECTION, SALIENCY, STACK, TREE, UNCORRECTED
 from saltree.image import ImageLike
-from saltree.inference.energy import read_energy
-from saltree.inference.solve import solve
-from saltree.inference.strokes import Stroke
+from saltree.inference.strokes import Stroke, clamps_of_strokes
 from saltree.models.derivation import Shift, add_step
 from saltree.models.scoring import read_saliency, render
 
@@ -44,6 +43,17 @@ def correct(
     ndarray of float32, H x W
         The corrected map, in 0-1.
 
+    Raises
+    ------
+    HierarchyError
+        If no model has scored the graph, or it is a pyramid.
+    OptionError
+        If a stroke leaves the image, or `reach` is negative.
+
+    See Also
+    --------
+    saltree.select : Choose any object, salient or not.
+
     Examples
     --------
     >>> import saltree
@@ -60,15 +70,7 @@ def correct(
     )
     if is_corrected:
         saliency = regions[UNCORRECTED]
-
-    def pull(toward: Stroke | None, away: Stroke | None) -> Floats:
-        none = np.zeros(len(regions))
-        energy = read_energy(
-            regions, none, inclusion=reach, adjacency=reach, foreground=toward, background=away
-        )
-        return solve(energy, "direct").mean
-
-    up, down = pull(foreground, background), pull(background, foreground)
+    up, down = pulls(regions, clamps_of_strokes(regions, foreground, background), reach).T
     change = up * (1 - saliency) - down * saliency
     regions.write(CORRECTION, change)
     regions.write(SALIENCY, saliency + change)

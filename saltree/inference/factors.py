@@ -22,7 +22,8 @@ class Factors(NamedTuple):
     pivots: Floats
 
     def solve(self, b: Floats) -> Floats:
-        return _substitute(*self, b)
+        """Solve for a vector, or for all columns in one sweep."""
+        return _substitute(*self, b) if b.ndim == 1 else _substitute_columns(*self, b)
 
 
 def exact_factors(free: Energy) -> Factors:
@@ -93,4 +94,29 @@ def _substitute(
         for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
             own += shares[entry] * values[rows[entry]]
         values[node] = result[order[node]] = own
+    return result
+
+
+@kernel
+def _substitute_columns(
+    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats
+) -> Floats:
+    values, result, own = b[order], np.empty_like(b), np.empty(b.shape[1], b.dtype)
+    columns = range(len(own))
+    for node in range(len(b)):
+        for k in columns:
+            own[k] = values[node, k]
+        for entry in range(start[node], start[node + 1]):
+            row, share = rows[entry], b.dtype.type(shares[entry])
+            for k in columns:
+                values[row, k] += share * own[k]
+    for node in range(len(b) - 1, -1, -1):
+        for k in columns:
+            own[k] = values[node, k] / pivots[node]
+        for entry in range(start[node], start[node + 1]):
+            row, share = rows[entry], b.dtype.type(shares[entry])
+            for k in columns:
+                own[k] += share * values[row, k]
+        for k in columns:
+            values[node, k] = result[order[node], k] = own[k]
     return result

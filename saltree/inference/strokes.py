@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.image.masks import Mask, MaskLike
@@ -20,16 +20,25 @@ def clamps_of_strokes(
     regions: Regions, foreground: Stroke | None, background: Stroke | None
 ) -> Floats:
     """Return 1 or 0 for each leaf that has more pixels under one kind of stroke, else NaN."""
-    votes = _pixels_under(regions, foreground) - _pixels_under(regions, background)
+    pixels, inside = stroke_pixels(foreground, background, regions.picture.grid.shape)
+    leaves = regions.labels.layers[0][regions.picture.grid.cell_of(*pixels.T)]
+    return majority(
+        regions.nodes.searchsorted(leaves[leaves >= 0]), inside[leaves >= 0], len(regions)
+    )
+
+
+def stroke_pixels(
+    foreground: Stroke | None, background: Stroke | None, shape: tuple[int, int]
+) -> tuple[Ints, Bools]:
+    """Return the (row, column) of each pixel under a stroke, and whether that is foreground."""
+    both = [_points([] if each is None else each, shape) for each in (foreground, background)]
+    return np.vstack(both), np.repeat([True, False], list(map(len, both)))
+
+
+def majority(rows: Ints, inside: Bools, n_rows: int) -> Floats:
+    """Return 1 or 0 for each row that has more votes for one side, else NaN."""
+    votes = np.bincount(rows, 2.0 * inside - 1, n_rows)
     return np.where(votes == 0, np.nan, votes > 0)
-
-
-def _pixels_under(regions: Regions, stroke: Stroke | None) -> Ints:
-    if stroke is None:
-        return np.zeros(len(regions), np.int64)
-    grid = regions.picture.grid
-    leaves = regions.labels.layers[0][grid.cell_of(*_points(stroke, grid.shape).T)]
-    return np.bincount(regions.nodes.searchsorted(leaves[leaves >= 0]), minlength=len(regions))
 
 
 def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:

@@ -1,0 +1,122 @@
+"""Graphs with their objects, and a simulated user who marks them, for `fit_selection.py`."""
+
+import pickle
+from typing import NamedTuple
+
+import numpy as np
+from clicks import squared_depths
+
+import saltree
+from saltree.analysis.selection.leaves import EMBEDDINGS, FEATURES, SCORES
+from saltree.graph.pooling import resized
+from saltree.training.decoder.sources import instance_mask
+
+SMALLEST = 600  # pixels of an object
+#: The decoder has seen the upright pictures. Turned ones show the faults that it has on new ones.
+VIEWS = {
+    "mirrored": lambda array: array[:, ::-1],
+    "turned": lambda array: array.swapaxes(0, 1),
+    "upright": lambda array: array,
+}
+
+
+class Scene(NamedTuple):
+    graph: saltree.Hierarchy
+    objects: list  # a mask for each
+
+
+def instances_of(source):
+    wanted = [each for each in source.annotations if not each.get("iscrowd")]
+    masks = [instance_mask(each["segmentation"], source.shape) for each in wanted]
+    return saltree.read_image(source.image), [mask for mask in masks if mask.sum() >= SMALLEST]
+
+
+def salient_of(example):
+    mask = example.read_mask().objects
+    return saltree.read_image(example.image), [mask] if mask.sum() >= SMALLEST else []
+
+
+def cache_scene(path, read, model, view, **options):
+    if not path.exists():
+        image, masks = read()
+        turn, h = VIEWS[view], None
+        if masks:
+            _, h = saltree.saliency(turn(image), model, return_graph=True, **options)
+            kept = {
+                *h.nodes[0].keys() & {*SCORES, *EMBEDDINGS, *FEATURES},
+                *saltree.graph.schema.RESERVED_ATTRIBUTES,
+            }
+            leaves = set(h.leaves)
+            for node, data in h.nodes.items():
+                for name in data.keys() - (kept if node in leaves else kept - {*FEATURES}):
+                    del data[name]
+        path.write_bytes(pickle.dumps((h, [np.packbits(turn(mask)) for mask in masks])))
+
+
+def load_scene(path):
+    h, packed = pickle.loads(path.read_bytes())
+    shape = h.image_shape if packed else None
+    unpacked = (np.unpackbits(each, count=np.prod(shape)).reshape(shape) for each in packed)
+    return Scene(h, [each.view(bool) for each in unpacked])
+
+
+def weaken(h, random):
+    """Take away or blur some of the leaves' attributes, as other models and builders would."""
+    leaves, draw = [h.nodes[leaf] for leaf in h.leaves], random.random()
+    lost = ["saliency"] if random.random() < 0.3 else []
+    if "dino" in leaves[0] and draw < 0.4:
+        lost += ["dino"]
+        if draw < 0.04:
+            lost += [*SCORES, *EMBEDDINGS]
+        elif draw < 0.3:  # a small network's features know less of objects, and more of colors
+            known = np.array([data["dino"] for data in leaves])[:, random.choice(768, 24)]
+            colors = np.array([data["lab"] for data in leaves]) @ random.normal(size=(3, 24))
+            places = np.array([data["centroid"] for data in leaves]) @ random.normal(size=(2, 16))
+            features = np.hstack([known, np.sin(colors / 30), np.sin(places / 100)])
+            for data, row in zip(leaves, features.astype(np.float32), strict=True):
+                data["compact"] = row
+    for data in leaves:
+        for name in lost:
+            data.pop(name, None)
+
+
+class User:
+    """Marks one object. The user sees the working size, and may be careless."""
+
+    def __init__(self, grid, mask, random):
+        self.grid, self.random = grid, random
+        self.share = resized(mask.astype(np.float32), grid.working_shape).clip(0, 1)
+        self.truth = self.share > 0.5
+        self.care = 1.0 if random.random() < 0.7 else random.uniform(0.3, 0.9)
+        self.draws = random.random() < 0.07
+        self.marks = {"clicks": [], "box": None, "foreground": [], "background": []}
+        if random.random() < 0.13:
+            pixels = np.argwhere(mask)
+            start, end = pixels.min(axis=0), pixels.max(axis=0) + 1
+            slack = random.uniform(-0.1, 1, (2, 2)) * (end - start) * random.choice([0, 0.05, 0.15])
+            self.marks["box"] = np.append(start - slack[0], end + slack[1])
+
+    def mend(self, chosen):
+        """Mark the largest error, and tell whether there was one."""
+        extra, missed = squared_depths(chosen & ~self.truth), squared_depths(self.truth & ~chosen)
+        inside = missed.max() >= extra.max()
+        depth = missed if inside else extra
+        if not depth.any():
+            return False
+        deep = np.flatnonzero(depth >= self.care**2 * depth.max())
+        cells = np.array([np.unravel_index(self.random.choice(deep), depth.shape)])
+        if self.draws:
+            angle, length = self.random.uniform(0, np.pi), self.random.integers(5, 80)
+            line = cells + np.outer(np.arange(-length, length + 1), [np.sin(angle), np.cos(angle)])
+            line = np.rint(line).clip(0, np.array(depth.shape) - 1).astype(int)
+            stops = np.flatnonzero(depth[tuple(line.T)] < 0.2 * depth[tuple(cells[0])])
+            start = stops[stops < length].max(initial=-1) + 1
+            cells = line[[start, stops[stops > length].min(initial=len(line)) - 1]]
+        pixels = np.transpose(
+            [edges[at] for edges, at in zip(self.grid.edges, cells.T, strict=True)]
+        )
+        if self.draws:
+            self.marks["foreground" if inside else "background"].append(pixels)
+        else:
+            self.marks["clicks"].append((*pixels[0], inside))
+        return True

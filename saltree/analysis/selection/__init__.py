@@ -1,0 +1,87 @@
+"""Choosing any object by clicks, strokes or a box."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltree._internal.types import Floats
+from saltree.analysis.selection.leaves import Leaves
+from saltree.analysis.selection.marks import Click, read_marks
+from saltree.analysis.selection.network import logits, shipped_weights
+from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
+from saltree.analysis.selection.settling import settle
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.painting import _enlarge
+from saltree.image import ImageLike
+from saltree.inference.strokes import Stroke
+
+
+def select(
+    h: Hierarchy,
+    clicks: Iterable[Click] = (),
+    box: ArrayLike | None = None,
+    *,
+    foreground: Stroke | None = None,
+    background: Stroke | None = None,
+    guide: ImageLike | None = None,
+) -> Floats:
+    """Choose an object, salient or not, by clicks inside and outside it, a box or strokes.
+
+    Learned evidence spreads from the marks along the graph's weighted edges: first over the leaves,
+    and then over pieces of them along the outline. The result minimizes the energy of
+    `saltree.infer` on those pieces, with the marks as clamps. No call remembers an earlier one, so
+    pass all the marks each time.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        Any hierarchy, which is never changed. An object tree needs the fewest clicks. The edges'
+        ``weight`` counts, and so do the leaves' ``saliency``, ``embedding``, and ``dino`` or
+        ``compact``, if they have them.
+    clicks : list of (row, column, bool)
+        True is inside the object, and False outside. Start near its middle, and then click in the
+        middle of what is wrong. Of two clicks on one pixel, the later counts.
+    box : (top, left, bottom, right), optional
+        A close box around the object, in the form of a node's ``bbox``: `bottom` and `right` are
+        just past it. The map is 0 outside. The box grows to hold what is marked as inside.
+    foreground, background : mask or points, optional
+        Strokes, as in `saltree.correct`. A click overrules them, and a pixel under both is outside.
+    guide : image, optional
+        The full-size picture. Above the working size, the map's edges then follow it.
+
+    Returns
+    -------
+    ndarray of float32, H x W
+        In 0-1, and above 0.5 on the object. Each marked pixel is exactly 1 or 0. Without a box or
+        a mark inside, all are 0.
+
+    Raises
+    ------
+    OptionError
+        If a click, a stroke or the box has another form, or lies outside the image.
+    HierarchyError
+        If the graph is no hierarchy, or an attribute that counts is not made of finite numbers.
+
+    See Also
+    --------
+    saltree.correct : Mend a model's map, and keep the change in the graph.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo())
+    >>> chosen = saltree.select(h, [(140, 290, True), (20, 580, False)])
+    >>> chosen.shape, float(chosen[140, 290]), float(chosen[20, 580])
+    ((400, 600), 1.0, 0.0)
+    """
+    regions = Regions(h)
+    marks = read_marks(regions, clicks, box, foreground, background)
+    painted: Floats = np.zeros(regions.picture.grid.working_shape, np.float32)
+    if not marks.is_empty:
+        leaves, weights = Leaves.read(regions), shipped_weights()
+        rough = logits(weights["leaves"], leaves.inputs(marks))[-1]
+        pieces, leaf = split(leaves.patches, rough, marks)
+        change = logits(weights["pieces"], piece_inputs(leaves, rough, pieces, leaf, marks))[-1]
+        painted = settle(pieces, starting_logits(rough, leaf) + change, marks)
+    return marks.impose(_enlarge(regions, painted, guide))

@@ -1,0 +1,80 @@
+"""The small network that turns what is known of each patch into evidence.
+
+It is written with operations that numpy and PyTorch share, so that fitting runs this very code.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from saltree._internal.types import Floats
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+N_ROUNDS = 3
+#: So many channels are averaged over the neighbors in each round, and as many are solved for.
+N_SHARED = 16
+
+#: The marked points of one side: points x patches x features, and points x features.
+Points = tuple[Floats, Floats]
+
+
+class Guesses(NamedTuple):
+    """The nodes of the tree that might be the object."""
+
+    features: Floats  # the first column is the logarithm of the size
+    to_leaves: Callable[[Any], Any]  # sums their values over each leaf's ancestors
+
+
+class Inputs(NamedTuple):
+    """All that the network reads."""
+
+    patches: Floats  # patches x features
+    inside: Points
+    outside: Points
+    average: Callable[[Any], Any]
+    solve: Callable[[Any], Any]
+    guesses: Guesses | None = None
+    likeness: Callable[[Any], Any] | None = None  # to the selection that some logits make
+
+
+@cache
+def shipped_weights() -> dict[str, dict[str, Floats]]:
+    """Return the weights of the network for ``"leaves"``, and of that for ``"pieces"``."""
+    networks: dict[str, dict[str, Floats]] = {"leaves": {}, "pieces": {}}
+    with np.load(WEIGHTS) as arrays:
+        for key, array in arrays.items():
+            network, name = key.split(".")
+            networks[network][name] = array.astype(np.float32)
+    return networks
+
+
+def logits(w: Mapping[str, Any], inputs: Inputs, xp: Any = np) -> list[Any]:
+    """Return each patch's logit of being in the object, before each round and after the last."""
+    state = inputs.patches @ w["patches"] + w["bias"]
+    for side, (pairs, points) in (("inside", inputs.inside), ("outside", inputs.outside)):
+        if len(points):  # each channel is a kernel, and takes the point that is nearest by it
+            offsets = points @ w[f"{side}_points"] + w[f"{side}_bias"]
+            nearness = xp.amax(pairs @ w[f"{side}_pairs"] + offsets[:, None], 0)
+            state = state + nearness.clip(0) @ w[side]
+    if inputs.guesses is not None:
+        features, to_leaves = inputs.guesses
+        scores = (features @ w["guesses"] + w["guesses_bias"]).clip(0) @ w["guesses_head"]
+        odds = xp.exp(scores - xp.amax(scores, 0))
+        posterior = odds / odds.sum(0)
+        state = state + to_leaves(posterior) @ w["members"] + features[:, 0] @ posterior @ w["size"]
+    found = [state.clip(0) @ w["head0"]]
+    for k in range(1, N_ROUNDS + 1):
+        shared = inputs.average(state[:, :N_SHARED]), inputs.solve(state[:, -N_SHARED:])
+        parts = [state, *shared, *([inputs.likeness(found[-1])] if inputs.likeness else [])]
+        hidden = (xp.concatenate(parts, 1) @ w[f"mix{k}"] + w[f"bias{k}"]).clip(0)
+        state = state + hidden @ w[f"update{k}"]
+        found.append(state @ w[f"head{k}"])
+    return found
+
+
+def chances(values: Floats) -> Floats:
+    """Turn logits into probabilities."""
+    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))

@@ -1,0 +1,136 @@
+"""A partition with its weighted edges as arrays: the leaves of a hierarchy, or their pieces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
+from saltree.graph import Regions
+from saltree.graph.boundaries import Boundaries, Cracks
+from saltree.graph.partition import Moments, contact
+from saltree.graph.raster import Picture, look_up
+from saltree.graph.reading import Table
+from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
+from saltree.inference.conjugate import Approximation
+from saltree.inference.elimination import approximate_inverse
+from saltree.inference.quadratic import Energy
+
+
+@dataclass(frozen=True)
+class Patches:
+    """A row for each patch. Lengths are in pixels of the input, and labels at the working size."""
+
+    picture: Picture
+    labels: Ints
+    area: Floats
+    centroid: Floats
+    lab: Floats
+    border: Floats
+    edges: Boundaries
+    weight: Floats
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    @classmethod
+    def of_leaves(cls, regions: Regions) -> Self:
+        leaves, place = leaf_table(regions), np.cumsum(regions.is_leaf) - 1
+        ids = regions.labels.table(place[regions.labeled].astype(np.int32), outside=-1)
+        edges = regions.adjacency.among(regions.is_leaf)
+        return cls(
+            regions.picture,
+            look_up(ids, regions.labels.layers[0]),
+            leaves.nonnegative("area").clip(1),
+            leaves["centroid"],
+            leaves["lab"],
+            leaves.nonnegative("border"),
+            Boundaries(place[edges.first], place[edges.second], edges.nonnegative("boundary")),
+            edges.nonnegative("weight"),
+        )
+
+    def pieces(self, labels: Ints, owner: Ints) -> Self:
+        """Measure the pieces of these patches. Between two patches, the edges keep their weight."""
+        moments = Moments.measure(self.picture, labels, len(owner) + 1)  # the last row is for -1
+        moments = Moments(*(part[:-1] for part in moments))
+        edges = Cracks.find(labels, self.picture.grid).boundaries()
+        one, other, lab = owner[edges.first], owner[edges.second], moments.lab
+        weight = np.exp(-np.square(lab[edges.first] - lab[edges.second]).sum(1) / SIGMA_COLOR**2)
+        across = np.flatnonzero(one != other)
+        ends = np.minimum(one, other)[across], np.maximum(one, other)[across]
+        weight[across] = np.append(self.weight, 0)[self.edges.find(Boundaries(*ends, weight))]
+        centroid = moments.sums[:, 1:3] / moments.area[:, None]
+        return type(self)(
+            self.picture, labels, moments.area, centroid, lab, moments.border, edges, weight
+        )
+
+    @cached_property
+    def contour(self) -> Floats:
+        """The strength in 0-1 of the contour that would give each edge its weight."""
+        return np.asarray((-SIGMA_CONTOUR * np.log(self.weight + 1e-30)).clip(0, 1))
+
+    @cached_property
+    def contact(self) -> Floats:
+        """The length along which each patch touches others, and never quite 0."""
+        return contact(self.edges, len(self)) + 1e-6
+
+    def along_outline(self, values: Floats) -> Floats:
+        """Return each patch's mean of a value on its edges."""
+        weighed = self.edges._replace(length=self.edges.length * values)
+        return contact(weighed, len(self)) / self.contact
+
+    def neighbor_sums(self, values: Floats) -> Floats:
+        """Sum the columns over each patch's neighbors, by the length of the common boundary."""
+        return _neighbor_sums(*self.edges, np.ascontiguousarray(values, np.float32))
+
+    def neighbor_means(self, values: Floats) -> Floats:
+        return self.neighbor_sums(values) / self.contact.astype(np.float32)[:, None]
+
+    def energy(self, evidence: Floats, strength: float, clamped: Floats | None = None) -> Energy:
+        """Couple two patches by their edge's weight, times its share of their outlines."""
+        first, second, length = self.edges
+        share = 2 * length / (self.contact[first] + self.contact[second])
+        coupling = strength * self.weight * share
+        pulls = coupling > 0
+        held = np.full(len(self), np.nan) if clamped is None else clamped
+        terms = first[pulls], second[pulls], coupling[pulls]
+        return Energy(np.arange(len(self)), evidence, np.ones(len(self)), *terms, held)
+
+    def smoother(self, strength: float) -> Approximation:
+        """Return a map from columns of evidence to about the values that minimize `energy`."""
+        return approximate_inverse(self.energy(np.zeros(len(self)), strength))
+
+    def path_lengths(self, sources: Ints, *, nearest: bool = False) -> Floats:
+        """Return the least sum of squared contours from each source, or the nearest, to all."""
+        from scipy.sparse.csgraph import dijkstra
+
+        return np.asarray(dijkstra(self._steps, indices=sources, min_only=nearest).clip(max=4))
+
+    @cached_property
+    def _steps(self) -> Any:
+        from scipy.sparse import csr_array
+
+        both = np.array([self.edges[:2], self.edges[1::-1]], np.int32)
+        ends = both[:, 0].ravel(), both[:, 1].ravel()
+        return csr_array((np.tile(self.contour**2 + 3e-4, 2), ends), (len(self), len(self)))
+
+
+def leaf_table(regions: Regions) -> Table:
+    """Return the attributes of the leaves alone."""
+    rows = np.flatnonzero(regions.is_leaf).tolist()
+    data = list(map(regions.data.__getitem__, rows))
+    return Table(data, lambda leaf: regions.describe(rows[leaf]), NODE_SHAPES)
+
+
+@kernel
+def _neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) -> Floats:
+    sums = np.zeros_like(values)
+    for edge in range(len(first)):
+        i, j, weight = first[edge], second[edge], np.float32(length[edge])
+        for k in range(values.shape[1]):
+            sums[i, k] += weight * values[j, k]
+        for k in range(values.shape[1]):
+            sums[j, k] += weight * values[i, k]
+    return sums
