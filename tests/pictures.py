@@ -78,3 +78,15 @@ def write_data_set(folder, count):
         Image.fromarray(picture).save(folder / "images" / f"{name}.png")
         Image.fromarray(mask).save(folder / "masks" / f"{name}.png")
     return folder / "images", folder / "masks"
+
+
+#: The level of each, and the deviation of its noise.
+FLAT = {"wall": (128, 3), "beige": ((200, 180, 150), 3), "black": (2, 3), "slope": (100, 1)}
+
+
+def flat(name):
+    """Return a picture in which there is next to nothing."""
+    level, deviation = FLAT[name]
+    slope = np.linspace(0, 40 * (name == "slope"), 200)[:, None]
+    values = level + slope + np.random.default_rng(0).normal(0, deviation, (150, 200, 3))
+    return values.clip(0, 255).astype(np.uint8)

@@ -76,6 +76,8 @@ class Builder(ABC):
         if self.name is None or not is_dataclass(self):
             return None
         options = {each.name: plain_option(getattr(self, each.name)) for each in fields(self)}
+        if options.get("auto_exposure") == getattr(type(self), "auto_exposure", None):
+            options.pop("auto_exposure", None)  # so that it equals a record from before this option
         is_plain = all(isinstance(v, str | int | float | tuple | None) for v in options.values())
         return {"hierarchy": self.name} | options if is_plain else None
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.options import check_choice, check_count
+from saltree._internal.options import check_choice, check_count, check_flag
 from saltree._internal.parts import set_field
 from saltree._internal.types import Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
@@ -39,7 +39,9 @@ class BPT(Builder):
 
     Parameters
     ----------
-    n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights : optional
+    n_regions, start, n_superpixels, cost, adjacency, working_size : optional
+        As in `saltree.bpt`.
+    layer_weights, auto_exposure : optional
         As in `saltree.bpt`.
 
     Examples
@@ -59,9 +61,11 @@ class BPT(Builder):
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
     layer_weights: LayerWeights = None
+    auto_exposure: bool = False
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
+        check_flag("auto_exposure", self.auto_exposure)
         if not callable(self.cost):
             check_choice("cost", self.cost, COLOR_COSTS)
         if isinstance(self.start, str):
@@ -82,11 +86,14 @@ class BPT(Builder):
     def build(self, image: ImageLike) -> Hierarchy:
         if isinstance(self.start, str):
             limit = MAX_WORKING_PIXELS if self.start == "superpixels" else MAX_COSTLY_PIXELS
-            picture = Picture.read(image, self.working_size, limit)
+            picture = Picture.read(
+                image, self.working_size, limit, auto_exposure=self.auto_exposure
+            )
             extra = scaled_planes(picture, self.layer_weights)
             labels, values = self._first_labels(picture, extra, self.start), None
         else:
-            picture = Picture.read(image, None)  # a smaller size would lose small regions
+            # A smaller size would lose small regions.
+            picture = Picture.read(image, None, auto_exposure=self.auto_exposure)
             extra = scaled_planes(picture, self.layer_weights)
             labels, values = number_labels(self.start, picture)
         partition = Partition.measure(picture, labels)
@@ -131,6 +138,7 @@ def bpt(
     working_size: int | None = BPT.working_size,
     layers: Layers | None = None,
     layer_weights: LayerWeights = BPT.layer_weights,
+    auto_exposure: bool = BPT.auto_exposure,
 ) -> Hierarchy:
     """Build a binary partition tree by merging the most similar adjacent regions in CIELab.
 
@@ -162,6 +170,9 @@ def bpt(
         fewer if it is noisy. Unknown values count in no distance.
     layer_weights : float or dict, optional
         A factor on that scale, for all layers or by name. The default is 1, and 0 leaves one out.
+    auto_exposure : bool
+        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        matter. The graph keeps the stretched pixels.
 
     Returns
     -------
@@ -180,5 +191,7 @@ def bpt(
     >>> len(saltree.bpt(saltree.demo_photo(), 20, cost="area").leaves)
     20
     """
-    builder = BPT(n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights)
+    builder = BPT(
+        n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights, auto_exposure
+    )
     return builder(read_layered(image, layers))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.files import PathLike, file_digest
-from saltree._internal.options import check_choice
+from saltree._internal.options import check_choice, check_flag
 from saltree._internal.parts import set_field
 from saltree._internal.types import Floats
 from saltree.backbones import Backbone, DINOv2
@@ -43,7 +43,7 @@ class ObjectTree(Builder):
 
     Parameters
     ----------
-    n_regions, cost, decoder, backbone, adjacency, working_size : optional
+    n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure : optional
         As in `saltree.object_tree`.
     decoder_digest : str, optional
         The SHA-256 that the file `decoder` must have. A saved model holds it.
@@ -63,10 +63,12 @@ class ObjectTree(Builder):
     backbone: PathLike | Backbone | None = None
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
+    auto_exposure: bool = True
     decoder_digest: str | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
+        check_flag("auto_exposure", self.auto_exposure)
         if not callable(self.cost):
             check_choice("cost", self.cost, COSTS)
         if self.decoder is not None:
@@ -78,7 +80,9 @@ class ObjectTree(Builder):
             set_field(self, "backbone", as_backbone(self.backbone))
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(image, self.working_size, MAX_COSTLY_PIXELS)
+        picture = Picture.read(
+            image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
+        )
         backbone = as_backbone(self.backbone)
         decoded = decode(picture.rgb, backbone, checked_decoder(self))
         contours = contour_map(picture, decoded)
@@ -135,6 +139,7 @@ def object_tree(
     adjacency: str = ObjectTree.adjacency,
     working_size: int | None = ObjectTree.working_size,
     layers: Layers | None = None,
+    auto_exposure: bool = ObjectTree.auto_exposure,
 ) -> Hierarchy:
     """Build a merge tree on learned contours, in which whole objects are nodes.
 
@@ -170,6 +175,9 @@ def object_tree(
     layers : dict, optional
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues and for a cost of your own, but the contours are those of the colors.
+    auto_exposure : bool
+        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        matter. The graph keeps the stretched pixels.
 
     Returns
     -------
@@ -192,7 +200,7 @@ def object_tree(
     >>> len(h.leaves), h.nodes[0]["dino"].shape
     (20, (792,))
     """
-    builder = ObjectTree(n_regions, cost, decoder, backbone, adjacency, working_size)
+    builder = ObjectTree(n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure)
     return builder(read_layered(image, layers))
 
 
@@ -202,6 +210,7 @@ def object_contours(
     decoder: PathLike | None = None,
     backbone: PathLike | Backbone | None = None,
     working_size: int | None = ObjectTree.working_size,
+    auto_exposure: bool = ObjectTree.auto_exposure,
 ) -> Floats:
     """Detect the contours of objects with the network of `saltree.object_tree`.
 
@@ -209,7 +218,7 @@ def object_contours(
     ----------
     image : path, PIL image or array
         The picture.
-    decoder, backbone, working_size : optional
+    decoder, backbone, working_size, auto_exposure : optional
         As in `saltree.object_tree`.
 
     Returns
@@ -230,7 +239,9 @@ def object_contours(
     >>> saltree.object_contours(saltree.demo_photo()).shape
     (400, 600)
     """
-    checked = ObjectTree(decoder=decoder, backbone=backbone, working_size=working_size)
-    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS)
+    checked = ObjectTree(
+        decoder=decoder, backbone=backbone, working_size=working_size, auto_exposure=auto_exposure
+    )
+    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure)
     decoded = decode(picture.rgb, as_backbone(checked.backbone), checked.decoder)
     return picture.grid.enlarge(contour_map(picture, decoded))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._internal.options import check_choice, check_count, check_number
+from saltree._internal.options import check_choice, check_count, check_flag, check_number
 from saltree._internal.parts import plain_option, set_field
 from saltree._internal.types import Bytes, Ints
 from saltree.builders.base import Builder
@@ -29,7 +29,7 @@ class Pyramid(Builder):
 
     Parameters
     ----------
-    n_layers, segmenter, step, k, n_superpixels, working_size : optional
+    n_layers, segmenter, step, k, n_superpixels, working_size, auto_exposure : optional
         As in `saltree.pyramid`.
 
     Examples
@@ -47,11 +47,13 @@ class Pyramid(Builder):
     k: float | Sequence[float] = (150.0, 120.0, 100.0)
     n_superpixels: int | Sequence[int] = (400, 200, 100)
     working_size: int | None = 250
+    auto_exposure: bool = False
 
     def __post_init__(self) -> None:
         check_count("n_layers", self.n_layers)
         check_choice("segmenter", self.segmenter, SEGMENTERS)
         check_number("step", self.step)
+        check_flag("auto_exposure", self.auto_exposure)
         if self.step > 1 or self.n_layers > MAX_LAYERS:
             raise OptionError(f"step is at most 1, and n_layers at most {MAX_LAYERS}")
         if self.working_size is not None:
@@ -65,7 +67,7 @@ class Pyramid(Builder):
             check_count("n_superpixels", _for_layer(self.n_superpixels, layer))
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(image, self.working_size)
+        picture = Picture.read(image, self.working_size, auto_exposure=self.auto_exposure)
         shape, layers = picture.grid.working_shape, []
         for layer in range(self.n_layers):
             height, width = (max(1, round(side * self.step**layer)) for side in shape)
@@ -95,6 +97,7 @@ def pyramid(
     n_superpixels: int | Sequence[int] = Pyramid.n_superpixels,
     working_size: int | None = Pyramid.working_size,
     layers: Layers | None = None,
+    auto_exposure: bool = Pyramid.auto_exposure,
 ) -> Hierarchy:
     """Segment ever smaller copies of an image, and join them in one graph.
 
@@ -119,6 +122,9 @@ def pyramid(
     layers : dict, optional
         Values beside the colors, by name, as in `saltree.with_layers`. These are not the pyramid's
         own layers. The graph keeps them for cues, but only the colors are segmented.
+    auto_exposure : bool
+        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        matter. The graph keeps the stretched pixels.
 
     Returns
     -------
@@ -138,6 +144,5 @@ def pyramid(
     >>> h.nodes[h.root]["level"]
     3
     """
-    return Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size)(
-        read_layered(image, layers)
-    )
+    builder = Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size, auto_exposure)
+    return builder(read_layered(image, layers))

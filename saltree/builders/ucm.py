@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.options import check_flag
 from saltree._internal.types import Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.contours.detector import oriented_contours
@@ -26,14 +27,14 @@ class UCM(Builder):
 
     Parameters
     ----------
-    n_regions, contours, adjacency, working_size : optional
+    n_regions, contours, adjacency, working_size, auto_exposure : optional
         As in `saltree.ucm`.
 
     Examples
     --------
     >>> import saltree
     >>> saltree.models.soh.replace(builder=saltree.builders.UCM(50)).builder
-    UCM(n_regions=50, contours=None, adjacency='all', working_size=400)
+    UCM(n_regions=50, contours=None, adjacency='all', working_size=400, auto_exposure=False)
     """
 
     name = "ucm"
@@ -42,12 +43,16 @@ class UCM(Builder):
     contours: ImageLike | None = None
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
+    auto_exposure: bool = False
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
+        check_flag("auto_exposure", self.auto_exposure)
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(image, self.working_size, MAX_COSTLY_PIXELS)
+        picture = Picture.read(
+            image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
+        )
         if self.contours is None:
             oriented = oriented_contours(picture.planes)
         else:
@@ -66,6 +71,7 @@ def ucm(
     adjacency: str = UCM.adjacency,
     working_size: int | None = UCM.working_size,
     layers: Layers | None = None,
+    auto_exposure: bool = UCM.auto_exposure,
 ) -> Hierarchy:
     """Build a gPb-UCM: merge the watershed basins of a contour map, weakest boundary first.
 
@@ -87,6 +93,9 @@ def ucm(
     layers : dict, optional
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues, but the contours are those of the colors.
+    auto_exposure : bool
+        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        matter. The graph keeps the stretched pixels.
 
     Returns
     -------
@@ -106,7 +115,8 @@ def ucm(
     >>> len(saltree.ucm(saltree.demo_photo(), 20).leaves)
     20
     """
-    return UCM(n_regions, contours, adjacency, working_size)(read_layered(image, layers))
+    builder = UCM(n_regions, contours, adjacency, working_size, auto_exposure)
+    return builder(read_layered(image, layers))
 
 
 def merge_basins(picture: Picture, contours: Floats) -> tuple[Partition, Ints, Floats]:

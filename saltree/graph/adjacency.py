@@ -42,8 +42,7 @@ def adjacency_data(
     """
     first, second, length = boundaries
     if contour is None:
-        gaps = lab.take(first, axis=0) - lab.take(second, axis=0)
-        weights = np.exp(-np.square(gaps).sum(axis=1) / SIGMA_COLOR**2)
+        weights = color_weights(lab, first, second)
     else:
         weights = np.exp(-contour / SIGMA_CONTOUR)
     lengths = np.rint(length).astype(np.int64)
@@ -55,6 +54,11 @@ def adjacency_data(
         for edge, strength in zip(data, contour.tolist(), strict=True):
             edge[CONTOUR] = strength
     return data
+
+
+def color_weights(lab: Floats, first: Ints, second: Ints) -> Floats:
+    gaps = lab.take(first, axis=0) - lab.take(second, axis=0)
+    return np.asarray(np.exp(-np.square(gaps).sum(axis=1) / SIGMA_COLOR**2))
 
 
 def has_contours(regions: Skeleton) -> bool:

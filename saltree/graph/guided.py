@@ -5,6 +5,7 @@ import numpy as np
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.types import Bytes, Floats, Ints
 from saltree.graph.raster import Picture
+from saltree.image.exposed import Exposed
 
 # One working pixel of distance counts as much as this squared RGB difference.
 _DISTANCE_COST = 100.0
@@ -17,8 +18,14 @@ def enlarge_along_edges(values: Floats, picture: Picture, guide: Bytes) -> Float
     padded, varies = np.pad(values, 1, mode="edge"), np.zeros(values.shape, bool)
     for y, x in np.ndindex(3, 3):
         varies |= padded[y : y + height, x : x + width] != values
-    result, cells = picture.grid.enlarge(values), np.flatnonzero(varies)
-    _choose(values, cells, picture.rgb, frozen(guide), *picture.grid.edges, result)
+    result, (rows, columns) = picture.grid.enlarge(values), picture.grid.edges
+    # The guide must have the levels of the working pixels that it is compared with.
+    colors = Exposed.of(guide, picture.exposure) if picture.exposure else np.asarray(guide)
+    for band, covered in picture.grid.bands():
+        cells = np.flatnonzero(varies[band]) + band.start * width
+        if len(cells):
+            part, edges = frozen(colors[covered]), rows - covered.start
+            _choose(values, cells, picture.rgb, part, edges, columns, result[covered])
     return result
 
 

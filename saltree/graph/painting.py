@@ -17,7 +17,8 @@ from saltree.graph.regions import Regions
 from saltree.graph.scaling import min_max, value_range
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
 from saltree.graph.values import NodeValues, node_values
-from saltree.image import Grid, ImageLike, read_gray, read_image
+from saltree.image import Grid, ImageLike, read_gray
+from saltree.image.layered import read_layered
 from saltree.image.streams import is_file
 
 __all__ = [
@@ -238,7 +239,7 @@ def _enlarge(regions: Regions, painted: Floats, guide: ImageLike | None) -> Floa
 
 
 def read_guide(guide: ImageLike, grid: Grid) -> Bytes:
-    rgb = read_image(guide)
+    rgb = read_layered(guide)
     if rgb.shape[:2] != grid.shape:
         raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
     return rgb

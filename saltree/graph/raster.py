@@ -1,7 +1,7 @@
 """The bulk data of a hierarchy: its pixels and label images."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
@@ -13,6 +13,8 @@ from saltree._internal.types import Array, Bytes, Floats, Ints
 from saltree.errors import ImageError, LimitError
 from saltree.image import Grid, ImageLike, rgb_to_lab
 from saltree.image.averaging import known_means
+from saltree.image.exposed import Exposed
+from saltree.image.exposure import Exposure
 from saltree.image.layered import layers_of, read_layered
 
 OUTSIDE = -1
@@ -35,11 +37,15 @@ class Picture:
     layers : mapping of str to ndarray of float32, h x w or h x w x C
         Named values beside the colors, such as depth, in the order of their names. They are
         read-only, and NaN means unknown.
+    exposure : (int, int) or None
+        With ``auto_exposure=True``, the levels of the input that are black and white in `rgb`,
+        on a scale of 0 to 65535. Otherwise None.
     """
 
     grid: Grid
     rgb: Bytes
     layers: Mapping[str, Floats] = field(default_factory=dict)
+    exposure: Exposure | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rgb", frozen(self.rgb, np.uint8))
@@ -48,7 +54,12 @@ class Picture:
 
     @classmethod
     def read(
-        cls, image: ImageLike, working_size: int | None, limit: int = MAX_WORKING_PIXELS
+        cls,
+        image: ImageLike,
+        working_size: int | None,
+        limit: int = MAX_WORKING_PIXELS,
+        *,
+        auto_exposure: bool = False,
     ) -> Self:
         rgb = read_layered(image)
         grid = Grid.fit(rgb.shape, working_size)
@@ -58,7 +69,10 @@ class Picture:
                 f"analyzing {width} x {height} pixels is past this step's limit of {limit:,}; "
                 "use a smaller working size or picture"
             )
-        return cls(grid, grid.shrink(np.asarray(rgb))).with_layers(layers_of(rgb))
+        if not auto_exposure:
+            return cls(grid, grid.shrink(np.asarray(rgb))).with_layers(layers_of(rgb))
+        colors = Exposed.of(rgb)
+        return cls(grid, grid.shrink(colors), {}, colors.exposure).with_layers(layers_of(rgb))
 
     def with_layers(self, layers: Mapping[str, Array]) -> Self:
         """Return a copy that also has these layers, which cover the picture at any size."""
@@ -70,7 +84,7 @@ class Picture:
                 f"{MAX_LAYER_VALUES:,} values; use a smaller working size or fewer channels"
             )
         shrunk = {name: known_means(values, shape) for name, values in layers.items()}
-        return type(self)(self.grid, self.rgb, {**self.layers, **shrunk}) if layers else self
+        return replace(self, layers={**self.layers, **shrunk}) if layers else self
 
     def layer(self, name: str, channel: int | None = None) -> Floats:
         """Return a layer, or one of its channels. An error names those that exist."""
@@ -103,7 +117,7 @@ class Picture:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Picture)
-            and self.grid == other.grid
+            and (self.grid, self.exposure) == (other.grid, other.exposure)
             and np.array_equal(self.rgb, other.rgb)
             and self.layers.keys() == other.layers.keys()
             and all(
@@ -113,7 +127,7 @@ class Picture:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.grid, self.rgb, dict(self.layers))
+        return type(self), (self.grid, self.rgb, dict(self.layers), self.exposure)
 
     def __repr__(self) -> str:
         layers = f", with {', '.join(self.layers)}" if self.layers else ""

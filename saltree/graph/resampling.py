@@ -26,7 +26,7 @@ def at_working_size(regions: Regions, size: int) -> Regions:
         return regions
     step = Grid(old.working_shape, grid.working_shape)
     h = regions.graph.copy()
-    colors = Picture(grid, step.shrink(regions.picture.rgb))
+    colors = Picture(grid, step.shrink(regions.picture.rgb), exposure=regions.picture.exposure)
     h.graph["picture"] = colors.with_layers(regions.picture.layers)
     h.graph["labels"] = Labels(np.stack([_sampled(layer, step) for layer in regions.labels.layers]))
     small = Regions(h)

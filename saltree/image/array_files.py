@@ -88,6 +88,11 @@ class Tiff(NamedTuple):
         return self._is_stack or self._page.samplesperpixel - self.may_have_alpha != n_colors
 
     @property
+    def is_planar(self) -> bool:
+        """Whether it is stored channel by channel."""
+        return bool(self._page.planarconfig == 2)
+
+    @property
     def nodata(self) -> Any:
         """The value that GDAL marks as unknown, or None."""
         return self._page.nodata if _GDAL_NODATA in self._page.tags else None

@@ -1,5 +1,7 @@
 """Pictures whose channels are not just colors, and the colors that stand for them."""
 
+from contextlib import suppress
+
 import numpy as np
 from PIL import Image
 
@@ -37,6 +39,9 @@ def sort_channels(
         samples = decode(stream, to_srgb=True)
         if tiff.may_have_alpha and not _has_alpha(samples, transparency):
             return tiff.read(), True
+        if isinstance(samples, Rows) and samples.deep is not None and tiff.is_planar:
+            with suppress(ImageError):  # without its codec, the high bytes must do
+                samples.deep = tiff.read()  # Pillow cannot be made to give such low bytes
         return samples, False
 
 

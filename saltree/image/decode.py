@@ -9,8 +9,11 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
+from saltree.image.exposure import used_range
 from saltree.image.formats import load_pixels, open_picture
+from saltree.image.low_bytes import BothBytes, choose_low_bytes, has_low_bytes
 from saltree.image.profiles import conversion_to_srgb
+from saltree.image.samples import Samples
 from saltree.image.streams import FileLike, opened
 
 #: Larger pictures are refused.
@@ -29,6 +32,8 @@ _TO_UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 _BITS, _PHOTOMETRIC = 258, 262  # TIFF tags
+# The high bytes of a picture that spans more of its range serve well enough.
+_COARSE_RANGE = 0.26
 
 
 class Rows:
@@ -37,9 +42,12 @@ class Rows:
     def __init__(self, picture: Image.Image, to_srgb: bool) -> None:
         self.shape = picture.height, picture.width
         self.has_alpha_channel = picture.mode in ("LA", "RGBA")
+        self.has_transparency = picture.has_transparency_data
+        #: The same picture in 16 bits, if its file has them and 8 are too few for its levels.
+        self.deep: Samples | None = None
         self._picture = picture
         self._mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-        self._mode += "A" * picture.has_transparency_data
+        self._mode += "A" * self.has_transparency
         self._to_srgb = None
         if to_srgb and self._mode.startswith("RGB"):
             self._to_srgb = conversion_to_srgb(picture, self._mode)
@@ -61,6 +69,7 @@ def decode(image: FileLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
     """Return the first frame, upright. With `to_srgb`, apply its color profile."""
     with explaining():
         with header(image) as picture:
+            is_deep = to_srgb and picture is not image and has_low_bytes(picture)
             picture = upright(picture)
         if picture.mode == "La":  # premultiplied, which converts to nothing else
             picture = picture.convert("LA")
@@ -68,7 +77,12 @@ def decode(image: FileLike | Image.Image, *, to_srgb: bool) -> Rows | Array:
             if to_srgb and picture.mode == "I" and 0 < np.max(np.asarray(picture)) < 256:
                 raise ImageError("32-bit integer pixels have no known range; use 8 or 16 bits")
             return _deep_gray_samples(picture)
-        return Rows(picture, to_srgb)
+        rows = Rows(picture, to_srgb)
+        if is_deep and used_range(rows) < _COARSE_RANGE:
+            with header(image) as low:
+                channels = choose_low_bytes(low)
+                rows.deep = BothBytes(Rows(picture, False), Rows(upright(low), False), channels)
+        return rows
 
 
 def check_size(height: int, width: int) -> None:

@@ -1,6 +1,7 @@
 """The link between the pixels of an input and those of its working size."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ import numpy as np
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_count
 from saltree._internal.types import Array, Bytes, Ints
+from saltree.image.bands import bands
+from saltree.image.samples import Samples
 
 #: Builders analyze at most this number squared of pixels.
 DEFAULT_WORKING_SIZE = 400
@@ -63,9 +66,19 @@ class Grid:
         pixels = np.arange(math.prod(self.working_shape)).reshape(self.working_shape)
         return np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])
 
-    def shrink(self, rgb: Bytes) -> Bytes:
+    def bands(self) -> Iterator[tuple[slice, slice]]:
+        """Yield a few rows of cells at a time, with the input rows that they cover."""
+        rows, height = self.edges[0], self.working_shape[0]
+        for cells in bands((height, math.prod(self.shape) // height)):
+            yield cells, slice(int(rows[cells.start]), int(rows[min(cells.stop, height)]))
+
+    def shrink(self, rgb: Samples) -> Bytes:
         """Return a new working-size picture, of each cell's mean color."""
-        return _cell_means(frozen(rgb), *self.edges) if self.is_reduced else rgb.copy()
+        (rows, columns), small = self.edges, np.empty((*self.working_shape, 3), np.uint8)
+        for cells, covered in self.bands():
+            band, edges = rgb[covered], rows[cells.start : cells.stop + 1] - covered.start
+            small[cells] = _cell_means(frozen(band), edges, columns) if self.is_reduced else band
+        return small
 
     def sample(self, values: Array) -> Array:
         """Return the value at the middle of each cell."""

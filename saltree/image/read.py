@@ -12,12 +12,11 @@ from saltree.errors import ImageError
 from saltree.image.bands import bands
 from saltree.image.channels import as_array, color_view, sort_channels
 from saltree.image.decode import Rows, check_size, decode
+from saltree.image.samples import Samples, eight_bits, full_range, split_alpha
 from saltree.image.streams import FileLike, file_name, is_file
 
 #: A path, a file's bytes, a binary file object, a PIL image or an array.
 ImageLike = FileLike | Image.Image | Array
-
-_FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
 
 
 def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
@@ -36,7 +35,7 @@ def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     Returns
     -------
     ndarray of uint8, H x W x 3
-        The pixels that saltree analyzes. For an RGB array of uint8, a read-only view of it.
+        The pixels, with no stretch. For an RGB array of uint8, a read-only view of it.
 
     Raises
     ------
@@ -54,10 +53,14 @@ def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
 
 def read_colors(image: ImageLike, transparency: bool | None) -> tuple[Bytes, Array | None]:
     """Return what `read_image` does, and all channels of a picture that has more than colors."""
-    samples, channels = _color_samples(image, transparency)
+    samples, channels = color_samples(image, transparency)
+    return as_rgb(samples), channels
+
+
+def as_rgb(samples: Samples) -> Bytes:
     if isinstance(samples, np.ndarray) and samples.dtype == np.uint8 and samples.shape[2] == 3:
-        return frozen(samples), channels  # the caller's own memory
-    return _in_bands(samples, _over_white), channels
+        return frozen(samples)  # the caller's own memory
+    return in_bands(samples, over_white)
 
 
 def read_rgba(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
@@ -86,7 +89,7 @@ def read_rgba(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     >>> saltree.image.read_rgba(saltree.demo_photo()).shape
     (400, 600, 4)
     """
-    return _in_bands(_color_samples(image, transparency)[0], _with_alpha)
+    return in_bands(color_samples(image, transparency)[0], _with_alpha)
 
 
 def read_gray(image: ImageLike) -> Floats:
@@ -115,10 +118,10 @@ def read_gray(image: ImageLike) -> Floats:
     >>> saltree.read_gray(np.array([[0, 51, 255]], np.uint8)).tolist()
     [[0.0, 0.2, 1.0]]
     """
-    return _in_bands(_samples(image, to_srgb=False), _over_black)
+    return in_bands(_samples(image, to_srgb=False), _over_black)
 
 
-def _in_bands(samples: Rows | Array, convert: Callable[[Array], Array]) -> Array:
+def in_bands(samples: Samples, convert: Callable[[Array], Array]) -> Array:
     first, *others = bands(samples.shape)
     converted = convert(samples[first])
     if not others:
@@ -130,8 +133,8 @@ def _in_bands(samples: Rows | Array, convert: Callable[[Array], Array]) -> Array
     return whole
 
 
-def _over_white(samples: Array) -> Bytes:
-    color, alpha = _split_alpha(_eight_bits(samples))
+def over_white(samples: Array) -> Bytes:
+    color, alpha = split_alpha(eight_bits(samples))
     if alpha is None:
         return _three_channels(color)
     canvas = Image.new("RGB", alpha.shape[::-1], "white")
@@ -140,35 +143,22 @@ def _over_white(samples: Array) -> Bytes:
 
 
 def _with_alpha(samples: Array) -> Bytes:
-    color, alpha = _split_alpha(_eight_bits(samples))
+    color, alpha = split_alpha(eight_bits(samples))
     opacity = np.full(color.shape[:2], 255, np.uint8) if alpha is None else alpha
     return np.dstack([_three_channels(color), opacity])
 
 
 def _over_black(samples: Array) -> Floats:
-    color, alpha = _split_alpha(samples)
-    full_range = _full_range(samples)
-    gray: Floats = (color[..., 0] if color.shape[2] == 1 else color.mean(axis=2)) / full_range
+    color, alpha = split_alpha(samples)
+    white = full_range(samples)
+    gray: Floats = (color[..., 0] if color.shape[2] == 1 else color.mean(axis=2)) / white
     if alpha is not None:
-        gray = gray * (alpha / full_range)
+        gray = gray * (alpha / white)
     return gray.astype(np.float64, copy=False)
-
-
-def _eight_bits(samples: Array) -> Bytes:
-    if samples.dtype == np.uint8:
-        return samples
-    scaled = np.multiply(samples, 255 / _full_range(samples), dtype=np.float32)
-    return np.asarray(np.rint(scaled, out=scaled), np.uint8)
 
 
 def _three_channels(color: Bytes) -> Bytes:
     return color if color.shape[2] == 3 else color.repeat(3, axis=2)
-
-
-def _split_alpha(samples: Array) -> tuple[Array, Array | None]:
-    if samples.shape[2] in (2, 4):
-        return samples[..., :-1], samples[..., -1]
-    return samples, None
 
 
 def _samples(image: ImageLike, *, to_srgb: bool) -> Rows | Array:
@@ -180,9 +170,8 @@ def _samples(image: ImageLike, *, to_srgb: bool) -> Rows | Array:
         return _checked(as_array(image))
 
 
-def _color_samples(
-    image: ImageLike, transparency: bool | None
-) -> tuple[Rows | Array, Array | None]:
+def color_samples(image: ImageLike, transparency: bool | None) -> tuple[Rows | Array, Array | None]:
+    """Return checked colors and alpha of any depth, and all channels if there are others."""
     with naming(image):
         samples, is_data = sort_channels(image, transparency)
         if isinstance(samples, Rows):
@@ -213,7 +202,7 @@ def _checked(samples: Array) -> Array:
             f"a map or mask has 1 to 4 channels on its last axis; got shape {shape}{hint}"
         )
     check_size(*shape[:2])
-    _full_range(samples)
+    full_range(samples)
     if samples.dtype.kind == "f":
         low, high = samples.min(), samples.max()
         if not np.isfinite([low, high]).all():
@@ -224,14 +213,3 @@ def _checked(samples: Array) -> Array:
                 "divide by 255 if that is their range"
             )
     return np.atleast_3d(samples)
-
-
-def _full_range(samples: Array) -> int:
-    """Return the value that stands for white."""
-    kind = samples.dtype.kind
-    full_range = _FULL_RANGE.get(f"u{samples.itemsize}" if kind == "u" else kind)
-    if full_range is None:
-        raise ImageError(
-            f"{samples.dtype} pixels have no known range; use bool, uint8, uint16 or floats in 0-1"
-        )
-    return full_range

@@ -15,6 +15,7 @@ from saltree.graph.joining import is_joint
 from saltree.graph.raster import OUTSIDE, Labels, Picture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
+from saltree.image.exposure import WHITE, Exposure
 from saltree.image.streams import FileLike, file_name, opened
 from saltree.io.container import Members, write_zip
 from saltree.io.graph_format_1 import fill_from_rows
@@ -70,6 +71,8 @@ def encode_archive(h: Hierarchy) -> bytes:
     _, picture, labels = read_bulk(h)
     document, columns = _pack(h)
     header = {"format": FORMAT, "version": VERSION, "image_shape": picture.grid.shape}
+    if picture.exposure is not None:
+        header["exposure"] = picture.exposure
     text = json.dumps(header | {"layers": list(picture.layers)} | document, separators=(",", ":"))
     layers = {_LAYER.format(k): layer for k, layer in enumerate(picture.layers.values())}
     return write_zip(
@@ -179,7 +182,10 @@ def _read_images(members: Members, document: dict[str, Any]) -> tuple[Picture, L
         fits = layer.shape[:2] == rgb.shape[:2] and layer.ndim <= 3 and layer.size > 0
         if not (fits and layer.dtype.name == "float32" and isinstance(name, str)):
             raise ValueError(f"its layer {name!r:.60} and its pixels do not agree")
-    return Picture(Grid((height, width), rgb.shape[:2]), rgb, layers), Labels(labels)
+    exposure = Exposure(*map(int, document["exposure"])) if "exposure" in document else None
+    if exposure is not None and not 0 <= exposure.black < exposure.white < 2 * WHITE:
+        raise ValueError("its exposure is no range of levels")
+    return Picture(Grid((height, width), rgb.shape[:2]), rgb, layers, exposure), Labels(labels)
 
 
 def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members) -> None:

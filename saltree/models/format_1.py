@@ -27,6 +27,7 @@ def read_format_1(data: dict[str, Any], rebuild: Rebuilder) -> Model:
         cue=replace(cue, trained_size=getattr(builder, "working_size", None)),
         fusion=fusion,
         reinforcement=data["reinforcement"],
+        auto_exposure=False,
         training=dict(data["training"]),
     )
 

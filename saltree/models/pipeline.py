@@ -12,9 +12,9 @@ from saltree.cues.layer import may_read_layers
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SALIENCY
-from saltree.image import ImageLike, Layers, read_image
+from saltree.image import ImageLike, Layers
 from saltree.image.layer_sources import layer_sources
-from saltree.image.layered import CHANNELS, layers_of
+from saltree.image.layered import CHANNELS, layers_of, read_layered
 from saltree.io.sources import SourceReader
 from saltree.models.base import BaseModel, refuse_for_built
 from saltree.models.function import Unscored
@@ -106,7 +106,7 @@ class Pipeline:
         """Return the map and the scored graph."""
         image = self.read(image)
         if guide is not None:
-            guide = read_image(guide, transparency=self.read.transparency)
+            guide = read_layered(guide, transparency=self.read.transparency)
         elif not isinstance(image, Hierarchy):
             guide = image
         if CHANNELS in layers_of(image) and not self.uses_layers:

@@ -4,20 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from saltree._internal.options import check_flag
 from saltree._internal.parts import with_options
 from saltree._internal.types import Bytes
 from saltree.builders import Builder
 from saltree.builders.registry import BuilderLike
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.exposing import exposed
 from saltree.graph.schema import BUILDER
 from saltree.image.layered import layers_of
 from saltree.io import load
 from saltree.io.sources import is_graph_file
-from saltree.models import Model
+from saltree.models import Model, TrainedModel
 from saltree.models.format_1 import used_options
 from saltree.models.function import Unscored
 from saltree.training.examples import Example
+
+_EXPOSURE = "auto_exposure"
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,14 @@ class TrainingGraphs:
         What all saved graphs must say of their builder.
     base : Model or None
         The frozen model under a head, which may derive another graph to score.
+    auto_exposure : bool
+        Whether the model will see pictures and graphs with their levels stretched.
     """
 
     builder: Builder
     record: Mapping[str, Any] | None = None
     base: Model | None = None
+    auto_exposure: bool = False
 
     @classmethod
     def choose(
@@ -46,20 +53,25 @@ class TrainingGraphs:
     ) -> Self:
         """Take the saved graphs' builder, or else the one given, or else the usual one."""
         path, record = _first_record(examples)
+        options = dict(options)
+        exposes = options.pop(_EXPOSURE, True)
+        check_flag(_EXPOSURE, exposes)
         if record is not None:
             builder = _recorded_builder(record)
+            if not exposes and getattr(builder, _EXPOSURE, False):
+                raise OptionError(f"{path} is already built, and not with {_EXPOSURE}=False")
             for name, value in {"hierarchy": hierarchy, **options}.items():
-                if _changed(builder, **{name: value}) != builder:
+                if not _are_alike(_changed(builder, **{name: value}), builder):
                     raise OptionError(f"{path} is already built, and not with {name}={value!r}")
-            return cls(builder, record)
-        if path is not None and hierarchy is None:
+        elif path is not None and hierarchy is None:
             raise OptionError(
                 f"{path} does not say how it was built; name the hierarchy that the model "
                 "should build for pictures"
             )
-        return cls(
-            _with_stated_weights(_changed(usual, hierarchy=hierarchy, **options), examples[0])
-        )
+        else:
+            builder = _changed(usual, hierarchy=hierarchy, **options)
+            builder = _with_stated_weights(builder, examples[0])
+        return cls(with_options(builder, {_EXPOSURE: exposes}), record, None, exposes)
 
     @classmethod
     def under(cls, base: Model, examples: list[Example]) -> Self:
@@ -70,9 +82,11 @@ class TrainingGraphs:
             edges = {"adjacency": getattr(base.builder, "adjacency", "all")}
             if "layer_weights" not in record and getattr(base.builder, "layer_weights", 0) is None:
                 edges["layer_weights"] = None  # no layer has shaped it, and none is asked for
-            if with_options(_recorded_builder(record), edges) != base.builder:
+            if not _are_alike(with_options(_recorded_builder(record), edges), base.builder):
                 raise OptionError(f"{path} is already built, and not by the model's {base.builder}")
-        return cls(base.builder, record, base)
+        return cls(
+            base.builder, record, base, isinstance(base, TrainedModel) and base.auto_exposure
+        )
 
     @property
     def working_size(self) -> int | None:
@@ -86,7 +100,14 @@ class TrainingGraphs:
                 f"it was built with {source.graph.get(BUILDER)}, "
                 f"and the first graph with {self.record}"
             )
-        return Regions(source) if self.base is None else self.base.prepare(source)
+        regions = Regions(source) if self.base is None else self.base.prepare(source)
+        # Read anew, so that the copy has what the model has left on the nodes.
+        return exposed(Regions.of(regions)) if self.auto_exposure else regions
+
+
+def _are_alike(one: Builder, other: Builder) -> bool:
+    """Exposure does not count, since a graph's levels can be stretched after it is built."""
+    return with_options(one, {_EXPOSURE: True}) == with_options(other, {_EXPOSURE: True})
 
 
 def _first_record(examples: list[Example]) -> tuple[Any, Mapping[str, Any] | None]:

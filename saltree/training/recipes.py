@@ -116,7 +116,7 @@ def train_recipe(
     jobs, scheduler, progress : optional
         As in `saltree.train`.
     **hierarchy_options
-        Those of the builder.
+        Those of the builder. ``auto_exposure`` is on unless you turn it off here.
 
     Returns
     -------
@@ -168,7 +168,13 @@ def train_recipe(
     first = fitted(plan.first, for_first)
     score = first if plan.first_score is None else plan.first_score(first)
     cue = fitted(plan.second, for_second, Context(score), sharpness=plan.sharpness)
-    model = trained_class(cue)(name=recipe, builder=graphs.builder, cue=cue, fusion=plan.fusion)
+    model = trained_class(cue)(
+        name=recipe,
+        builder=graphs.builder,
+        cue=cue,
+        fusion=plan.fusion,
+        auto_exposure=graphs.auto_exposure,
+    )
     return validated(model, len(fitting), seed, held_out, workers)
 
 

@@ -13,6 +13,7 @@ from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
+from saltree.image.exposed import read_exposed
 from saltree.image.layered import carrying
 from saltree.image.masks import Mask
 from saltree.parallel import Workers
@@ -173,10 +174,11 @@ def _measure(
             nothing = np.zeros(len(empty))
             parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
     if sampling.staged_every and task.number % sampling.staged_every == 0:
-        is_plain = not isinstance(source, Hierarchy) and not regions.picture.layers
-        if is_plain and mask is not None and mask.counted is None:
+        is_plain = not regions.picture.layers and (mask is None or mask.counted is None)
+        if is_plain and mask is not None and not isinstance(source, Hierarchy):
             random = np.random.default_rng([task.number, sampling.seed])
-            rgb, objects = staged(np.asarray(source), mask.objects, random)
+            colors = read_exposed(source) if graphs.auto_exposure else np.asarray(source)
+            rgb, objects = staged(colors, mask.objects, random)
             other = graphs.regions(rgb)
             truth = shares(other, Mask(objects))
             parts.append(_rows(other, *truth, features, sampling, task.number))

@@ -54,7 +54,7 @@ def node_table(
     jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
     **hierarchy_options
-        Those of the builder.
+        Those of the builder. ``auto_exposure`` is on unless you turn it off here.
 
     Returns
     -------
@@ -144,7 +144,7 @@ def train(
     jobs, scheduler, progress : optional
         As in `saltree.batch.Plan.results`.
     **hierarchy_options
-        Those of the builder.
+        Those of the builder. ``auto_exposure`` is on unless you turn it off here.
 
     Returns
     -------
@@ -188,5 +188,10 @@ def train(
     workers = Workers(jobs, scheduler, progress)
     table = tabulate(fitting, graphs, columns, sampling, workers)
     cue = Learned(columns, fit(estimator, table), 1.0, tuple(table.columns), graphs.working_size)
-    model = trained_class(cue)(builder=graphs.builder, cue=cue, reinforcement=reinforcement)
+    model = trained_class(cue)(
+        builder=graphs.builder,
+        cue=cue,
+        reinforcement=reinforcement,
+        auto_exposure=graphs.auto_exposure,
+    )
     return validated(model, len(fitting), seed, held_out, workers)

@@ -47,7 +47,7 @@ def regions(photo):
 
 @pytest.mark.parametrize("name", ["boosted", "logistic", "soh", "hp"])
 def test_a_shipped_model_gives_its_map(name):
-    assert_is_pinned(saltree.saliency(saltree.demo_photo(), name), name)
+    assert_is_pinned(saltree.saliency(saltree.demo_photo(), name, auto_exposure=False), name)
 
 
 @pytest.mark.parametrize("name", ["boosted", "logistic"])

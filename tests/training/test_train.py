@@ -38,7 +38,8 @@ def test_the_table_holds_each_nodes_features_and_share(folders):
     options = {"smooth": False, "products": 2, "hierarchy": "bpt", "n_regions": 6}
     table = saltree.node_table(*folders, [redness, "area"], all_nodes=True, **options)
     assert table.columns == ["redness", "area", "redness * area"]
-    h, mask = saltree.bpt(table.images[2], 6), np.array(Image.open(folders[1] / "c.png"))
+    h = saltree.bpt(table.images[2], 6, auto_exposure=True)
+    mask = np.array(Image.open(folders[1] / "c.png"))
     rows = table.image == 2
     assert table.node[rows].tolist() == sorted(h)
     np.testing.assert_allclose(table.features[rows, 0], saltree.score(h, redness), rtol=1e-6)
@@ -126,7 +127,7 @@ def test_a_regressor_is_refused_before_any_work(folders):
 
 
 def test_saved_graphs_train_the_model_of_their_pictures(folders, tmp_path, scene):
-    building = {"hierarchy": "ucm", "n_regions": 9}
+    building = {"hierarchy": "ucm", "n_regions": 9, "auto_exposure": True}
     graphs = tmp_path / "graphs"
     saltree.batch.plan_graphs(folders[0], graphs, masks=folders[1], model="none", **building).run()
     expected = saltree.train(*folders, [redness], validation=0, **building)

@@ -46,7 +46,7 @@ class DinoModel(TrainedModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name, reinforcement : optional
+    builder, cue, fusion, training, name, reinforcement, auto_exposure : optional
         As in `TrainedModel`.
     backbone : DINOv2, optional
         What computes the features. By default, those that a graph already has are used, and
@@ -77,12 +77,14 @@ class DinoModel(TrainedModel):
             return not (may_reuse and all(name in data for data in regions.data))
 
         if needs(ATTRIBUTE):
-            features = regions.pool_coarse(dinov2_grid(regions, backbone))
+            features = regions.pool_coarse(dinov2_grid(self._seen(regions), backbone))
             regions.write(ATTRIBUTE, np.asarray(features, np.float32))
         reads_saliency = any(isinstance(p, DecoderSaliency | WithDecoder) for p in walk(self.cue))
         if needs(DECODER_SALIENCY) and reads_saliency:
             decoder = checked_decoder(self.builder)
-            regions.write(DECODER_SALIENCY, decoder_saliency(regions, backbone, decoder))
+            regions.write(
+                DECODER_SALIENCY, decoder_saliency(self._seen(regions), backbone, decoder)
+            )
         return regions
 
     def building_options(self, options: Mapping[str, Any]) -> list[str]:

@@ -1,0 +1,86 @@
+"""How well a model's maps survive dark, washed-out, 12-bit, gray and cropped pictures."""
+
+from functools import partial
+
+import numpy as np
+from common import data_parser, results, spread, table
+from PIL import Image
+
+import saltree
+from saltree.batch import pair_with_masks
+from saltree.metrics import read_mask
+from saltree.training.examples import split
+from saltree.training.table import empty_margin
+
+LOST, SMALL, LIT, MARGINS = 0.1, 0.05, 0.01, 100
+
+
+def cropped(rgb, mask):
+    """Let the frame cut off the object's lowest 30% and rightmost 15%."""
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    bottom = rows[-1] + 1 - int(0.3 * (rows[-1] + 1 - rows[0]))
+    right = columns[-1] + 1 - int(0.15 * (columns[-1] + 1 - columns[0]))
+    return rgb[:bottom, :right], mask[:bottom, :right]
+
+
+CHANGES = {
+    "plain": lambda rgb, mask: (rgb, mask),
+    "dark": lambda rgb, mask: (np.rint(rgb / 4).astype(np.uint8), mask),
+    "washed out": lambda rgb, mask: (np.rint(160 + rgb * 0.3).astype(np.uint8), mask),
+    "12-bit": lambda rgb, mask: (np.rint(rgb * (4095 / 255)).astype(np.uint16), mask),
+    "gray": lambda rgb, mask: (np.asarray(Image.fromarray(rgb).convert("L")), mask),
+    "cropped": cropped,
+}
+
+
+def overlaps(find, pair):
+    """Return the object's share of the picture, then the IoU under each change."""
+    rgb, mask = saltree.read_image(pair.image), read_mask(pair.mask)
+    if not mask.any():
+        return None
+    row = [mask.mean()]
+    for change in CHANGES.values():
+        image, truth = change(rgb, mask)
+        found = find(image) > 0.5
+        row.append((found & truth).sum() / max(1, (found | truth).sum()))
+    return row
+
+
+def first_margins(pairs):
+    found = ((pair.image, empty_margin(read_mask(pair.mask))) for pair in pairs)
+    return [each for each, _ in zip(filter(lambda m: m[1], found), range(MARGINS), strict=False)]
+
+
+def is_lit(find, margin):
+    path, window = margin
+    return (find(saltree.read_image(path)[window]) > 0.5).mean() > LIT
+
+
+def main():
+    parser = data_parser(__doc__)
+    parser.add_argument("--model", required=True, help="a name or a model file")
+    parser.add_argument("--held-out", action="store_true", help="only the 5%% held out in training")
+    parser.add_argument("--no-auto-exposure", action="store_true")
+    arguments = parser.parse_args()
+    options = {"auto_exposure": False} if arguments.no_auto_exposure else {}
+    find = partial(saltree.saliency, model=arguments.model, **options)
+    pairs = pair_with_masks(arguments.images, arguments.masks)
+    pairs = split(pairs, 0.05)[1] if arguments.held_out else pairs
+
+    rows = results(partial(overlaps, find), spread(pairs, arguments.count), arguments.jobs)
+    shares, *ious = np.array([row for row in rows if row is not None]).T
+    kinds = dict(zip(CHANGES, ious, strict=True))
+    kinds[f"plain, objects under {SMALL:.0%}"] = kinds["plain"][shares < SMALL]
+    lines = [
+        [name, len(each), f"{each.mean():.3f}", f"{np.mean(each < LOST):.1%}"]
+        for name, each in kinds.items()
+        if len(each)
+    ]
+    print(table([arguments.model, "Pictures", "Mean IoU", f"Below IoU {LOST}"], lines))
+    if margins := first_margins(pairs):
+        lit = results(partial(is_lit, find), margins, arguments.jobs)
+        print(f"\nEmpty margins that are not dark: {sum(lit)} of {len(lit)} ({np.mean(lit):.0%})")
+
+
+if __name__ == "__main__":
+    main()
