@@ -78,7 +78,7 @@ def main():
     ]
     print(table([arguments.model, "Pictures", "Mean IoU", f"Below IoU {LOST}"], lines))
     if margins := first_margins(pairs):
-        lit = results(partial(is_lit, find), margins, arguments.jobs)
+        lit = list(results(partial(is_lit, find), margins, arguments.jobs))
         print(f"\nEmpty margins that are not dark: {sum(lit)} of {len(lit)} ({np.mean(lit):.0%})")
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 
 import saltree
 from tests import pictures
+from tests.image.test_exposure import deep_png
 
 
 def read(path):
@@ -164,3 +165,10 @@ def test_run_names_the_pictures_in_which_it_finds_nothing(cli):
         result = cli("run images -o maps --model soh")
         assert result.status == 0
         assert result.err == f"Found nothing in 1 picture(s):\n  {Path('images/b.png')}\n"
+
+
+def test_run_gives_a_12_bit_png_the_map_of_the_plain_one(cli):
+    Path("images/b.png").write_bytes(deep_png(read("images/a.png") * np.uint16(16)))
+    cli("run images -o maps --model boosted")
+    assert np.mean((read("maps/b.png") > 127) != pictures.scene()[1]) < 0.01
+    assert "b.png" in cli("run images -o maps --model boosted --set auto_exposure=false").err
