@@ -118,5 +118,8 @@ def test_a_shipped_model_keeps_the_tree_of_its_training():
 def test_layers_that_could_not_change_the_map_are_refused():
     with pytest.raises(OptionError, match="would change nothing"):
         saltree.saliency(RGB, layers={"depth": DEPTH})
-    h = saltree.saliency(RGB, layers={"depth": DEPTH}, layer_weights=1, return_graph=True)[1]
+    # The model stretches these faint colors to the full range, so the layer must weigh more.
+    h = saltree.saliency(
+        RGB, "boosted", layers={"depth": DEPTH}, layer_weights=3, return_graph=True
+    )[1]
     assert best_node(h, MASK) > 0.95
