@@ -1,19 +1,24 @@
 """Sorting a graph into its regions, their two kinds of edge, and what its user has added."""
 
-from collections.abc import Hashable, Iterable
+import struct
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial, reduce
 from itertools import chain, compress, repeat
 from numbers import Integral
-from operator import methodcaller
+from operator import iadd, methodcaller
 from typing import Any, NamedTuple, Self
 
 import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Array, Bools, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.raster import Labels
 from saltree.graph.reading import Table
 from saltree.graph.schema import ADJACENCY, EDGE_SHAPES, INCLUSION
+
+_BLOCK = 512
 
 
 class Edges(Table):
@@ -25,11 +30,24 @@ class Edges(Table):
         The rows of each edge's nodes, with `first` < `second`: child and parent, for inclusion.
     """
 
-    def __init__(self, nodes: Ints, first: Ints, second: Ints, data: list[dict[str, Any]]) -> None:
+    def __init__(
+        self,
+        nodes: Ints,
+        first: Ints,
+        second: Ints,
+        data: list[dict[str, Any]] | Callable[[], list[dict[str, Any]]],
+        weights: Floats | None = None,
+    ) -> None:
         self._nodes, self.first, self.second = nodes, first, second
         super().__init__(
             data, lambda k: f"edge ({nodes[first[k]]}, {nodes[second[k]]})", EDGE_SHAPES
         )
+        if weights is not None:
+            weights.flags.writeable = False
+            self._columns["weight"] = weights
+
+    def __len__(self) -> int:
+        return len(self.first)
 
     def among(self, chosen: Bools) -> Self:
         """Return the edges whose rows are both chosen."""
@@ -66,15 +84,12 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
     names = list(neighborhoods)
     place = dict(zip(names, range(len(names)), strict=True))
     u, v, data = read_edges(list(neighborhoods.values()), place)
-    kinds = np.fromiter(map(dict.get, data.tolist(), repeat("kind")), object, len(data))
-    is_adjacency = kinds == ADJACENCY
-    rest = np.flatnonzero(~is_adjacency)
-    inclusion = rest[kinds[rest] == INCLUSION]
+    is_adjacency, inclusion, weights = _sort_edges(data)
 
     is_region = np.zeros(len(names) + 1, bool)  # the last entry serves labels without a node
     is_region[u[inclusion]] = is_region[v[inclusion]] = True
-    is_region[list(map(place.get, labels.nodes.tolist(), repeat(-1)))] = True
-    places = np.flatnonzero(is_region[:-1])
+    is_region[_integers(list(map(place.get, labels.nodes.tolist(), repeat(-1))))] = True
+    places = is_region[:-1].nonzero()[0]
     nodes = _region_ids(list(compress(names, is_region.tolist())))
     order = nodes.argsort(kind="stable")
     nodes, row = nodes[order], np.full(len(names), -1)
@@ -83,33 +98,74 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
     of_u, of_v = row[u], row[v]
     first, second = np.minimum(of_u, of_v), np.maximum(of_u, of_v)
     is_own = is_adjacency & (first >= 0)
-    adjacency = np.flatnonzero(is_own)
+    adjacency = is_own.nonzero()[0]
     is_own[inclusion] = True
     if (loops := is_own & (u == v)).any():
         edge = loops.argmax()
-        raise HierarchyError(f"node {names[u[edge]]} has an {kinds[edge]} edge to itself")
+        raise HierarchyError(f"node {names[u[edge]]} has an {data[edge]['kind']} edge to itself")
+
+    def edges(chosen: Ints) -> Edges:
+        # Inference needs the weights alone, and listing the dicts would fetch each from memory.
+        known = None if weights is None else weights[chosen]
+        return Edges(nodes, first[chosen], second[chosen], partial(_listed, data, chosen), known)
+
     attributes = h._node
     return Contents(
         nodes,
         list(map(attributes.__getitem__, nodes.tolist())),
-        Edges(nodes, first[inclusion], second[inclusion], data[inclusion].tolist()),
-        Edges(nodes, first[adjacency], second[adjacency], data[adjacency].tolist()),
-        {names[k]: attributes[names[k]] for k in np.flatnonzero(row < 0).tolist()},
-        [(names[u[k]], names[v[k]], data[k]) for k in np.flatnonzero(~is_own).tolist()],
+        edges(inclusion),
+        edges(adjacency),
+        {names[k]: attributes[names[k]] for k in (row < 0).nonzero()[0].tolist()},
+        [(names[u[k]], names[v[k]], data[k]) for k in (~is_own).nonzero()[0].tolist()],
     )
 
 
 def read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
     """Return each edge once: the places of its two nodes, and its attribute dict."""
     # Every step pays for this, so the loops over edges are left to C.
-    u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))
-    ends: Iterable[Any] = chain.from_iterable(neighborhoods)
+    u = np.arange(len(place)).repeat(_integers(list(map(len, neighborhoods))))
+    ends: list[Any] = reduce(iadd, neighborhoods, [])
     if list(place) != list(place.values()):  # as built, each node's name is its place
-        ends = map(place.__getitem__, ends)
-    v = np.fromiter(ends, np.int64, len(u))
-    both_ways = chain.from_iterable(map(methodcaller("values"), neighborhoods))
-    once = np.flatnonzero(is_first := u <= v)
+        ends = list(map(place.__getitem__, ends))
+    v = _integers(ends)
+    is_plain = set(map(type, neighborhoods)) == {dict}  # a view's are other mappings
+    values: Any = dict.values if is_plain else methodcaller("values")
+    both_ways = chain.from_iterable(map(values, neighborhoods))
+    once = (is_first := u <= v).nonzero()[0]
     return u[once], v[once], np.fromiter(compress(both_ways, is_first.tobytes()), object, len(once))
+
+
+def _sort_edges(data: Array) -> tuple[Bools, Ints, Floats | None]:
+    """Flag the adjacency edges, list the inclusion edges, and read the weights if all are plain.
+
+    Most of the time goes to fetching a dict from memory, so both are read while it is in the cache.
+    """
+    listed: list[Any] = []
+    weights = np.full(len(data), np.nan)
+    for start in range(0, len(data), _BLOCK):
+        block = data[start : start + _BLOCK].tolist()
+        listed += map(dict.get, block, repeat("kind"))
+        values: list[Any] = list(map(dict.get, block, repeat("weight")))
+        with suppress(TypeError, ValueError, OverflowError, struct.error):  # `Table` says why
+            if isinstance(sum(values, 0.0), float):
+                struct.Struct(f"{len(values)}d").pack_into(weights.data, 8 * start, *values)
+    kinds = np.fromiter(listed, object, len(listed))
+    is_adjacency = kinds == ADJACENCY
+    rest = (~is_adjacency).nonzero()[0]
+    is_plain = np.isfinite(weights).all()
+    return is_adjacency, rest[kinds[rest] == INCLUSION], weights if is_plain else None
+
+
+def _integers(values: list[Any]) -> Ints:
+    """Convert a list, twice as fast as numpy does."""
+    try:
+        return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
+    except struct.error:  # a node such as 2.0, which is equal to its place
+        return np.array(values, np.int64)
+
+
+def _listed(data: Array, chosen: Ints) -> list[dict[str, Any]]:
+    return data[chosen].tolist()  # type: ignore[no-any-return]
 
 
 def _region_ids(names: list[Any]) -> Ints:
@@ -119,4 +175,4 @@ def _region_ids(names: list[Any]) -> Ints:
         for name in names:
             if not is_region_id(name):
                 raise bad_region_id(name)
-    return np.array(names, np.int64)
+    return _integers(names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
 
@@ -21,14 +22,19 @@ class Table:
 
     def __init__(
         self,
-        data: list[dict[str, Any]],
+        data: list[dict[str, Any]] | Callable[[], list[dict[str, Any]]],
         describe: Callable[[int], str],
         shapes: Mapping[str, Shape] | None = None,
     ) -> None:
-        self.data = data
+        self._data = data
         self.describe = describe
         self._shapes = shapes or {}
         self._columns: dict[str, Floats] = {}
+
+    @cached_property
+    def data(self) -> list[dict[str, Any]]:
+        """The attributes of each row, as the graph holds them."""
+        return self._data() if callable(self._data) else self._data
 
     def __len__(self) -> int:
         return len(self.data)

@@ -8,6 +8,7 @@ lists them.
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -62,7 +63,7 @@ class WeightedGraph(Table):
     ) -> None:
         super().__init__(data, lambda row: f"node {nodes.item(row)!r}")
         self.graph, self.nodes, self.parts = graph, nodes, parts
-        self.starts: list[int] = np.cumsum([0, *map(len, parts)]).tolist()
+        self.starts: list[int] = list(accumulate(map(len, parts), initial=0))
 
     @classmethod
     def of_regions(cls, regions: Regions) -> Self:

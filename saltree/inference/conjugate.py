@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import kernel, summing_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.inference.quadratic import Energy
 
@@ -54,11 +54,29 @@ def _multiply(
     """Write J times the values. By differences, a tiny confidence is not lost beside couplings."""
     for node in range(len(values)):
         force[node] = confidence[node] * values[node]
+    if not len(first):
+        return
+    # A graph lists its edges node by node, so the sum for one end can stay in a register.
+    i = np.uint64(first[0])
+    own, total = values[i], 0.0
     for edge in range(len(first)):
-        i, j = np.uint64(first[edge]), np.uint64(second[edge])
-        pull = coupling[edge] * (values[i] - values[j])
-        force[i] += pull
+        if np.uint64(first[edge]) != i:
+            force[i] += total
+            i = np.uint64(first[edge])
+            own, total = values[i], 0.0
+        j = np.uint64(second[edge])
+        pull = coupling[edge] * (own - values[j])
+        total += pull
         force[j] -= pull
+    force[i] += total
+
+
+@summing_kernel
+def _dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for node in range(len(one)):
+        total += one[node] * other[node]
+    return total
 
 
 @kernel
@@ -75,22 +93,18 @@ def _advance(
 ) -> float:
     """Take one step, and return the largest residual."""
     # This is the flexible form, in which each step lowers the energy whatever the guess is.
-    overlap = curvature = 0.0
-    for node in range(len(values)):
-        overlap += guess[node] * force[node]
-        curvature += direction[node] * force[node]
-    kept = overlap / curvature if curvature else 0.0
+    curvature = _dot(direction, force)
+    kept = _dot(guess, force) / curvature if curvature else 0.0
     for node in range(len(values)):
         direction[node] = guess[node] - kept * direction[node]
     _multiply(confidence, first, second, coupling, direction, force)
-    slope = curvature = 0.0
-    for node in range(len(values)):
-        slope += direction[node] * left[node]
-        curvature += direction[node] * force[node]
-    length = slope / curvature if curvature else 0.0
-    worst = 0.0
+    curvature = _dot(direction, force)
+    length = _dot(direction, left) / curvature if curvature else 0.0
     for node in range(len(values)):
         values[node] += length * direction[node]
         left[node] -= length * force[node]
-        worst = np.maximum(worst, abs(left[node]))
-    return worst
+    # Without their sign, floats have the order of their bits, with NaN on top. That uses SIMD.
+    bits, worst = left.view(np.int64), 0
+    for node in range(len(values)):
+        worst = max(worst, bits[node] & 0x7FFF_FFFF_FFFF_FFFF)
+    return np.int64(worst).view(np.float64)

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from saltree._internal.types import Floats
 from saltree.errors import OptionError
 from saltree.inference.solution import Solution
-from saltree.inference.system import System
 
 
 class Gradients(NamedTuple):
@@ -70,7 +69,7 @@ def gradients(solution: Solution, of_mean: ArrayLike) -> Gradients:
     if given.shape != solution.mean.shape or not np.isfinite(given[free]).all():
         raise OptionError(f"of_mean must be finite numbers of the shape {solution.mean.shape}")
     back = np.zeros(given.shape)
-    back[free] = System(problem.conditioned()).solve(given[free])[0]
+    back[free] = solution._system.solve(given[free])[0]
     u, s, y = (each.reshape(len(free), -1) for each in (back, solution.mean, problem.evidence))
     i, j = problem.first, problem.second
     return Gradients(

@@ -21,15 +21,29 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def approximate_inverse(free: Energy) -> Approximation:
-    n = len(free.nodes)
-    degree = np.bincount(free.first, minlength=n) + np.bincount(free.second, minlength=n)
-    order = np.argsort(degree.clip(max=2**16 - 1).astype(np.uint16), kind="stable")
-    place = np.empty(n, np.int64)
-    place[order] = np.arange(n)
-    factor = _eliminate(
-        free.confidence[order], place[free.first], place[free.second], free.coupling.copy()
-    )
-    return Factors(order, *factor).solve
+    order, first, second = _by_degree(len(free.nodes), free.first, free.second)
+    return Factors(
+        order, *_eliminate(free.confidence[order], first, second, free.coupling.copy())
+    ).solve
+
+
+@kernel
+def _by_degree(n: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the nodes with the fewest edges first, and the edges' ends as places in that order."""
+    degree = np.zeros(n, np.int64)
+    for edge in range(len(first)):
+        degree[first[edge]] += 1
+        degree[second[edge]] += 1
+    free = np.zeros(2 * len(first) + 2, np.int64)  # the next place for each degree
+    for node in range(n):
+        free[degree[node] + 1] += 1
+    for count in range(1, len(free)):
+        free[count] += free[count - 1]
+    order, place = np.empty(n, np.int64), np.empty(n, np.int64)
+    for node in range(n):
+        place[node], order[free[degree[node]]] = free[degree[node]], node
+        free[degree[node]] += 1
+    return order, place[first], place[second]
 
 
 @kernel

@@ -150,7 +150,8 @@ def read_energy(
             f"{read.describe(row)} lies in a part of {size[row]} "
             "node(s) with no evidence and no clamp, so its value is undetermined"
         )
-    return Energy(read.nodes, np.nan_to_num(values), trust, first, second, coupling, clamped)
+    values = np.where(np.isnan(values), 0, values)
+    return Energy(read.nodes, values, trust, first, second, coupling, clamped)
 
 
 def _strengths(
@@ -191,7 +192,8 @@ def _couplings(
     is_known = (weight in data for _, edges in sets for data in edges.table.data)
     if sets and weight not in (None, "weight") and not any(is_known):
         raise OptionError(f"weight= names {weight!r}, which none of these edges has")
-    columns = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+    no_rows = np.empty(0, np.int64)
+    columns: list[tuple[Ints, Ints, Floats]] = [(no_rows, no_rows, np.empty(0))]
     for kind, edges in sets:
         strength = strengths[kind]
         if strength is None:
@@ -199,7 +201,8 @@ def _couplings(
         weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges.table))
         coupling = strength * weights
         pulls = (coupling > 0) & (edges.first != edges.second)
-        columns.append((edges.first[pulls], edges.second[pulls], coupling[pulls]))
+        kept = slice(None) if pulls.all() else pulls
+        columns.append((edges.first[kept], edges.second[kept], coupling[kept]))
     first, second, coupling = map(np.concatenate, zip(*columns, strict=True))
     if read.graph.is_multigraph():
         pairs, pair = np.unique(np.sort([first, second], axis=0), axis=1, return_inverse=True)

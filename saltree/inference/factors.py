@@ -23,14 +23,16 @@ class Factors(NamedTuple):
 
     def solve(self, b: Floats) -> Floats:
         """Solve for a vector, or for all columns in one sweep."""
-        return _substitute(*self, b) if b.ndim == 1 else _substitute_columns(*self, b)
+        result = np.empty(b.shape, b.dtype)  # a kernel that returns an array costs more to call
+        (_substitute if b.ndim == 1 else _substitute_columns)(*self, b, result)
+        return result
 
 
 def exact_factors(free: Energy) -> Factors:
     """Take SuperLU's factors, unless rounding has lost the confidences in J's diagonal."""
     with suppress(RuntimeError):  # a pivot of 0
         found = _read(factors(free.precision()))
-        ones = found.solve(free.confidence)  # J times ones is the confidence
+        ones = found.solve(free.confidence.astype(np.float64))  # J times ones is the confidence
         if (np.abs(ones - 1) < 1e-9).all():
             return found
     return _without_subtraction(free)
@@ -80,9 +82,9 @@ def _eliminate(start: Ints, rows: Array, couplings: Floats, ground: Floats) -> F
 
 @kernel
 def _substitute(
-    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats
-) -> Floats:
-    values, result = np.empty(len(b)), np.empty(len(b))
+    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats, result: Floats
+) -> None:
+    values = np.empty(len(b))
     for node in range(len(b)):
         values[node] = b[order[node]]
     for node in range(len(b)):
@@ -94,14 +96,13 @@ def _substitute(
         for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
             own += shares[entry] * values[rows[entry]]
         values[node] = result[order[node]] = own
-    return result
 
 
 @kernel
 def _substitute_columns(
-    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats
-) -> Floats:
-    values, result, own = b[order], np.empty_like(b), np.empty(b.shape[1], b.dtype)
+    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats, result: Floats
+) -> None:
+    values, own = b[order], np.empty(b.shape[1], b.dtype)
     columns = range(len(own))
     for node in range(len(b)):
         for k in columns:
@@ -119,4 +120,3 @@ def _substitute_columns(
                 own[k] += share * values[row, k]
         for k in columns:
             values[node, k] = result[order[node], k] = own[k]
-    return result

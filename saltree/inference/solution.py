@@ -10,6 +10,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Floats
 from saltree.inference.inversion import exact_variances
 from saltree.inference.quadratic import Energy, is_missing
+from saltree.inference.system import System
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,11 @@ class Solution:
         if self.method == "tree" and self.bp_variance is not None:
             return self.bp_variance.copy()
         return all_variances(self.problem, exact_variances(self.problem.conditioned()))
+
+    @cached_property
+    def _system(self) -> System:
+        """The prepared solver, for gradients. `solve` leaves its own here."""
+        return System(self.problem.conditioned())
 
     def by_node(self, what: Literal["mean", "variance"] = "mean") -> dict[Any, Any]:
         """Return the means or the variances by node.

@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from saltree._internal.parts import set_field
 from saltree.graph.values import NodeValues
 from saltree.graph.weighted import Kinds, WeightedGraph
 from saltree.inference.energy import read_energy
@@ -178,6 +179,11 @@ def solve(
     free = problem.conditioned()
     system = System(free, method, tol, max_iter)
     mean = problem.clamped.copy()
-    mean[problem.is_free], residuals = system.solve(free.information)
+    mean[slice(None) if free is problem else problem.is_free], residuals = system.solve(
+        free.information
+    )
     believed = None if system.bp_variance is None else all_variances(problem, system.bp_variance)
-    return Solution(problem, mean, system.method, residuals, believed)
+    solution = Solution(problem, mean, system.method, residuals, believed)
+    if method not in ("loopy", "cg") and tol <= 1e-10:  # it then serves any right-hand side well
+        set_field(solution, "_system", system)
+    return solution

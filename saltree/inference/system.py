@@ -5,8 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count, check_number
-from saltree._internal.types import Floats
+from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
 from saltree.inference.conjugate import Approximation, conjugate_gradients, residual
 from saltree.inference.elimination import approximate_inverse
@@ -87,9 +88,15 @@ class System:
 
 
 def _diagonal(free: Energy) -> Floats:
-    n, coupling = len(free.nodes), free.coupling
-    pull = np.bincount(free.first, coupling, n) + np.bincount(free.second, coupling, n)
-    return np.asarray(free.confidence + pull)
+    return _with_pulls(free.confidence.astype(np.float64), free.first, free.second, free.coupling)
+
+
+@kernel
+def _with_pulls(sums: Floats, first: Ints, second: Ints, coupling: Floats) -> Floats:
+    for edge in range(len(first)):
+        sums[np.uint64(first[edge])] += coupling[edge]
+        sums[np.uint64(second[edge])] += coupling[edge]
+    return sums
 
 
 def _approximation(free: Energy, diagonal: Floats) -> Approximation:

@@ -1,5 +1,6 @@
 """Gradients through the solve, against finite differences and PyTorch's dense solve."""
 
+import pickle
 from dataclasses import replace
 
 import networkx as nx
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 import saltree
 from saltree.errors import OptionError
 from saltree.inference import gradients, solve, solve_tensors
+from saltree.inference.system import System
 
 
 def random_energy(seed, shape, clamped=False):
@@ -79,3 +81,14 @@ def test_the_layer_refuses_what_has_no_answer():
     ]:
         with pytest.raises(OptionError, match=cause):
             solve_tensors(*terms)
+
+
+@pytest.mark.parametrize(("options", "count"), [({}, 1), ({"tol": 0.1}, 2), ({"method": "cg"}, 2)])
+def test_gradients_take_the_prepared_solver_unless_it_is_a_rough_one(monkeypatch, options, count):
+    energy, prepared, prepare = random_energy(1, ()), [], System.__init__
+    monkeypatch.setattr(System, "__init__", lambda *given: prepared.append(prepare(*given)))
+    solution = pickle.loads(pickle.dumps(solve(energy, **options)))
+    found = gradients(solution, np.arange(7.0)).evidence
+    assert len(prepared) == count
+    dense = np.linalg.solve(energy.precision().toarray(), np.arange(7.0))
+    np.testing.assert_allclose(found, energy.confidence * dense, rtol=1e-8)
