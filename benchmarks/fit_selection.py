@@ -13,7 +13,15 @@ from pathlib import Path
 import numpy as np
 import torch
 from clicks import iou
-from simulated_clicks import User, cache_scene, instances_of, load_scene, salient_of, weaken
+from simulated_clicks import (
+    User,
+    cache_scene,
+    cut_around,
+    instances_of,
+    load_scene,
+    salient_of,
+    weaken,
+)
 
 from saltree import Regions
 from saltree.analysis.selection.leaves import Leaves
@@ -29,7 +37,7 @@ from saltree.training.examples import split as hold_out
 
 BATCH, KERNELS, HEADS = 8, 16, 4
 #: For each network: its width, the size of its pool, and how often it sees each sample.
-PLANS = {"leaves": (48, 8000, 4), "pieces": (32, 3000, 3)}
+PLANS = {"leaves": (48, 5000, 4), "pieces": (32, 2500, 3)}
 #: The share of the sessions on each kind of scene.
 SHARES = {"coco": 0.6, "duts": 0.28, "plain": 0.12}
 #: For this share of the time the first network learns alone, from short sessions.
@@ -124,7 +132,8 @@ def loss_of(found, area, share):
 class Learner:
     """One network, with its pool of samples."""
 
-    def __init__(self, name, random):
+    def __init__(self, name, random, known):
+        self.known = {key.split(".")[1]: known[key] for key in known if key.startswith(name)}
         self.width, size, self.repeats = PLANS[name]
         self.pool, self.random, self.weights, self.due = deque(maxlen=size), random, None, 0
 
@@ -132,7 +141,10 @@ class Learner:
         self.weights = torch.nn.ParameterDict()
         for name, shape in shapes(inputs, self.width).items():
             scale = 0 if "bias" in name else 0.3 if name.startswith(("head", "update")) else 0.8
-            self.weights[name] = scale * torch.randn(shape) / shape[0] ** 0.5
+            drawn = scale * torch.randn(shape) / shape[0] ** 0.5
+            self.weights[name] = (
+                torch.tensor(self.known[name]).float() if name in self.known else drawn
+            )
         self.optimizer = Optimizer(self.weights, torch.float32)
         self.tensors = dict(self.weights.items())
         self.arrays = {name: each.detach().numpy() for name, each in self.tensors.items()}
@@ -164,12 +176,21 @@ class Learner:
             self.optimizer.step(pace)
 
 
+def lighten(patches):
+    """Free what the pool does not need of the patches that its samples hold."""
+    edges = type(patches.edges)(*map(np.copy, patches.edges))
+    contact = patches.contact
+    vars(patches).clear()
+    vars(patches).update(edges=edges, contact=contact)
+
+
 def simulate(learners, leaves, user, is_alone, random):
     """Run one session, and return the IoU after each mark."""
     chosen, ious = np.zeros_like(user.truth), []
     count, enough = (4, 0.9) if is_alone else (20, 1) if random.random() < 0.15 else (7, 0.91)
+    user.begin()
     while len(ious) < count and max(ious, default=0) < enough:
-        if (ious or user.marks["box"] is None) and not user.mend(chosen):
+        if ious and not user.mend(chosen):
             break
         marks = read_marks(leaves.regions, **user.marks)
         rough = learners["leaves"].see(leaves.inputs(marks), leaves.patches, user)
@@ -180,9 +201,8 @@ def simulate(learners, leaves, user, is_alone, random):
             inputs = piece_inputs(leaves, rough, pieces, leaf, marks)
             fine = learners["pieces"].see(inputs, pieces, user, starting_logits(rough, leaf))
             chosen = settle(pieces, fine, marks) > 0.5
-            vars(pieces).update(labels=None, picture=None, _steps=None)  # the pool needs no pixels
+            lighten(pieces)
         ious.append(iou(chosen, user.truth))
-    vars(leaves.patches).pop("_steps", None)
     return ious
 
 
@@ -195,25 +215,29 @@ def save(learners, path):
     np.savez_compressed(path, **arrays)
 
 
-def fit(paths, minutes, output):
-    random, start, recent = np.random.default_rng(0), time.process_time(), []
+def fit(paths, minutes, output, first=None):
+    known = dict(np.load(first)) if first else {}
+    random, start, recent = np.random.default_rng(len(known)), time.process_time(), []
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    learners, reported = {name: Learner(name, random) for name in PLANS}, 0
+    learners, reported = {name: Learner(name, random, known) for name in PLANS}, 0
     while (done := (time.process_time() - start) / (60 * minutes)) < 1:
         kind = random.choice(list(SHARES), p=list(SHARES.values()))
         h, objects = load_scene(paths[kind][random.integers(len(paths[kind]))])
         if not objects:
             continue
         weaken(h, random)
+        if random.random() < (0.15 if kind == "plain" else 0.02):
+            objects = [objects[random.integers(len(objects))]]
+            cut_around(h, objects[0], random)
         leaves = Leaves.read(Regions(h))
         odds = np.sqrt([np.count_nonzero(each) for each in objects])
         for k in random.choice(len(objects), min(len(objects), 2), False, odds / odds.sum()):
             user = User(h.picture.grid, objects[k], random)
             if user.truth.any():
-                ious = simulate(learners, leaves, user, done < ALONE, random)
+                ious = simulate(learners, leaves, user, not known and done < ALONE, random)
                 recent.append([max(ious[:count]) for count in (1, 3, 7)])
-        vars(leaves.patches).update(labels=None, picture=None)
+        lighten(leaves.patches)
         for learner in learners.values():
             learner.learn(1.5 * min(1, 0.1 + 50 * done, 1.6 * (1 - done)))
         if done > reported + 0.05:
@@ -234,9 +258,10 @@ def main():
     parser.add_argument("--instances", nargs=2, metavar=("IMAGES", "JSON"), required=True)
     parser.add_argument("--work", type=Path, required=True, help="a folder that keeps the graphs")
     parser.add_argument("--minutes", type=float, default=25, help="of processor time")
+    parser.add_argument("--start", help="go on from these weights")
     parser.add_argument("-o", "--output", default=WEIGHTS)
     arguments = parser.parse_args()
-    fit(cache_scenes(arguments), arguments.minutes, arguments.output)
+    fit(cache_scenes(arguments), arguments.minutes, arguments.output, arguments.start)
 
 
 if __name__ == "__main__":

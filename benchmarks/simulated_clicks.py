@@ -80,32 +80,56 @@ def weaken(h, random):
             data.pop(name, None)
 
 
+def cut_around(h, mask, random):
+    """Edit the weights as a user might, so that they show the object."""
+    inside = dict(zip(sorted(h), saltree.pool(h, mask) > 0.5, strict=True))
+    least = random.choice([0, 1])
+    for u, v, edge in h.edges(data=True):
+        if edge["kind"] == "adjacency" and (inside[u] or inside[v]):
+            edge["weight"] = max(edge["weight"], least) if inside[u] == inside[v] else 0.0
+
+
 class User:
     """Marks one object. The user sees the working size, and may be careless."""
 
     def __init__(self, grid, mask, random):
         self.grid, self.random = grid, random
-        self.share = resized(mask.astype(np.float32), grid.working_shape).clip(0, 1)
+        self.share = resized(mask, grid.working_shape).clip(0, 1)
         self.truth = self.share > 0.5
-        self.care = 1.0 if random.random() < 0.7 else random.uniform(0.3, 0.9)
-        self.draws = random.random() < 0.07
+        self.care = 1.0 if random.random() < 0.75 else random.uniform(0.3, 0.9)
+        self.draws = random.random() < 0.08
         self.marks = {"clicks": [], "box": None, "foreground": [], "background": []}
-        if random.random() < 0.13:
+        if random.random() < 0.12:
             pixels = np.argwhere(mask)
             start, end = pixels.min(axis=0), pixels.max(axis=0) + 1
             slack = random.uniform(-0.1, 1, (2, 2)) * (end - start) * random.choice([0, 0.05, 0.15])
             self.marks["box"] = np.append(start - slack[0], end + slack[1])
 
+    def begin(self):
+        """Make the first marks. Some users mark both sides at once, before they see any error."""
+        if self.marks["box"] is None:
+            self.mend(np.zeros_like(self.truth))
+        if self.random.random() < (0.7 if self.draws else 0.07):
+            for inside, count in (
+                (True, self.random.integers(3)),
+                (False, self.random.integers(4)),
+            ):
+                depth = squared_depths(self.truth == inside).clip(max=400)
+                for _ in range(count if depth.any() else 0):
+                    self._mark(depth, inside, care=0.3)
+
     def mend(self, chosen):
         """Mark the largest error, and tell whether there was one."""
         extra, missed = squared_depths(chosen & ~self.truth), squared_depths(self.truth & ~chosen)
         inside = missed.max() >= extra.max()
-        depth = missed if inside else extra
-        if not depth.any():
-            return False
-        deep = np.flatnonzero(depth >= self.care**2 * depth.max())
+        if has_error := (missed if inside else extra).any():
+            self._mark(missed if inside else extra, inside, self.care)
+        return has_error
+
+    def _mark(self, depth, inside, care):
+        deep = np.flatnonzero(depth >= care**2 * depth.max())
         cells = np.array([np.unravel_index(self.random.choice(deep), depth.shape)])
-        if self.draws:
+        if self.draws:  # a line through that pixel, which keeps clear of the outline
             angle, length = self.random.uniform(0, np.pi), self.random.integers(5, 80)
             line = cells + np.outer(np.arange(-length, length + 1), [np.sin(angle), np.cos(angle)])
             line = np.rint(line).clip(0, np.array(depth.shape) - 1).astype(int)
@@ -119,4 +143,3 @@ class User:
             self.marks["foreground" if inside else "background"].append(pixels)
         else:
             self.marks["clicks"].append((*pixels[0], inside))
-        return True

@@ -9,7 +9,7 @@ from saltree.graph.raster import look_up
 #: Seeds stand on so many lattices, each twice as wide as the one before.
 N_LATTICES = 4
 # A step of 1 in L, a or b is as long as so many pixels.
-_COLOR_COST = np.float32(0.5)
+_COLOR_COST = np.float32(0.15)
 
 
 def seeds_around(points: Ints, spacing: int, rings: int, seeds: Bools, finest: int = 0) -> None:

@@ -24,7 +24,7 @@ from saltree.graph.splitting import N_LATTICES, seeds_around, split_leaves
 from saltree.inference.strokes import majority
 
 #: The finest seeds take about so many steps along the outline, which bounds the pieces.
-_STEPS = 170
+_STEPS = 280
 _DOUBTFUL, _SMOOTHING = 1.5, 30.0
 #: The squares in which the first guess is averaged, as shares of the object's side.
 _RADII = np.array([0.02, 0.05, 0.12, 0.3])

@@ -10,7 +10,7 @@ from saltree.graph.raster import look_up
 from saltree.inference.solve import solve
 from saltree.inference.strokes import majority
 
-_STRENGTH = 0.5
+_STRENGTH = 0.3
 
 
 def settle(pieces: Patches, logits: Floats, marks: Marks) -> Floats:
