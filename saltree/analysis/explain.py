@@ -1,14 +1,16 @@
 """Why a node or a pixel has its saliency."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from saltree._internal.tables import to_text
-from saltree._internal.types import Floats
+from saltree._internal.types import Floats, Ints
 from saltree.cues.base import scalar
 from saltree.cues.scoring import factor_names
 from saltree.errors import HierarchyError, OptionError
@@ -20,7 +22,9 @@ from saltree.image import ImageLike
 from saltree.models.derivation import Derivation
 from saltree.models.scoring import read_saliency
 
-_SLIGHT = 5e-4
+#: Tables fold the contributions that are smaller than this.
+SLIGHT = 5e-4
+_MOST_OTHERS = 10
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class Explanation:
         The contributions of all other regions, which only inference has.
     offset : float
         The shift that takes the darkest pixel of the map to 0, and any correction by strokes.
+    others : list of Term
+        The ten largest parts of `elsewhere`, the largest first.
 
     Examples
     --------
@@ -88,13 +94,14 @@ class Explanation:
     terms: list[Term]
     elsewhere: float
     offset: float
+    others: list[Term] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
         factors = [name for name, value in self.terms[0].factors.items() if isinstance(value, Real)]
         rows = [["node", *factors, self.scores, "weight", "contribution"]]
         slight = []
         for place, term in enumerate(self.terms):
-            if place and abs(term.contribution) < _SLIGHT:
+            if place and abs(term.contribution) < SLIGHT:
                 slight.append(term)
                 continue
             numbers: list[Any] = [
@@ -156,11 +163,8 @@ def explain(
     regions = Regions(h)
     explainer = Explainer(regions)
     if node is not None:
-        return explainer.explain([regions.row(node)], explainer.path(regions.row(node)))
-    rows = _rows_at(h, regions, pixel, guide)
-    return explainer.explain(
-        rows, rows if regions.structure == PYRAMID else explainer.path(rows[0])
-    )
+        return explainer.explain(explainer.of_node(regions.row(node)))
+    return explainer.explain(explainer.of_pixel(_rows_at(h, regions, pixel, guide)))
 
 
 def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None) -> list[int]:
@@ -179,6 +183,24 @@ def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None
     return [regions.row(int(node)) for node in layers[:, row, column]]
 
 
+class Terms(NamedTuple):
+    """Several terms as arrays."""
+
+    rows: Ints
+    weights: Floats
+    contributions: Floats
+
+
+class Sum(NamedTuple):
+    """An `Explanation` in rows and arrays, which is quick enough to make for every node."""
+
+    value: float
+    terms: Terms
+    others: Terms
+    elsewhere: float
+    offset: float
+
+
 class Explainer:
     """Retraces a graph's derivation, with the weights that its fusion gives."""
 
@@ -194,43 +216,65 @@ class Explainer:
             gain = step.gain(regions)
             self.gain, self.offset = self.gain * gain, self.offset * gain + step.offset(regions)
 
-    def path(self, row: int) -> list[int]:
-        rows = [row]
-        while self._parents[rows[-1]] >= 0:
-            rows.append(self._parents[rows[-1]])
-        return rows
+    def of_node(self, row: int) -> Sum:
+        path = [row]
+        while self._parents[path[-1]] >= 0:
+            path.append(self._parents[path[-1]])
+        return self._split([row], np.array(path))
+
+    def of_pixel(self, rows: Sequence[int]) -> Sum:
+        """Explain a pixel that has these rows in the layers of the label image."""
+        if self.regions.structure == PYRAMID:
+            return self._split(rows, np.array(rows))
+        return self.of_node(rows[0])
 
     @cached_property
     def _parents(self) -> list[int]:
         parents: list[int] = self.regions.parent.tolist()
         return parents
 
-    def split(self, rows: list[int], shown: list[int]) -> tuple[Floats, float, float]:
-        """Split the mean saliency of `rows`: the weights of `shown`, the rest, the offset."""
-        weights = np.zeros(len(self.scores))
+    def _split(self, rows: Sequence[int], shown: Ints) -> Sum:
+        """Split the mean saliency of `rows` into the terms of `shown`, the rest and the offset."""
+        weights, value, offset = np.zeros(len(self.scores)), 0.0, 0.0
         for row in rows:
             sources, own = self._weights(row)
-            weights[sources] += self.gain[row] * own / len(rows)
-        kept, weights[shown] = weights[shown], 0
-        elsewhere, offset = float((weights * self.scores).sum()), float(self.offset[rows].mean())
-        total = kept @ self.scores[shown] + elsewhere + offset
-        if not np.isclose(total, self.regions[SALIENCY][rows].mean(), rtol=1e-6, atol=1e-6):
+            weights[sources] += self.gain[row] / len(rows) * own
+            value += float(self.regions[SALIENCY][row]) / len(rows)
+            offset += float(self.offset[row]) / len(rows)
+        terms = self._terms(shown, weights)
+        weights[shown] = 0
+        rest = self._terms(weights.nonzero()[0], weights)
+        elsewhere = float(rest.contributions.sum())
+        total = terms.contributions.sum() + elsewhere + offset
+        if not math.isclose(total, value, rel_tol=2e-6, abs_tol=2e-6):
             raise HierarchyError(
                 "the graph was changed after it was scored, or the weights of its fusion "
                 "do not give its values; run the model again"
             )
-        return kept, elsewhere, offset
+        others = self._terms(rest.rows[largest(rest.contributions, _MOST_OTHERS)], weights)
+        return Sum(value, terms, others, elsewhere, offset)
 
-    def explain(self, rows: list[int], shown: list[int]) -> Explanation:
-        weights, elsewhere, offset = self.split(rows, shown)
-        terms = [
-            Term(int(self.regions.nodes[row]), float(self.scores[row]), weight, self.factors(row))
-            for row, weight in zip(shown, weights.tolist(), strict=True)
-        ]
-        return Explanation(
-            float(self.regions[SALIENCY][rows].mean()), self.name, terms, elsewhere, offset
-        )
+    def _terms(self, rows: Ints, weights: Floats) -> Terms:
+        return Terms(rows, weights[rows], weights[rows] * self.scores[rows])
+
+    def explain(self, parts: Sum) -> Explanation:
+        def listed(terms: Terms) -> list[Term]:
+            nodes, scores = self.regions.nodes, self.scores
+            return [
+                Term(int(nodes[row]), float(scores[row]), weight, self.factors(row))
+                for row, weight in zip(terms.rows.tolist(), terms.weights.tolist(), strict=True)
+            ]
+
+        terms, others = listed(parts.terms), listed(parts.others)
+        return Explanation(parts.value, self.name, terms, parts.elsewhere, parts.offset, others)
 
     def factors(self, row: int) -> dict[str, Any]:
         data, names = self.regions.data[row], factor_names(self.regions.graph, self.name)
         return {name.removeprefix(f"{self.name}."): data[name] for name in names if name in data}
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """Return the places of so many values of the largest size, the largest first."""
+    sizes = -np.abs(values)
+    places = sizes.argpartition(count)[:count] if len(sizes) > count else np.arange(len(sizes))
+    return np.asarray(places[sizes[places].argsort(kind="stable")])

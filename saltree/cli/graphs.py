@@ -1,7 +1,7 @@
 """The commands that export and show a hierarchy."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from typer import Argument, Context, Option
 
@@ -122,6 +122,15 @@ def _write_one(
 def inspect(
     source: Annotated[Path, Argument(metavar="IMAGE", help="A picture, or a saved graph.")],
     output: Annotated[Path, Option("--output", "-o", metavar="PAGE.html")],
+    mask: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The true mask: show the errors, and find the best node."),
+    ] = None,
+    object_values: ObjectValues = None,
+    ignore_values: IgnoreValues = None,
+    guide: Annotated[
+        Path | None, Option(metavar="IMAGE", help="The full-size picture of a saved graph.")
+    ] = None,
     model: options.Model = None,
     hierarchy: options.Builder = None,
     fusion: options.Fusion = None,
@@ -135,9 +144,12 @@ def inspect(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
-    from saltree import viz
     from saltree.batch.graphs import GraphMaker
     from saltree.io.layer_folders import source_reader
+    from saltree.io.sources import SourceReader
+    from saltree.models.pipeline import Pipeline
+    from saltree.viz.inspector.page import write_page
+    from saltree.viz.inspector.subject import Subject
 
     cues = options.import_cues(cue)
     chosen = options.collect(
@@ -150,7 +162,11 @@ def inspect(
     )
     check_writable(output, ".html", overwrite)
     read = source_reader(source, **layer_options(layer, unknown, transparency))
-    check_not_inputs([output], [source, chosen.get("model"), *read.files])
-    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()))
-    viz.inspect(maker(source, read), output, title=source.name, overwrite=overwrite)
+    check_not_inputs([output], [source, mask, guide, chosen.get("model"), *read.files])
+    pipeline = Pipeline.for_files(options.with_cues(chosen, cues.values())).reading(read)
+    values = mask_values(object_values, ignore_values)
+    subject = Subject.open(source, pipeline, None, guide, mask, **values)
+    # Without options, this adds the cues to the graph and leaves the rest as it is.
+    GraphMaker.of(cues, {})(cast(Path, subject.graph), SourceReader())
+    write_page(subject, output, overwrite)
     print("Wrote", output)

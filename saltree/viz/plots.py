@@ -64,7 +64,7 @@ def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> N
 def encode_figure(figure: Figure, format: str) -> bytes:
     stream = io.BytesIO()
     signed: Any = {"pil_kwargs": dict(_SIGNATURES[format])} if format in _SIGNATURES else {}
-    undated = {"metadata": {"CreationDate": None}} if format == "pdf" else {}
+    undated: Any = {"metadata": {"CreationDate": None}} if format == "pdf" else {}
     figure.savefig(stream, format=format, **signed, **undated)
     return stream.getvalue()
 

@@ -40,6 +40,20 @@ def test_the_terms_are_the_path_with_its_factors(scene):
     assert "global_contrast" in str(why).splitlines()[0]
 
 
+def test_others_are_the_regions_off_the_path_that_matter_most(scene):
+    h = saltree.models.soh(saltree.bpt(scene, 20), fusion="lbp", stretch=False)
+    why = saltree.explain(h, 0)
+    parts = {}
+    for node in set(h) - {term.node for term in why.terms}:
+        alone = {each: h.nodes[node]["soh"] * (each == node) for each in h}
+        saltree.fuse(copy := h.copy(), alone, "lbp", stretch=False)
+        parts[node] = copy.nodes[0]["saliency"]
+    assert [term.node for term in why.others] == sorted(parts, key=parts.get, reverse=True)[:10]
+    for term in why.others:
+        share = term.contribution / why.elsewhere
+        assert share == pytest.approx(parts[term.node] / sum(parts.values()), rel=1e-4)
+
+
 def test_a_flat_picture_is_explained_as_zero():
     _, h = saltree.saliency(np.ones((9, 9)), "logistic", return_graph=True)
     assert total(saltree.explain(h, pixel=(1, 1))) == 0

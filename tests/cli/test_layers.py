@@ -16,6 +16,7 @@ from saltree.cli import app
 from saltree.cues import SOH, Layer, LayerDistance
 from saltree.errors import DatasetError, ImageError, OptionError
 from tests.layered import best_node, depth_scene, disc, iou, six_channels
+from tests.viz.inspector.pages import graph_of
 
 CUES = """
 from saltree.cues import SOH, Layer, LayerDistance
@@ -86,7 +87,7 @@ def test_weights_and_unknown_values_are_options():
 
 def test_inspect_shows_a_cue_on_a_layer():
     run("inspect images/0.png -o a.html --layer depth=depth/0_depth.png --cue layer_cues:near")
-    assert '"near"' in Path("a.html").read_text("utf-8")
+    assert "near" in [each["name"] for each in graph_of(Path("a.html"))["attributes"]]
 
 
 def test_a_doubtful_alpha_is_settled_by_an_option():

@@ -1,5 +1,6 @@
-"""The inspector: one HTML file in which the picture and the tree are linked."""
+"""The inspector, in which the picture and the tree are linked: as a file, and in notebooks."""
 
-from saltree.viz.inspector.page import inspect
+from saltree.viz.inspector.notebook import Inspector
+from saltree.viz.inspector.opening import inspect
 
-__all__ = ["inspect"]
+__all__ = ["Inspector", "inspect"]

@@ -1,0 +1,101 @@
+"""Attributes as columns that the page can list and color by."""
+
+import math
+import reprlib
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from saltree.graph import Regions
+
+_DIGITS = 6
+# A longer vector is a network's feature, which alone would outweigh the rest of the page.
+_LONGEST_VECTOR, _KEPT_OF_LONGER = 64, 16
+_LARGEST_INTEGER = 2**53  # that JavaScript holds exactly
+
+
+def attributes(regions: Regions) -> list[dict[str, Any]]:
+    """Return each node attribute with its columns: one, or one for each entry of its vectors."""
+    return [
+        attribute(str(name), [data.get(name) for data in regions.data])
+        for name in regions.attributes()
+    ]
+
+
+def attribute(name: str, values: Sequence[Any]) -> dict[str, Any]:
+    given = [value for value in values if value is not None]
+    if not given or not all(map(_is_vector, given)):
+        return {"name": name, "length": None, "columns": [_column(name, values)]}
+    length = max(map(len, given))
+    kept = length if length <= _LONGEST_VECTOR else _KEPT_OF_LONGER
+    rows = [() if value is None else _plain(value[:kept]) for value in values]
+    names = Regions.column_names(name, np.empty((0, kept)))
+    columns = [
+        _column(each, [row[k] if k < len(row) else None for row in rows])
+        for k, each in enumerate(names)
+    ]
+    return {"name": name, "length": length, "columns": columns}
+
+
+def listed(data: dict[Any, Any], *left_out: str) -> list[list[Any]]:
+    """Return the names and values of one node or edge."""
+    return [[str(name), _shown(value)] for name, value in data.items() if name not in left_out]
+
+
+def extra_digits(low: float, high: float) -> int:
+    """Return how many leading digits all values of a range share, and so cannot tell them apart."""
+    share = (high - low) / max(abs(low), abs(high)) if high > low else 1
+    return int(-math.log10(min(share, 1)))
+
+
+def _column(name: str, values: Sequence[Any]) -> dict[str, Any]:
+    """A column of numbers has the ends of its range. Any other is one of categories."""
+    values = list(map(_plain, values))
+    numbers = [value for value in values if value is not None]
+    if not all(map(_is_number, numbers)):
+        return {"name": name, "values": [None if v is None else _text(v) for v in values]}
+    finite = list(filter(math.isfinite, numbers))
+    low, high = min(finite, default=0), max(finite, default=0)
+    digits = _DIGITS + extra_digits(low, high)
+    return {
+        "name": name,
+        "values": [None if value is None else _rounded(value, digits) for value in values],
+        "range": [_rounded(low, digits), _rounded(high, digits)] if finite else None,
+        "extraDigits": digits - _DIGITS,
+    }
+
+
+def _plain(value: Any) -> Any:
+    """Turn numpy's values and tensors into Python's."""
+    return value.tolist() if hasattr(value, "tolist") and np.ndim(value) <= 1 else value
+
+
+def _is_number(value: Any) -> bool:
+    if type(value) is float:
+        return True
+    if isinstance(value, Integral):
+        return not isinstance(value, bool) and abs(int(value)) <= _LARGEST_INTEGER
+    return isinstance(value, Real)
+
+
+def _is_vector(value: Any) -> bool:
+    if isinstance(value, tuple | list):
+        return len(value) > 0 and all(isinstance(each, Real) for each in value)
+    return getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist") and len(value) > 0
+
+
+def _rounded(value: Any, digits: int = _DIGITS) -> int | float | str:
+    if type(value) is int:
+        return value
+    return float(f"{float(value):.{digits}g}") if math.isfinite(value) else str(value)
+
+
+def _text(value: Any) -> str:
+    return str(value) if isinstance(value, str | Real) else reprlib.repr(value)
+
+
+def _shown(value: Any) -> Any:
+    value = _plain(value)
+    return _rounded(value) if _is_number(value) else _text(value)

@@ -1,0 +1,114 @@
+"""The inspector in a notebook."""
+
+import html
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from saltree._internal.types import Bools, Floats
+from saltree.errors import OptionError
+from saltree.graph import Hierarchy, Regions
+from saltree.viz.inspector.data import page_data
+from saltree.viz.inspector.page import page_text
+from saltree.viz.inspector.pixels import paint_rows
+from saltree.viz.inspector.subject import Subject
+
+_FRAME = (
+    '<iframe title="saltree inspector" sandbox="allow-scripts allow-downloads" '
+    'style="width: 100%; height: 780px; border: 0" srcdoc="{}"></iframe>'
+)
+
+
+class Inspector:
+    """The inspector as a notebook shows it. `saltree.inspect` returns one if it gets no path.
+
+    With the extra ``notebook`` it is live: what you choose or mark in it can be read here. Without
+    that extra it is the page of the file, and reading from it raises `OptionError`.
+
+    Parameters
+    ----------
+    subject : Subject
+        The graph with its picture and true mask, as `saltree.inspect` has read them.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 20)
+    >>> view = saltree.inspect(h)
+    >>> view.nodes = [0, 1]
+    >>> int(view.mask.sum()) == h.nodes[0]["area"] + h.nodes[1]["area"]
+    True
+    """
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._data = subject, page_data(subject)
+        self._widget: Any = None
+        if find_spec("anywidget"):
+            from saltree.viz.inspector.widget import InspectorWidget
+
+            self._widget = InspectorWidget(subject, self._data)
+
+    @property
+    def graph(self) -> Hierarchy:
+        """The graph that is shown. If a model ran for the inspector, it is that model's result."""
+        return self._subject.graph
+
+    @property
+    def widget(self) -> Any:
+        """The Jupyter widget, for layouts and to ``observe`` its ``nodes`` or ``selection``."""
+        if self._widget is None:
+            raise OptionError(
+                "this inspector is not live, since anywidget is missing; "
+                "install it with pip install 'saltree[notebook]'"
+            )
+        return self._widget
+
+    @property
+    def nodes(self) -> list[int]:
+        """The chosen nodes, the latest last. Set it to choose from Python."""
+        return list(self.widget.nodes)
+
+    @nodes.setter
+    def nodes(self, nodes: list[int]) -> None:
+        self.widget.nodes = nodes
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        """The clicks, box and strokes, as keywords of `saltree.select`."""
+        marks: dict[str, Any] = self.widget.keywords()
+        return marks
+
+    @property
+    def selection(self) -> Floats | None:
+        """What `saltree.select` makes of the marks, H x W in 0-1. Without marks it is None."""
+        selection: Floats | None = self.widget.selected()
+        return selection
+
+    @property
+    def mask(self) -> Bools:
+        """The selection above 0.5, or without marks the pixels of the chosen nodes, H x W."""
+        if (selection := self.selection) is not None:
+            return np.asarray(selection > 0.5)
+        regions = Regions(self.graph)
+        return paint_rows(regions, list(map(regions.row, self.nodes)), self._subject.guide)
+
+    def refresh(self) -> None:
+        """Show the graph as it is now, with the same view, zoom, cut, choice and marks.
+
+        Raises
+        ------
+        OptionError
+            If the inspector is not live.
+        HierarchyError
+            If the graph is no longer a hierarchy.
+        """
+        self.widget.show(page_data(self._subject))
+
+    def _repr_mimebundle_(self, **keywords: Any) -> Any:
+        if self._widget is None:
+            return {"text/html": _FRAME.format(html.escape(page_text(self._data)))}
+        return self._widget._repr_mimebundle_(**keywords)
+
+    def __repr__(self) -> str:
+        return f"<Inspector of {self._subject.title!r}: a notebook shows it; a path writes a page>"

@@ -1,0 +1,44 @@
+import { counted } from "./format.js";
+
+/** The slider of the cut, and the field for an exact number of regions. */
+
+const GROWTH = 1.06;
+
+/** The cuts at which the slider stops: each coarse one, and then in steps of a few percent. */
+function stopsOf({ finest, structure }) {
+  const stops = [];
+  for (
+    let cut = 0;
+    cut < finest;
+    cut = Math.max(cut + 1, structure === "tree" ? Math.floor(cut * GROWTH) : 0)
+  )
+    stops.push(cut);
+  return [...stops, finest];
+}
+
+export function stepCut(state, by) {
+  state.setCut({ cut: Math.max(0, Math.min(state.model.finest, state.shownCut + by)) });
+}
+
+export function setUpCutting(find, state) {
+  const [slider, field] = [find("cut"), find("count")];
+  let stops;
+  const show = () => {
+    const { model, shownCut } = state;
+    const count = model.counts[shownCut];
+    const isTree = model.structure === "tree";
+    stops = stopsOf(model);
+    slider.max = stops.length - 1;
+    slider.value = stops.findLastIndex((cut) => cut <= shownCut);
+    slider.ariaValueText = counted(count, "region");
+    Object.assign(field, { hidden: !isTree, max: model.counts[model.finest], value: count });
+    find("unit").textContent = isTree ? `region${count === 1 ? "" : "s"}` : slider.ariaValueText;
+    find("unit").style.minWidth = isTree ? "" : "7.5em";
+  };
+  slider.addEventListener("input", () => state.setCut({ cut: stops[slider.value] }));
+  field.addEventListener("change", () => {
+    if (field.value) state.setCut({ cut: state.model.cutOf(field.valueAsNumber) });
+    show();
+  });
+  state.watch(["view", "cut"], show);
+}

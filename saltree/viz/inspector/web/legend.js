@@ -1,0 +1,39 @@
+import { element, swatch } from "./dom.js";
+import { css, nodePalette } from "./palette.js";
+import { VIEWS } from "./views.js";
+
+/** What the colors of the nodes and of the view mean. */
+
+const MOST_KEYS = 12;
+
+export function setUpLegends(find, state) {
+  state.watch(["view", "color"], () => {
+    const note = state.view === "map" ? "The map, at each pixel" : "Each node's own value";
+    showLegend(find("legend"), { ...nodePalette(state), note });
+  });
+  state.watch(["view", "cut", "layer"], () => {
+    const legend = VIEWS[state.view].legend?.(state);
+    find("viewing").hidden = !legend;
+    if (legend) showLegend(find("view-legend"), legend);
+  });
+}
+
+function showLegend(box, { caption, ramp, ends, keys, note }) {
+  const parts = caption ? [element("p", { className: "quiet" }, caption)] : [];
+  if (ramp) {
+    const bar = element("div", { className: "ramp" });
+    bar.style.background = `linear-gradient(to right, ${ramp.map((color) => css(color))})`;
+    parts.push(
+      bar,
+      element("div", { className: "ends" }, ...ends.map((end) => element("span", {}, end))),
+    );
+  }
+  if (keys.length) {
+    const items = keys.slice(0, MOST_KEYS).map(([color, text]) => swatch(css(color), text));
+    if (keys.length > MOST_KEYS)
+      items.push(element("li", { className: "quiet" }, `and ${keys.length - MOST_KEYS} more`));
+    parts.push(element("ul", { className: "swatches" }, ...items));
+  }
+  if (note) parts.push(element("p", { className: "quiet" }, note));
+  box.replaceChildren(...parts);
+}
