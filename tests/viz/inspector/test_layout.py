@@ -27,7 +27,9 @@ FAULTS = """() => {
     return rooms.get(element);
   };
   const walker = document.createTreeWalker(inspector.find("frame"), NodeFilter.SHOW_TEXT);
-  inspector.find("explanation").tFoot.style.position = "static";
+  // Scroll to the total, which until then floats over the lines that pass under it.
+  const details = inspector.find("details");
+  details.scrollTop = details.scrollHeight;
   for (let text; (text = walker.nextNode()); ) {
     const parent = text.parentElement;
     if (parent.closest("select") || !parent.checkVisibility()) continue;

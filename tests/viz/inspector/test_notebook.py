@@ -122,7 +122,12 @@ def test_jupyterlab_leads_from_a_click_to_the_mask_in_python(lab, tmp_path):
     drag(lab, at(85, 30), at(85, 35), at(85, 40))
     lab.locator("#picture").focus()
     press(lab, *["Shift+ArrowUp"] * 12, "Enter")
-    lab.locator("#tools [value=box]").click()
+    press(lab, "Shift+Enter", "Shift+ArrowLeft", "Shift+ArrowLeft", "Enter")
+    lab.locator("#tools [value=box]").press("Enter")
+    press(lab, "Shift+ArrowLeft", "Enter", "Shift+ArrowLeft", "Shift+ArrowDown", "Enter")
+    sizes = lab.evaluate(f"{WIDGET}.state.marks.map(({{ tool, pixels }}) => tool + pixels.length)")
+    assert sizes[-2:] == ["outside3", "box2"]
+    lab.locator("#undo").dblclick()
     drag(lab, at(80, 100), at(50, 50), at(15, 30))
     answered()
     marks = eval(run(lab, 3).get_by_text("marks").inner_text().removeprefix("marks"))
