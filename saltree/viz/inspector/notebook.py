@@ -37,7 +37,7 @@ class Inspector:
     >>> h = saltree.bpt(saltree.demo_photo(), 20)
     >>> view = saltree.inspect(h)
     >>> view.nodes = [0, 1]
-    >>> int(view.mask.sum()) == h.nodes[0]["area"] + h.nodes[1]["area"]
+    >>> int(view.mask().sum()) == h.nodes[0]["area"] + h.nodes[1]["area"]
     True
     """
 
@@ -79,16 +79,26 @@ class Inspector:
         marks: dict[str, Any] = self.widget.keywords()
         return marks
 
-    @property
     def selection(self) -> Floats | None:
-        """What `saltree.select` makes of the marks, H x W in 0-1. Without marks it is None."""
+        """Run `saltree.select` on the marks.
+
+        Returns
+        -------
+        ndarray of float32, H x W, or None
+            In 0-1. Without marks it is None.
+        """
         selection: Floats | None = self.widget.selected()
         return selection
 
-    @property
     def mask(self) -> Bools:
-        """The selection above 0.5, or without marks the pixels of the chosen nodes, H x W."""
-        if (selection := self.selection) is not None:
+        """Return what you have selected or chosen.
+
+        Returns
+        -------
+        ndarray of bool, H x W
+            The selection above 0.5, or without marks the pixels of the chosen nodes.
+        """
+        if (selection := self.selection()) is not None:
             return np.asarray(selection > 0.5)
         regions = Regions(self.graph)
         return paint_rows(regions, list(map(regions.row, self.nodes)), self._subject.guide)

@@ -23,7 +23,7 @@ CELLS = [
     "import numpy as np, saltree\nh = saltree.load('a.saltree')\nview = saltree.inspect(h)\nview",
     "print('nodes', view.nodes)",
     "saltree.score(h, lambda region: region.lab[1], 'warmth')\nview.refresh()\nview.nodes = [1, 2]",
-    "np.save('mask.npy', view.mask)\nprint('marks', repr(view.marks))",
+    "np.save('mask.npy', view.mask())\nprint('marks', repr(view.marks))",
     "import sys\nsys.modules['anywidget'] = None\nsaltree.inspect(h, title='still')",
 ]
 
@@ -149,11 +149,11 @@ def test_jupyterlab_leads_from_a_click_to_the_mask_in_python(lab, tmp_path):
 def test_the_mask_is_that_of_the_chosen_nodes(scene, model):
     view = saltree.inspect(scene, model=model)
     h = view.graph
-    assert (view.nodes, view.selection, view.mask.any()) == ([], None, False)
+    assert (view.nodes, view.selection(), view.mask().any()) == ([], None, False)
     for nodes in ([0, h.root - 1], [h.root]):
         view.nodes = np.array(nodes)
         assert view.nodes == nodes
-        assert np.array_equal(view.mask, np.any([h.mask(node) for node in nodes], axis=0))
+        assert np.array_equal(view.mask(), np.any([h.mask(node) for node in nodes], axis=0))
 
 
 def test_bad_nodes_are_refused_and_a_bad_mark_is_told_in_the_widget(tree):
@@ -172,4 +172,4 @@ def test_without_anywidget_it_is_a_page_that_names_the_extra(tree, monkeypatch):
     view = saltree.inspect(tree, title='"><script>')
     assert view._repr_mimebundle_()["text/html"].count("<") == 2
     with pytest.raises(OptionError, match=r"saltree\[notebook\]"):
-        _ = view.mask
+        view.mask()
