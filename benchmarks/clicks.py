@@ -18,6 +18,7 @@ from saltree._internal.jit import kernel
 from saltree.batch import pair_with_masks
 
 MOST_CLICKS = 20
+GOALS = (0.85, 0.9)
 SHOWN = (1, 2, 3, 5, 10, 20)
 
 
@@ -57,10 +58,10 @@ def iou(chosen, truth, counted=True):
     return np.count_nonzero(chosen & truth) / max(np.count_nonzero((chosen | truth) & counted), 1)
 
 
-def session(h, truth, counted=True, *, with_box=False, count=MOST_CLICKS):
-    """Return the IoU and the seconds of each step. A box is the first step."""
+def session(h, truth, counted=True, *, with_box=False, stop=False):
+    """Return the IoU after each step, and a step's mean seconds. A box is the first step."""
     clicks, box, chosen, steps = [], None, np.zeros_like(truth), []
-    while len(steps) < count:
+    while len(steps) < MOST_CLICKS and not (stop and steps and steps[-1][0] >= GOALS[-1]):
         if with_box and box is None:
             rows, columns = ndimage.find_objects(truth.view(np.uint8))[0]
             box = rows.start, columns.start, rows.stop, columns.stop
@@ -69,7 +70,8 @@ def session(h, truth, counted=True, *, with_box=False, count=MOST_CLICKS):
         start = time.process_time()
         chosen = saltree.select(h, clicks, box) > 0.5
         steps.append((iou(chosen, truth, counted), time.process_time() - start))
-    return np.array(steps).T
+    ious, seconds = np.transpose(steps)
+    return np.pad(ious, (0, MOST_CLICKS - len(ious)), constant_values=np.nan), seconds.mean()
 
 
 def measure(arguments, pair):
@@ -80,7 +82,7 @@ def measure(arguments, pair):
     _, h = saltree.saliency(image, arguments.model, return_graph=True)
     seconds = time.process_time() - start
     truth = (levels > 0) & counted
-    return *session(h, truth, counted, with_box=arguments.box, count=arguments.clicks), seconds
+    return *session(h, truth, counted, with_box=arguments.box, stop=arguments.stop), seconds
 
 
 def clicks_needed(ious, goal):
@@ -92,8 +94,8 @@ def summary(ious):
     mean = ious.mean(axis=0)
     return {
         "objects": len(ious),
-        **{f"clicks to {goal}": f"{clicks_needed(ious, goal):.2f}" for goal in (0.85, 0.9)},
-        **{f"IoU at {k}": f"{mean[k - 1]:.3f}" for k in SHOWN if k <= len(mean)},
+        **{f"clicks to {goal}": f"{clicks_needed(ious, goal):.2f}" for goal in GOALS},
+        **{f"IoU at {k}": f"{mean[k - 1]:.3f}" for k in SHOWN},
         "largest fall": f"{np.max(mean[:-1] - mean[1:], initial=0):.4f}",
     }
 
@@ -104,7 +106,7 @@ def main():
     parser.add_argument("masks")
     parser.add_argument("--model", default="dino", help="the model whose graph is used")
     parser.add_argument("--box", action="store_true", help="start with the object's box")
-    parser.add_argument("--clicks", type=int, default=MOST_CLICKS)
+    parser.add_argument("--stop", action="store_true", help="end at IoU 0.9; later IoUs are nan")
     parser.add_argument("--count", type=int, help="use so many, evenly spread")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
@@ -112,7 +114,7 @@ def main():
     measured = results(partial(measure, arguments), pairs, arguments.jobs)
     ious, clicking, model = map(np.array, zip(*measured, strict=True))
     row = summary(ious)
-    row["ms a click"] = f"{1000 * np.median(clicking.mean(axis=1)):.1f}"
+    row["ms a click"] = f"{1000 * np.median(clicking):.1f}"
     row["ms of the model"] = f"{1000 * np.median(model):.0f}"
     print(table(row, [row.values()]))
 

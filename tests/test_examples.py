@@ -65,6 +65,7 @@ def test_the_page_lists_every_example():
         ("own_cue", "own_cue.png"),
         ("levels_and_inference", "levels_and_inference.png"),
         ("snap_map", "snapped.png"),
+        ("select_by_clicks", "selected.png"),
     ],
 )
 def test_an_example_draws_without_arguments(run, name, output):
