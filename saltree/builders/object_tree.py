@@ -10,9 +10,9 @@ import numpy as np
 from saltree._internal.files import PathLike, file_digest
 from saltree._internal.options import check_choice, check_flag
 from saltree._internal.parts import set_field
-from saltree._internal.types import Floats
+from saltree._internal.types import Bytes, Floats
 from saltree.backbones import Backbone, DINOv2
-from saltree.backbones.decoder import decode
+from saltree.backbones.decoder import Decoded, decode
 from saltree.backbones.dinov2 import as_backbone
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
@@ -83,8 +83,13 @@ class ObjectTree(Builder):
         picture = Picture.read(
             image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
         )
+        return self._grow(picture, self._decode(picture.rgb))
+
+    def _decode(self, rgb: Bytes) -> Decoded:
+        return decode(rgb, as_backbone(self.backbone), checked_decoder(self))
+
+    def _grow(self, picture: Picture, decoded: Decoded) -> Hierarchy:
         backbone = as_backbone(self.backbone)
-        decoded = decode(picture.rgb, backbone, checked_decoder(self))
         contours = contour_map(picture, decoded)
         leaves = find_leaves(picture, contours, self.n_regions)
         strength = along_cracks(leaves, contours)

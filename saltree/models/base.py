@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, ClassVar, Self
 
+from saltree._internal.options import check_flag
 from saltree._internal.parts import (
     NO_OPTION,
     keywords_of,
@@ -13,13 +14,15 @@ from saltree._internal.parts import (
     set_field,
     with_options,
 )
-from saltree.builders import BPT, Builder
+from saltree.builders import BPT, Builder, ObjectTree
 from saltree.builders.base import FunctionBuilder
 from saltree.builders.registry import as_builder
 from saltree.cues import Cue, score
 from saltree.cues.base import as_cue
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
+from saltree.image import ImageLike
+from saltree.models.closer_look import look_closer
 from saltree.models.fusion import FUSIONS, Fusion, Mean, as_fusion
 from saltree.models.scoring import confine_saliency, fuse
 
@@ -37,6 +40,9 @@ class BaseModel(ABC):
         model = self.replace(**options)
         refuse_for_built(model.building_options(options))
         return model._score(h)
+
+    def _of_picture(self, image: ImageLike) -> Hierarchy:
+        return self(self.builder(image))
 
     @abstractmethod
     def _score(self, h: Hierarchy | Regions) -> Hierarchy: ...
@@ -73,8 +79,11 @@ class BaseModel(ABC):
             raise OptionError("builder= and hierarchy= are two names of one option; give one")
         builder = options.pop("builder", options.pop("hierarchy", None))
         is_same = builder is None or self._is_own_builder(builder)
-        changed = (self if is_same else replace(self, builder=builder))._with(options)
+        changed = (self if is_same else self._on(builder))._with(options)
         return changed._without_scores()
+
+    def _on(self, builder: Any) -> Self:
+        return replace(self, builder=builder)
 
     def _without_scores(self) -> Self:
         return self
@@ -174,6 +183,10 @@ class Model(BaseModel):
         What scores the nodes.
     fusion : Fusion
         What joins the scores. By default, their mean along ancestors.
+    closer_look : bool, optional
+        In a photo of a megapixel or more, look again at a box around the subject, build a finer
+        tree, and score that. It needs an object tree, and there it is on by default in a trained
+        model. It applies to pictures, and not to graphs that are already built.
     training : dict
         For a trained model: the number of images, the seed and the validation scores. A changed
         copy loses the scores.
@@ -193,9 +206,11 @@ class Model(BaseModel):
 
     #: The node attribute that holds the cue's scores.
     attribute: ClassVar[str] = "score"
+    _is_trained: ClassVar[bool] = False
 
     cue: Cue
     fusion: Fusion = field(default_factory=Mean)
+    closer_look: bool | None = None
     training: Mapping[str, Any] = field(
         default_factory=dict, repr=False, compare=False, metadata=NO_OPTION
     )
@@ -205,6 +220,23 @@ class Model(BaseModel):
         super().__post_init__()
         set_field(self, "cue", as_cue(self.cue))
         set_field(self, "fusion", as_fusion(self.fusion))
+        if self.closer_look is None:
+            set_field(self, "closer_look", self._is_trained and type(self.builder) is ObjectTree)
+        check_flag("closer_look", self.closer_look)
+        if self.closer_look and type(self.builder) is not ObjectTree:
+            raise OptionError('closer_look=True needs hierarchy="object_tree"')
+
+    def _of_picture(self, image: ImageLike) -> Hierarchy:
+        if self.closer_look and isinstance(self.builder, ObjectTree):
+            return look_closer(self.builder, self, image)
+        return super()._of_picture(image)
+
+    def _on(self, builder: Any) -> Self:
+        stays = self.closer_look and type(as_builder(builder)) is ObjectTree
+        return replace(self, builder=builder, closer_look=stays)
+
+    def building_options(self, options: Mapping[str, Any]) -> list[str]:
+        return [*super().building_options(options), *options.keys() & {"closer_look"}]
 
     def prepare(self, h: Hierarchy | Regions) -> Regions:
         """Return the regions that the cue scores.
@@ -247,6 +279,7 @@ class Model(BaseModel):
             self,
             cue=self.cue if cue is None else cue,
             fusion=self.fusion if fusion is None else as_fusion(fusion, like=self.fusion),
+            closer_look=options.pop("closer_look", self.closer_look),
         )
         return BaseModel._with(model, model._expanded(options))
 

@@ -28,6 +28,7 @@ def read_format_1(data: dict[str, Any], rebuild: Rebuilder) -> Model:
         fusion=fusion,
         reinforcement=data["reinforcement"],
         auto_exposure=False,
+        closer_look=False,
         training=dict(data["training"]),
     )
 

@@ -84,7 +84,7 @@ class Pipeline:
     def _graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
         if not isinstance(image, Hierarchy):
             try:
-                return self.model(self.model.builder(image))
+                return self.model._of_picture(image)
             except StructureError as error:  # no picture would do
                 raise OptionError(f"this model does not go with this builder: {error}") from error
         refuse_for_built(self.for_building)

@@ -27,7 +27,7 @@ class TrainedModel(Model):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name : optional
+    builder, cue, fusion, closer_look, training, name : optional
         As in `Model`. The cue is a `Learned` one, and the builder is that of its training. If
         its ``layer_weights`` are not set, they become 0.
     reinforcement : float, optional
@@ -53,6 +53,7 @@ class TrainedModel(Model):
     """
 
     attribute = "probability"
+    _is_trained = True
 
     reinforcement: float | None = None
     auto_exposure: bool = True

@@ -77,7 +77,7 @@ class SOHModel(_VilaplanaModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name : optional
+    builder, cue, fusion, closer_look, training, name : optional
         As in `Model`. The default cue is `saltree.cues.SOH`.
     affinity : Affinity, optional
         For the fusion "lbp", weigh the adjacency edges anew. By default they stay as they are.
@@ -110,7 +110,7 @@ class HPModel(_VilaplanaModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name : optional
+    builder, cue, fusion, closer_look, training, name : optional
         As in `Model`. The default cue is `saltree.cues.PartitionContrast`.
     affinity : Affinity, optional
         For the fusion "lbp", weigh the adjacency edges anew. By default they stay as they are.

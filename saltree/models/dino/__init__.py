@@ -46,7 +46,7 @@ class DinoModel(TrainedModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name, reinforcement, auto_exposure : optional
+    builder, cue, fusion, closer_look, training, name, reinforcement, auto_exposure : optional
         As in `TrainedModel`.
     backbone : DINOv2, optional
         What computes the features. By default, those that a graph already has are used, and
