@@ -23,6 +23,7 @@ PARTS = [
     "io",
     "metrics",
     "analysis",
+    "matting",
     "training",
     "viz",
     "batch",

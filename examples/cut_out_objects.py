@@ -1,6 +1,7 @@
-"""Cut the salient objects out of a folder of photos, as PNG files with a transparent background.
+"""Cut the subjects out of a folder of photos, as PNG files with soft edges on a clear background.
 
-Usage: python cut_out_objects.py PHOTOS [-o DIR] [--model NAME]
+Usage: python cut_out_objects.py PHOTOS [-o DIR] [--each] [--model NAME]
+With --each, every object of a photo gets a file of its own.
 A second run skips the photos that are done. A bad file is named, and the rest go on.
 """
 
@@ -12,15 +13,17 @@ from saltree import batch
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("photos")
 parser.add_argument("-o", "--output", default="cutouts")
+parser.add_argument("--each", action="store_true")
 parser.add_argument("--model", default="boosted")
 args = parser.parse_args()
 
-plan = batch.plan_maps(args.photos, write_cutouts=args.output, model=args.model)
+folder = {"write_objects" if args.each else "write_cutouts": args.output}
 failures = []
-for result in plan.results():
+for result in batch.plan_maps(args.photos, model=args.model, **folder).results():
     if isinstance(result, batch.Failure):
         failures.append(str(result))
     else:
-        print("Wrote" if result.is_new else "Kept", result.outputs["cutout"])
+        for path in result.outputs.values():
+            print("Wrote" if result.is_new else "Kept", path)
 if failures:
     sys.exit("\n".join(failures))

@@ -9,22 +9,24 @@ from . import (
     image,
     inference,
     io,
+    matting,
     metrics,
     models,
     training,
     viz,
 )
-from .analysis import correct, explain, select, top_objects, upper_bound
+from .analysis import correct, explain, object_cutouts, select, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
 from .graph.joining import join, split
 from .graph.linking import link_nearest
-from .image import cutout, demo_photo, read_gray, read_image, write_png
+from .image import demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save
 from .io.sources import with_layers
+from .matting import crop, cutout, matte
 from .models import fuse, load_model, render, saliency, save_model
 from .training import node_table, train, train_decoder, train_fusion, train_head
 from .viz import inspect
@@ -43,6 +45,7 @@ __all__ = [
     "check_cue",
     "compare",
     "correct",
+    "crop",
     "cue",
     "cues",
     "cutout",
@@ -65,10 +68,13 @@ __all__ = [
     "link_nearest",
     "load",
     "load_model",
+    "matte",
+    "matting",
     "metrics",
     "models",
     "node_table",
     "object_contours",
+    "object_cutouts",
     "object_tree",
     "paint",
     "pool",

@@ -146,6 +146,8 @@ def test_cut_out_objects_continues_and_names_a_bad_file(run, capsys):
         alpha = gray(f"cutouts/{name}.png")[..., 3]
         assert iou(alpha > 0.5, np.asarray(Image.open(f"masks/{name}.png"))) > 0.9
 
+    assert "1.png" in run("cut_out_objects", "images", "--each", "-o", "each")
+
     Path("images/a_bad.jpg").write_text("no picture")
     with pytest.raises(SystemExit, match=r"a_bad\.jpg"):
         run("cut_out_objects", "images")

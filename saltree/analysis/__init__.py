@@ -2,6 +2,7 @@
 
 from saltree.analysis.bounds import UpperBound, upper_bound
 from saltree.analysis.correction import correct
+from saltree.analysis.cutouts import object_cutouts
 from saltree.analysis.explain import Explanation, Term, explain
 from saltree.analysis.objects import SalientObject, top_objects
 from saltree.analysis.selection import select
@@ -13,6 +14,7 @@ __all__ = [
     "UpperBound",
     "correct",
     "explain",
+    "object_cutouts",
     "select",
     "top_objects",
     "upper_bound",

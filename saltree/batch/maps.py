@@ -1,4 +1,4 @@
-"""Saliency maps, masks and cut-outs for files and folders."""
+"""Saliency maps, masks, cut-outs and crops for files and folders."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.files import PathLike
+from saltree.analysis import object_cutouts
+from saltree.batch import series
 from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Made, Plan
 from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError
-from saltree.image import cutout, read_dpi, to_bytes
+from saltree.image import read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
 from saltree.image.write import encode_png
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import is_graph_file
 from saltree.io.stamps import InPng
+from saltree.matting import crop, cutout
+from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
 from saltree.metrics import binarize
 from saltree.models.pipeline import Pipeline
 
@@ -28,6 +32,10 @@ def plan_maps(
     *,
     write_masks: PathLike | None = None,
     write_cutouts: PathLike | None = None,
+    write_objects: PathLike | None = None,
+    write_crops: PathLike | None = None,
+    aspect: Aspect = None,
+    margin: float | None = None,
     images: PathLike | None = None,
     layers: LayerFolders | None = None,
     transparency: bool | None = None,
@@ -46,8 +54,14 @@ def plan_maps(
     output : path, optional
         The folder for the maps.
     write_masks, write_cutouts : path, optional
-        Folders for binary masks and RGBA cut-outs, named like the maps. With one of them, `output`
-        can be left out.
+        Folders for binary masks and the results of `saltree.cutout`, named like the maps. With
+        any such folder, `output` can be left out.
+    write_objects : path, optional
+        A folder for those of `saltree.object_cutouts`: ``<stem>/1.png``, ``<stem>/2.png``, ...
+    write_crops : path, optional
+        A folder for those of `saltree.crop`.
+    aspect, margin : optional
+        Those of the crops, as in `saltree.matting.crop_box`.
     images : path, optional
         The full-size pictures of saved graphs, by name. The edges of the maps then follow them.
     layers : dict, optional
@@ -69,6 +83,8 @@ def plan_maps(
     ------
     DatasetError
         If there is no input, or if a result would replace an input or lose any other file.
+    OptionError
+        If no folder is named, or an option is unknown, out of range or of no use.
 
     Examples
     --------
@@ -79,20 +95,29 @@ def plan_maps(
     ...     plan.run()[0].outputs["map"].name
     'cup.png'
     """
-    folders = {"map": output, "mask": write_masks, "cutout": write_cutouts}
+    folders = {"map": output, "mask": write_masks, "cutout": write_cutouts, "crop": write_crops}
     outputs = {role: (Path(each), ".png") for role, each in folders.items() if each is not None}
+    if write_objects is not None:
+        outputs[series.FIRST] = Path(write_objects), series.ENDING
     if not outputs:
-        raise OptionError("name a folder with output=, write_masks= or write_cutouts=")
+        raise OptionError(
+            "name a folder with output=, write_masks=, write_cutouts=, write_objects= or "
+            "write_crops="
+        )
+    if write_crops is None and (aspect is not None or margin is not None):
+        raise OptionError("aspect= and margin= are for crops; name a folder with write_crops=")
+    margin = DEFAULT_MARGIN if margin is None else margin
+    framing = read_framing(aspect, margin), margin
     if output is not None and has_picture_suffix(Path(output)) and not Path(output).is_dir():
         raise OptionError(f"{output} names a picture, and the output is a folder")
     pipeline = Pipeline.for_files(options)
     pipeline.check_uses(layers)
     partners = Partners.of(images, "image")
-    recipe = recipe_of(pipeline.model, pipeline.keeps_scores)
+    recipe = recipe_of(pipeline.model, pipeline.keeps_scores, framing)
     plan = Plan(
         inputs,
         outputs,
-        partial(_make, pipeline),
+        partial(_make, pipeline, *framing),
         recipe,
         InPng(),
         partners,
@@ -102,8 +127,8 @@ def plan_maps(
     )
     for source in plan.sources:
         if is_graph_file(source):
-            if write_cutouts is not None and images is None:
-                raise OptionError(f"a cut-out from {source} needs its picture: pass images=")
+            if outputs.keys() - {"map", "mask"} and images is None:
+                raise OptionError(f"a cut-out or crop of {source} needs its picture: pass images=")
         elif images is not None:
             raise OptionError(f"images= is for saved graphs, and {source} is a picture")
         elif not pipeline.scores:
@@ -111,15 +136,30 @@ def plan_maps(
     return plan
 
 
-def _make(pipeline: Pipeline, task: Task) -> Iterator[Made]:
-    levels = to_bytes(pipeline.reading(task.read).map(task.source, task.partner))
+def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -> Iterator[Made]:
+    saliency, scored = pipeline.reading(task.read)(task.source, task.partner)
+    levels = to_bytes(saliency)
+    del saliency  # four times as large
     mask = binarize(levels)
     made = partial(Made, is_empty=not mask.any())
     if "map" in task.outputs:
         yield made("map", encode_png(levels))
     if "mask" in task.outputs:
         yield made("mask", encode_png(mask * np.uint8(255)))
+    if task.outputs.keys() <= {"map", "mask"}:
+        return
+    photo, transparency = task.partner or task.source, task.read.transparency
+    encode = partial(encode_png, dpi=read_dpi(photo))
     if "cutout" in task.outputs:
-        photo = task.partner or task.source
-        rgba = cutout(photo, mask, transparency=task.read.transparency)
-        yield made("cutout", encode_png(rgba, read_dpi(photo)))
+        # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
+        shown = levels if mask.any() else mask
+        yield made("cutout", encode(cutout(photo, shown, refine=True, transparency=transparency)))
+    if "crop" in task.outputs:
+        pixels = crop(photo, mask, aspect, margin=margin, transparency=transparency)
+        yield made("crop", encode(pixels))
+    if series.FIRST in task.outputs:
+        objects = object_cutouts(photo, scored, transparency=transparency)
+        if not objects:
+            yield made(series.FIRST, None)
+        for number, pixels in enumerate(objects, 1):
+            yield made(series.role_of(number), encode(pixels), in_series=len(objects))

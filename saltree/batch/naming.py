@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from saltree._internal.files import PathLike
 from saltree._internal.replacing import check_not_inputs, name_key
+from saltree.batch.series import with_members
 from saltree.errors import DatasetError
 from saltree.io.folders import inputs_and_others
 from saltree.io.layer_folders import LayerFolders, folders_of, source_readers
@@ -81,7 +82,7 @@ def name_tasks(
         if stem == name and name.suffix:
             _check_no_stale_result(source, name.with_suffix(""), outputs.values(), stamps)
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
-        tasks.append(Task(source, beside.get(source), paths, readers[source]))
+        tasks.append(Task(source, beside.get(source), with_members(paths, stamps), readers[source]))
     _check_nothing_is_lost(tasks, stamps, overwrite)
     written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
     return tasks, [path for path in others if path.resolve() not in written]
@@ -115,7 +116,8 @@ def _named_sources(
 
 
 def _is_result(path: Path, folder: Path, ending: str) -> bool:
-    is_there = path.suffix == ending and path.resolve().is_relative_to(folder.resolve())
+    has_suffix = path.suffix == Path(f"stem{ending}").suffix
+    is_there = has_suffix and path.resolve().is_relative_to(folder.resolve())
     return is_there and stamp_of(path) is not None
 
 

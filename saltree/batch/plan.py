@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from saltree._internal.files import file_digest, remove_partial_files
 from saltree._internal.options import check_flag
+from saltree.batch import series
 from saltree.batch.naming import Inputs, Partners, Task, name_tasks
 from saltree.batch.stamping import Recipe
 from saltree.errors import DatasetError, OptionError
@@ -22,8 +23,9 @@ class Made(NamedTuple):
     """One output of a task, and whether nothing was found in its picture."""
 
     role: str
-    contents: bytes
+    contents: bytes | None  # None if there is nothing to write
     is_empty: bool = False
+    in_series: int = 0  # how many files its series has
 
 
 Make = Callable[[Task], Iterable[Made]]
@@ -41,7 +43,8 @@ class Result:
     source : Path
         The input.
     outputs : dict of Path
-        Its results by role, such as ``"map"``, ``"mask"``, ``"cutout"`` or ``"graph"``.
+        Its results by role, such as ``"map"``, ``"mask"``, ``"cutout"``, ``"crop"`` or ``"graph"``.
+        The files of single objects are ``"object1"``, ``"object2"`` and so on.
     is_new : bool
         False if an earlier run had made all of them from the same input and options.
     is_empty : bool
@@ -200,7 +203,7 @@ class Plan:
                 if isinstance(outcome, Failure):
                     yield Failure(task.source, outcome.message)
                 else:
-                    yield Result(task.source, task.outputs, *outcome)
+                    yield Result(task.source, *outcome)
         finally:
             outcomes.close()
             remove_partial_files(self.outputs)
@@ -254,26 +257,36 @@ def empty_report(results: Iterable[Result]) -> str:
 
 def _carry_out(
     make: Make, options: str, stamps: Stamps, overwrite: bool, redo: bool, task: Task
-) -> tuple[bool, bool]:
-    """Make the outputs that are due. Return whether there were any, and whether they are empty."""
+) -> tuple[dict[str, Path], bool, bool]:
+    """Make the outputs that are due. Return all, whether any are new, and if they are empty."""
     origin = Origin(task.source)
     options += file_digest(task.partner) if task.partner else ""
     layers = task.read.layers.items()
     contents_of_layers = [(name, file_digest(each.source), each.unknown) for name, each in layers]
     options += repr((contents_of_layers, task.read.transparency))
-    due, is_empty = {}, False
-    for role, path in task.outputs.items():
+    outputs, due, is_empty = series.with_members(task.outputs, stamps), set(), False
+    for role, path in outputs.items():
         found, wanted = stamps.read(path), origin.stamp(path, role, options)
         if redo or found is None or not is_up_to_date(found, wanted):
             check_replaceable(stamps, path, role, overwrite, origin)  # the plan may be old
-            due[role] = wanted
+            due.add(role)
             continue
         is_empty = found.endswith(EMPTY)
-        wanted += EMPTY * is_empty
+        wanted = " ".join([wanted, *found.split()[len(wanted.split()) :]])
         if found != wanted:  # the picture has moved, and may next be edited where it lies
             with suppress(OSError):  # the result itself is right
                 stamps.restamp(path, wanted)
-    for role, contents, is_empty in make(task) if due else ():
-        if role in due:
-            stamps.write(task.outputs[role], contents, due[role] + EMPTY * is_empty)
-    return bool(due), is_empty
+    if not due:
+        return outputs, False, is_empty
+    made = {}
+    for role, contents, is_empty, count in make(task):
+        if contents is None:
+            continue
+        path = made[role] = outputs.get(role) or series.path_of(role, outputs)
+        if role in due or role not in outputs:
+            notes = series.count_note(count) + EMPTY * is_empty
+            stamps.write(path, contents, origin.stamp(path, role, options) + notes)
+    for role in due - made.keys():  # an earlier run found more objects
+        if stamps.read(outputs[role]) is not None:
+            outputs[role].unlink()
+    return made, True, is_empty

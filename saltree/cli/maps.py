@@ -45,7 +45,21 @@ def run(
         Path | None, Option(metavar="DIR", help="Also write binary masks.")
     ] = None,
     write_cutouts: Annotated[
-        Path | None, Option(metavar="DIR", help="Also write RGBA cut-outs.")
+        Path | None, Option(metavar="DIR", help="Also write cut-outs with soft edges.")
+    ] = None,
+    write_objects: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write a cut-out of each object, to DIR/<stem>/1.png, ..."),
+    ] = None,
+    write_crops: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write crops around the subject.")
+    ] = None,
+    aspect: Annotated[
+        str | None, Option(metavar="W:H", help="The aspect ratio of the crops, such as 16:9.")
+    ] = None,
+    margin: Annotated[
+        float | None,
+        Option(help="Room around the subject of a crop, as a share of its size; 0.1 by default."),
     ] = None,
     images: Annotated[
         Path | None,
@@ -74,12 +88,17 @@ def run(
         output,
         write_masks=write_masks,
         write_cutouts=write_cutouts,
+        write_objects=write_objects,
+        write_crops=write_crops,
+        aspect=aspect,
+        margin=margin,
         images=images,
         overwrite=overwrite,
         **layer_options(layer, unknown, transparency),
         **chosen,
     )
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
+    folders |= {"sets of objects": write_objects, "crops": write_crops}
     noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
     results = plan.results(redo=redo, keep=keep, jobs=jobs, scheduler=scheduler)
     report_results(context, results, plan.passed_over, noun, folder)

@@ -62,7 +62,7 @@ _NOT_SETTINGS = {
     *("cues", "format", "guide", "image", "images", "inputs", "jobs", "masks", "methods"),
     *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
     *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
-    *("layers", "transparency"),
+    *("layers", "transparency", "aspect", "margin", "write_crops", "write_objects"),
 }
 
 

@@ -9,13 +9,12 @@ from saltree.image.layer_sources import Layers as Layers
 from saltree.image.layer_sources import LayerSource
 from saltree.image.read import ImageLike, read_gray, read_image, read_rgba
 from saltree.image.resolution import read_dpi
-from saltree.image.write import cutout, write_png
 from saltree.image.write import to_bytes as to_bytes
+from saltree.image.write import write_png
 
 __all__ = [
     "ImageLike",
     "LayerSource",
-    "cutout",
     "demo_photo",
     "read_dpi",
     "read_gray",

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from saltree._internal.files import PathLike, check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
 from saltree.image.bands import bands
-from saltree.image.mask_kinds import DARK
-from saltree.image.read import ImageLike, read_colors, read_gray, read_rgba
+from saltree.image.read import read_colors, read_gray, read_rgba
 from saltree.image.resolution import valid_dpi
+
+_PERCEPTUAL = 0  # the rendering intent for photos
 
 
 def to_bytes(saliency: Floats) -> Bytes:
@@ -25,62 +27,6 @@ def to_bytes(saliency: Floats) -> Bytes:
     return levels
 
 
-def cutout(image: ImageLike, mask: Array, *, transparency: bool | None = None) -> Bytes:
-    """Return a picture with a map or mask as its alpha.
-
-    Parameters
-    ----------
-    image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes. Its own alpha is multiplied by the new one.
-    mask : ndarray, H x W
-        A map of floats in 0-1, uint8 or uint16, which gives soft edges. Or a mask of bools, or of
-        the integers 0 and 1 or 0 and 255, which cuts exactly.
-    transparency : bool, optional
-        Whether the last of two or four channels is alpha. By default its values decide.
-
-    Returns
-    -------
-    ndarray of uint8, H x W x 4
-        RGBA. Pixels of alpha 0 are black. All others keep their color, however faint they are.
-
-    Raises
-    ------
-    ImageError
-        If the sizes differ, or the values are neither a map nor a mask. Integers that end between
-        2 and 31 are refused, since they could be labels or a faint map.
-
-    Examples
-    --------
-    >>> import numpy as np, saltree
-    >>> saltree.cutout(np.ones((1, 3)), np.array([[0.0, 0.2, 1.0]])).tolist()
-    [[[0, 0, 0, 0], [255, 255, 255, 51], [255, 255, 255, 255]]]
-    """
-    rgba, values = read_rgba(image, transparency=transparency), np.asarray(mask)
-    if not values.ndim:
-        raise ImageError("the mask must be an array; read a file with read_gray or read_mask first")
-    if values.shape != rgba.shape[:2]:
-        raise ImageError(f"the mask has shape {values.shape}; the image, {rgba.shape[:2]}")
-    top = values.max() if values.dtype.kind in "iu" else None
-    if top is not None and 1 < top < DARK:
-        raise ImageError(
-            f"the mask's largest value is {top}, so it could be labels or a faint map; "
-            "pass mask != 0 or mask / 255"
-        )
-    if top in (0, 1, 255):
-        is_object = values != 0
-        values = is_object if np.all(values == top, where=is_object) else values
-    for rows in bands(values.shape):
-        try:
-            opacity = read_gray(values[rows])
-        except ImageError as error:
-            raise ImageError(f"the mask: {error}") from None
-        band = rgba[rows]
-        band[..., 3] = np.rint(band[..., 3] * opacity)
-        # Alpha alone would leave the removed background in the file for anyone to recover.
-        band.view(np.uint32)[..., 0] *= band[..., 3] > 0
-    return rgba
-
-
 def write_png(
     path: PathLike,
     image: Array,
@@ -89,6 +35,8 @@ def write_png(
     overwrite: bool = False,
 ) -> None:
     """Write a map, mask, picture or cut-out in 8 bits, with no metadata but its resolution.
+
+    Colors are tagged as sRGB, which all pixels that saltree reads are converted to.
 
     Parameters
     ----------
@@ -134,9 +82,11 @@ def write_png(
 
 
 def encode_png(pixels: Bytes, dpi: tuple[float, float] | None = None) -> bytes:
-    stream = io.BytesIO()
+    stream, chunks = io.BytesIO(), PngInfo()
+    if pixels.ndim == 3:  # a map holds numbers, and no colors
+        chunks.add(b"sRGB", bytes([_PERCEPTUAL]))
     # Maps are runs of equal values, for which this is both the fastest and small.
-    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, dpi=dpi)
+    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, dpi=dpi, pnginfo=chunks)
     return stream.getvalue()
 
 

@@ -111,5 +111,5 @@ def test_a_cutout_keeps_the_dpi_and_nothing_else():
     plan_maps("a.jpg", write_cutouts="objects", model="soh").run()
     with Image.open("objects/a.png") as cutout:
         assert not cutout.getexif()
-        assert cutout.info.keys() == {"dpi", "saltree"}
+        assert cutout.info.keys() == {"dpi", "saltree", "srgb"}
         assert cutout.info["dpi"] == pytest.approx((150, 300), abs=0.02)

@@ -41,7 +41,19 @@ def test_masks_and_cutouts(cli):
     picture, disc = pictures.scene()
     mask, cut = read("binary/a.png"), read("cut/a.png")
     assert np.mean(mask != disc * 255) < 0.01
-    np.testing.assert_array_equal(cut, np.dstack([picture * (mask[..., None] > 0), mask]))
+    np.testing.assert_array_equal(cut, saltree.cutout(picture, read("maps/a.png"), refine=True))
+    assert pictures.outline_error(cut[..., 3] > 127, disc) <= 1
+
+
+def test_objects_and_crops(cli):
+    result = cli("run images/a.png --model soh --write-objects each --write-crops c --aspect 2:1")
+    assert "1 of 1 sets of objects" in result.out
+    assert read("each/a/1.png").shape[2] == 4
+    assert read("c/a.png").shape == (28, 55, 3)
+    cli("run images/a.png --model soh --write-crops c --margin 0")
+    assert read("c/a.png").shape == (23, 23, 3)
+    assert "--write-crops" in cli("run images -o maps --aspect 2:1").err
+    assert "--aspect is width" in cli("run images --write-crops c --aspect wide").err
 
 
 def test_workers_write_the_same_bytes(cli):

@@ -116,8 +116,8 @@ def test_a_last_channel_of_data_is_kept(values):
     [
         np.dstack([RGB, MASK * np.uint8(255)]),
         np.dstack([RGB, RAMP * 0 + 128]),
-        saltree.cutout(RGB, RAMP),
-        saltree.cutout(RGB, MASK * 0.3),
+        saltree.cutout(RGB, RAMP, refine=False),
+        saltree.cutout(RGB, MASK * 0.3, refine=False),
         saltree.cutout(RGB, MASK * 0),
     ],
 )

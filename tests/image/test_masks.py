@@ -90,7 +90,7 @@ def test_a_map_with_transparency(kind):
     levels[-1] = 0
     opaque = np.full_like(levels, 255)
     saved = {
-        "cut-out": saltree.cutout(pictures.noise(LABELS.shape), levels),
+        "cut-out": saltree.cutout(pictures.noise(LABELS.shape), levels, refine=False),
         "black": np.dstack([0 * levels, levels]),
         "white": np.dstack([opaque, levels]),
         "margin": np.dstack([levels, np.vstack([opaque[:-1], levels[-1:]])]),

@@ -5,7 +5,7 @@ from PIL import Image
 from skimage.color import rgb2lab
 
 from saltree.errors import ImageError
-from saltree.image import Grid, cutout, read_gray, read_image, rgb_to_lab
+from saltree.image import Grid, read_gray, read_image, rgb_to_lab
 from tests.pictures import noise
 
 RGB = noise((6, 9))
@@ -96,33 +96,3 @@ def test_working_size_bounds_the_pixels(shape):
 def test_a_float_tiff_in_which_white_is_zero(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", np.float32(1 - GRAY / 255), photometric="miniswhite")
     np.testing.assert_allclose(read_gray(tmp_path / "a.tif"), GRAY / 255, atol=1e-6)
-
-
-def test_cutout_keeps_nothing_of_the_background():
-    result = cutout(RGB, GRAY > 99)
-    assert not result[GRAY <= 99].any()
-    np.testing.assert_array_equal(result[GRAY > 99], np.insert(RGB[GRAY > 99], 3, 255, axis=1))
-
-
-@pytest.mark.parametrize("alpha", [GRAY, GRAY / 255, GRAY * np.uint16(257)])
-def test_a_map_is_the_alpha_of_a_cutout(alpha):
-    result = cutout(RGB, alpha * (GRAY > 99))
-    np.testing.assert_array_equal(result, np.dstack([RGB, GRAY]) * (GRAY > 99)[..., None])
-
-
-@pytest.mark.parametrize("one", [1, 255, np.uint8(1), np.uint8(255), np.uint16(255), 1.0])
-def test_a_mask_of_numbers_cuts_as_one_of_bools(one):
-    np.testing.assert_array_equal(cutout(RGB, (GRAY > 99) * one), cutout(RGB, GRAY > 99))
-
-
-def test_a_cutout_multiplies_alphas_and_erases_what_rounds_to_none():
-    rgba = np.uint8([[[9, 9, 9, 100], [9, 9, 9, 255]]])
-    assert cutout(rgba, [[0.5, 0.001]]).tolist() == [[[9, 9, 9, 50], [0, 0, 0, 0]]]
-
-
-@pytest.mark.parametrize(
-    "mask", [GRAY * 1.0, GRAY * np.nan, GRAY.astype(int) % 3, GRAY % 3, GRAY.T, "mask.png"]
-)
-def test_a_cutout_refuses_what_is_no_map_or_mask(mask):
-    with pytest.raises(ImageError, match="the mask"):
-        cutout(RGB, mask)

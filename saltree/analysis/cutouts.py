@@ -1,0 +1,106 @@
+"""A cut-out of each object of a scored graph."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from saltree._internal.options import check_count
+from saltree._internal.types import Bytes, Ints
+from saltree.analysis.objects import SalientObject, top_objects
+from saltree.graph import Hierarchy
+from saltree.image import Grid, ImageLike, read_rgba, to_bytes
+from saltree.image.layered import read_layered
+from saltree.matting import cutout
+from saltree.metrics import binarize
+from saltree.models import render
+
+#: An object is matted with this share of the picture's size around it.
+_ROOM = 0.1
+
+
+def object_cutouts(
+    image: ImageLike,
+    h: Hierarchy,
+    n: int | None = None,
+    *,
+    min_share: float = 0.05,
+    transparency: bool | None = None,
+) -> list[Bytes]:
+    """Cut out each object that `top_objects` finds, with soft edges and no empty border.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, PIL image or array
+        The full-size picture of the graph.
+    h : Hierarchy
+        A graph that a model has scored.
+    n : int, optional
+        The most objects to return. By default all.
+    min_share : float
+        Leave out objects whose mass is below this share of the first one's.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
+
+    Returns
+    -------
+    list of ndarray of uint8, each h x w x 4
+        As from `saltree.cutout`, the most salient first. It is empty if nothing stands out.
+
+    Raises
+    ------
+    HierarchyError
+        If the graph is not scored.
+    ImageError
+        If the picture has another size than the graph's.
+    OptionError
+        If an option is out of range.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> picture = np.zeros((40, 80))
+    >>> picture[10:30, 10:30] = picture[14:26, 50:62] = 1
+    >>> _, h = saltree.saliency(picture, "soh", return_graph=True)
+    >>> len(saltree.object_cutouts(picture, h))
+    2
+    """
+    if n is not None:
+        check_count("n", n)
+    found = top_objects(h, max(1, len(h)), min_share=min_share)
+    colors = read_layered(image, transparency=transparency)
+    levels, grid = to_bytes(render(h, guide=colors)), h.picture.grid
+    if not found:
+        return []
+    rgba, owner = read_rgba(image, transparency=transparency), _owners(found, levels, grid)
+    room, cutouts = math.ceil(_ROOM * math.sqrt(levels.size)), []
+    for number, each in enumerate(found[:n], 1):
+        top, left, bottom, right = each.bbox
+        window = np.s_[max(0, top - room) : bottom + room, max(0, left - room) : right + room]
+        cells = grid.cell_of(
+            *(np.arange(side)[at] for side, at in zip(grid.shape, window, strict=True))
+        )
+        own = levels[window] * (owner == number)[np.ix_(*cells)]
+        cut = cutout(rgba[window], own / np.float32(255), refine=True, transparency=True)
+        if not cut[..., 3].any():  # too faint or too thin for a matte
+            cut = cutout(rgba[window], each.mask[window], transparency=True)
+        cutouts.append(_trimmed(cut))
+    return cutouts
+
+
+def _owners(found: list[SalientObject], levels: Bytes, grid: Grid) -> Ints:
+    """Give each working pixel the number of the nearest object, or -1 for one that is left out."""
+    owner = np.zeros(grid.working_shape, np.int32)
+    for number, each in enumerate(found, 1):
+        owner[grid.sample(each.mask)] = number
+    parts, _ = ndimage.label(binarize(grid.sample(levels)))
+    owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
+    nearest = ndimage.distance_transform_edt(
+        owner == 0, return_distances=False, return_indices=True
+    )
+    return np.asarray(owner[tuple(nearest)])
+
+
+def _trimmed(rgba: Bytes) -> Bytes:
+    rows, columns = (np.flatnonzero(rgba[..., 3].any(axis)) for axis in (1, 0))
+    return rgba[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy() if len(rows) else rgba

@@ -1,0 +1,68 @@
+"""A soft alpha from a map or a mask."""
+
+import numpy as np
+
+from saltree._internal.types import Array, Bytes, Floats
+from saltree.image import ImageLike, read_image
+from saltree.matting.band import UNCERTAIN, solve_band
+from saltree.matting.enlarging import enlarge
+from saltree.matting.subject import read_levels, subject_level
+from saltree.matting.view import View
+
+
+def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = None) -> Floats:
+    """Return a soft alpha that follows hair, fur and blurred outlines, at the picture's size.
+
+    The subject is where the map is above 0.5, or above its Otsu threshold. Alpha is estimated in
+    a band around that outline, from 8 pixels to a twentieth of the picture's size to each side, and
+    where the map is below that but above 0.25. All other pixels are exactly 0 or 1.
+
+    Each pixel I of the band is taken for a mix a F + (1 - a) B of a subject and a background.
+    A small fitted regression finds a from how I compares with the colors of both sides, near
+    and far. That is done three times, each time with the sides of the last estimate.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, PIL image or array
+        Whatever `read_image` takes.
+    mask_or_map : ndarray, H x W
+        A map of floats in 0-1, uint8 or uint16, from saltree or any other tool. Or a mask of
+        bools, or of only 0 and 1, or only 0 and 255.
+    transparency : bool, optional
+        Whether the last of two or four channels is alpha. By default its values decide.
+
+    Returns
+    -------
+    ndarray of float32, H x W
+        The share of each pixel that the subject covers, in 0-1.
+
+    Raises
+    ------
+    ImageError
+        If the sizes differ, or the values are neither a map nor a mask. Integers that end between
+        2 and 31 are refused, since they could be labels or a faint map.
+
+    References
+    ----------
+    T. Porter and T. Duff, "Compositing digital images", 1984.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> fading = np.tile(np.linspace(-10, 11, 64).clip(0, 1), (64, 1))
+    >>> alpha = saltree.matte(fading, fading > 0.5)
+    >>> alpha[32, [0, 63]].tolist(), bool(0 < alpha[32, 31] < alpha[32, 32] < 1)
+    ([0.0, 1.0], True)
+    """
+    rgb = read_image(image, transparency=transparency)
+    return estimate_alpha(rgb, read_levels(mask_or_map, rgb.shape[:2])[0])
+
+
+def estimate_alpha(rgb: Bytes, levels: Bytes) -> Floats:
+    """Return the matte of a map in 8 bits."""
+    least = subject_level(levels)
+    view = View.around(levels, min(least, UNCERTAIN)) if levels.max() >= least else None
+    if view is None:
+        return np.zeros(levels.shape, np.float32)
+    small, given = view.shrink(rgb), view.shrink(levels)
+    return enlarge(solve_band(small, given, given >= least, view.reach), small, rgb, view)

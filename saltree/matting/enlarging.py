@@ -1,0 +1,78 @@
+"""From the matte of a view's cells to that of its pixels."""
+
+import numpy as np
+
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.types import Bools, Bytes, Floats
+from saltree.matting.band import grown
+from saltree.matting.moments import interpolate, solve
+from saltree.matting.view import View
+
+#: Colors that vary less than this, in 8-bit levels squared, say little of alpha.
+_NOISE = 30.0
+
+
+def enlarge(alpha: Floats, small: Bytes, rgb: Bytes, view: View) -> Floats:
+    """Return the full-size matte: the smooth enlargement, plus the detail that the colors add.
+
+    Within 3 x 3 cells, alpha is taken for a linear function of color, as in He and Sun's "Fast
+    guided filter", 2015. Its slope turns a pixel's difference from its cells into one of alpha.
+    """
+    result = np.zeros(rgb.shape[:2], np.float32)
+    if view.step == 1:
+        view.part(result)[:] = alpha
+        return result
+    varies = grown(alpha > 0, 1) & grown(alpha < 1, 1)
+    cells = _fit_slopes(np.dstack([small, alpha]), varies)
+    _add_detail(cells, varies, frozen(rgb), view.rows.start, view.columns.start, view.step, result)
+    return result
+
+
+@kernel
+def _fit_slopes(cells: Floats, varies: Bools) -> Floats:
+    """Append to the colors and alpha of each cell the slope of alpha along each color."""
+    height, width, _ = cells.shape
+    fitted, sums = np.zeros((height, width, 7), np.float32), np.empty((5, 4))
+    for y in range(height):
+        for x in range(width):
+            for k in range(4):
+                fitted[y, x, k] = cells[y, x, k]
+            if not varies[y, x]:
+                continue
+            sums[:] = 0
+            for near in range(9):
+                row = min(max(y + near // 3 - 1, 0), height - 1)
+                column = min(max(x + near % 3 - 1, 0), width - 1)
+                for j in range(4):
+                    value = cells[row, column, j] / 9
+                    sums[4, j] += value
+                    for k in range(j, 4):
+                        sums[j, k] += value * cells[row, column, k]
+            for j in range(3):
+                for k in range(j, 4):
+                    sums[j, k] += _NOISE * (j == k) - sums[4, j] * sums[4, k]
+            fitted[y, x, 4], fitted[y, x, 5], fitted[y, x, 6] = solve(
+                sums[0, 0], sums[0, 1], sums[0, 2], sums[1, 1], sums[1, 2], sums[2, 2],
+                sums[0, 3], sums[1, 3], sums[2, 3],
+            )  # fmt: skip
+    return fitted
+
+
+@kernel
+def _add_detail(
+    cells: Floats, varies: Bools, rgb: Bytes, top: int, left: int, step: int, result: Floats
+) -> None:
+    found = np.empty(7, np.float32)
+    for y in range(min(len(cells) * step, len(rgb) - top)):
+        row = y // step
+        for column in range(cells.shape[1]):
+            for x in range(column * step, min((column + 1) * step, rgb.shape[1] - left)):
+                alpha = cells[row, column, 3]
+                if varies[row, column]:
+                    interpolate(cells, step, y, x, found)
+                    alpha = found[3]
+                    for k in range(3):
+                        alpha += found[4 + k] * (rgb[top + y, left + x, k] - found[k])
+                    # Beside a cell that is all or nothing, noise must not leave a haze.
+                    alpha = min(max(alpha, 1 - 8 * (1 - found[3]), 0), 8 * found[3], 1)
+                result[top + y, left + x] = alpha

@@ -1,0 +1,125 @@
+"""One cut-out for each object, as arrays and as files."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import saltree
+from saltree.batch import plan_maps
+from saltree.errors import DatasetError, ImageError, OptionError
+
+COLORS = (230, 40, 40), (40, 40, 230), (230, 230, 40)
+SIDES = 40, 30, 24
+
+
+@saltree.cue
+def vivid(region):
+    return float(np.hypot(*region.lab[1:]) > 20)
+
+
+MODEL = saltree.models.soh.replace(cue=vivid, fusion="none")
+
+
+def squares(count):
+    picture = np.full((80, 200, 3), 90, np.uint8)
+    for k in range(count):
+        picture[20 : 20 + SIDES[k], 15 + 60 * k : 15 + 60 * k + SIDES[k]] = COLORS[k]
+    return picture
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saltree.write_png("photos/a.png", squares(3), dpi=254)
+
+
+def run(folder="objects", **options):
+    plan = plan_maps("photos", write_objects=folder, model=MODEL, **options)
+    (result,) = plan.run(keep=True, jobs=1)
+    return result
+
+
+def files():
+    return sorted(path.name for path in Path("objects/a").iterdir())
+
+
+def test_each_cutout_holds_one_object_and_no_empty_border():
+    _, h = saltree.saliency(squares(3), MODEL, return_graph=True)
+    found = saltree.object_cutouts(squares(3), h)
+    for rgba, color, side in zip(found, COLORS, SIDES, strict=True):
+        assert rgba[..., 3].sum() / 255 == pytest.approx(side**2, rel=0.05)
+        assert np.abs(rgba[rgba[..., 3] > 127][:, :3] - color).max() < 10
+        assert all(np.rot90(rgba, k)[0, :, 3].any() for k in range(4))
+    (first,) = saltree.object_cutouts(squares(3), h, 1)
+    np.testing.assert_array_equal(first, found[0])
+    (first,) = saltree.object_cutouts(squares(3), h, min_share=0.9)
+    np.testing.assert_array_equal(first, found[0])
+    with pytest.raises(ImageError, match="shape"):
+        saltree.object_cutouts(squares(3)[1:], h)
+    with pytest.raises(OptionError, match="n must"):
+        saltree.object_cutouts(squares(3), h, 0)
+
+
+def test_the_files_are_numbered_and_kept():
+    assert list(run().outputs) == ["object1", "object2", "object3"]
+    assert files() == ["1.png", "2.png", "3.png"]
+    with Image.open("objects/a/2.png") as written:
+        assert written.info.keys() == {"dpi", "saltree", "srgb"}
+    again = run()
+    assert not again.is_new
+    assert again.outputs["object3"] == Path("objects/a/3.png")
+
+
+@pytest.mark.parametrize("name", ["1.png", "3.png"])
+def test_a_missing_file_is_made_again(name):
+    run()
+    Path("objects/a", name).unlink()
+    assert run().is_new
+    assert files() == ["1.png", "2.png", "3.png"]
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_objects_that_are_gone_leave_no_file(count):
+    run()
+    saltree.write_png("photos/a.png", squares(count))
+    result = run()
+    assert (len(files()), len(result.outputs), result.is_empty) == (count, count, not count)
+
+
+def test_no_other_file_is_lost():
+    saltree.write_png("objects/a/2.png", squares(1))
+    with pytest.raises(DatasetError, match=r"2\.png"):
+        run()
+    Path("objects/a/2.png").rename("objects/a/7.png")
+    run(overwrite=True)
+    assert files() == ["1.png", "2.png", "3.png", "7.png"]
+
+
+def test_no_input_is_replaced():
+    saltree.write_png("photos/a/2.png", squares(1))
+    with pytest.raises(DatasetError, match="the input"):
+        run("photos", overwrite=True)
+
+
+def test_results_inside_the_input_folder_are_no_inputs():
+    run("photos/objects")
+    assert not run("photos/objects").is_new
+
+
+def test_results_move_with_their_picture():
+    run()
+    shutil.move("photos/a.png", "a.png")
+    plan = plan_maps("a.png", write_objects="objects", model=MODEL)
+    assert not plan.run(keep=True, jobs=1)[0].is_new
+    Path("objects/a/3.png").unlink()
+    assert plan.run(keep=True, jobs=1)[0].is_new
+
+
+def test_a_crop_is_made_again_for_another_aspect():
+    for aspect, width in (("1:1", 80), ("2:1", 160)):
+        plan_maps("photos", write_crops="crops", aspect=aspect, model=MODEL).run(keep=True)
+        assert saltree.read_image("crops/a.png").shape == (80, width, 3)
+        assert saltree.image.read_dpi("crops/a.png") == (254, 254)
