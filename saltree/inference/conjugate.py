@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from saltree._internal.jit import kernel, summing_kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats
 from saltree.inference.quadratic import Energy
 
 #: Maps a vector b to an approximation of the s that solves J s = b.
@@ -30,7 +30,7 @@ def conjugate_gradients(
     if not scale:
         return values, [0.0], True
     left, direction, force = b / scale, np.zeros(len(b)), np.zeros(len(b))
-    system, residuals = (free.confidence, free.first, free.second, free.coupling), []
+    system, residuals = _terms(free), []
     for _ in range(max_iter):
         residuals.append(_advance(*system, approximate(left), values, left, direction, force))
         if residuals[-1] <= tol and (
@@ -43,13 +43,23 @@ def conjugate_gradients(
 def residual(free: Energy, b: Floats, values: Floats) -> float:
     """Return max |b - J s| over max |b|."""
     force = np.empty(len(b))
-    _multiply(free.confidence, free.first, free.second, free.coupling, values, force)
+    _multiply(*_terms(free), values, force)
     return float(np.abs(b - force).max(initial=0) / (np.abs(b).max(initial=0) or 1))
+
+
+def _terms(free: Energy) -> tuple[Floats, Array, Array, Floats]:
+    """Narrow the rows, since on a large graph the product waits for memory."""
+    return (
+        free.confidence,
+        free.first.astype(np.uint32),
+        free.second.astype(np.uint32),
+        free.coupling,
+    )
 
 
 @kernel
 def _multiply(
-    confidence: Floats, first: Ints, second: Ints, coupling: Floats, values: Floats, force: Floats
+    confidence: Floats, first: Array, second: Array, coupling: Floats, values: Floats, force: Floats
 ) -> None:
     """Write J times the values. By differences, a tiny confidence is not lost beside couplings."""
     for node in range(len(values)):
@@ -82,8 +92,8 @@ def _dot(one: Floats, other: Floats) -> float:
 @kernel
 def _advance(
     confidence: Floats,
-    first: Ints,
-    second: Ints,
+    first: Array,
+    second: Array,
     coupling: Floats,
     guess: Floats,
     values: Floats,
