@@ -55,8 +55,9 @@ def _unmix(
                 if rgba[y, x, 3] < 255:  # transparent in the picture itself, and so not mixed
                     continue
                 interpolate(means, _CELL * step, y - top, x - left, near)
-                alpha, along, apart = opacity[y, x] / 255, 0.0, 100.0
                 lighter = (near[3] + near[4] + near[5] - near[0] - near[1] - near[2]) / 3
+                # Sides that differ mostly in brightness would turn a slight hue into a bright rim.
+                alpha, along, apart = opacity[y, x] / 255, 0.0, 100.0 + lighter * lighter
                 for k in range(3):
                     toward = near[3 + k] - near[k]
                     own[k] = alpha * (rgba[y, x, k] - near[k] - (1 - alpha) * toward)

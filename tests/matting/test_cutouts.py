@@ -50,6 +50,13 @@ def test_a_gray_subject_loses_the_tint_of_its_ground(ground):
     assert tinted(cutout(rgb, (truth > 0.5) * 0.9)) < 0.25 * tinted(cutout(rgb, truth > 0.5))
 
 
+def test_a_slight_hue_on_a_dark_ground_makes_no_bright_rim():
+    mask = np.pad(np.ones((40, 40), bool), 20)
+    rgb = np.uint8(np.where(mask[..., None], 200, (20, 40, 25)))
+    rgb[20, 20:60] = 195, 205, 197
+    assert cutout(rgb, mask * 0.999, refine=False)[20, 20:60, :3].max() < 210
+
+
 def test_alphas_multiply_and_what_rounds_to_none_is_erased():
     rgba = np.uint8([[[9, 9, 9, 100], [9, 9, 9, 255]]])
     assert cutout(rgba, [[0.5, 0.001]], refine=False).tolist() == [[[9, 9, 9, 50], [0, 0, 0, 0]]]
