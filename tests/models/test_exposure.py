@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from scipy import ndimage
 
 import saltree
 from saltree.batch import plan_graphs, plan_maps
@@ -113,7 +114,7 @@ def test_a_run_on_12_bit_files_gives_the_map_also_from_saved_graphs(tmp_path, mo
     plan_maps("graphs", "again", images="images").run()
     np.testing.assert_array_equal(saltree.read_gray("again/a.png"), saltree.read_gray("maps/a.png"))
     cut = np.asarray(Image.open("cut/a.png"))
-    kept = cut[..., 3] == 255
+    kept = ndimage.binary_erosion(cut[..., 3] == 255, np.ones((5, 5)))  # the edge loses its tint
     np.testing.assert_array_equal(cut[kept, :3], saltree.read_image("images/a.tif")[kept])
     plan = plan_maps("images", "maps", model="boosted", auto_exposure=False)
     assert plan.run()[0].is_new
