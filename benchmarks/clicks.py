@@ -1,6 +1,6 @@
 """Clicks that `saltree.select` needs, by the standard protocol of interactive segmentation.
 
-Each folder holds one mask for each picture. The value 128 in a mask means "ignore", as in GrabCut.
+Each folder holds one mask for each picture. Gray 128 beside white means "ignore", as in GrabCut.
 Each click goes to the middle of the largest error: the pixel that is furthest from its outline.
 """
 
@@ -75,13 +75,13 @@ def session(h, truth, counted=True, *, with_box=False, stop=False):
 
 
 def measure(arguments, pair):
-    levels = np.asarray(Image.open(pair.mask).convert("RGB")).max(axis=2)
-    counted = levels != 128
+    colors = np.asarray(Image.open(pair.mask).convert("RGB"))
+    counted = (colors != 128).any(axis=2) | (colors.max() < 255)  # DAVIS has objects in dark red
     image = saltree.read_image(pair.image)
     start = time.process_time()
     _, h = saltree.saliency(image, arguments.model, return_graph=True)
     seconds = time.process_time() - start
-    truth = (levels > 0) & counted
+    truth = colors.any(axis=2) & counted
     return *session(h, truth, counted, with_box=arguments.box, stop=arguments.stop), seconds
 
 
