@@ -25,6 +25,11 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
+def in_place_kernel(function: Function) -> Function:
+    """Compile a loop that makes no array, and so need not count the references to any."""
+    return _compile(function, _nrt=False)
+
+
 def summing_kernel(function: Function) -> Function:
     """Compile a loop whose float sums may be reordered, which lets them use SIMD."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
@@ -32,7 +37,7 @@ def summing_kernel(function: Function) -> Function:
 
 def _compile(function: Function, **options: Any) -> Function:
     # Never parallel=True: numba's thread pool can abort a process that forks or uses threads.
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     # The suffix keeps these cache files apart from those in numba's own format.
     function.__qualname__ += _imported_kernels(function) + "_checked"
     compiled = numba.njit(function, **options)

@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats
 from saltree.backbones import dinov2_network as network
-from saltree.backbones.base import Backbone
-from saltree.backbones.runtime import DEVICES, open_session, takes_gpu
+from saltree.backbones.runtime import DEVICES, open_session, square, takes_gpu, usable_threads
 from saltree.errors import BackboneError, OptionError
 from saltree.image import ImageLike, read_image
 
@@ -34,7 +32,8 @@ class DINOv2:
     Calling it on a picture gives 22 x 22 x 792 features. The picture is resized to 308 x 308
     pixels, and each patch of 14 x 14 gets its normalized tokens after blocks 8 and 12 (384 numbers
     each), then the logarithm of the class token's attention to it in each of the six heads of the
-    last four blocks. On the CPU, the matrix products take 8 bits.
+    last four blocks. On the CPU, the matrix products take 8 bits. It uses up to eight
+    cores, or as many as ``OMP_NUM_THREADS`` says, and gives the same features with any number.
 
     Parameters
     ----------
@@ -101,23 +100,13 @@ class DINOv2:
                 f"{self.source} holds other weights than those that this model was trained on; "
                 "for features from any weights, use DINOv2(source, digest=None)"
             )
-        size, method = (network.SIDE, network.SIDE), Image.Resampling.BICUBIC
-        squares = (Image.fromarray(read_image(image)).resize(size, method) for image in images)
-        patches = np.stack([network.to_patches(np.asarray(square)) for square in squares])
+        squares = (square(read_image(image), network.SIDE) for image in images)
+        patches = np.stack([network.to_patches(each) for each in squares])
         # The 8-bit ranges are set for each run, so on the CPU a batch would change its members.
         batches = [patches] if loaded.on_gpu else patches[:, None]
         results = [loaded.session.run(None, {"patches": batch})[0] for batch in batches]
         features: Floats = np.concatenate(results)
         return features.reshape(len(images), network.GRID, network.GRID, -1)
-
-
-def as_backbone(backbone: PathLike | Backbone | None) -> Backbone:
-    """Read an option ``backbone=`` that takes any backbone, or where DINOv2's weights are."""
-    if isinstance(backbone, type):
-        raise OptionError(f"{backbone.__name__} is a class; pass {backbone.__name__}()")
-    if callable(backbone):
-        return backbone
-    return DINOv2() if backbone is None else DINOv2(backbone)
 
 
 def weights_digest(backbone: DINOv2) -> str:
@@ -138,7 +127,7 @@ def _load(source: str, device: str) -> _Loaded:
 
 @lru_cache(maxsize=2)
 def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
-    packages = ("onnx", "onnxruntime", "huggingface_hub", "safetensors")
+    packages = ("onnx", "huggingface_hub", "safetensors")
     if missing := [name for name in packages if not find_spec(name)]:
         raise BackboneError(
             f"DINOv2 needs {', '.join(missing)}; install saltree's extra deep, "
@@ -159,7 +148,9 @@ def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
     digest = hashlib.sha256()
     for name in sorted(weights):  # of the numbers, so that saving them again changes nothing
         digest.update(weights[name].data)
-    return _Loaded(open_session(graph, on_gpu=on_gpu), on_gpu, digest.hexdigest())
+    return _Loaded(
+        open_session(graph, on_gpu=on_gpu, threads=usable_threads()), on_gpu, digest.hexdigest()
+    )
 
 
 def find_weights(source: str) -> Path:

@@ -1,13 +1,22 @@
 """Running ONNX networks, without telemetry and on the device that was asked for."""
 
+import ctypes
 import os
+import sys
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
+import numpy as np
+from PIL import Image
+
+from saltree._internal.types import Bytes
 from saltree.errors import BackboneError
 
 DEVICES = ("auto", "cpu", "cuda")
 
+#: One picture is too little work for more.
+_MOST_THREADS = 8
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
 
@@ -19,11 +28,38 @@ def _onnxruntime() -> Any:
     return onnxruntime
 
 
-def open_session(network: bytes, *, on_gpu: bool) -> Any:
+def usable_threads() -> int:
+    """Return the number of cores, or ``OMP_NUM_THREADS``, which is 1 in workers."""
+    from joblib import cpu_count
+
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() and int(limit) else min(cpu_count(), _MOST_THREADS)
+
+
+def open_session(network: bytes, *, on_gpu: bool, threads: int = 1) -> Any:
     onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # parallel work is across images
-    return onnxruntime.InferenceSession(network, options, [_CUDA] * on_gpu + [_CPU])
+    options.intra_op_num_threads = threads  # which share out rows, so the result is the same
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between pictures
+    session = onnxruntime.InferenceSession(network, options, [_CUDA] * on_gpu + [_CPU])
+    _sessions.add(session)
+    return session
+
+
+def _keep_sessions() -> None:
+    """In a forked process, closing a session would wait forever for the threads of its parent."""
+    for session in _sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+_sessions: WeakSet[Any] = WeakSet()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_keep_sessions)
+
+
+def square(rgb: Bytes, side: int) -> Bytes:
+    """Resize a picture as all the networks were trained to see it."""
+    return np.asarray(Image.fromarray(rgb).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def takes_gpu(device: str) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 
 
@@ -20,7 +20,7 @@ class Heap(NamedTuple):
         return cls(np.full(n_items, np.inf), np.arange(n_items), np.arange(n_items))
 
 
-@kernel
+@in_place_kernel
 def set_key(keys: Floats, items: Ints, place: Ints, item: int, key: float) -> None:
     hole = place[item]
     while hole > 0 and key < keys[(hole - 1) >> 1]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel, kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
@@ -155,7 +155,7 @@ def start_merging(
     return Merger(graph, Heap.of(len(first)), segments, means, known, children, altitudes)
 
 
-@kernel
+@in_place_kernel
 def _merge_with_builtin(merger: Merger, cost: int) -> None:
     ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
     keys, items, place = merger.heap
@@ -192,7 +192,7 @@ def _cost(cost: int, a: float, b: float, squared: float, length: float, strength
     return strength / length
 
 
-@kernel
+@in_place_kernel
 def merge_cheapest(merger: Merger, step: int) -> int:
     """Do one merge, and return how many edges need a new cost."""
     keys, items, place = merger.heap

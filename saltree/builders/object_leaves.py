@@ -28,9 +28,11 @@ def contour_map(picture: Picture, decoded: Decoded) -> Floats:
     return resized(mixed, picture.grid.working_shape).clip(0, 1)
 
 
-def find_leaves(picture: Picture, contours: Floats, n_regions: int | None) -> Partition:
+def find_leaves(
+    picture: Picture, contours: Floats, n_regions: int | None, plain_edges: bool
+) -> Partition:
     """Flood the contours and the plain edges, which keep what the network has overlooked."""
-    relief = contours + _plain_edges(picture.planes)
+    relief = contours + _plain_edges(picture.planes) if plain_edges else contours
     partition = Partition.measure(picture, basins(relief))
     count = len(partition) if n_regions is None else max(n_regions, FEWEST_LEAVES)
     return merge_into_leaves(partition, along_cracks(partition, relief), count)

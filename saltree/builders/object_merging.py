@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import set_key
 from saltree.builders.merging import Merger, merge_cheapest, start_merging
@@ -49,7 +49,7 @@ def merge_by_embedding(
     return merger.children, merger.altitudes
 
 
-@kernel
+@in_place_kernel
 def _merge(merger: Merger, price: Price, whole: float, n_merges: int) -> None:
     ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
     keys, items, place = merger.heap

@@ -1,6 +1,7 @@
 """A merge tree on learned contours, in which whole objects are nodes."""
 
 import os
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from saltree._internal.options import check_choice, check_flag
 from saltree._internal.parts import set_field
 from saltree._internal.types import Bytes, Floats
 from saltree.backbones import Backbone, DINOv2
+from saltree.backbones.choice import as_backbone, name_of
 from saltree.backbones.decoder import Decoded, decode
-from saltree.backbones.dinov2 import as_backbone
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
 from saltree.builders.object_leaves import (
@@ -33,8 +34,10 @@ from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.layered import read_layered
 
 COSTS = ("learned", "contour")
-#: The node attributes that hold DINOv2's features, and the decoder's saliency and embedding.
-DINO, DECODER_SALIENCY, EMBEDDING = "dino", "decoder_saliency", "embedding"
+#: The node attributes that hold the decoder's saliency and embedding.
+DECODER_SALIENCY, EMBEDDING = "decoder_saliency", "embedding"
+#: The graph attribute that names the backbone through which `DECODER_SALIENCY` came.
+DECODER = "decoder"
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class ObjectTree(Builder):
 
     Parameters
     ----------
-    n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure : optional
+    n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure, plain_edges
         As in `saltree.object_tree`.
     decoder_digest : str, optional
         The SHA-256 that the file `decoder` must have. A saved model holds it.
@@ -64,11 +67,13 @@ class ObjectTree(Builder):
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
     auto_exposure: bool = True
+    plain_edges: bool = True
     decoder_digest: str | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
         check_flag("auto_exposure", self.auto_exposure)
+        check_flag("plain_edges", self.plain_edges)
         if not callable(self.cost):
             check_choice("cost", self.cost, COSTS)
         if self.decoder is not None:
@@ -76,8 +81,7 @@ class ObjectTree(Builder):
                 raise OptionError(f"decoder= is the path of a file; got {self.decoder!r:.60}")
             # Workers may have another working folder.
             set_field(self, "decoder", os.fspath(Path(self.decoder).absolute()))
-        if self.backbone is not None:
-            set_field(self, "backbone", as_backbone(self.backbone))
+        set_field(self, "backbone", as_backbone(self.backbone))
 
     def build(self, image: ImageLike) -> Hierarchy:
         picture = Picture.read(
@@ -91,7 +95,7 @@ class ObjectTree(Builder):
     def _grow(self, picture: Picture, decoded: Decoded) -> Hierarchy:
         backbone = as_backbone(self.backbone)
         contours = contour_map(picture, decoded)
-        leaves = find_leaves(picture, contours, self.n_regions)
+        leaves = find_leaves(picture, contours, self.n_regions, self.plain_edges)
         strength = along_cracks(leaves, contours)
         pooled = pool_leaves(leaves, decoded)
         if callable(self.cost):
@@ -104,15 +108,20 @@ class ObjectTree(Builder):
             )
             altitudes = np.maximum.accumulate(costs)
         means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
-        if isinstance(backbone, DINOv2):
-            means[DINO] = pooled["backbone"]
+        if name := name_of(backbone):
+            means[name] = pooled["backbone"]
         size = self.n_regions, self.adjacency
-        return assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
+        h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
+        h.graph[DECODER] = name or "own"
+        return h
 
     def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         # Where the published weights lie, and what runs them, does not make another tree.
-        is_published = isinstance(self.backbone, DINOv2) and self.backbone.digest == DINOv2.digest
-        kept = replace(self, backbone=None if is_published else self.backbone, decoder_digest=None)
+        is_tuned = isinstance(self.backbone, DINOv2) and self.backbone.digest != DINOv2.digest
+        name = None if is_tuned else name_of(self.backbone)
+        kept = copy(self)
+        set_field(kept, "backbone", name or self.backbone)
+        set_field(kept, "decoder_digest", None)
         return Builder._record(kept, h)
 
 
@@ -122,9 +131,11 @@ def pinned(builder: ObjectTree) -> ObjectTree:
     return builder if decoder is None else replace(builder, decoder_digest=file_digest(decoder))
 
 
-def checked_decoder(builder: Builder) -> PathLike | None:
-    """Return the path of a builder's own decoder, unless that file has changed."""
+def checked_decoder(builder: Builder, kind: type = object) -> PathLike | None:
+    """Return a builder's own decoder for a backbone of this kind, unless that file has changed."""
     if not isinstance(builder, ObjectTree) or builder.decoder is None:
+        return None
+    if not isinstance(builder.backbone, kind):
         return None
     if builder.decoder_digest and builder.decoder_digest != file_digest(builder.decoder):
         raise BackboneError(
@@ -145,12 +156,12 @@ def object_tree(
     working_size: int | None = ObjectTree.working_size,
     layers: Layers | None = None,
     auto_exposure: bool = ObjectTree.auto_exposure,
+    plain_edges: bool = ObjectTree.plain_edges,
 ) -> Hierarchy:
     """Build a merge tree on learned contours, in which whole objects are nodes.
 
-    A small decoder reads the pixels and DINOv2's features. The watershed basins of its contours
-    merge into leaves, the leaves into parts, and the parts into objects, salient or not. It needs
-    the extra ``deep``, and not PyTorch.
+    A small decoder reads the pixels and a backbone's features. The watershed basins of its contours
+    merge into leaves, the leaves into parts, and the parts into objects, salient or not.
 
     Parameters
     ----------
@@ -169,43 +180,49 @@ def object_tree(
         is its length as a float, with c as the attribute ``contour``.
     decoder : path, optional
         A file from `saltree.train_decoder`, in place of the shipped one.
-    backbone : str, path or callable, optional
-        Where DINOv2's weights are, a `saltree.backbones.DINOv2`, or the function that `decoder`
-        was trained on.
+    backbone : {"compact", "dino"}, path or callable, optional
+        The default, "compact", comes with saltree. "dino" is slower and finds more objects; it
+        needs the extra ``deep`` and a download. A path says where DINOv2's weights are. A function
+        is a backbone of `saltree.backbones`, or the one that `decoder` was trained on.
     adjacency : {"all", "leaves"}
         Give adjacency edges to the regions of every cut, or to the leaves only.
     working_size : int or None
         Analyze at most this number squared of pixels. None keeps the full size. The decoder sees
-        352 x 352 pixels either way.
+        256 x 256 pixels either way, or 352 x 352 with "dino".
     layers : dict, optional
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues and for a cost of your own, but the contours are those of the colors.
     auto_exposure : bool
         First stretch the picture's levels to the full range, so that exposure and bit depth do not
         matter. The graph keeps the stretched pixels.
+    plain_edges : bool
+        Let the leaves also follow the edges of the colors, which keeps small things that the
+        network has overlooked. Without them the tree is built sooner.
 
     Returns
     -------
     Hierarchy
         A merge tree with the leaves 0 to N - 1, in which merge i made node N + i. With a built-in
         cost, ``altitude`` is the highest cost so far, in 0-1. Nodes have ``decoder_saliency``,
-        ``embedding`` and, with DINOv2, ``dino``, so that cues need not run the networks again.
-        Adjacency edges have c as ``contour``, and the ``weight`` exp(-10 c).
+        ``embedding``, and the backbone's features as ``compact`` or ``dino``, so that cues need not
+        run the networks again. Adjacency edges have c as ``contour``, and the ``weight``
+        exp(-10 c).
 
     Raises
     ------
     BackboneError
-        If the extra ``deep`` or DINOv2's weights are missing, or the decoder was trained on
-        another backbone.
+        If the decoder was trained on another backbone, or what "dino" needs is missing.
 
     Examples
     --------
     >>> import saltree
     >>> h = saltree.object_tree(saltree.demo_photo(), 20)
-    >>> len(h.leaves), h.nodes[0]["dino"].shape
-    (20, (792,))
+    >>> len(h.leaves), h.nodes[0]["compact"].shape
+    (20, (128,))
     """
-    builder = ObjectTree(n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure)
+    builder = ObjectTree(
+        n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure, plain_edges
+    )
     return builder(read_layered(image, layers))
 
 
@@ -235,8 +252,7 @@ def object_contours(
     Raises
     ------
     BackboneError
-        If the extra ``deep`` or DINOv2's weights are missing, or the decoder was trained on
-        another backbone.
+        If the decoder was trained on another backbone, or what "dino" needs is missing.
 
     Examples
     --------

@@ -18,7 +18,7 @@ Model = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="boosted (the default), dino, soh, hp, logistic, none, or a model file.",
+        help="compact (the default), dino, boosted, soh, hp, logistic, none, or a model file.",
     ),
 ]
 Builder = Annotated[

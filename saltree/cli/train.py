@@ -22,7 +22,7 @@ def train(
         Path | None, Argument(help="Their true masks. Graphs saved with --masks need none.")
     ] = None,
     recipe: Annotated[
-        str | None, Option(metavar="NAME", help="logistic (the default), boosted or dino.")
+        str | None, Option(metavar="NAME", help="logistic (the default), compact, boosted or dino.")
     ] = None,
     base: Annotated[
         str | None,

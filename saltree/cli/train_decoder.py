@@ -31,7 +31,7 @@ def train_decoder(
         Path | None, Option(metavar="FOLDER", help="Keep the views and the checkpoint here.")
     ] = None,
     backbone: Annotated[
-        str | None, Option(metavar="FOLDER", help="Read DINOv2's weights from here.")
+        str | None, Option(metavar="NAME", help="compact, dino, or a folder with DINOv2's weights.")
     ] = None,
     object_values: ObjectValues = None,
     ignore_values: IgnoreValues = None,

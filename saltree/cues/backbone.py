@@ -44,3 +44,8 @@ class BackboneFeatures(Cue):
 
     def compute(self, regions: Regions) -> Floats:
         return regions.pool_coarse(feature_grid(self.backbone, regions.picture.rgb))
+
+
+def shared_grid(regions: Regions, backbone: Backbone) -> Floats:
+    """Return one of saltree's backbones' features, which all cues of one read of a graph share."""
+    return regions.cached((shared_grid, backbone), lambda: backbone(regions.picture.rgb))

@@ -10,7 +10,8 @@ from saltree._internal.files import PathLike
 from saltree._internal.options import check_count
 from saltree._internal.types import Floats
 from saltree.backbones import DINOv2
-from saltree.builders.object_tree import DINO
+from saltree.backbones.choice import DINO
+from saltree.cues.backbone import shared_grid
 from saltree.cues.base import Cue
 from saltree.graph import Hierarchy, Regions
 
@@ -37,7 +38,7 @@ class Dino(Cue):
     def compute(self, regions: Regions) -> Floats:
         if ATTRIBUTE in regions.data[0]:
             return regions[ATTRIBUTE]
-        return regions.pool_coarse(dinov2_grid(regions, DINOv2()))
+        return regions.pool_coarse(shared_grid(regions, DINOv2()))
 
 
 def pool_dino(
@@ -82,13 +83,8 @@ def pool_dino(
             regions.write(ATTRIBUTE, np.asarray(regions.pool_coarse(grid), np.float32))
 
 
-def dinov2_grid(regions: Regions, backbone: DINOv2) -> Floats:
-    """Return the features of the picture, which all cues of one read of the graph share."""
-    return regions.cached((dinov2_grid, backbone), lambda: backbone(regions.picture.rgb))
-
-
 def as_dinov2(backbone: PathLike | DINOv2 | None, device: str | None) -> DINOv2:
     """Read the options ``backbone=`` and ``device=``."""
     if not isinstance(backbone, DINOv2):
-        backbone = DINOv2() if backbone is None else DINOv2(backbone)
+        backbone = DINOv2() if backbone in (None, DINO) else DINOv2(backbone)
     return backbone if device is None else replace(backbone, device=device)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel, kernel
 from saltree._internal.types import Floats, Ints
 from saltree.errors import LimitError
 from saltree.graph.boundaries import Boundaries
@@ -38,7 +38,7 @@ def _link(ends: Ints, n_nodes: int) -> tuple[Ints, Ints]:
     return head, following
 
 
-@kernel
+@in_place_kernel
 def contract(graph: Contraction, a: int, b: int, union: int) -> int:
     """Merge regions a and b. The union's edges are then the first so many of `graph.touched`."""
     ends, sums, head, following, edge_to, touched = graph
@@ -84,7 +84,7 @@ def boundaries_at_all_scales(parent: Ints, leaves: Boundaries) -> Boundaries:
     return leaves.joined(Boundaries(pairs[0], pairs[1], length))
 
 
-@kernel
+@in_place_kernel
 def _replay(
     graph: Contraction, unions: Ints, children: Ints, pairs: Ints, length: Floats, limit: int
 ) -> int:

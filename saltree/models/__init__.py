@@ -1,6 +1,7 @@
 """Saliency models: frozen values that name a builder, a cue and a fusion."""
 
 from saltree.models.base import Model
+from saltree.models.compact import CompactModel
 from saltree.models.dino import DinoModel
 from saltree.models.fusion import Fusion, LoopyPropagation, Max, Mean, OwnScore, TreePropagation
 from saltree.models.learned import Learned
@@ -15,6 +16,7 @@ from saltree.models.vilaplana import HPModel, SOHModel, hp, soh
 
 __all__ = [
     "KONG_CUES",
+    "CompactModel",
     "DinoModel",
     "Fusion",
     "HPModel",

@@ -21,6 +21,7 @@ from saltree.cues import Cue, score
 from saltree.cues.base import as_cue
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import FUSION
 from saltree.image import ImageLike
 from saltree.models.closer_look import look_closer
 from saltree.models.fusion import FUSIONS, Fusion, Mean, as_fusion
@@ -265,6 +266,7 @@ class Model(BaseModel):
         score(regions, self._scores(), self.attribute, factors=True)
         self._fuse(regions)
         scored: Hierarchy = regions.graph
+        scored.graph[FUSION] = scored.graph[FUSION] | {"model": self.name}  # for the inspector
         return scored
 
     def _fuse(self, regions: Regions) -> None:

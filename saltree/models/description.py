@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.parts import function_name
+from saltree.backbones.compact import Compact
 from saltree.backbones.dinov2 import DINOv2, weights_digest
 from saltree.builders import Builder
 from saltree.builders.object_tree import ObjectTree, pinned
@@ -21,7 +22,7 @@ from saltree.models.fusion import Fusion
 from saltree.models.learned import Learned, check_columns
 from saltree.models.own_code import bound_values_digest
 
-_PARTS = (Cue, Distance, Builder, Fusion, BaseModel, DINOv2)
+_PARTS = (Cue, Distance, Builder, Fusion, BaseModel, Compact, DINOv2)
 _ENTRIES = {"format", "version", "built_in", "learned", "columns", "parameters"}
 
 

@@ -7,9 +7,9 @@ from saltree.builders.pyramid import SEGMENTERS
 from saltree.builders.registry import BUILDERS
 from saltree.models.base import Model
 from saltree.models.description import Rebuilder
-from saltree.models.dino import trained_class
 from saltree.models.fusion import FUSIONS
 from saltree.models.learned import Learned
+from saltree.models.trained_class import trained_class
 
 
 def read_format_1(data: dict[str, Any], rebuild: Rebuilder) -> Model:

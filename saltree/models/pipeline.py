@@ -160,7 +160,7 @@ def saliency(
     ----------
     image : path, PIL image, array or Hierarchy
         A hierarchy, or the path of a saved one, is used with all of its edits, and is not changed.
-    model : {"boosted", "dino", "soh", "hp", "logistic"}, Model, model file, Cue or callable
+    model : {"compact", "boosted", "dino", "soh", "hp", "logistic"}, Model, path, Cue or callable
         A cue's scores are averaged along ancestors, as in "soh". Your own ``model(h, ...)``
         returns a hierarchy whose nodes have a ``saliency`` in 0-1, as `saltree.fuse` leaves it.
     hierarchy : {"bpt", "ucm", "object_tree", "pyramid"}, Builder or callable, optional

@@ -15,6 +15,7 @@ class Stage:
 
     cues: tuple[Cue, ...]
     n_trees: int | None = None
+    tree_leaves: int = 63
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class TwoStages:
     On its own training images, the first stage is too sure of itself.
     """
 
-    first: Stage
+    #: A cue stands for a first stage that is already trained.
+    first: Stage | Cue
     second: Stage
     #: Of the training images, the share that the first stage learns from.
     first_share: float
@@ -35,6 +37,8 @@ class TwoStages:
     first_score: Callable[[Cue], Cue] | None = None
     #: One image in so many also gives a made-up picture, such as a product or a drawing.
     staged_every: int | None = None
+    nodes_per_image: int = 100
+    quick_context: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.models.base import BaseModel, Model
 from saltree.models.boosted import BOOSTED
+from saltree.models.compact import COMPACT
 from saltree.models.dino import DINO
 from saltree.models.function import FunctionModel, Unscored
 from saltree.models.learned import Learned
@@ -26,8 +27,9 @@ from saltree.models.vilaplana import SOHModel, hp, soh
 #: A model, its name or its file; a cue; or a function of a hierarchy.
 ModelLike: TypeAlias = Model | str | PathLike | Cue | Callable[..., Hierarchy]
 
-DEFAULT_MODEL = "boosted"
+DEFAULT_MODEL = "compact"
 MODELS: dict[str, Shipped | BaseModel] = {
+    "compact": COMPACT,
     "boosted": BOOSTED,
     "dino": DINO,
     "logistic": LOGISTIC,
@@ -46,7 +48,7 @@ def get_model(model: ModelLike) -> BaseModel:
 
     Parameters
     ----------
-    model : {"boosted", "dino", "logistic", "soh", "hp"}, path, Model or Cue
+    model : {"compact", "boosted", "dino", "logistic", "soh", "hp"}, path, Model or Cue
         A cue stands for "soh" with that cue.
 
     Returns

@@ -18,9 +18,9 @@ from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import Learned, TrainedModel
 from saltree.models.classifiers import Stored, as_stored
-from saltree.models.dino import trained_class
 from saltree.models.recipe import Shipped, Stage
 from saltree.models.registry import MODELS
+from saltree.models.trained_class import trained_class
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import Example, find_examples, hold_out, split
 from saltree.training.fitting import fit, validated
@@ -34,14 +34,14 @@ RECIPES = {
 }
 
 
-def fit_trees(table: NodeTable, n_trees: int, seed: int) -> Stored:
+def fit_trees(table: NodeTable, n_trees: int, n_leaves: int, seed: int) -> Stored:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     booster = HistGradientBoostingClassifier(
         max_iter=n_trees,
         learning_rate=0.06,
         max_depth=8,
-        max_leaf_nodes=63,
+        max_leaf_nodes=n_leaves,
         min_samples_leaf=300,
         max_features=0.3,
         max_bins=127,
@@ -96,8 +96,8 @@ def train_recipe(
 
     Parameters
     ----------
-    recipe : {"boosted", "dino"}
-        The shipped model.
+    recipe : {"boosted", "compact", "dino"}
+        The shipped model. The first stage of "compact" is its network, which stays as it is.
     images, masks : path, or list of paths
         As in `saltree.train`.
     cues : list of cues
@@ -108,7 +108,7 @@ def train_recipe(
         For "dino", a network of your own in place of DINOv2: see `saltree.cues.BackboneFeatures`.
         The model then does without the decoder, and its default tree is a BPT.
     seed : int
-        For the draw of about 100 nodes from each image, and for the classifiers.
+        For the draw of the nodes from each image, and for the classifiers.
     validation : float, optional
         The share of the images to hold out: by default 0.05, and none if there are no masks.
     max_images, object_values, ignore_values, layers, transparency : optional
@@ -138,22 +138,24 @@ def train_recipe(
     check_choice("recipe", recipe, RECIPES)
     plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
     sampling = Sampling(
-        all_nodes=True, per_image=100, empty_every=4, staged_every=plan.staged_every, seed=seed
+        all_nodes=True,
+        per_image=plan.nodes_per_image,
+        empty_every=4,
+        staged_every=plan.staged_every,
+        seed=seed,
     )
-    if backbone is not None and Dino() not in plan.first.cues:
-        raise OptionError(f"the recipe {recipe} has no backbone; add BackboneFeatures to cues=")
+    if backbone is not None and recipe != "dino":
+        raise OptionError(f"the recipe {recipe} takes no backbone; add BackboneFeatures to cues=")
     examples = find_examples(
         images, masks, max_images, object_values, ignore_values, layers, transparency
     )
     if backbone is not None:  # the shipped decoder reads DINOv2 only
         plan = replace(plan, builder=with_options(BPT(), _size(plan.builder)), first_score=None)
-    usual = as_builder(hierarchy) if isinstance(hierarchy, str) else plan.builder
+    is_other = isinstance(hierarchy, str) and hierarchy != plan.builder.name
+    usual = as_builder(hierarchy) if hierarchy and is_other else plan.builder
     usual = with_options(usual, _size(plan.builder))
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, usual)
     fitting, held_out = hold_out(examples, validation, 0.05)
-    for_second, for_first = split(fitting, plan.first_share)
-    if not for_first:
-        raise DatasetError("two stages need at least two images to fit")
     own_network = Dino() if backbone is None else BackboneFeatures(backbone)
 
     def fitted(stage: Stage, part: list[Example], *before: Cue, sharpness: float = 1.0) -> Learned:
@@ -161,13 +163,21 @@ def train_recipe(
         features = Columns((*before, *usual_cues, *cues))
         table = tabulate(part, graphs, features, sampling, workers)
         classifier = (
-            fit_trees(table, stage.n_trees, seed) if stage.n_trees else fit_network(table, seed)
+            fit_trees(table, stage.n_trees, stage.tree_leaves, seed)
+            if stage.n_trees
+            else fit_network(table, seed)
         )
         return Learned(features, classifier, sharpness, tuple(table.columns), graphs.working_size)
 
-    first = fitted(plan.first, for_first)
+    first, for_second = plan.first, fitting
+    if isinstance(first, Stage):
+        for_second, for_first = split(fitting, plan.first_share)
+        if not for_first:
+            raise DatasetError("two stages need at least two images to fit")
+        first = fitted(first, for_first)
     score = first if plan.first_score is None else plan.first_score(first)
-    cue = fitted(plan.second, for_second, Context(score), sharpness=plan.sharpness)
+    context = Context(score, plan.quick_context)
+    cue = fitted(plan.second, for_second, context, sharpness=plan.sharpness)
     model = trained_class(cue)(
         name=recipe,
         builder=graphs.builder,

@@ -11,8 +11,8 @@ from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import KONG_CUES, Learned, TrainedModel
-from saltree.models.dino import trained_class
 from saltree.models.logistic import REINFORCEMENT, features
+from saltree.models.trained_class import trained_class
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import find_examples, hold_out
 from saltree.training.fitting import fit, seeded_copy, validated

@@ -241,3 +241,21 @@ def test_the_recipe_trains_on_the_object_tree_and_its_model_can_be_saved(tmp_pat
     np.testing.assert_array_equal(found, saltree.saliency(scene, model))
     assert h.graph["builder"]["hierarchy"] == "object_tree"
     assert {"probability.learned", "decoder_saliency", "dino"} <= h.nodes[0].keys()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_any_number_of_threads_gives_the_same_map_and_a_forked_process_ends():
+    code = """if True:
+        import os, sys, zlib, saltree
+        def show():
+            print(zlib.crc32(saltree.saliency(saltree.demo_photo(), "dino")), flush=True)
+        show()
+        sys.exit(os.wait()[1] if os.fork() else show())
+    """
+    printed = [
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"OMP_NUM_THREADS": n}, timeout=200
+        ).split()
+        for n in "13"
+    ]
+    assert printed[0] == printed[1] == 2 * printed[0][:1]

@@ -19,7 +19,8 @@ from saltree.analysis.selection.measures import (
 )
 from saltree.analysis.selection.network import Inputs, chances
 from saltree.analysis.selection.patches import Patches, leaf_table
-from saltree.builders.object_tree import DECODER_SALIENCY, DINO, EMBEDDING
+from saltree.backbones.choice import DINO
+from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
 from saltree.graph.adjacency import has_contours

@@ -1,9 +1,11 @@
 """Features from an earlier score of the other regions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from saltree._internal.options import check_flag
+from saltree._internal.parts import NO_OPTION
 from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue, scalar
 from saltree.cues.library.base import Features
@@ -22,6 +24,22 @@ _CONTOUR_SCALE, _GEODESIC_SCALE = 8, 12
 _OBJECT_SHARE_OF_BEST, _MOST_GROUND_SCORE = 0.8, 0.1
 _FARTHEST = 500
 
+_NAMES = (
+    "own", "inside", "path", "parent", "parent_inside",
+    "ancestor_0.02", "inside_0.02", "ancestor_0.08", "inside_0.08",
+    "ancestor_0.2", "inside_0.2",
+    "near_0.06", "near_0.12", "near_0.3",
+    "like_mean_0.12", "like_mean_1", "like_color_0.12", "like_color_1",
+    "like_texture_0.12", "like_texture_1",
+    "color_odds", "texture_odds",
+    "object_y", "object_x", "object_distance",
+    "rank", "of_best", "best", "total", "certainty",
+    "neighbors", "open_neighbors", "best_neighbor", "worst_neighbor", "above", "below", "walk",
+    "joined_color", "color_to_object", "color_to_ground",
+    "joined_contour", "contour_to_object", "contour_to_ground",
+)  # fmt: skip
+_QUICK_NAMES = tuple(name for name in _NAMES[: _NAMES.index("neighbors")] if "texture" not in name)
+
 
 @dataclass(frozen=True)
 class Context(Features, Transform):
@@ -34,6 +52,8 @@ class Context(Features, Transform):
     ----------
     cue : cue, function or attribute name
         The first score s, one number in 0-1 for each region.
+    quick : bool
+        Leave out the features of texture, and those from ``neighbors`` on, which cost the most.
 
     Notes
     -----
@@ -99,20 +119,15 @@ class Context(Features, Transform):
     (19, 43)
     """
 
-    names = (
-        "own", "inside", "path", "parent", "parent_inside",
-        "ancestor_0.02", "inside_0.02", "ancestor_0.08", "inside_0.08",
-        "ancestor_0.2", "inside_0.2",
-        "near_0.06", "near_0.12", "near_0.3",
-        "like_mean_0.12", "like_mean_1", "like_color_0.12", "like_color_1",
-        "like_texture_0.12", "like_texture_1",
-        "color_odds", "texture_odds",
-        "object_y", "object_x", "object_distance",
-        "rank", "of_best", "best", "total", "certainty",
-        "neighbors", "open_neighbors", "best_neighbor", "worst_neighbor", "above", "below", "walk",
-        "joined_color", "color_to_object", "color_to_ground",
-        "joined_contour", "contour_to_object", "contour_to_ground",
-    )  # fmt: skip
+    quick: bool = field(default=False, metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_flag("quick", self.quick)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return _QUICK_NAMES if self.quick else _NAMES
 
     @property
     def factors(self) -> list[Cue]:
@@ -121,12 +136,14 @@ class Context(Features, Transform):
     def measure(self, regions: Regions) -> dict[str, Array]:
         references, score = References.of(regions), scalar(self.source, regions)
         known = score[references.rows]
-        return (
+        table = (
             _of_ancestors(references, score)
-            | _of_surround(references, known)
-            | _of_object(references, score)
-            | references.lift(_of_neighbors_and_paths(ReferenceGraph.of(regions), known))
+            | _of_surround(references, known, self.quick)
+            | _of_object(references, score, self.quick)
         )
+        if self.quick:
+            return table
+        return table | references.lift(_of_neighbors_and_paths(ReferenceGraph.of(regions), known))
 
 
 def _of_ancestors(references: References, score: Floats) -> dict[str, Array]:
@@ -139,11 +156,11 @@ def _of_ancestors(references: References, score: Floats) -> dict[str, Array]:
     return table
 
 
-def _of_surround(references: References, known: Floats) -> dict[str, Array]:
+def _of_surround(references: References, known: Floats, quick: bool) -> dict[str, Array]:
     table = {}
     for radius in _NEAR_RADII:
         table[f"near_{radius:g}"] = weighted_mean(references.nearness(radius), known)
-    for name, likeness in references.likeness.items():
+    for name, likeness in (references.color_likeness if quick else references.likeness).items():
         squared = likeness**2
         for radius in _LIKE_RADII:
             weights = squared * references.nearness(radius)
@@ -151,11 +168,12 @@ def _of_surround(references: References, known: Floats) -> dict[str, Array]:
     return table
 
 
-def _of_object(references: References, score: Floats) -> dict[str, Array]:
+def _of_object(references: References, score: Floats, quick: bool) -> dict[str, Array]:
     known = score[references.rows]
     mass = known * references.area + EPSILON
     table = {}
-    for name, histograms in (("color", references.colors), ("texture", references.textures)):
+    kinds = {"color": references.colors} | ({} if quick else {"texture": references.textures})
+    for name, histograms in kinds.items():
         own = histograms[references.rows]
         table[f"{name}_odds"] = histograms @ (mass @ own / (references.area @ own + EPSILON))
     center = mass @ references.position / mass.sum()

@@ -84,14 +84,22 @@ class References:
         """Each row's histogram over the direction and strength of its gradients."""
         return _histograms(self.regions, texture_codes(self.regions))
 
-    @cached_property
+    @property
     def likeness(self) -> dict[str, Floats]:
         """How alike each row is to each reference, in 0-1, in three respects."""
-        color, texture = (
-            np.sqrt(each) @ np.sqrt(each[self.rows]).T for each in (self.colors, self.textures)
-        )
+        return self.color_likeness | {"texture": self._texture_likeness}
+
+    @cached_property
+    def color_likeness(self) -> dict[str, Floats]:
         mean = floored_exp(-np.square(self.color_distance / _SIGMA_COLOR))
-        return {"mean": mean, "color": color, "texture": np.square(np.square(texture))}
+        return {"mean": mean, "color": self._overlap(self.colors)}
+
+    @cached_property
+    def _texture_likeness(self) -> Floats:
+        return np.square(np.square(self._overlap(self.textures)))
+
+    def _overlap(self, histograms: Floats) -> Floats:
+        return np.asarray(np.sqrt(histograms) @ np.sqrt(histograms[self.rows]).T)
 
 
 def _histograms(regions: Regions, codes: Array) -> Floats:

@@ -11,10 +11,11 @@ from saltree._internal.parts import set_field, walk
 from saltree.backbones import DINOv2
 from saltree.backbones.dinov2 import weights_digest
 from saltree.builders import ObjectTree
-from saltree.builders.object_tree import DECODER_SALIENCY, checked_decoder
-from saltree.cues import Cue, DecoderSaliency, Dino, Shape
-from saltree.cues.decoder_saliency import decoder_saliency
-from saltree.cues.dino import ATTRIBUTE, as_dinov2, dinov2_grid
+from saltree.builders.object_tree import checked_decoder
+from saltree.cues import DecoderSaliency, Dino, Shape
+from saltree.cues.backbone import shared_grid
+from saltree.cues.decoder_saliency import holds_decoder_saliency, write_decoder_saliency
+from saltree.cues.dino import ATTRIBUTE, as_dinov2
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import BUILDER
 from saltree.models.dino.blend import WithDecoder
@@ -28,7 +29,7 @@ DINO = Shipped(
         Stage((Dino(), Shape())),
         Stage((Shape(),), n_trees=150),
         first_share=0.75,
-        builder=ObjectTree(),
+        builder=ObjectTree(backbone=DINOv2()),
         sharpness=2.0,
         fusion=TreePropagation(inclusion=0.3, stretch=False),
         first_score=WithDecoder,
@@ -50,7 +51,7 @@ class DinoModel(TrainedModel):
         As in `TrainedModel`.
     backbone : DINOv2, optional
         What computes the features. By default, those that a graph already has are used, and
-        missing ones come from ``DINOv2()``. An object tree is built with it too.
+        missing ones come from ``DINOv2()``. An object tree on DINOv2 is built with it too.
 
     Examples
     --------
@@ -65,7 +66,7 @@ class DinoModel(TrainedModel):
         super().__post_init__()
         if self.backbone is not None:
             set_field(self, "backbone", as_dinov2(self.backbone, None))
-            if isinstance(self.builder, ObjectTree):
+            if isinstance(self.builder, ObjectTree) and isinstance(self.builder.backbone, DINOv2):
                 set_field(self, "builder", replace(self.builder, backbone=self.backbone))
 
     def prepare(self, h: Hierarchy | Regions) -> Regions:
@@ -73,18 +74,13 @@ class DinoModel(TrainedModel):
         backbone = self.backbone or DINOv2()
         may_reuse = self.backbone is None or _was_built_with(regions, backbone)
 
-        def needs(name: str) -> bool:
-            return not (may_reuse and all(name in data for data in regions.data))
-
-        if needs(ATTRIBUTE):
-            features = regions.pool_coarse(dinov2_grid(self._seen(regions), backbone))
+        if not (may_reuse and all(ATTRIBUTE in data for data in regions.data)):
+            features = regions.pool_coarse(shared_grid(self._seen(regions), backbone))
             regions.write(ATTRIBUTE, np.asarray(features, np.float32))
         reads_saliency = any(isinstance(p, DecoderSaliency | WithDecoder) for p in walk(self.cue))
-        if needs(DECODER_SALIENCY) and reads_saliency:
-            decoder = checked_decoder(self.builder)
-            regions.write(
-                DECODER_SALIENCY, decoder_saliency(self._seen(regions), backbone, decoder)
-            )
+        if reads_saliency and not (may_reuse and holds_decoder_saliency(regions, backbone)):
+            decoder = checked_decoder(self.builder, DINOv2)
+            write_decoder_saliency(regions, self._seen(regions), backbone, decoder)
         return regions
 
     def building_options(self, options: Mapping[str, Any]) -> list[str]:
@@ -107,10 +103,5 @@ class DinoModel(TrainedModel):
 def _was_built_with(regions: Regions, backbone: DINOv2) -> bool:
     """Tell whether an object tree's features came from the weights that this backbone finds."""
     record = regions.graph.graph.get(BUILDER, {})  # it has one only with the published weights
-    is_object_tree = record.get("hierarchy") == ObjectTree.name
+    is_object_tree = record.get("backbone") == ATTRIBUTE
     return is_object_tree and weights_digest(replace(backbone, digest=None)) == DINOv2.digest
-
-
-def trained_class(cue: Cue) -> type[TrainedModel]:
-    """Return the class of model that gives a trained cue what it reads."""
-    return DinoModel if any(isinstance(part, Dino) for part in walk(cue)) else TrainedModel

@@ -32,4 +32,4 @@ class WithDecoder(Transform):
 
     def compute(self, regions: Regions) -> Floats:
         of_part = scalar(Ancestral(self.source, shares=(_PART_SIZE,)), regions)
-        return (1 - self.share) * DecoderSaliency()(regions) + self.share * of_part
+        return (1 - self.share) * DecoderSaliency("dino")(regions) + self.share * of_part

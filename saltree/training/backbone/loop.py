@@ -7,6 +7,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
+from saltree.backbones.compact import SIDE
 from saltree.builders.object_merging import LEARNED
 from saltree.training.backbone.lessons import Lessons
 from saltree.training.backbone.network import Student
@@ -16,10 +17,9 @@ from saltree.training.decoder.loop import Groups, Run
 from saltree.training.decoder.losses import autocast, contour_loss, mask_loss, squared_distances
 from saltree.training.decoder.network import CELL
 
-SIDE = 256
 #: From which share of the steps on: the side of the pictures, how many of them also give a window
 #: to the decoder's detail, and the weight of the teacher's features. Small pictures cost least.
-_STAGES = ((0.0, 128, 4, 2.0), (0.6, 192, 16, 1.5), (0.85, SIDE, 32, 1.0))
+_STAGES = ((0.0, 128, 4, 2.0), (0.6, 192, 16, 1.0), (0.85, SIDE, 32, 0.5))
 _WINDOW = 8 * CELL
 _N_POINTS = 96
 

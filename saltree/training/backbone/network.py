@@ -1,10 +1,15 @@
 """The network of the backbone `Compact`, and the whole that learns from the teacher."""
 
+from hashlib import sha256
+from typing import Any
+
 from torch import Tensor, nn
 
+from saltree.backbones.compact import SIDE, Compact
 from saltree.training.backbone.lessons import N_COMPONENTS
+from saltree.training.decoder.export import blank_picture, decoder_to_onnx, to_onnx
 from saltree.training.decoder.layers import Block, convolution, doubled
-from saltree.training.decoder.network import Network
+from saltree.training.decoder.network import CELL, Network
 
 N_FEATURES = 128
 
@@ -45,6 +50,14 @@ class Student(nn.Module):
         self.encoder = Encoder()
         self.decoder = Network(N_FEATURES, n_blocks=1)
         self.head = nn.Linear(N_FEATURES, N_COMPONENTS)
+
+    def to_files(self, training: dict[str, Any]) -> tuple[bytes, bytes]:
+        """Return the ONNX files of the backbone and of its decoder."""
+        pixels = {"pixels": blank_picture(SIDE)}
+        backbone = to_onnx(self.encoder, pixels, ["features"], {"training": training})
+        shape, digest = [SIDE // CELL, SIDE // CELL, N_FEATURES], sha256(backbone).hexdigest()
+        described = {"name": Compact.__name__, "shape": shape, "digest": digest}
+        return backbone, decoder_to_onnx(self.decoder, SIDE, described, training)
 
 
 class _Residual(nn.Module):

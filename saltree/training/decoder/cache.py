@@ -17,6 +17,9 @@ from saltree.training.decoder.scenes import Scene
 from saltree.training.decoder.sources import SalientMask, Source
 from saltree.training.decoder.views import view
 
+#: Views are squares of so many pixels, as a decoder that is trained alone sees a picture.
+SIDE = 352
+
 
 class View(NamedTuple):
     """One of the views of a labelled picture."""
@@ -47,7 +50,6 @@ class Cache:
 
     folder: Path
     backbone: Backbone
-    side: int
     seed: int
     extras: Sequence[SalientMask]  # whose objects are pasted into other pictures
 
@@ -66,7 +68,7 @@ class Cache:
         features = feature_grid(self.backbone, scene.rgb)
         low = features.min(axis=(0, 1))
         step = np.maximum(features.max(axis=(0, 1)) - low, 1e-6) / 255
-        square, pixels, contents = scene.resized(self.side, self.side), io.BytesIO(), io.BytesIO()
+        square, pixels, contents = scene.resized(SIDE, SIDE), io.BytesIO(), io.BytesIO()
         Image.fromarray(square.rgb).save(pixels, "JPEG", quality=95, subsampling=0)
         np.savez(
             contents,
@@ -85,6 +87,6 @@ class Cache:
         with np.load(self.path(item)) as file:
             rgb = np.asarray(Image.open(io.BytesIO(file["pixels"].tobytes())))
             layers = np.frombuffer(zlib.decompress(file["layers"].tobytes()), np.uint8)
-            layers = layers.reshape(-1, self.side, self.side)
+            layers = layers.reshape(-1, SIDE, SIDE)
             scene = Scene(rgb, layers, file["labelled"].item(), file["salient"].item())
             return Sample(scene, file["codes"], file["low"], file["step"])

@@ -10,28 +10,42 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from torch import Tensor, nn
 
-from saltree.backbones.decoder import FORMAT, SIDE, VERSION
+from saltree.backbones.decoder import FORMAT, VERSION
 from saltree.training.decoder.network import Network
 
 
-def to_onnx(network: Network, backbone: dict[str, Any], training: dict[str, Any]) -> bytes:
-    """Return the file for one picture at a time, with the records of backbone and training."""
-    inputs = torch.zeros((1, SIDE, SIDE, 3), dtype=torch.uint8), torch.zeros(1, *backbone["shape"])
+def decoder_to_onnx(
+    network: Network, side: int, backbone: dict[str, Any], training: dict[str, Any]
+) -> bytes:
+    """Return a decoder's file, with the records of its backbone and its training."""
+    inputs = {"pixels": blank_picture(side), "features": torch.zeros(1, *backbone["shape"])}
+    header = {"format": FORMAT, "version": VERSION, "backbone": backbone, "training": training}
+    return to_onnx(network, inputs, ["planes", "embedding"], header)
+
+
+def blank_picture(side: int) -> Tensor:
+    return torch.zeros((1, side, side, 3), dtype=torch.uint8)
+
+
+def to_onnx(
+    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], header: dict[str, Any]
+) -> bytes:
+    """Return the file of a network for inputs of just these shapes."""
     # The tracing exporter is deprecated, but its successor needs a further package.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             copy.deepcopy(network).eval(),
-            inputs,
+            tuple(inputs.values()),
             traced := io.BytesIO(),
-            input_names=["pixels", "features"],
-            output_names=["planes", "embedding"],
+            input_names=list(inputs),
+            output_names=outputs,
             opset_version=17,
             dynamo=False,
         )
     model = onnx.load_from_string(traced.getvalue())
     _store_as_halves(model.graph)
-    header = {"format": FORMAT, "version": VERSION, "backbone": backbone, "training": training}
     helper.set_model_props(model, {"saltree": json.dumps(header)})
     return bytes(model.SerializeToString())
 

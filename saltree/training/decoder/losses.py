@@ -9,9 +9,8 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from saltree.backbones.decoder import SIDE
 from saltree.training.decoder import targets
-from saltree.training.decoder.cache import Sample
+from saltree.training.decoder.cache import SIDE, Sample
 from saltree.training.decoder.network import CELL, Network
 from saltree.training.decoder.scenes import IGNORED
 

@@ -40,6 +40,7 @@ def test_a_page_names_its_model(scene, tree):
     assert facts(scene, model="hp")["model"] == "hp"
     assert facts(scene, model=by_area)["model"] == "by_area"
     assert facts(tree)["model"] == "none"
+    assert facts(saltree.saliency(scene, "boosted", return_graph=True)[1])["model"] == "boosted"
     assert facts(tree, model="soh", fusion="bp").items() >= {("model", "soh"), ("fusion", "bp")}
     assert facts(by_area(tree)).items() >= {("scores", "area"), ("fusion", "mean")}
 
