@@ -1,20 +1,25 @@
-"""The object tree, with the shipped decoder on the real backbone."""
+"""The object tree, with the shipped decoders on the real backbones."""
 
 import subprocess
 import sys
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import saltree
-from saltree.backbones import DINOv2, decoder
+from saltree.backbones import Compact, DINOv2
+from saltree.backbones.decoder import shipped_decoder
 from saltree.batch.stamping import recipe_of
 from saltree.builders import ObjectTree, object_merging
+from saltree.cues import BackboneFeatures, DecoderSaliency, Dino
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
 
-pytest.importorskip("onnx", reason="needs the extra deep")
+needs_deep = pytest.mark.skipif(not find_spec("onnx"), reason="needs the extra deep")
+BACKBONES = ["compact", pytest.param("dino", marks=needs_deep)]
 
 
 @pytest.fixture(scope="module")
@@ -63,19 +68,22 @@ def test_derived_and_saved_graphs_keep_the_contours(tree, photo, tmp_path):
         assert len({frozenset(edge) for *_, edge in found.edges(data=True)}) == 1
 
 
-@pytest.mark.parametrize("cue", [saltree.cues.Dino(), saltree.cues.DecoderSaliency()], ids=str)
-def test_the_nodes_keep_what_the_cues_would_compute(tree, cue):
-    bare = tree.copy()
-    saltree.Regions(bare).erase([cue.name])
-    kept = saltree.Regions(tree)[cue.name]
-    np.testing.assert_allclose(kept, cue(saltree.Regions(bare)), atol=1e-3)
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_the_nodes_keep_what_the_cues_would_compute(photo, backbone):
+    tree = saltree.object_tree(photo, 40, backbone=backbone)
+    features = Dino() if backbone == "dino" else BackboneFeatures(Compact())
+    for name, cue in ((backbone, features), ("decoder_saliency", DecoderSaliency(backbone))):
+        bare = saltree.Regions(tree.copy())
+        bare.erase([name])
+        np.testing.assert_allclose(saltree.Regions(tree)[name], cue(bare), atol=1e-3)
 
 
+@needs_deep
 def test_the_backbone_runs_once_for_builder_and_cues(photo, monkeypatch):
     runs, batch = [], DINOv2.batch
     monkeypatch.setattr(DINOv2, "batch", lambda *given: runs.append(1) or batch(*given))
-    both = saltree.cues.Columns((saltree.cues.Dino(), saltree.cues.DecoderSaliency()))
-    for build in (saltree.object_tree, saltree.bpt):
+    both = saltree.cues.Columns((Dino(), DecoderSaliency("dino")))
+    for build in (partial(saltree.object_tree, backbone="dino"), saltree.bpt):
         runs.clear()
         saltree.score(build(photo, 10), both, "both")
         assert len(runs) == 1
@@ -94,7 +102,7 @@ def test_a_users_cost_reads_contours_and_features(tree, photo):
     own = saltree.object_tree(photo, 40, cost=learned, layers={"depth": np.ones((200, 300))})
     np.testing.assert_array_equal(saltree.Regions(own).parent, saltree.Regions(tree).parent)
     last = next(data for data in tree.nodes.values() if data["area"] == seen[-1].area)
-    np.testing.assert_allclose(seen[-1].features["backbone"], last["dino"], atol=1e-3)
+    np.testing.assert_allclose(seen[-1].features["backbone"], last["compact"], atol=1e-3)
     assert seen[-1].features["saliency"] == pytest.approx(last["decoder_saliency"])
     assert seen[-1].layers == {"depth": 1}
     with pytest.raises(CueError, match="finite"):
@@ -108,22 +116,24 @@ def test_with_the_plain_cost_an_altitude_is_the_contour_between_the_children(pho
         assert h.nodes[node]["altitude"] == pytest.approx(h.edges[a, b]["contour"])
 
 
-def test_objects_that_are_not_salient_are_nodes_too():
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_objects_that_are_not_salient_are_nodes_too(backbone):
     from skimage.data import coins
 
     picture = coins()
     labels = ndimage.label(
         ndimage.binary_opening(ndimage.binary_fill_holes(picture > 110), iterations=5)
     )[0]
-    h = saltree.object_tree(picture)
+    h = saltree.object_tree(picture, backbone=backbone)
     ious = [saltree.upper_bound(h, labels == k).node_iou for k in range(1, labels.max() + 1)]
     assert np.median(ious) > 0.85
 
 
 @pytest.mark.parametrize("shaded", [False, True])
-def test_a_box_on_white_is_one_node_with_straight_sides(shaded):
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_a_box_on_white_is_one_node_with_straight_sides(shaded, backbone):
     picture, mask = pictures.box(shaded)
-    h = saltree.object_tree(picture)
+    h = saltree.object_tree(picture, backbone=backbone)
     found = h.mask(saltree.upper_bound(h, mask).node)
     assert pictures.outline_error(found, mask) <= 3
 
@@ -143,29 +153,32 @@ def test_models_take_it_by_name(model):
     assert found[mask].mean() > found[~mask].mean() + 0.3
 
 
+@needs_deep
 def test_the_record_leaves_out_where_the_weights_lie(scene):
     record = saltree.object_tree(scene, 5, backbone=DINOv2(device="cpu")).graph["builder"]
-    assert record == saltree.object_tree(scene, 5).graph["builder"]
-    assert record["hierarchy"] == "object_tree"
+    assert record == saltree.object_tree(scene, 5, backbone="dino").graph["builder"]
+    assert (record["hierarchy"], record["backbone"]) == ("object_tree", "dino")
 
 
 def test_bad_options_are_refused(scene):
     for options in ({"cost": "ward"}, {"decoder": 3}, {"backbone": 3}, {"backbone": DINOv2}):
         with pytest.raises(OptionError):
             ObjectTree(**options)
+    with pytest.raises(BackboneError, match="no shipped decoder"):
+        saltree.object_tree(scene, backbone=lambda rgb: np.zeros((16, 16, 128)))
     with pytest.raises(BackboneError, match="trained on DINOv2"):
-        saltree.object_tree(scene, backbone=lambda rgb: np.zeros((22, 22, 792)))
+        saltree.object_tree(scene, decoder=shipped_decoder(DINOv2()))
 
 
 def test_stamps_and_model_files_notice_a_changed_decoder(scene, tmp_path):
     path = tmp_path / "mine.onnx"
-    path.write_bytes(decoder.SHIPPED.read_bytes())
+    path.write_bytes(shipped_decoder(Compact()).read_bytes())
     model = saltree.models.soh.replace(hierarchy="object_tree", decoder=path)
     saltree.save_model(model, tmp_path / "model.json")
     loaded, before = saltree.load_model(tmp_path / "model.json"), recipe_of(model)
     np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
     assert not before.has_own_code
-    path.write_bytes(decoder.SHIPPED.read_bytes() + b"\x28\x02")  # another model_version
+    path.write_bytes(shipped_decoder(Compact()).read_bytes() + b"\x28\x02")  # another model_version
     assert recipe_of(model) != before
     with pytest.raises(BackboneError, match="saved with"):
         saltree.saliency(scene, loaded)

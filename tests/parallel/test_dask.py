@@ -22,7 +22,7 @@ distributed = pytest.importorskip("distributed")
 
 @pytest.fixture(autouse=True)
 def data(client, tmp_path, monkeypatch):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     monkeypatch.chdir(tmp_path)  # not the workers' folder
     pictures.write_data_set(tmp_path, 6)
 

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 
 import saltree
-from saltree.backbones.decoder import SIDE, decode
+from saltree.backbones.decoder import decode
 from saltree.cli import main
 from saltree.errors import BackboneError, DatasetError, FormatError, OptionError
+from saltree.training.decoder.cache import SIDE
 from tests import pictures
 
 torch = pytest.importorskip("torch")
