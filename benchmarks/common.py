@@ -17,6 +17,8 @@ from saltree.image import to_bytes
 from saltree.metrics import TITLES, Evaluation, score_map
 from saltree.parallel import Workers
 
+os.environ["OMP_NUM_THREADS"] = "1"  # or dino would take all cores, unlike its peer
+
 
 def data_parser(doc, count=None):
     """Return a parser for a folder of images and a folder of masks."""

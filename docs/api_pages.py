@@ -219,8 +219,8 @@ def write_pages(app):
 
 
 def add_contents(app, page, source):
-    if page == "api":
-        pages = [f"api/{name}" for name in (*MODULES, "types")]
+    if page == "reference/api":
+        pages = [f"/api/{name}" for name in (*MODULES, "types")]
         source[0] += "\n".join(["\n```{toctree}", ":maxdepth: 1", *pages, "```"])
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 
 DOCS = Path(__file__).parent
@@ -10,7 +10,15 @@ sys.path.insert(0, str(DOCS))
 
 project = html_title = "saltree"
 release = metadata.version(project)
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "api_pages"]
+extensions = [
+    "myst_parser",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx_gallery.gen_gallery",
+    "api_pages",
+]
+sphinx_gallery_conf = import_module("manual_gallery").SETTINGS
+import_module("manual_gallery").copy_examples()
 myst_heading_anchors = 3
 smartquotes_action = "D"  # dashes only, so that quoted values can be copied
 
@@ -30,14 +38,14 @@ html_show_copyright = False
 
 
 def add_contents(app, page, source):
-    """List the pages in the README's order, and then any that it does not link."""
+    """List the pages in the groups and the order of the README. Sphinx names any that it lacks."""
     if page == "index":
-        readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
-        listed = re.findall(r"^\W*\[[^]]*\]\(docs/([\w-]+)\.md\)", readme, re.M)
-        # The README's list comes last, so a page's last mention gives its place.
-        pages = list(dict.fromkeys(reversed(listed)))[::-1]
-        pages += sorted({path.stem for path in DOCS.glob("*.md")} - {page, *pages})
-        source[0] += "\n".join(["\n```{toctree}", ":hidden:", *pages, "```"])
+        manual = (DOCS.parent / "README.md").read_text(encoding="utf-8").split("\n## Manual\n")[1]
+        for group in manual.split("\n### ")[1:]:
+            pages = re.findall(r"^\| \[[^]]*\]\(docs/([\w/-]+)\.md\)", group, re.M)
+            pages += ["gallery/index"] * ("examples" in pages)
+            caption = f":caption: {group.splitlines()[0]}"
+            source[0] += "\n".join(["\n```{toctree}", ":hidden:", caption, *pages, "```"])
 
 
 def setup(app):

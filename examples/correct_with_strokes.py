@@ -1,7 +1,13 @@
-"""Find out why a map is wrong, and correct it with strokes.
+"""Correct a map with strokes
+==========================
 
-Usage: python correct_with_strokes.py [IMAGE] [--mask MASK] [--foreground ROW,COLUMN ...]
-                                      [--background ROW,COLUMN ...] [-o FILE]
+Find out why a map is wrong, and correct it with strokes.
+
+Usage::
+
+    python correct_with_strokes.py [IMAGE] [--mask MASK] [--foreground ROW,COLUMN ...]
+                                   [--background ROW,COLUMN ...] [-o FILE]
+
 A stroke is a line through its points. Repeat an option for another stroke.
 """
 

@@ -1,6 +1,12 @@
-"""Cut the subjects out of a folder of photos, as PNG files with soft edges on a clear background.
+"""Cut out objects
+===============
 
-Usage: python cut_out_objects.py PHOTOS [-o DIR] [--each] [--model NAME]
+Cut the subjects out of a folder of photos, as PNG files with soft edges on a clear background.
+
+Usage::
+
+    python cut_out_objects.py PHOTOS [-o DIR] [--each] [--model NAME]
+
 With --each, every object of a photo gets a file of its own.
 A second run skips the photos that are done. A bad file is named, and the rest go on.
 """
@@ -14,7 +20,7 @@ parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("photos")
 parser.add_argument("-o", "--output", default="cutouts")
 parser.add_argument("--each", action="store_true")
-parser.add_argument("--model", default="boosted")
+parser.add_argument("--model", default="compact")
 args = parser.parse_args()
 
 folder = {"write_objects" if args.each else "write_cutouts": args.output}

@@ -1,6 +1,12 @@
-"""Join the frames of a video in one graph, and measure what the links between them gain.
+"""Join frames
+===========
 
-Usage: python join_frames.py IMAGES MASKS [--count N] [--model NAME]
+Join the frames of a video in one graph, and measure what the links between them gain.
+
+Usage::
+
+    python join_frames.py IMAGES MASKS [--count N] [--model NAME]
+
 Each picture is made into a short sequence of shifted, cropped and noisy views of it.
 """
 

@@ -1,4 +1,8 @@
-"""HP step by step: its levels, the four fusions, convergence, and a correction with two strokes."""
+"""Levels and inference
+====================
+
+HP step by step: its levels, the four fusions, convergence, and a correction with two strokes.
+"""
 
 import matplotlib.pyplot as plt
 import numpy as np

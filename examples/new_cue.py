@@ -1,6 +1,12 @@
-"""Make a cue of a networkx centrality, and test whether it helps SOH and a trained model.
+"""Test a new cue
+==============
 
-Usage: python new_cue.py TRAIN TEST [-o DIR]
+Make a cue of a networkx centrality, and test whether it helps SOH and a trained model.
+
+Usage::
+
+    python new_cue.py TRAIN TEST [-o DIR]
+
 TRAIN and TEST are folders that each hold images/ and masks/, with no picture in both.
 """
 

@@ -1,4 +1,8 @@
-"""Write a cue, check it, and combine it with SOH."""
+"""A first cue
+===========
+
+Write a cue, check it, and combine it with SOH.
+"""
 
 import matplotlib.pyplot as plt
 

@@ -1,6 +1,12 @@
-"""Choose an object click by click, and draw each step.
+"""Select by clicks
+================
 
-Usage: python select_by_clicks.py [IMAGE] [--click ROW,COLUMN,SIDE ...] [--model NAME] [-o FILE]
+Choose an object click by click, and draw each step.
+
+Usage::
+
+    python select_by_clicks.py [IMAGE] [--click ROW,COLUMN,SIDE ...] [--model NAME] [-o FILE]
+
 SIDE is 1 inside the object and 0 outside it.
 """
 

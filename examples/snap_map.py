@@ -1,6 +1,12 @@
-"""Pool a coarse map of your own onto the regions, and snap it to their edges by inference.
+"""Snap a map to the regions
+=========================
 
-Usage: python snap_map.py [IMAGE [MAP]] [-o FILE]
+Pool a coarse map of your own onto the regions, and snap it to their edges by inference.
+
+Usage::
+
+    python snap_map.py [IMAGE [MAP]] [-o FILE]
+
 MAP is a gray picture of any size. Without it, a blob in the middle stands in.
 """
 

@@ -1,6 +1,12 @@
-"""Train a small graph network on saved graphs, and compare it with the scores that they hold.
+"""Train a graph network
+=====================
 
-Usage: python train_gnn.py GRAPHS MASKS [--epochs N]
+Train a small graph network on saved graphs, and compare it with the scores that they hold.
+
+Usage::
+
+    python train_gnn.py GRAPHS MASKS [--epochs N]
+
 Make GRAPHS with: saltree graph IMAGES -o GRAPHS --masks MASKS --model soh
 Every third graph is held out for the comparison. This needs PyTorch Geometric.
 """

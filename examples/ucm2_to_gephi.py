@@ -1,6 +1,12 @@
-"""Load a ucm2 file, score its regions, and export the graph for Gephi.
+"""From ucm2 to Gephi
+==================
 
-Usage: python ucm2_to_gephi.py [IMAGE [UCM2.mat]] [--n-regions N] [-o FILE]
+Load a ucm2 file, score its regions, and export the graph for Gephi.
+
+Usage::
+
+    python ucm2_to_gephi.py [IMAGE [UCM2.mat]] [--n-regions N] [-o FILE]
+
 Without a ucm2 file, one is made from the picture's binary partition tree.
 """
 

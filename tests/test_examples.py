@@ -19,7 +19,7 @@ from saltree.cli import main
 from tests import pictures
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 @pytest.fixture(autouse=True)
@@ -159,7 +159,7 @@ def test_a_page_runs_and_its_links_resolve(page):
     text = page.read_text(encoding="utf-8")
     if re.search("^(import|from) torch", text, re.M):
         pytest.importorskip("torch_geometric", reason="needs the extra torch")
-    if "saltree.object_tree(" in text:
+    if re.search(r'^[^|`\n]*"dino"', text, re.M):
         pytest.importorskip("onnx", reason="needs the extra deep")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)), {"__name__": "page"})
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
@@ -170,7 +170,7 @@ def commands_of(page):
     """Return a page's commands, but for those that need a data set, a backbone or a cluster."""
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
     lines = re.findall(r"^saltree (.*)", "".join(blocks), re.M)
-    needs = "ECSSD|ASD|DUTS|dino|object_tree|train-decoder|--scheduler"
+    needs = "ECSSD|ASD|DUTS|dino|train-decoder|--scheduler"
     return [line for line in lines if not re.search(needs, line)]
 
 

@@ -1,4 +1,4 @@
-"""The one rule for what a write may replace. The manual states it in docs/folders.md.
+"""The one rule for what a write may replace. The manual states it in docs/guides/folders.md.
 
 `overwrite` is None for a caller that does not offer the keyword, whose errors do not suggest it.
 """

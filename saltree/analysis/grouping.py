@@ -14,7 +14,7 @@ from saltree.graph.boundaries import Boundaries
 from saltree.graph.cuts import label_image
 from saltree.graph.trees import components
 
-# Chosen on held-out pictures of DUTS-TR. docs/objects.md explains each.
+# Chosen on held-out pictures of DUTS-TR. docs/guides/objects.md explains each.
 _LEAST_BOND = 0.3
 _BARE_HOLD = 0.33  # above the least bond, so that not even the strongest edge divides a bar
 _WEIGHT_POWER = 0.25

@@ -160,7 +160,7 @@ def paint(
     if normalize:
         inside = regions.labels.layers[0] >= 0
         painted[inside] = min_max(painted[inside], painted[inside])
-    return _enlarge(regions, painted, guide)
+    return to_input_size(regions, painted, guide)
 
 
 def map_painting(structure: str) -> Painting:
@@ -225,7 +225,7 @@ def _paint_cut(regions: Regions, values: Floats, chosen: Bools) -> Floats:
     return look_up(table, label_image(regions, chosen, np.arange(len(regions))))
 
 
-def _enlarge(regions: Regions, painted: Floats, guide: ImageLike | None) -> Floats:
+def to_input_size(regions: Regions, painted: Floats, guide: ImageLike | None) -> Floats:
     grid = regions.picture.grid
     if guide is None:
         return grid.enlarge(painted)

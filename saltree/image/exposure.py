@@ -1,4 +1,4 @@
-"""Finding the levels that a picture uses, and stretching them. docs/inputs.md has the rule."""
+"""Finding the levels that a picture uses, and stretching them. docs/reference/inputs.md has the rule."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What a mask's plane of values means. docs/masks.md has these rules as a table."""
+"""What a mask's plane of values means. docs/reference/masks.md has these rules as a table."""
 
 from enum import Enum, auto
 

@@ -76,17 +76,18 @@ def test_forked_workers_give_the_maps_of_their_parent(scene):
         )
 
 
-def test_a_large_photo_keeps_its_edges_in_few_bytes_a_pixel(tmp_path):
+@pytest.mark.parametrize("closer_look", [False, True])
+def test_a_large_photo_keeps_its_edges_in_few_bytes_a_pixel(tmp_path, closer_look):
     picture, disc = pictures.scene((1800, 2400))
     Image.fromarray(picture).save(tmp_path / "a.bmp")
     saltree.saliency(picture[::4, ::4])  # compiles
     tracemalloc.start()
-    result = saltree.saliency(tmp_path / "a.bmp")
+    result = saltree.saliency(tmp_path / "a.bmp", closer_look=closer_look)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 12 * disc.size
-    blocks = saltree.saliency(saltree.saliency(picture, return_graph=True)[1])
-    assert np.sum((result > 0.5) != disc) < np.sum((blocks > 0.5) != disc) / 10
+    assert peak < 12 * disc.size + 40e6 * closer_look  # a tree of at most a megapixel
+    _, h = saltree.saliency(picture, closer_look=False, return_graph=True)
+    assert np.sum((result > 0.5) != disc) < np.sum((saltree.render(h) > 0.5) != disc) / 10
 
 
 @pytest.mark.parametrize(

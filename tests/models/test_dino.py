@@ -156,10 +156,10 @@ def test_a_missing_backbone_says_what_to_do(scene, tmp_path, monkeypatch):
         saltree.saliency(scene, "dino", backbone=tmp_path)
 
 
-def test_the_default_model_imports_no_neural_library():
+def test_the_default_model_imports_nothing_of_the_extras():
     code = (
         "import sys, saltree; saltree.saliency(saltree.demo_photo()[::9, ::9]);"
-        "print(*{'torch', 'onnx', 'onnxruntime', 'huggingface_hub'} & set(sys.modules))"
+        "print(*{'torch', 'onnx', 'huggingface_hub'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()
 

@@ -12,7 +12,7 @@ from saltree.analysis.selection.network import logits, shipped_weights
 from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
 from saltree.analysis.selection.settling import settle
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import _enlarge
+from saltree.graph.painting import to_input_size
 from saltree.image import ImageLike
 from saltree.inference.strokes import Stroke
 
@@ -84,4 +84,4 @@ def select(
         pieces, leaf = split(leaves.patches, rough, marks)
         change = logits(weights["pieces"], piece_inputs(leaves, rough, pieces, leaf, marks))[-1]
         painted = settle(pieces, starting_logits(rough, leaf) + change, marks)
-    return marks.impose(_enlarge(regions, painted, guide))
+    return marks.impose(to_input_size(regions, painted, guide))

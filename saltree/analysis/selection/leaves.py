@@ -19,7 +19,7 @@ from saltree.analysis.selection.measures import (
 )
 from saltree.analysis.selection.network import Inputs, chances
 from saltree.analysis.selection.patches import Patches, leaf_table
-from saltree.backbones.choice import DINO
+from saltree.backbones.choice import COMPACT, DINO
 from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
@@ -29,7 +29,7 @@ from saltree.graph.schema import SALIENCY
 from saltree.inference.strokes import majority
 
 #: The node attributes that are read. The first of each kind that the leaves have counts.
-SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), (DINO, "compact")
+SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), (DINO, COMPACT)
 
 _REACH, _SMOOTHING = 3.0, 60.0
 
