@@ -9,6 +9,7 @@ from scipy import ndimage
 import saltree
 from saltree.builders.registry import BUILDERS
 from saltree.image.masks import Mask
+from saltree.models import get_model
 
 NODE_COUNTS = (5, 10, 20, 50, 100, 200)
 GOOD_IOU = 0.7
@@ -46,11 +47,19 @@ def score_image(builders, whole, pair):
 
 def main():
     parser = data_parser(__doc__)
-    parser.add_argument("--hierarchies", nargs="+", default=["bpt", "ucm", "object_tree"])
+    parser.add_argument(
+        "--hierarchies",
+        nargs="+",
+        default=["bpt", "object_tree"],
+        help="builders, or models for their own trees",
+    )
     parser.add_argument("--regions", type=int, default=BUILDERS["object_tree"].n_regions)
     parser.add_argument("--whole", action="store_true", help="each mask is one object")
     arguments = parser.parse_args()
-    builders = [BUILDERS[name](n_regions=arguments.regions) for name in arguments.hierarchies]
+    builders = [
+        BUILDERS[name](n_regions=arguments.regions) if name in BUILDERS else get_model(name).builder
+        for name in arguments.hierarchies
+    ]
     score = partial(score_image, builders, arguments.whole)
     scored = [each for each in results(score, chosen_pairs(arguments), arguments.jobs) if each.size]
     scores = np.concatenate(scored, axis=1)

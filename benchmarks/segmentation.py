@@ -13,6 +13,7 @@ from skimage.measure import label
 from saltree.builders.registry import BUILDERS
 from saltree.io import to_ucm2
 from saltree.metrics import score_segmentation
+from saltree.models import get_model
 
 THRESHOLDS = np.arange(1, 100) / 100
 SIGNS = np.array([1, 1, -1])  # the variation of information is best when low
@@ -37,13 +38,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds images and groundTruth")
     parser.add_argument("--split", choices=["train", "val", "test"], default="test")
-    parser.add_argument("--hierarchy", choices=["ucm", "object_tree"], default="ucm")
+    parser.add_argument("--hierarchy", choices=["ucm", "object_tree", "dino"], default="ucm")
     parser.add_argument("--ucm2", type=Path, help="score this folder's <image>.mat files")
     parser.add_argument("--count", type=int, help="use so many, evenly spread")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     paths = spread(image_paths(arguments.data, arguments.split), arguments.count)
-    build = BUILDERS[arguments.hierarchy]()
+    name = arguments.hierarchy
+    build = BUILDERS[name]() if name in BUILDERS else get_model(name).builder
     scored = results(partial(score_image, build, arguments.ucm2), paths, arguments.jobs)
     scores, weights = map(np.array, zip(*scored, strict=True))
     gains = SIGNS * scores * (weights / weights.sum(axis=0))[:, None]

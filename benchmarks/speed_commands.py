@@ -56,6 +56,7 @@ def commands(inputs):
     cases = {peer: (python(BASELINE, "one.jpg"), None)}
     cases["run, one picture"] = command("run one.jpg -o one --redo"), peer
     lines = {
+        "run, one cut-out": "run one.jpg --write-cutouts cutouts --redo",
         "graph, one picture": "graph one.jpg -o one.saltree",
         "inspect, one picture": "inspect one.jpg -o one.html",
         "run, a folder": "run images -o maps --redo --jobs 1",

@@ -23,7 +23,8 @@ def model(name, **options):
 def models(inputs):
     own = {"bpt": saltree.bpt, "ucm": saltree.ucm, "pyramid": saltree.pyramid, "soh": model("soh")}
     own |= {f"hp, {each}": model("hp", fusion=each) for each in ("mean", "max", "bp", "lbp")}
-    own |= {name: model(name) for name in ("logistic", "boosted")}
+    own |= {name: model(name) for name in ("logistic", "boosted", "compact")}
+    own |= {"object_tree": saltree.object_tree}
     cases = {"baseline": (baseline, None)} | {name: (f, "baseline") for name, f in own.items()}
     return cases, {"small": (inputs.small, 3), "12 MP": ([inputs.large], 2)}
 
@@ -40,6 +41,28 @@ def dino(inputs):
         one_pass = torch.inference_mode()(lambda _: network(pixels))
         cases = {peer: (one_pass, None), "dino": (cases["dino"][0], peer)}
     return cases, {"small": (inputs.small[:8], 3), "12 MP": ([inputs.large], 3)}
+
+
+def results(inputs):
+    """What people do with a map and its graph."""
+
+    def scored(image):
+        return image, *saltree.saliency(image, return_graph=True)
+
+    def click(image, _, h):
+        return saltree.select(h, [(len(image) // 2, image.shape[1] // 2, True)], guide=image)
+
+    steps = {
+        "top_objects": lambda image, saliency, h: saltree.top_objects(h),
+        "select": click,
+        "matte": lambda image, saliency, h: saltree.matte(image, saliency),
+        "cutout": lambda image, saliency, h: saltree.cutout(image, saliency),
+        "object_cutouts": lambda image, saliency, h: list(saltree.object_cutouts(image, h)),
+        "crop": lambda image, saliency, h: saltree.crop(image, saliency, "1:1"),
+    }
+    cases = {name: (lambda given, step=step: step(*given), None) for name, step in steps.items()}
+    small = list(map(scored, inputs.small[:8]))
+    return cases, {"small": (small, 2), "12 MP": ([scored(inputs.large)], 1)}
 
 
 def graph_sizes(inputs):
@@ -104,6 +127,10 @@ def graphs(inputs):
         "paint": lambda h: saltree.paint(h, "soh"),
         "explain": lambda h: saltree.explain(h, 0),
         "correct": lambda h: saltree.correct(h, foreground=(0, 0)),
+        "lift": lambda h: saltree.lift(h, dict.fromkeys(h.leaves, 0.5)),
+        "link_nearest": lambda h: saltree.link_nearest(h.copy(), "lab", k=3, leaves=True),
+        "join and split": lambda h: saltree.split(saltree.join([h, h])),
+        "to_pandas": saltree.io.to_pandas,
         "inspect": lambda h: saltree.inspect(h, "a.html"),
         **{
             f"export {kind}": partial(saltree.export, path=f"a.{kind}")
@@ -135,6 +162,7 @@ def metrics(inputs):
 GROUPS = {
     "models": models,
     "dino": dino,
+    "results": results,
     "cues": all_cues,
     "distances": distances,
     "graphs": graphs,

@@ -1,4 +1,4 @@
-"""Finding the levels that a picture uses, and stretching them. docs/reference/inputs.md has the rule."""
+"""Finding and stretching the levels that a picture uses, by docs/reference/inputs.md."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Telling alpha from a last channel that holds data. The manual has the rule in docs/guides/layers.md."""
+"""Telling alpha from a last channel that holds data, by docs/guides/layers.md."""
 
 import numpy as np
 

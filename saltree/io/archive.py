@@ -1,4 +1,4 @@
-"""saltree's own file: a zip of ``graph.json`` and arrays. docs/guides/saving.md gives the format."""
+"""saltree's own file: a zip of ``graph.json`` and arrays. docs/guides/saving.md defines it."""
 
 import json
 from typing import Any
