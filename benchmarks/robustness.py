@@ -12,7 +12,7 @@ from saltree.metrics import read_mask
 from saltree.training.examples import split
 from saltree.training.table import empty_margin
 
-LOST, SMALL, LIT, MARGINS = 0.1, 0.05, 0.01, 100
+LOST, SMALL, LIT = 0.1, 0.05, 0.01
 
 
 def cropped(rgb, mask):
@@ -33,22 +33,22 @@ CHANGES = {
 }
 
 
-def overlaps(find, pair):
+def overlaps(find, changes, pair):
     """Return the object's share of the picture, then the IoU under each change."""
     rgb, mask = saltree.read_image(pair.image), read_mask(pair.mask)
     if not mask.any():
         return None
     row = [mask.mean()]
-    for change in CHANGES.values():
+    for change in map(CHANGES.get, changes):
         image, truth = change(rgb, mask)
         found = find(image) > 0.5
         row.append((found & truth).sum() / max(1, (found | truth).sum()))
     return row
 
 
-def first_margins(pairs):
+def margins_of(pairs):
     found = ((pair.image, empty_margin(read_mask(pair.mask))) for pair in pairs)
-    return [each for each, _ in zip(filter(lambda m: m[1], found), range(MARGINS), strict=False)]
+    return [each for each in found if each[1]]
 
 
 def is_lit(find, margin):
@@ -61,15 +61,17 @@ def main():
     parser.add_argument("--model", required=True, help="a name or a model file")
     parser.add_argument("--held-out", action="store_true", help="only the 5%% held out in training")
     parser.add_argument("--no-auto-exposure", action="store_true")
+    parser.add_argument("--plain", action="store_true", help="change no picture")
     arguments = parser.parse_args()
+    changes = ["plain"] if arguments.plain else list(CHANGES)
     options = {"auto_exposure": False} if arguments.no_auto_exposure else {}
     find = partial(saltree.saliency, model=arguments.model, **options)
     pairs = pair_with_masks(arguments.images, arguments.masks)
     pairs = split(pairs, 0.05)[1] if arguments.held_out else pairs
 
-    rows = results(partial(overlaps, find), spread(pairs, arguments.count), arguments.jobs)
+    rows = results(partial(overlaps, find, changes), spread(pairs, arguments.count), arguments.jobs)
     shares, *ious = np.array([row for row in rows if row is not None]).T
-    kinds = dict(zip(CHANGES, ious, strict=True))
+    kinds = dict(zip(changes, ious, strict=True))
     kinds[f"plain, objects under {SMALL:.0%}"] = kinds["plain"][shares < SMALL]
     lines = [
         [name, len(each), f"{each.mean():.3f}", f"{np.mean(each < LOST):.1%}"]
@@ -77,7 +79,7 @@ def main():
         if len(each)
     ]
     print(table([arguments.model, "Pictures", "Mean IoU", f"Below IoU {LOST}"], lines))
-    if margins := first_margins(pairs):
+    if margins := margins_of(spread(pairs, arguments.count)):
         lit = list(results(partial(is_lit, find), margins, arguments.jobs))
         print(f"\nEmpty margins that are not dark: {sum(lit)} of {len(lit)} ({np.mean(lit):.0%})")
 

@@ -11,8 +11,9 @@ from saltree._internal.types import Floats
 from saltree.backbones.runtime import open_session, square
 from saltree.image import ImageLike, read_image
 
-#: The network sees a picture as a square of so many pixels.
-SIDE = 256
+#: The network sees a picture as a square of so many pixels. Its training had 256, but of crops,
+#: in which objects are larger.
+SIDE = 288
 WEIGHTS = Path(__file__).with_name("compact.onnx")
 
 
@@ -20,16 +21,16 @@ WEIGHTS = Path(__file__).with_name("compact.onnx")
 class Compact:
     """saltree's own backbone, of 2.2 million weights. It needs no download.
 
-    Calling it on a picture gives 16 x 16 x 128 features. The picture is resized to 256 x 256
-    pixels. Convolutions bring it down to 8 x 8 places, three blocks of attention join those, and
-    a last block of convolutions works at 16 x 16 again. It was trained from random weights, with
+    Calling it on a picture gives 18 x 18 x 128 features. The picture is resized to 288 x 288
+    pixels. Convolutions bring it down to 9 x 9 places, three blocks of attention join those, and
+    a last block of convolutions works at 18 x 18 again. It was trained from random weights, with
     the model "dino" as its teacher.
 
     Examples
     --------
     >>> import saltree
     >>> saltree.backbones.Compact()(saltree.demo_photo()).shape
-    (16, 16, 128)
+    (18, 18, 128)
     """
 
     def __call__(self, image: ImageLike) -> Floats:

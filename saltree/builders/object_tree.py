@@ -188,7 +188,7 @@ def object_tree(
         Give adjacency edges to the regions of every cut, or to the leaves only.
     working_size : int or None
         Analyze at most this number squared of pixels. None keeps the full size. The decoder sees
-        256 x 256 pixels either way, or 352 x 352 with "dino".
+        288 x 288 pixels either way, or 352 x 352 with "dino".
     layers : dict, optional
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues and for a cost of your own, but the contours are those of the colors.

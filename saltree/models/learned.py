@@ -9,7 +9,7 @@ import numpy as np
 
 from saltree._internal.options import check_count, check_number
 from saltree._internal.parts import NO_OPTION, walk
-from saltree._internal.types import Floats
+from saltree._internal.types import Bytes, Floats
 from saltree.cues import BackboneFeatures, Cue, Dino
 from saltree.cues.base import scalar
 from saltree.cues.layer import may_read_layers
@@ -82,9 +82,8 @@ class Learned(Cue):
         regions = _as_trained(regions, self.trained_size)
         table = self.features(regions).reshape(len(regions), -1)
         self._check_columns(regions, table.shape[1])
-        planes = regions.picture.planes
         sees_more = bool(regions.picture.layers) and may_read_layers(self.features)
-        if not sees_more and (planes == planes[:, :1, :1]).all():  # position alone shows nothing
+        if not sees_more and _is_plain(regions.picture.rgb):  # position alone shows nothing
             return np.zeros(len(regions))
         odds = self.sharpness * log_odds(self.classifier, table)
         return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
@@ -97,6 +96,15 @@ class Learned(Cue):
             )
         if self.feature_names is not None:
             check_columns(self.feature_names, self.features.columns(regions))
+
+
+def _is_plain(rgb: Bytes) -> bool:
+    """Tell whether a picture is one color or an even slope, to within rounding."""
+    down, across = (np.linspace([1, 0], [0, 1], size, dtype=np.float32) for size in rgb.shape[:2])
+    sides = across @ rgb[[0, -1]][:, [0, -1]]
+    # Nearly every picture is told by its first row.
+    rows = zip(rgb, down, strict=True)
+    return all(np.abs(row - np.tensordot(shares, sides, 1)).max() < 1.5 for row, shares in rows)
 
 
 def check_columns(trained: Any, found: Any) -> None:

@@ -37,6 +37,10 @@ class TwoStages:
     first_score: Callable[[Cue], Cue] | None = None
     #: One image in so many also gives a made-up picture, such as a product or a drawing.
     staged_every: int | None = None
+    #: One image in so many also gives its widest margin, in which nothing is salient.
+    empty_every: int = 4
+    #: How many pictures such a margin counts for.
+    empty_weight: int = 1
     nodes_per_image: int = 100
     quick_context: bool = False
 

@@ -140,7 +140,8 @@ def train_recipe(
     sampling = Sampling(
         all_nodes=True,
         per_image=plan.nodes_per_image,
-        empty_every=4,
+        empty_every=plan.empty_every,
+        empty_weight=plan.empty_weight,
         staged_every=plan.staged_every,
         seed=seed,
     )

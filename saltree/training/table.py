@@ -97,6 +97,8 @@ class Sampling:
         Draw so many nodes of each image, larger ones more often, and weigh them all alike.
     empty_every : int or None
         For one image in so many, also take its largest margin without an object, as a picture.
+    empty_weight : int
+        Count such a margin so many times.
     staged_every : int or None
         For one image in so many, also take a product, a drawing, a plain backdrop or a close-up.
         That needs a picture without layers, and a mask that ignores nothing.
@@ -105,6 +107,7 @@ class Sampling:
     all_nodes: bool = False
     per_image: int | None = None
     empty_every: int | None = None
+    empty_weight: int = 1
     staged_every: int | None = None
     seed: int = 0
 
@@ -172,7 +175,8 @@ def _measure(
         if margin is not None:
             empty = graphs.regions(image[margin])
             nothing = np.zeros(len(empty))
-            parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
+            rows = _rows(empty, nothing, nothing + 1, features, sampling, task.number)
+            parts += [rows] * sampling.empty_weight
     if sampling.staged_every and task.number % sampling.staged_every == 0:
         is_plain = not regions.picture.layers and (mask is None or mask.counted is None)
         if is_plain and mask is not None and not isinstance(source, Hierarchy):

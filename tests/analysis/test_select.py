@@ -222,3 +222,9 @@ def test_bad_attributes_are_named(h, name, value):
     nx.set_node_attributes(h, value, name)
     with pytest.raises(HierarchyError, match=name):
         saltree.select(h, CLICKS)
+
+
+@pytest.mark.parametrize("box", [(60, 320, 330, 425), (5, 5, 60, 90), (330, 500, 395, 590)])
+def test_a_box_always_chooses_something(box):
+    _, h = saltree.saliency(saltree.demo_photo(), return_graph=True)
+    assert saltree.select(h, box=box).max() > 0.5

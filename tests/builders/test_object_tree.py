@@ -165,7 +165,7 @@ def test_bad_options_are_refused(scene):
         with pytest.raises(OptionError):
             ObjectTree(**options)
     with pytest.raises(BackboneError, match="no shipped decoder"):
-        saltree.object_tree(scene, backbone=lambda rgb: np.zeros((16, 16, 128)))
+        saltree.object_tree(scene, backbone=lambda rgb: np.zeros((18, 18, 128)))
     with pytest.raises(BackboneError, match="trained on DINOv2"):
         saltree.object_tree(scene, decoder=shipped_decoder(DINOv2()))
 

@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import MISSING, fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -13,7 +13,8 @@ REQUIRED = {"cue": "area", "cues": ["area"], "backbone": np.asarray, "layer": "d
 
 
 def made(cls):
-    return cls(**{each.name: REQUIRED[each.name] for each in fields(cls) if each.name in REQUIRED})
+    required = (each.name for each in fields(cls) if each.default is MISSING)
+    return cls(**{name: REQUIRED[name] for name in required if name in REQUIRED})
 
 
 BUILT_IN = [made(cls) for name in cues.__all__ if is_dataclass(cls := getattr(cues, name))]

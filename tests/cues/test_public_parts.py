@@ -12,7 +12,7 @@ CUES = Path(saltree.cues.__file__).parent
 # These run cues, or store their results.
 MACHINERY = {CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "weighing")}
 FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/guides"
 MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("cues.md", "graph.md"))
 ROWS = [row.split("|")[1] for row in MANUAL.splitlines() if row.startswith("| `")]
 DOCUMENTED = set(re.findall(r"\w+", " ".join(ROWS)))

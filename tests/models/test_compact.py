@@ -65,6 +65,13 @@ def test_a_noisy_wall_stays_dark(level):
     assert saltree.saliency(wall.astype(np.uint8)).max() < 0.5
 
 
+@pytest.mark.parametrize("ends", [(1, 0), (0, 1), (0.9, 0.1)])
+def test_an_even_slope_stays_dark(ends):
+    slope = np.tile(np.linspace(*ends, 400), (300, 1))
+    assert not saltree.saliency(slope).any()
+    assert not saltree.saliency(slope.T).any()
+
+
 @pytest.mark.parametrize("build", [saltree.bpt, saltree.ucm])
 def test_it_scores_any_merge_tree(build):
     picture, mask = pictures.scene((96, 128))

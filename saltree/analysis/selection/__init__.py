@@ -1,13 +1,13 @@
 """Choosing any object by clicks, strokes or a box."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.types import Floats
 from saltree.analysis.selection.leaves import Leaves
-from saltree.analysis.selection.marks import Click, read_marks
+from saltree.analysis.selection.marks import Click, Marks, read_marks
 from saltree.analysis.selection.network import logits, shipped_weights
 from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
 from saltree.analysis.selection.settling import settle
@@ -76,7 +76,19 @@ def select(
     ((400, 600), 1.0, 0.0)
     """
     regions = Regions(h)
+    clicks = list(clicks) if isinstance(clicks, Iterator) else clicks
     marks = read_marks(regions, clicks, box, foreground, background)
+    selection = _selection(regions, marks, guide)
+    if marks.box is None or marks.inside.any() or selection.max() > 0.5 or not selection.any():
+        return selection
+    # A box says that there is an object, so its likeliest part stands in for a click.
+    likeliest = np.argwhere(selection == selection.max())
+    row, column = likeliest[np.abs(likeliest - likeliest.mean(axis=0)).sum(axis=1).argmin()]
+    marks = read_marks(regions, [(row, column, True), *clicks], box, foreground, background)
+    return _selection(regions, marks, guide)
+
+
+def _selection(regions: Regions, marks: Marks, guide: ImageLike | None) -> Floats:
     painted: Floats = np.zeros(regions.picture.grid.working_shape, np.float32)
     if not marks.is_empty:
         leaves, weights = Leaves.read(regions), shipped_weights()

@@ -23,6 +23,8 @@ COMPACT = Shipped(
         sharpness=2.0,
         fusion=TreePropagation(inclusion=0.3, stretch=False),
         staged_every=1,
+        empty_every=1,
+        empty_weight=3,
         nodes_per_image=150,
         quick_context=True,
     ),

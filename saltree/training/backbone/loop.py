@@ -1,6 +1,7 @@
 """The steps in which the backbone and its decoder learn from the lessons."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from numpy.random import Generator
@@ -17,9 +18,21 @@ from saltree.training.decoder.loop import Groups, Run
 from saltree.training.decoder.losses import autocast, contour_loss, mask_loss, squared_distances
 from saltree.training.decoder.network import CELL
 
-#: From which share of the steps on: the side of the pictures, how many of them also give a window
-#: to the decoder's detail, and the weight of the teacher's features. Small pictures cost least.
-_STAGES = ((0.0, 128, 4, 2.0), (0.6, 192, 16, 1.0), (0.85, SIDE, 32, 0.5))
+
+class _Stage(NamedTuple):
+    start: float  # the share of the steps that come before it
+    side: int  # small pictures cost least
+    n_windows: int  # so many pictures also give a window to the decoder's detail
+    of_features: float  # the weight of the teacher's features
+    empty_share: float  # of the pictures, cut down to a margin without an object
+
+
+_STAGES = (
+    _Stage(0.0, 128, 4, 2.0, 0),
+    _Stage(0.58, 192, 16, 1.0, 0),
+    _Stage(0.83, 256, 32, 0.5, 0),
+    _Stage(0.97, 256, 16, 0.5, 0.3),
+)
 _WINDOW = 8 * CELL
 _N_POINTS = 96
 
@@ -35,10 +48,10 @@ class BackboneRun(Run):
         return Student()
 
     def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
-        _, side, n_windows, of_features = max(stage for stage in _STAGES if stage[0] <= share)
+        _, side, n_windows, of_features, empty = max(s for s in _STAGES if s.start <= share)
         self.side = side
         lessons = [self.lessons.load(views[k]) for k in random.permutation(len(views))]
-        batch = Batch.of(lessons, side, n_windows, random)
+        batch = Batch.of(lessons, side, n_windows, empty, random)
         count = len(batch.contours)
         corners = random.integers((side - _WINDOW) // CELL + 1, size=(count, 2)).tolist()
         pixels, saliency, contours = (

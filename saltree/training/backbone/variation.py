@@ -12,6 +12,7 @@ from torch.nn import functional
 from saltree._internal.types import Array
 from saltree.training.backbone.lessons import STEP
 from saltree.training.decoder.network import CELL
+from saltree.training.table import empty_margin
 
 _GRAY_SHARE, _STRETCHED_SHARE, _TURNED_SHARE = 0.15, 0.4, 0.5
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -28,8 +29,18 @@ class Batch(NamedTuple):
     embedding: Tensor
 
     @classmethod
-    def of(cls, lessons: Sequence[Array], side: int, n_contours: int, random: Generator) -> Self:
+    def of(
+        cls,
+        lessons: Sequence[Array],
+        side: int,
+        n_contours: int,
+        empty_share: float,
+        random: Generator,
+    ) -> Self:
         frames = _frames(len(lessons), random)
+        for k in np.flatnonzero(random.random(len(lessons)) < empty_share) if empty_share else ():
+            if margin := empty_margin(lessons[k]["picture"][..., 3] > 127):
+                frames[k] = _frame_of(margin, len(lessons[k]["picture"]))
 
         def framed(name: str, size: int, count: int | None = None) -> Tensor:
             return _framed([lesson[name] for lesson in lessons[:count]], frames[:count], size)
@@ -56,6 +67,12 @@ def _frames(count: int, random: Generator) -> Tensor:
     cos, sin = np.cos(angle), np.sin(angle)
     turn = np.column_stack([cos, -sin, sin, cos]).reshape(count, 2, 2)
     return torch.from_numpy(np.dstack([turn * size[:, None], shift])).float()
+
+
+def _frame_of(window: tuple[slice, slice], side: int) -> Tensor:
+    rows, columns = (each.indices(side)[:2] for each in window)
+    (top, bottom), (left, right) = 2 * np.array([rows, columns]) / side - 1
+    return torch.tensor([[right - left, 0, right + left], [0, bottom - top, bottom + top]]) / 2
 
 
 def _framed(grids: Sequence[Array], frames: Tensor, size: int) -> Tensor:

@@ -29,12 +29,21 @@ def test_all_targets_move_with_the_picture():
         "embedding": ramps(44, 2, -120, 120, np.int8),
         "teaches_saliency": True,
     }
-    batch = Batch.of([lesson] * 8, 128, 8, np.random.default_rng(0))
+    batch = Batch.of([lesson] * 8, 128, 8, 0, np.random.default_rng(0))
     assert batch.saliency.std(dim=0).mean() > 0.05  # the frames differ
     torch.testing.assert_close(batch.contours[:, :1], batch.saliency, atol=0.01, rtol=0)
     for grid in (batch.components, batch.embedding):
         coarse = torch.nn.functional.adaptive_avg_pool2d(batch.saliency, grid.shape[2])
         torch.testing.assert_close(grid[:, :1] * 16 / 240 + 0.5, coarse, atol=0.04, rtol=0)
+
+
+def test_a_margin_holds_none_of_the_object():
+    picture = np.zeros((320, 320, 4), np.uint8)
+    picture[20:300, 150:] = 255
+    grid = np.zeros((22, 22, 1), np.int8)
+    lesson = dict.fromkeys(["contours", "components", "embedding"], grid)
+    lesson |= {"picture": picture, "teaches_saliency": True}
+    assert Batch.of([lesson] * 4, 128, 1, 1.0, np.random.default_rng(0)).saliency.mean() < 0.01
 
 
 def test_the_files_compute_what_the_trained_network_does(tmp_path, monkeypatch):
@@ -45,7 +54,7 @@ def test_the_files_compute_what_the_trained_network_does(tmp_path, monkeypatch):
     student = Student().eval()
     student.load_state_dict(torch.load(tmp_path / "work/backbone.pt")["network"])
 
-    pixels = pictures.scene((256, 256))[0][None]
+    pixels = pictures.scene((288, 288))[0][None]
     backbone, decoder = (open_session(each, on_gpu=False) for each in files)
     (features,) = backbone.run(None, {"pixels": pixels})
     planes, _ = decoder.run(None, {"pixels": pixels, "features": features})

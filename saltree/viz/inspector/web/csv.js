@@ -23,7 +23,7 @@ export function nodesCsv({ model, chosen, shownCut }) {
     "range" in column ? (NOT_FINITE[column.values[row]] ?? column.values[row]) : column.values[row];
   const rows = chosen.length ? chosen : model.members(shownCut).sort((a, b) => a - b);
   return csv([
-    ["node", ...columns.map(({ name }) => name)],
+    ["node", ...columns.map(({ name }) => (name === "node" ? "node (attribute)" : name))],
     ...rows.map((row) => [ids[row], ...columns.map((column) => valueOf(column, row))]),
   ]);
 }
