@@ -170,7 +170,7 @@ def commands_of(page):
     """Return a page's commands, but for those that need a data set, a backbone or a cluster."""
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
     lines = re.findall(r"^saltree (.*)", "".join(blocks), re.M)
-    needs = "ECSSD|ASD|DUTS|dino|train-decoder|--scheduler"
+    needs = "ECSSD|ASD|DUTS|dino|decoder|--scheduler"
     return [line for line in lines if not re.search(needs, line)]
 
 

@@ -19,7 +19,7 @@ WEIGHTS = Path(__file__).with_name("compact.onnx")
 
 @dataclass(frozen=True)
 class Compact:
-    """saltree's own backbone, of 2.2 million weights. It needs no download.
+    """The backbone that comes with saltree, of 2.2 million weights. It needs no download.
 
     Calling it on a picture gives 18 x 18 x 128 features. The picture is resized to 288 x 288
     pixels. Convolutions bring it down to 9 x 9 places, three blocks of attention join those, and

@@ -46,7 +46,9 @@ class ObjectTree(Builder):
 
     Parameters
     ----------
-    n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure, plain_edges
+    n_regions, cost, decoder, backbone, adjacency, working_size : optional
+        As in `saltree.object_tree`.
+    auto_exposure, plain_edges : bool
         As in `saltree.object_tree`.
     decoder_digest : str, optional
         The SHA-256 that the file `decoder` must have. A saved model holds it.

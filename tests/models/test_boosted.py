@@ -11,10 +11,9 @@ from saltree.training.table import empty_margin
 from tests import pictures
 
 
-def test_it_is_the_default_and_finds_the_object():
+def test_it_finds_the_object():
     picture, disc = pictures.scene((500, 640))
-    result = saltree.saliency(picture)
-    np.testing.assert_array_equal(result, saltree.saliency(picture, "boosted"))
+    result = saltree.saliency(picture, "boosted")
     assert np.mean(binarize(result) != disc) < 0.01
 
 

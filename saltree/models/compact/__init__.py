@@ -39,7 +39,7 @@ class CompactModel(TrainedModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name, reinforcement, auto_exposure : optional
+    builder, cue, fusion, training, name, reinforcement, auto_exposure, closer_look : optional
         As in `TrainedModel`.
 
     Examples

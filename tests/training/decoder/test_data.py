@@ -124,7 +124,7 @@ def test_a_view_is_made_once_and_keeps_its_features(tmp_path):
         seen.append(np.asarray(Image.fromarray(rgb).resize((4, 4)), np.float32))
         return seen[-1]
 
-    caches = [Cache(tmp_path / name, backbone, 32, 0, sources) for name in ("one", "two")]
+    caches = [Cache(tmp_path / name, backbone, 0, sources) for name in ("one", "two")]
     first, _, second = (cache.load(View(sources[0], 1)) for cache in (caches[0], *caches))
     assert len(seen) == 2
     np.testing.assert_array_equal(first.scene.rgb, second.scene.rgb)
