@@ -16,7 +16,7 @@ from ast import literal_eval
 
 import saltree
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("image", nargs="?")
 parser.add_argument("--mask", help="the true mask, if you have one")
 for kind in ("--foreground", "--background"):

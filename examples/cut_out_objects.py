@@ -16,7 +16,7 @@ import sys
 
 from saltree import batch
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("photos")
 parser.add_argument("-o", "--output", default="cutouts")
 parser.add_argument("--each", action="store_true")

@@ -18,7 +18,7 @@ import numpy as np
 import saltree
 from saltree.metrics import score_map
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("images", type=Path)
 parser.add_argument("masks", type=Path, help="a PNG file for each picture, with its name")
 parser.add_argument("--count", type=int, default=40, help="use so many pictures, evenly spread")

@@ -30,7 +30,9 @@ def remoteness(regions):
 
 
 if __name__ == "__main__":  # so that --cue new_cue.py:remoteness can import this file
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("train", type=Path)
     parser.add_argument("test", type=Path)
     parser.add_argument("-o", "--output", type=Path, default="report")

@@ -18,7 +18,7 @@ import numpy as np
 
 import saltree
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("image", nargs="?")
 parser.add_argument("--click", type=literal_eval, nargs="+", action="extend", default=[])
 parser.add_argument("--model", help="the model whose graph is used")

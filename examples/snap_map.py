@@ -16,7 +16,7 @@ import numpy as np
 
 import saltree
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("image", nargs="?", default=saltree.demo_photo())
 parser.add_argument("map", nargs="?")
 parser.add_argument("-o", "--output", default="snapped.png")

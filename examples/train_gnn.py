@@ -23,7 +23,7 @@ from torch_geometric.nn import RGCNConv
 
 import saltree
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("graphs", type=Path)
 parser.add_argument("masks")
 parser.add_argument("--epochs", type=int, default=20)

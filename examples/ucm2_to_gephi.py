@@ -14,7 +14,7 @@ import argparse
 
 import saltree
 
-parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("image", nargs="?", default=saltree.demo_photo())
 parser.add_argument("ucm2", nargs="?")
 parser.add_argument("--n-regions", type=int, default=100)

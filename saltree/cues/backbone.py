@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from saltree._internal.types import Floats
 from saltree.backbones.base import Backbone, feature_grid
 from saltree.cues.base import Cue
@@ -48,4 +50,6 @@ class BackboneFeatures(Cue):
 
 def shared_grid(regions: Regions, backbone: Backbone) -> Floats:
     """Return one of saltree's backbones' features, which all cues of one read of a graph share."""
-    return regions.cached((shared_grid, backbone), lambda: backbone(regions.picture.rgb))
+    return np.asarray(
+        regions.cached((shared_grid, backbone), lambda: backbone(regions.picture.rgb))
+    )

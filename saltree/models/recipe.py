@@ -37,10 +37,8 @@ class TwoStages:
     first_score: Callable[[Cue], Cue] | None = None
     #: One image in so many also gives a made-up picture, such as a product or a drawing.
     staged_every: int | None = None
-    #: One image in so many also gives its widest margin, in which nothing is salient.
-    empty_every: int = 4
-    #: How many pictures such a margin counts for.
-    empty_weight: int = 1
+    #: One image in so many is also shown in gray.
+    gray_every: int | None = None
     nodes_per_image: int = 100
     quick_context: bool = False
 

@@ -140,8 +140,8 @@ def train_recipe(
     sampling = Sampling(
         all_nodes=True,
         per_image=plan.nodes_per_image,
-        empty_every=plan.empty_every,
-        empty_weight=plan.empty_weight,
+        empty_every=4,
+        gray_every=plan.gray_every,
         staged_every=plan.staged_every,
         seed=seed,
     )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from saltree._internal.options import check_count, check_flag
 from saltree._internal.types import Bools, Floats, Ints
@@ -97,8 +98,8 @@ class Sampling:
         Draw so many nodes of each image, larger ones more often, and weigh them all alike.
     empty_every : int or None
         For one image in so many, also take its largest margin without an object, as a picture.
-    empty_weight : int
-        Count such a margin so many times.
+    gray_every : int or None
+        For one image in so many, also take it in gray. That needs a picture without layers.
     staged_every : int or None
         For one image in so many, also take a product, a drawing, a plain backdrop or a close-up.
         That needs a picture without layers, and a mask that ignores nothing.
@@ -107,7 +108,7 @@ class Sampling:
     all_nodes: bool = False
     per_image: int | None = None
     empty_every: int | None = None
-    empty_weight: int = 1
+    gray_every: int | None = None
     staged_every: int | None = None
     seed: int = 0
 
@@ -175,8 +176,12 @@ def _measure(
         if margin is not None:
             empty = graphs.regions(image[margin])
             nothing = np.zeros(len(empty))
-            rows = _rows(empty, nothing, nothing + 1, features, sampling, task.number)
-            parts += [rows] * sampling.empty_weight
+            parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
+    if sampling.gray_every and task.number % sampling.gray_every == 0:
+        is_picture = not regions.picture.layers and not isinstance(source, Hierarchy)
+        if is_picture and mask is not None:
+            gray = graphs.regions(np.asarray(Image.fromarray(read_exposed(source)).convert("L")))
+            parts.append(_rows(gray, *shares(gray, mask), features, sampling, task.number))
     if sampling.staged_every and task.number % sampling.staged_every == 0:
         is_plain = not regions.picture.layers and (mask is None or mask.counted is None)
         if is_plain and mask is not None and not isinstance(source, Hierarchy):
