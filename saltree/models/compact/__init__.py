@@ -38,7 +38,7 @@ class CompactModel(TrainedModel):
 
     Parameters
     ----------
-    builder, cue, fusion, training, name, reinforcement, auto_exposure, closer_look : optional
+    builder, cue, fusion, closer_look, training, name, reinforcement, auto_exposure : optional
         As in `TrainedModel`.
 
     Examples
