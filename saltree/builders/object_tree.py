@@ -95,7 +95,6 @@ class ObjectTree(Builder):
         return decode(rgb, as_backbone(self.backbone), checked_decoder(self))
 
     def _grow(self, picture: Picture, decoded: Decoded) -> Hierarchy:
-        backbone = as_backbone(self.backbone)
         contours = contour_map(picture, decoded)
         leaves = find_leaves(picture, contours, self.n_regions, self.plain_edges)
         strength = along_cracks(leaves, contours)
@@ -110,7 +109,7 @@ class ObjectTree(Builder):
             )
             altitudes = np.maximum.accumulate(costs)
         means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
-        if name := name_of(backbone):
+        if name := name_of(self.backbone):
             means[name] = pooled["backbone"]
         size = self.n_regions, self.adjacency
         h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
@@ -266,5 +265,4 @@ def object_contours(
         decoder=decoder, backbone=backbone, working_size=working_size, auto_exposure=auto_exposure
     )
     picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure)
-    decoded = decode(picture.rgb, as_backbone(checked.backbone), checked.decoder)
-    return picture.grid.enlarge(contour_map(picture, decoded))
+    return picture.grid.enlarge(contour_map(picture, checked._decode(picture.rgb)))

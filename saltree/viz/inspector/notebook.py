@@ -111,7 +111,7 @@ class Inspector:
         OptionError
             If the inspector is not live.
         HierarchyError
-            If the graph is no longer a hierarchy.
+            If an edit has broken the hierarchy.
         """
         self.widget.show(page_data(self._subject))
 
