@@ -107,7 +107,8 @@ def _cut_span(is_filled: Bools, random: Generator) -> slice:
 def _frame_of(window: tuple[slice, slice], side: int) -> Tensor:
     rows, columns = (each.indices(side)[:2] for each in window)
     (top, bottom), (left, right) = 2 * np.array([rows, columns]) / side - 1
-    return torch.tensor([[right - left, 0, right + left], [0, bottom - top, bottom + top]]) / 2
+    doubled = [[right - left, 0, right + left], [0, bottom - top, bottom + top]]
+    return torch.tensor(doubled, dtype=torch.float32) / 2
 
 
 def _framed(grids: Sequence[Array], frames: Tensor, size: int) -> Tensor:
