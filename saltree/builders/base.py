@@ -67,9 +67,7 @@ class Builder(ABC):
             lost = {name: each for name, each in layers.items() if name not in h.picture.layers}
             h.graph["picture"] = h.picture.with_layers(lost)
         h.graph.pop(BUILDER, None)  # that of a builder which this one has called
-        if record := self._record(h):
-            h.graph[BUILDER] = record
-        return h
+        return recorded(self, h)
 
     def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         """Return the name and options, if they are plain values that say how to build the like."""
@@ -80,6 +78,13 @@ class Builder(ABC):
             options.pop("auto_exposure", None)  # so that it equals a record from before this option
         is_plain = all(isinstance(v, str | int | float | tuple | None) for v in options.values())
         return {"hierarchy": self.name} | options if is_plain else None
+
+
+def recorded(builder: Builder, h: Hierarchy) -> Hierarchy:
+    """Note in a graph how it was built, if that can be said."""
+    if record := builder._record(h):
+        h.graph[BUILDER] = record
+    return h
 
 
 @dataclass(frozen=True, repr=False)

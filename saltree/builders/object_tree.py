@@ -89,32 +89,7 @@ class ObjectTree(Builder):
         picture = Picture.read(
             image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
         )
-        return self._grow(picture, self._decode(picture.rgb))
-
-    def _decode(self, rgb: Bytes) -> Decoded:
-        return decode(rgb, as_backbone(self.backbone), checked_decoder(self))
-
-    def _grow(self, picture: Picture, decoded: Decoded) -> Hierarchy:
-        contours = contour_map(picture, decoded)
-        leaves = find_leaves(picture, contours, self.n_regions, self.plain_edges)
-        strength = along_cracks(leaves, contours)
-        pooled = pool_leaves(leaves, decoded)
-        if callable(self.cost):
-            children, altitudes = merge_by_function(leaves, self.cost, strength, pooled)
-        else:
-            children, costs = (
-                merge_by_embedding(leaves, strength, pooled["embedding"])
-                if self.cost == "learned"
-                else merge_by_contour(leaves, strength)
-            )
-            altitudes = np.maximum.accumulate(costs)
-        means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
-        if name := name_of(self.backbone):
-            means[name] = pooled["backbone"]
-        size = self.n_regions, self.adjacency
-        h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
-        h.graph[DECODER] = name or "own"
-        return h
+        return grow_tree(self, picture, run_networks(self, picture.rgb))
 
     def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         # Where the published weights lie, and what runs them, does not make another tree.
@@ -124,6 +99,33 @@ class ObjectTree(Builder):
         set_field(kept, "backbone", name or self.backbone)
         set_field(kept, "decoder_digest", None)
         return Builder._record(kept, h)
+
+
+def run_networks(builder: ObjectTree, rgb: Bytes) -> Decoded:
+    return decode(rgb, as_backbone(builder.backbone), checked_decoder(builder))
+
+
+def grow_tree(builder: ObjectTree, picture: Picture, decoded: Decoded) -> Hierarchy:
+    contours = contour_map(picture, decoded)
+    leaves = find_leaves(picture, contours, builder.n_regions, builder.plain_edges)
+    strength = along_cracks(leaves, contours)
+    pooled = pool_leaves(leaves, decoded)
+    if callable(builder.cost):
+        children, altitudes = merge_by_function(leaves, builder.cost, strength, pooled)
+    else:
+        children, costs = (
+            merge_by_embedding(leaves, strength, pooled["embedding"])
+            if builder.cost == "learned"
+            else merge_by_contour(leaves, strength)
+        )
+        altitudes = np.maximum.accumulate(costs)
+    means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
+    if name := name_of(builder.backbone):
+        means[name] = pooled["backbone"]
+    size = builder.n_regions, builder.adjacency
+    h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
+    h.graph[DECODER] = name or "own"
+    return h
 
 
 def pinned(builder: ObjectTree) -> ObjectTree:
@@ -265,4 +267,4 @@ def object_contours(
         decoder=decoder, backbone=backbone, working_size=working_size, auto_exposure=auto_exposure
     )
     picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure)
-    return picture.grid.enlarge(contour_map(picture, checked._decode(picture.rgb)))
+    return picture.grid.enlarge(contour_map(picture, run_networks(checked, picture.rgb)))

@@ -13,11 +13,13 @@ import numpy as np
 from saltree._internal.types import Bools, Floats
 from saltree.backbones.decoder import Decoded
 from saltree.builders import ObjectTree
+from saltree.builders.base import recorded
+from saltree.builders.object_tree import grow_tree, run_networks
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.graph.pooling import resized
 from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
-from saltree.graph.schema import BUILDER, SALIENCY
+from saltree.graph.schema import SALIENCY
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 from saltree.image.layered import read_layered
 
@@ -49,13 +51,10 @@ def look_closer(
         return Picture.read(rgb, size, MAX_COSTLY_PIXELS, auto_exposure=builder.auto_exposure)
 
     def scored(picture: Picture, decoded: Decoded) -> Hierarchy:
-        h = builder._grow(picture, decoded)
-        if record := builder._record(h):
-            h.graph[BUILDER] = record
-        return score(h)
+        return score(recorded(builder, grow_tree(builder, picture, decoded)))
 
     picture = read(builder.working_size)
-    whole = builder._decode(picture.rgb)
+    whole = run_networks(builder, picture.rgb)
     first = scored(picture, whole)
     regions = Regions(first)
     subject = working_map(regions, regions[SALIENCY], "leaves") > 0.5
@@ -69,7 +68,7 @@ def look_closer(
         picture = read(max(builder.working_size, round(finer)))
     subject = resized(subject, picture.grid.working_shape) > 0.5
     box = _box(subject)
-    close = builder._decode(np.ascontiguousarray(picture.rgb[box]))
+    close = run_networks(builder, np.ascontiguousarray(picture.rgb[box]))
     before = subject[box]
     after = resized(close.saliency, before.shape) > 0.5
     if np.count_nonzero(before & after) < _AGREEMENT * np.count_nonzero(before | after):
