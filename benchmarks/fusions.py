@@ -6,10 +6,10 @@ import saltree
 
 
 def maps(path):
-    tree = saltree.bpt(path)
+    rgb = saltree.read_image(path)
     for model in ("soh", "hp"):
         for fusion in ("mean", "lbp", "learned"):
-            yield f"{model}, {fusion}", saltree.saliency(tree, model, fusion=fusion)
+            yield f"{model}, {fusion}", saltree.saliency(rgb, model, fusion=fusion)
 
 
 def main():

@@ -1,11 +1,11 @@
 """The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from saltree._internal.options import check_choice, check_count, check_number
-from saltree._internal.parts import option_fields, plain_option, set_field
+from saltree._internal.parts import option_fields, plain_option, set_field, with_options
 from saltree.builders import BPT
 from saltree.cues import SOH, Affinity, Cue, Normalized, PartitionContrast, weigh
 from saltree.errors import OptionError
@@ -13,6 +13,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import SIGMA_COLOR, STACK
 from saltree.models.base import Model
 from saltree.models.fusion import LoopyPropagation
+from saltree.models.learned_fusion import has_shipped_networks
 
 _PAPER_TREE = {"start": "flat_zones", "cost": "area", "working_size": None}
 
@@ -34,6 +35,13 @@ class _VilaplanaModel(Model):
         if self.affinity is not None:
             weigh(regions, self.affinity)
         super()._fuse(regions)
+
+    def _with(self, options: dict[str, Any]) -> Self:
+        is_left_open = "auto_exposure" not in options and not has_shipped_networks(self.fusion)
+        model = super()._with(options)
+        if is_left_open and has_shipped_networks(model.fusion):  # as every trained model does
+            return replace(model, builder=with_options(model.builder, {"auto_exposure": True}))
+        return model
 
     def _keywords(self) -> list[str]:
         return [*super()._keywords(), "sigma_color", "preset"]

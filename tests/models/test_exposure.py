@@ -32,13 +32,22 @@ def assert_alike(found, expected):
     assert np.abs(found - expected).mean() < 0.01
 
 
-@pytest.mark.parametrize("name", ["boosted", "logistic", "dino"])
+@pytest.mark.parametrize("name", ["compact", "boosted", "logistic", "dino"])
 def test_exposure_and_depth_do_not_matter(name):
     if name == "dino":
         pytest.importorskip("onnx", reason="needs the extra deep")
     expected = saltree.saliency(PHOTO, name)
     for change in CHANGES.values():
         assert_alike(saltree.saliency(change(PHOTO), name), expected)
+
+
+@pytest.mark.parametrize("name", ["soh", "hp"])
+def test_nor_do_they_matter_to_the_learned_fusion(name):
+    expected = saltree.saliency(PHOTO, name, fusion="learned")
+    for change in CHANGES.values():
+        assert_alike(saltree.saliency(change(PHOTO), name, fusion="learned"), expected)
+    assert not get_model(name).builder.auto_exposure
+    assert not get_model(name).replace(fusion="learned", auto_exposure=False).builder.auto_exposure
 
 
 @pytest.mark.parametrize("name", pictures.FLAT)
