@@ -64,8 +64,8 @@ def connect(labels: Ints, colors: Floats, min_size: int) -> Ints:
         if host[piece] >= 0:
             join(link, piece, host[piece])
 
-    number = number_sets(link)
+    number_sets(link)
     for run in range(n_runs):
         for pixel in range(start[run], start[run + 1]):
-            flat[pixel] = number[run]
+            flat[pixel] = link[run]
     return labels

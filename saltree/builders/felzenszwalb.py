@@ -73,4 +73,5 @@ def _grow(edges: Ints, weights: Floats, offsets: Ints, n: int, k: float, min_siz
                 pending[n_refused] = edge
                 n_refused += 1
         n_pending = n_refused
-    return number_sets(link)
+    number_sets(link)
+    return link

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.image import Grid
 
@@ -52,7 +52,14 @@ class Cracks(NamedTuple):
     @classmethod
     def find(cls, labels: Ints, grid: Grid) -> Self:
         heights, widths = (np.diff(edges).astype(np.float64) for edges in grid.edges)
-        return cls(*_find_cracks(labels, heights, widths))
+        flat, found = labels.ravel(), np.empty(2 * labels.size + 1, np.int32)
+        side_by_side, count = _find_cracks(flat, len(widths), found)
+        before, after, first, second = np.empty((4, count), np.int64)
+        length = np.empty(count)
+        _describe_cracks(
+            flat, heights, widths, found, side_by_side, before, after, first, second, length
+        )
+        return cls(before, after, first, second, length)
 
     def boundaries(self, weight: Floats | float = 1.0) -> Boundaries:
         """Sum the length times `weight` for each pair. The pairs' order ignores the weights."""
@@ -69,16 +76,12 @@ def overlaps(labels: Ints, others: Ints, grid: Grid) -> tuple[Ints, Ints, Floats
     return first, second - shift, area
 
 
-@kernel
-def _find_cracks(
-    labels: Ints, heights: Floats, widths: Floats
-) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    height, width = labels.shape
-    flat = labels.reshape(-1)
+@in_place_kernel
+def _find_cracks(flat: Ints, width: int, found: Ints) -> tuple[int, int]:
+    """Write the pixel before each crack. Return how many have a neighbor beside them, and all."""
     # Every pixel is written down and only cracks are kept: a branch here would be mispredicted.
-    found = np.empty(2 * len(flat) + 1, np.int32)
     count = 0
-    for row in range(height):
+    for row in range(len(flat) // width):
         for pixel in range(row * width, (row + 1) * width - 1):
             found[count] = pixel
             count += flat[pixel] != flat[pixel + 1]
@@ -87,35 +90,60 @@ def _find_cracks(
         found[count] = pixel
         count += flat[pixel] != flat[pixel + width]
 
-    before, after = np.empty(count, np.int64), np.empty(count, np.int64)
-    first, second = np.empty(count, np.int64), np.empty(count, np.int64)
-    length = np.empty(count)
-    for crack in range(count):
+    return side_by_side, count
+
+
+@in_place_kernel
+def _describe_cracks(
+    flat: Ints,
+    heights: Floats,
+    widths: Floats,
+    found: Ints,
+    side_by_side: int,
+    before: Ints,
+    after: Ints,
+    first: Ints,
+    second: Ints,
+    length: Floats,
+) -> None:
+    width = len(widths)
+    for crack in range(len(length)):
         pixel = found[crack]
-        row, column = divmod(pixel, width)
         other = pixel + 1 if crack < side_by_side else pixel + width
         before[crack], after[crack] = pixel, other
         first[crack], second[crack] = flat[pixel], flat[other]
-        length[crack] = heights[row] if crack < side_by_side else widths[column]
-    return before, after, first, second, length
+        length[crack] = heights[pixel // width] if crack < side_by_side else widths[pixel % width]
 
 
-@kernel
 def _sum_pairs(first: Ints, second: Ints, length: Floats) -> tuple[Ints, Ints, Floats]:
-    n_regions = 0
-    for pair in range(len(first)):
-        n_regions = max(n_regions, first[pair] + 1, second[pair] + 1)
-    head, following = np.full(n_regions, -1), np.empty(len(first), np.int64)
+    n_regions = max(first.max(initial=-1), second.max(initial=-1)) + 1
+    head, slot = np.full((2, n_regions), -1)
+    following, lows, highs = (np.empty(len(first), np.int64) for _ in range(3))
+    sums = np.empty(len(first))
+    count = _add_pairs(first, second, length, head, following, slot, lows, highs, sums)
+    return lows[:count], highs[:count], sums[:count]
+
+
+@in_place_kernel
+def _add_pairs(
+    first: Ints,
+    second: Ints,
+    length: Floats,
+    head: Ints,
+    following: Ints,
+    slot: Ints,
+    lows: Ints,
+    highs: Ints,
+    sums: Floats,
+) -> int:
+    """Chain the pairs of each lower region, then give each of its partners one slot."""
     for pair in range(len(first)):
         low = min(first[pair], second[pair])
         if low >= 0 and first[pair] != second[pair]:
             following[pair], head[low] = head[low], pair
 
-    lows, highs = np.empty(len(first), np.int64), np.empty(len(first), np.int64)
-    sums = np.empty(len(first))
-    slot = np.full(n_regions, -1)
     count = 0
-    for low in range(n_regions):
+    for low in range(len(head)):
         start, pair = count, head[low]
         while pair >= 0:
             high = max(first[pair], second[pair])
@@ -125,4 +153,4 @@ def _sum_pairs(first: Ints, second: Ints, length: Floats) -> tuple[Ints, Ints, F
                 count += 1
             sums[slot[high]] += length[pair]
             pair = following[pair]
-    return lows[:count], highs[:count], sums[:count]
+    return count

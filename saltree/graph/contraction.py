@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import in_place_kernel, kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.errors import LimitError
 from saltree.graph.boundaries import Boundaries
@@ -26,16 +26,15 @@ class Contraction(NamedTuple):
     @classmethod
     def of(cls, first: Ints, second: Ints, sums: Floats, n_nodes: int) -> Self:
         ends = np.column_stack([first, second]).ravel()
-        head, following = _link(ends, n_nodes)
+        head, following = np.full(n_nodes, -1), np.empty(len(ends), np.int64)
+        _link(ends, head, following)
         return cls(ends, sums.copy(), head, following, np.zeros_like(head), np.empty_like(first))
 
 
-@kernel
-def _link(ends: Ints, n_nodes: int) -> tuple[Ints, Ints]:
-    head, following = np.full(n_nodes, -1), np.empty(len(ends), np.int64)
+@in_place_kernel
+def _link(ends: Ints, head: Ints, following: Ints) -> None:
     for half in range(len(ends)):
         following[half], head[ends[half]] = head[ends[half]], half
-    return head, following
 
 
 @in_place_kernel

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.boundaries import Boundaries, Cracks
 from saltree.graph.raster import Picture
@@ -26,7 +26,9 @@ class Moments(NamedTuple):
     @classmethod
     def measure(cls, picture: Picture, labels: Ints, n_regions: int) -> Self:
         labels = np.require(labels, np.int32, ["C", "W"])
-        return cls(*_moments(labels, n_regions, picture.planes, *picture.grid.edges))
+        sums, extent = np.zeros((n_regions, _LAB + 3)), np.full((n_regions, 4), -np.inf)
+        _add_moments(labels, picture.planes, *picture.grid.edges, sums, extent)
+        return cls(sums, extent)
 
     @property
     def area(self) -> Floats:
@@ -110,12 +112,11 @@ def contact(boundaries: Boundaries, n_regions: int) -> Floats:
     return both
 
 
-@kernel
-def _moments(
-    labels: Ints, n_regions: int, lab: Floats, rows: Ints, columns: Ints
-) -> tuple[Floats, Floats]:
+@in_place_kernel
+def _add_moments(
+    labels: Ints, lab: Floats, rows: Ints, columns: Ints, sums: Floats, extent: Floats
+) -> None:
     height, width = labels.shape
-    sums, extent = np.zeros((n_regions, _LAB + 3)), np.full((n_regions, 4), -np.inf)
     for row in range(height):
         top, bottom = rows[row], rows[row + 1]
         column = 0
@@ -132,8 +133,8 @@ def _moments(
             sums[label, _AREA] += area
             sums[label, _ROW] += area * (top + bottom - 1) / 2
             sums[label, _COLUMN] += area * (left + right - 1) / 2
-            sums[label, _BORDER] += (right - left) * (int(row == 0) + int(row == height - 1))
-            sums[label, _BORDER] += (bottom - top) * (int(start == 0) + int(column == width))
+            sums[label, _BORDER] += (right - left) * ((row == 0) + (row == height - 1))
+            sums[label, _BORDER] += (bottom - top) * ((start == 0) + (column == width))
             sums[label, _COUNT] += column - start
             sums[label, _LAB] += light
             sums[label, _LAB + 1] += red
@@ -142,4 +143,3 @@ def _moments(
             extent[label, 1] = max(extent[label, 1], -left)
             extent[label, 2] = bottom
             extent[label, 3] = max(extent[label, 3], right)
-    return sums, extent

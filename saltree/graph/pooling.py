@@ -5,7 +5,7 @@ from typing import Literal, Protocol, get_args
 import numpy as np
 from PIL import Image
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel, kernel
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError, OptionError
@@ -140,7 +140,7 @@ def grid_sums(labels: Labels, grid: Floats) -> Floats:
     return sums
 
 
-@kernel
+@in_place_kernel
 def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
     for label in range(len(shares)):
         for row in range(grid.shape[0]):
@@ -151,7 +151,7 @@ def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
                         sums[label, k] += share * grid[row, column, k]
 
 
-@kernel
+@in_place_kernel
 def _add_shares(layers: Ints, y: Floats, x: Floats, shares: Floats) -> None:
     for layer in range(len(layers)):
         for row in range(len(y)):

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bytes, Floats, Ints
 from saltree.errors import ImageError, LimitError
 from saltree.image import Grid, ImageLike, rgb_to_lab
@@ -152,7 +152,9 @@ class Labels:
     @cached_property
     def counts(self) -> Ints:
         """The working pixels that carry each id. The last entry is for pixels outside."""
-        return _count(self.layers.reshape(-1), int(self.layers.max()) + 2)
+        counts = np.zeros(int(self.layers.max()) + 2, np.int64)
+        _count(self.layers.reshape(-1), counts)
+        return counts
 
     @cached_property
     def nodes(self) -> Ints:
@@ -194,15 +196,13 @@ def look_up(table: Array, labels: Ints) -> Array:
     return found
 
 
-@kernel
+@in_place_kernel
 def _look_up(table: Ints, labels: Ints, found: Ints) -> None:
     for pixel in range(len(labels)):
         found[pixel] = table[labels[pixel]]
 
 
-@kernel
-def _count(labels: Ints, size: int) -> Ints:
-    counts = np.zeros(size, np.int64)
-    for label in labels:
-        counts[label] += 1
-    return counts
+@in_place_kernel
+def _count(labels: Ints, counts: Ints) -> None:
+    for pixel in range(len(labels)):
+        counts[labels[pixel]] += 1

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel, kernel
 from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools, Floats, Ints
 
@@ -50,44 +50,52 @@ def accumulate(gather: Callable[..., Floats], parent: Ints, values: Array, how: 
     return (result.T / gather(parent, np.ones(len(parent)))).T if how == "mean" else result
 
 
-@kernel
+@in_place_kernel
 def _gather_up(parent: Ints, values: Floats, maximum: bool) -> None:
     for node in range(len(parent)):
         if parent[node] >= 0:
             _combine(values[parent[node]], values[node], maximum)
 
 
-@kernel
+@in_place_kernel
 def _gather_down(parent: Ints, values: Floats, maximum: bool) -> None:
     for node in range(len(parent) - 1, -1, -1):
         if parent[node] >= 0:
             _combine(values[node], values[parent[node]], maximum)
 
 
-@kernel
+@in_place_kernel
 def _combine(target: Floats, source: Floats, maximum: bool) -> None:
     for k in range(len(target)):
         target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
 
 
-@kernel
 def owners(parent: Ints, chosen: Bools) -> Ints:
     """Return the highest chosen node at or above each node, or -1 where there is none."""
     owner = np.empty(len(parent), np.int64)
-    for node in range(len(parent) - 1, -1, -1):
-        above = owner[parent[node]] if parent[node] >= 0 else -1
-        owner[node] = node if above < 0 and chosen[node] else above
+    _find_owners(parent, chosen, owner)
     return owner
 
 
-@kernel
+@in_place_kernel
+def _find_owners(parent: Ints, chosen: Bools, owner: Ints) -> None:
+    for node in range(len(parent) - 1, -1, -1):
+        above = owner[parent[node]] if parent[node] >= 0 else -1
+        owner[node] = node if above < 0 and chosen[node] else above
+
+
 def lowest_above(parent: Ints, chosen: Bools) -> Ints:
     """Return the lowest chosen node at or above each node, or its root if there is none."""
     found = np.arange(len(parent))
+    _find_lowest(parent, chosen, found)
+    return found
+
+
+@in_place_kernel
+def _find_lowest(parent: Ints, chosen: Bools, found: Ints) -> None:
     for node in range(len(parent) - 1, -1, -1):
         if not chosen[node] and parent[node] >= 0:
             found[node] = found[parent[node]]
-    return found
 
 
 @kernel
@@ -101,21 +109,29 @@ def span_starts(parent: Ints, size: Ints) -> Ints:
     return start
 
 
-@kernel
 def common_ancestors(parent: Ints, first: Ints, second: Ints) -> Ints:
     """Return the lowest common ancestor of each pair, in O(log n) a pair however deep the tree."""
-    size = np.ones(len(parent), np.int64)
-    heaviest = np.full(len(parent), -1)
+    top, ancestor = np.arange(len(parent)), np.empty(len(first), np.int64)
+    _find_chains(parent, np.ones_like(top), np.full_like(top, -1), top)
+    _climb_chains(parent, top, first, second, ancestor)
+    return ancestor
+
+
+@in_place_kernel
+def _find_chains(parent: Ints, size: Ints, heaviest: Ints, top: Ints) -> None:
+    """Write the top of each node's chain of heaviest children."""
     for node in range(len(parent) - 1):
         above = parent[node]
         size[above] += size[node]
         if heaviest[above] < 0 or size[node] > size[heaviest[above]]:
             heaviest[above] = node
-    top = np.arange(len(parent))  # of each node's chain of heaviest children
     for node in range(len(parent) - 2, -1, -1):
         if heaviest[parent[node]] == node:
             top[node] = top[parent[node]]
-    ancestor = np.empty(len(first), np.int64)
+
+
+@in_place_kernel
+def _climb_chains(parent: Ints, top: Ints, first: Ints, second: Ints, ancestor: Ints) -> None:
     for pair in range(len(first)):
         a, b = first[pair], second[pair]
         while top[a] != top[b]:
@@ -124,10 +140,9 @@ def common_ancestors(parent: Ints, first: Ints, second: Ints) -> Ints:
             else:
                 b = parent[top[b]]
         ancestor[pair] = max(a, b)
-    return ancestor
 
 
-@kernel
+@in_place_kernel
 def root_of(link: Ints, item: int) -> int:
     """Return the lowest member of an item's set, in a union-find forest."""
     while link[item] != item:
@@ -136,27 +151,32 @@ def root_of(link: Ints, item: int) -> int:
     return item
 
 
-@kernel
+@in_place_kernel
 def join(link: Ints, a: int, b: int) -> None:
     """Unite two sets, so that links still point to lower indices."""
     a, b = root_of(link, a), root_of(link, b)
     link[max(a, b)] = min(a, b)
 
 
-@kernel
 def components(n_nodes: int, first: Ints, second: Ints) -> Ints:
     """Return the connected part of each node. Parts are numbered by their lowest node."""
     link = np.arange(n_nodes)
+    _join_pairs(link, first, second)
+    return link
+
+
+@in_place_kernel
+def _join_pairs(link: Ints, first: Ints, second: Ints) -> None:
     for edge in range(len(first)):
         join(link, first[edge], second[edge])
-    return number_sets(link)
+    number_sets(link)
 
 
-@kernel
-def number_sets(link: Ints) -> Ints:
-    """Number the sets of a union-find forest from 0, in the order of their lowest members."""
-    number, count = np.empty(len(link), np.int64), 0
+@in_place_kernel
+def number_sets(link: Ints) -> None:
+    """Replace each link by the number of its set, in the order of the sets' lowest members."""
+    count = 0
     for item in range(len(link)):
-        number[item] = count if link[item] == item else number[link[item]]
-        count += link[item] == item
-    return number
+        is_lowest = link[item] == item
+        link[item] = count if is_lowest else link[link[item]]
+        count += is_lowest

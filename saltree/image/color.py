@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Bytes, Floats
 
 # With skimage.color.rgb2lab instead, "soh" takes 22 ms for the demo photo and not 17, and
@@ -16,30 +16,30 @@ _XYZ = np.array(
 
 def rgb_to_lab(rgb: Bytes) -> Floats:
     """Convert H x W x 3 uint8 to float32 Lab planes, 3 x H x W."""
-    pixels = frozen(rgb).reshape(-1, 3)
-    lab = _convert(pixels, _LINEAR.astype(np.float32), _XYZ.astype(np.float32))
-    return lab.reshape(3, *rgb.shape[:2])
+    lab = np.empty((3, *rgb.shape[:2]), np.float32)
+    weights = tuple(_XYZ.astype(np.float32).ravel())
+    _convert(frozen(rgb).reshape(-1, 3), _LINEAR.astype(np.float32), weights, lab.reshape(3, -1))
+    return lab
 
 
-@kernel
-def _convert(pixels: Bytes, linear: Floats, xyz: Floats) -> Floats:
-    lab = np.empty((3, len(pixels)), np.float32)
-    (xr, xg, xb), (yr, yg, yb), (zr, zg, zb) = xyz[0], xyz[1], xyz[2]
+@in_place_kernel
+def _convert(pixels: Bytes, linear: Floats, xyz: tuple[float, ...], lab: Floats) -> None:
+    xr, xg, xb, yr, yg, yb, zr, zg, zb = xyz
     for i in range(len(pixels)):
         r, g, b = linear[pixels[i, 0]], linear[pixels[i, 1]], linear[pixels[i, 2]]
         lab[0, i] = xr * r + xg * g + xb * b
         lab[1, i] = yr * r + yg * g + yb * b
         lab[2, i] = zr * r + zg * g + zb * b
-    _compress(lab.reshape(-1))
+    for plane in range(3):
+        _compress(lab[plane])
     for i in range(len(pixels)):
         x, y, z = lab[0, i], lab[1, i], lab[2, i]
         lab[0, i] = np.float32(116) * y - np.float32(16)
         lab[1, i] = np.float32(500) * (x - y)
         lab[2, i] = np.float32(200) * (y - z)
-    return lab
 
 
-@kernel
+@in_place_kernel
 def _compress(values: Floats) -> None:
     for i in range(len(values)):
         t = values[i]

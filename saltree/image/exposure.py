@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.image.bands import bands
 from saltree.image.samples import Samples, eight_bits, full_range, split_alpha
@@ -39,8 +39,9 @@ class Exposure(NamedTuple):
             return eight_bits(samples)
         colors, alpha = split_alpha(samples)
         values, step = (colors, _BYTE_STEP) if colors.dtype == np.uint8 else (_deep(colors), 1)
-        levels = _stretch(frozen(values).ravel(), step, self.black, self.white)
-        levels = levels.reshape(colors.shape)
+        levels = np.empty(colors.shape, np.uint8)
+        terms = np.array([step, self.black, 255 / (self.white - self.black)], np.float32)
+        _stretch(frozen(values).ravel(), terms[0], terms[1], terms[2], levels.ravel())
         return levels if alpha is None else np.dstack([levels, eight_bits(alpha)])
 
 
@@ -106,37 +107,27 @@ def _block_ends(planes: Floats) -> tuple[float, float]:
     )
 
 
-@kernel
 def _edge_and_noise(planes: Floats) -> tuple[float, float]:
     """Return the largest step between cells that lie two apart, and the mean between pixels.
 
     The means of cells shed noise, and a gentle slope hardly changes over so short a way.
     """
-    count, height, width = planes.shape
+    height, width = planes.shape[1:]
     tall, wide = min(_CELL, height), min(_CELL, width)
-    cells = np.zeros((height // tall, width // wide))
-    edge = noise = 0.0
-    for plane in planes:
-        for r in range(cells.shape[0]):
-            for c in range(cells.shape[1]):
-                total = change = np.float32(0)
-                for y in range(r * tall, (r + 1) * tall):
-                    for x in range(c * wide, (c + 1) * wide):
-                        total += plane[y, x]
-                        change += abs(plane[y, x] - plane[y, max(x - 1, 0)])
-                noise += float(change)
-                cells[r, c] = total
-                down, across = total - cells[max(r - 2, 0), c], total - cells[r, max(c - 2, 0)]
-                edge = max(edge, abs(down), abs(across))
-    return edge / (tall * wide), noise / (count * cells.size * tall * wide)
+    planes = planes[:, : height // tall * tall, : width // wide * wide]
+    rows = sum((planes[:, k::tall] for k in range(1, tall)), planes[:, ::tall])
+    cells = sum((rows[..., k::wide] for k in range(1, wide)), rows[..., ::wide])
+    edge = max(
+        np.abs(cells - cells.take((np.arange(cells.shape[axis]) - 2).clip(0), axis)).max()
+        for axis in (1, 2)
+    )
+    return float(edge) / (tall * wide), float(np.abs(np.diff(planes)).sum()) / planes.size
 
 
-@kernel
-def _stretch(values: Array, step: int, black: int, white: int) -> Bytes:
-    levels, gain = np.empty(len(values), np.uint8), np.float32(255 / (white - black))
+@in_place_kernel
+def _stretch(
+    values: Array, step: np.float32, black: np.float32, gain: np.float32, levels: Bytes
+) -> None:
     for k in range(len(values)):
-        level = (np.float32(values[k]) * np.float32(step) - np.float32(black)) * gain + np.float32(
-            0.5
-        )
+        level = (np.float32(values[k]) * step - black) * gain + np.float32(0.5)
         levels[k] = np.int32(min(max(level, np.float32(0)), np.float32(255)))
-    return levels

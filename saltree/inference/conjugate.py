@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from saltree._internal.jit import kernel, summing_kernel
+from saltree._internal.jit import in_place_kernel, summing_kernel
 from saltree._internal.types import Array, Floats
 from saltree.inference.quadratic import Energy
 
@@ -57,7 +57,7 @@ def _terms(free: Energy) -> tuple[Floats, Array, Array, Floats]:
     )
 
 
-@kernel
+@in_place_kernel
 def _multiply(
     confidence: Floats, first: Array, second: Array, coupling: Floats, values: Floats, force: Floats
 ) -> None:
@@ -89,7 +89,7 @@ def _dot(one: Floats, other: Floats) -> float:
     return total
 
 
-@kernel
+@in_place_kernel
 def _advance(
     confidence: Floats,
     first: Array,

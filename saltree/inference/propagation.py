@@ -8,8 +8,8 @@ evidence, so they are passed first, and serve any number of right-hand sides.
 
 import numpy as np
 
-from saltree._internal.jit import kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.jit import in_place_kernel
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.inference.quadratic import Energy
 
 _SETTLED = 1e-8
@@ -38,18 +38,23 @@ class Propagation:
         self.precision = free.confidence
         for _ in range(max_iter if has_loops else 1):
             before = self.precision
-            self.precision = _sweep(*self._route, free.confidence, inbox, self._passed, coupling)
+            self.precision = self._sweep(free.confidence, inbox, coupling)
             if (abs(self.precision - before) < _SETTLED * before).all():
                 break
 
     def __call__(self, information: Floats) -> Floats:
         inbox = np.zeros(len(self._passed))
-        believed = _sweep(*self._route, information, inbox, self._passed, np.empty(0))
+        believed = self._sweep(information, inbox, np.empty(0))
         return np.divide(believed, self.precision, believed, where=self.precision > 0)
 
+    def _sweep(self, own: Floats, inbox: Floats, coupling: Floats) -> Floats:
+        after, beliefs = np.empty(len(inbox)), np.empty(len(own))
+        _send(*self._route, own, inbox, self._passed, coupling, after, beliefs)
+        return beliefs
 
-@kernel
-def _sweep(
+
+@in_place_kernel
+def _send(
     order: Ints,
     start: Ints,
     reverse: Ints,
@@ -57,13 +62,14 @@ def _sweep(
     inbox: Floats,
     passed: Floats,
     coupling: Floats,
-) -> Floats:
-    """Let each node in turn send to all of its neighbors, and return the beliefs.
+    after: Floats,
+    beliefs: Floats,
+) -> None:
+    """Let each node in turn send to all of its neighbors, and write the beliefs.
 
     Given couplings, the messages are precisions, and set the share w / (p + w) that each passes.
     """
     # Sums from both ends leave out one message without a subtraction, which would lose digits.
-    after, beliefs = np.empty(len(inbox)), np.empty(len(own))
     for node in order:
         total = 0.0
         for half in range(start[node + 1] - 1, start[node] - 1, -1):
@@ -77,21 +83,25 @@ def _sweep(
             inbox[reverse[half]] = passed[half] * others
             total += inbox[half]
         beliefs[node] = total
-    return beliefs
 
 
-@kernel
 def _breadth_first(start: Ints, neighbor: Ints) -> Ints:
-    order, seen = np.empty(len(start) - 1, np.int64), np.zeros(len(start) - 1, np.bool_)
+    order = np.empty(len(start) - 1, np.int64)
+    _visit(start, neighbor, np.zeros(len(order), np.bool_), order)
+    return order
+
+
+@in_place_kernel
+def _visit(start: Ints, neighbor: Ints, seen: Bools, order: Ints) -> None:
     done = count = 0
     for seed in range(len(order) - 1, -1, -1):
         if not seen[seed]:
             order[count], seen[seed] = seed, True
             count += 1
         while done < count:
-            for other in neighbor[start[order[done]] : start[order[done] + 1]]:
+            for half in range(start[order[done]], start[order[done] + 1]):
+                other = neighbor[half]
                 if not seen[other]:
                     order[count], seen[other] = other, True
                     count += 1
             done += 1
-    return order

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.parts import Arrays
 from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.trees import gather_down
+
+_BLOCK = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,20 +83,30 @@ class Forest(Arrays):
         return roots, steps, feature, value, children.astype(np.uint32).ravel()
 
     def decision_function(self, features: Floats) -> Floats:
-        odds: Floats = _walk(np.ascontiguousarray(features, np.float32), *self._plan) + self.bias
-        return odds
+        odds, at = np.zeros(len(features)), np.empty(_BLOCK, np.uint32)
+        roots, steps, feature, value, children = self._plan
+        rows = np.ascontiguousarray(features, np.float32)
+        _walk(rows, roots, steps, feature, value, children, at, odds)
+        return odds + self.bias
 
 
-@kernel
+@in_place_kernel
 def _walk(
-    rows: Floats, roots: Ints, steps: Ints, feature: Array, value: Floats, children: Array
-) -> Floats:
+    rows: Floats,
+    roots: Ints,
+    steps: Ints,
+    feature: Array,
+    value: Floats,
+    children: Array,
+    at: Array,
+    odds: Floats,
+) -> None:
     """Move a block of rows down a tree in step, which leaves no branch to mispredict."""
-    odds, at = np.zeros(len(rows)), np.empty(32, np.uint32)
     for start in range(0, len(rows), len(at)):
         block = rows[start : start + len(at)]
         for tree in range(len(roots)):
-            at.fill(roots[tree])
+            for k in range(len(block)):
+                at[k] = roots[tree]
             for _ in range(steps[tree]):
                 for k in range(len(block)):
                     node = at[k]
@@ -102,4 +114,3 @@ def _walk(
                     at[k] = children[np.uint32(node + node + turn)]
             for k in range(len(block)):
                 odds[start + k] += value[at[k]]
-    return odds

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from saltree._internal.jit import kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.jit import in_place_kernel, kernel
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.graph.boundaries import Cracks
 from saltree.graph.trees import components
 
@@ -15,8 +15,12 @@ _CHORD_REACH = 3
 # With scikit-image's watershed, `soh` on a UCM takes 1.3 times as long.
 def basins(relief: Floats) -> Ints:
     """Number the 4-connected catchment basins of a plane, one for each regional minimum."""
-    first, second = _drainage(np.ascontiguousarray(relief, np.float32))
-    return components(relief.size, first, second).astype(np.int32).reshape(relief.shape)
+    # The pairs have room for one outlet a pixel, or two level neighbors.
+    first, second = np.empty((2, 2 * relief.size), np.int64)
+    flat, drains = np.ascontiguousarray(relief, np.float32).ravel(), np.empty(relief.size, np.bool_)
+    count = _drainage(flat, relief.shape[1], drains, first, second)
+    labels = components(relief.size, first[:count], second[:count])
+    return labels.astype(np.int32).reshape(relief.shape)
 
 
 def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
@@ -31,14 +35,10 @@ def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
     return np.where(contours.take(before) >= contours.take(after), before, after)
 
 
-@kernel
-def _drainage(relief: Floats) -> tuple[Ints, Ints]:
-    """Return pairs of pixels that share a basin."""
-    height, width = relief.shape
-    flat = relief.reshape(-1)
-    # The pairs have room for one outlet a pixel, or two level neighbors.
-    first, second = np.empty(2 * len(flat), np.int64), np.empty(2 * len(flat), np.int64)
-    drains = np.zeros(len(flat), np.bool_)
+@in_place_kernel
+def _drainage(flat: Floats, width: int, drains: Bools, first: Ints, second: Ints) -> int:
+    """Write pairs of pixels that share a basin, and return their number."""
+    height = len(flat) // width
     count = 0
     for row in range(height):
         for column in range(width):
@@ -63,10 +63,10 @@ def _drainage(relief: Floats) -> tuple[Ints, Ints]:
                 if other > pixel and not drains[other]:
                     first[count], second[count] = pixel, other
                     count += 1
-    return first[:count], second[:count]
+    return count
 
 
-@kernel
+@in_place_kernel
 def _neighbors(row: int, column: int, height: int, width: int) -> tuple[int, int, int, int]:
     """Return flat indices. The pixel stands in for a neighbor outside the image."""
     pixel = row * width + column
