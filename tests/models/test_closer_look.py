@@ -1,10 +1,13 @@
 """The second look at the subject of a large photo."""
 
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import saltree
+from saltree.backbones.decoder import decode
 from saltree.builders import ObjectTree
 from saltree.errors import OptionError
 from saltree.models import get_model
@@ -34,8 +37,13 @@ def large():
 @pytest.fixture
 def looks(monkeypatch):
     """Collect the pictures that the networks see."""
-    seen, decode = [], ObjectTree._decode
-    monkeypatch.setattr(ObjectTree, "_decode", lambda *both: seen.append(both) or decode(*both))
+    seen = []
+
+    def watched(rgb, *others):
+        seen.append(rgb)
+        return decode(rgb, *others)
+
+    monkeypatch.setattr(sys.modules[ObjectTree.__module__], "decode", watched)
     return seen
 
 
@@ -70,13 +78,13 @@ def test_any_model_on_an_object_tree_can_look_closer(large, looks):
 
 
 def test_a_second_look_that_finds_something_else_is_dropped(large, monkeypatch):
-    def blind(builder, rgb):
-        seen.append(decoded := decode(builder, rgb))
+    def blind(*arguments):
+        seen.append(decoded := decode(*arguments))
         return decoded._replace(saliency=decoded.saliency * (len(seen) == 1))
 
     once = saltree.saliency(large[0], "dino", closer_look=False)
-    seen, decode = [], ObjectTree._decode
-    monkeypatch.setattr(ObjectTree, "_decode", blind)
+    seen = []
+    monkeypatch.setattr(sys.modules[ObjectTree.__module__], "decode", blind)
     np.testing.assert_array_equal(saltree.saliency(large[0], "dino"), once)
 
 

@@ -88,20 +88,21 @@ def _reframed(frame: Tensor, mask: Bools, variety: Variety, random: Generator) -
         inner = torch.cat([frame, torch.tensor([[0, 0, 1]])])
         return _frame_of(margin, len(mask)) @ inner
     if draw > 1 - variety.cut and mask.any():
-        rows, columns = (_cut_span(mask.any(axis=axis), random) for axis in (1, 0))
+        rows, columns = (_cut_span(lines, random) for lines in (mask, mask.T))
         return _frame_of((rows, columns), len(mask)) * torch.tensor([frame[0, 0].sign(), 1, 1])
     return frame
 
 
-def _cut_span(is_filled: Bools, random: Generator) -> slice:
-    first, last = np.flatnonzero(is_filled)[[0, -1]]
+def _cut_span(mask: Bools, random: Generator) -> slice:
+    """Return the rows that a frame keeps."""
+    first, last = np.flatnonzero(mask.any(axis=1))[[0, -1]]
     depths = (random.uniform(0, _DEEPEST_CUT, 2) * (last - first)).astype(int)
     ends = np.where(
         random.random(2) < _CUT_SIDES,
         [first + depths[0], last + 1 - depths[1]],
-        [0, len(is_filled)],
+        [0, len(mask)],
     )
-    return slice(*ends) if ends[1] - ends[0] > len(is_filled) / 3 else slice(None)
+    return slice(*ends) if ends[1] - ends[0] > len(mask) / 3 else slice(None)
 
 
 def _frame_of(window: tuple[slice, slice], side: int) -> Tensor:
