@@ -17,8 +17,7 @@ LayerFolders: TypeAlias = Mapping[str, Files | LayerSource]
 
 def folders_of(layers: LayerFolders | None) -> list[Path]:
     """Return the layers that are given as one folder or file."""
-    sources = (each.source for each in layer_sources(layers).values())
-    return [Path(each) for each in sources if isinstance(each, str | os.PathLike)]
+    return SourceReader(layer_sources(layers)).files
 
 
 def source_reader(
@@ -40,11 +39,11 @@ def source_readers(
     """
     found: dict[Path, dict[str, LayerSource]] = {path: {} for path in names}
     for name, layer in layer_sources(layers).items():
-        if hasattr(layer.source, "__array__") or not isinstance(
-            layer.source, os.PathLike | Iterable
-        ):
+        is_array = hasattr(layer.source, "__array__")
+        if is_array or not isinstance(layer.source, os.PathLike | Iterable):
             raise OptionError(f"for files, the layer {name!r} is a folder, or the paths of files")
-        for path, file in partners(names, find_layers(layer.source), f"layer {name!r}").items():
+        files = partners(names, find_layers(layer.source), f"layer {name!r}", role=name)
+        for path, file in files.items():
             if file.resolve() == path.resolve():
                 raise DatasetError(
                     f"{path} would be its own layer {name!r}; keep layers in a folder of their own"

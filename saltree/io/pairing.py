@@ -92,10 +92,13 @@ def _found(source: Files, search: Callable[[Path], Iterable[Path]]) -> Found:
     return Found(root, names)
 
 
-def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, Path]:
+def partners(
+    names: Mapping[Path, str], others: Found, noun: str, role: str = ""
+) -> dict[Path, Path]:
     """Return for each file the one of its name among `others`. One file is the partner of one.
 
-    The names may differ by a prefix or suffix that all files on one side have.
+    The names may differ by a prefix or suffix that all files on one side have. `role` is a word
+    for what `others` hold, which may be theirs.
 
     Raises
     ------
@@ -105,7 +108,7 @@ def partners(names: Mapping[Path, str], others: Found, noun: str) -> dict[Path, 
     if len(names) == 1 and others.root.is_file():
         return dict.fromkeys(names, others.root)
     by_name = {name: path for path, name in others.names.items()}
-    matched = match_names(set(names.values()), by_name)
+    matched = match_names(set(names.values()), by_name, role)
     _refuse([path for path in names if names[path] not in matched], f"no {noun} in {others.root}")
     return {path: by_name[matched[name]] for path, name in names.items()}
 

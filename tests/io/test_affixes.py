@@ -2,6 +2,7 @@ import pytest
 
 from saltree.errors import DatasetError
 from saltree.io.affixes import match_names
+from saltree.io.layer_folders import source_reader
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,8 @@ from saltree.io.affixes import match_names
         ("x/my_a_sal y/my_a_sal", "x/a y/a"),
         ("a_sal a_sal_sal", "a a_sal_x"),
         ("a_sal", "a"),
+        ("a_rgb b_rgb", "a_depth b_depth"),
+        ("Color-1 Color-2", "ir-1 ir-2"),
     ],
 )
 def test_a_common_affix_pairs(names, others):
@@ -28,6 +31,7 @@ def test_a_common_affix_pairs(names, others):
     [
         ("train_1 train_2", "test_1 test_2"),
         ("a_left b_left", "a_right b_right"),
+        ("IMG_1 IMG_2", "DSC_1 DSC_2"),
         ("a_2 b_2", "a b"),
         ("cats dogs", "cat dog"),
         ("a_sal b_fuse", "a b"),
@@ -46,3 +50,17 @@ def test_equal_names_come_first():
 def test_two_ways_to_pair_are_refused():
     with pytest.raises(DatasetError, match="a_x_sal with a, or a_x_sal with a_x"):
         match_names(["a_x_sal", "b_x_sal"], ["a", "b", "a_x", "b_x"])
+
+
+@pytest.mark.parametrize("picture", ["a_rgb.png", "a.png"])
+def test_one_picture_finds_its_layer_in_a_folder(tmp_path, picture):
+    for name in ("a_depth.png", "b_depth.png"):
+        (tmp_path / name).touch()
+    reader = source_reader(tmp_path / "images" / picture, {"z": tmp_path}, None)
+    assert reader.files == [tmp_path / "a_depth.png"]
+
+
+def test_a_layers_own_name_says_what_its_files_hold():
+    names, others = ["a_left", "b_left"], ["a_depth", "b_depth"]
+    assert match_names(names, others) == {}
+    assert match_names(names, others, "Depth") == dict(zip(names, others, strict=True))
