@@ -38,7 +38,8 @@ def read_npy(stream: IO[bytes]) -> Array:
 def holds_channels(path: Path) -> bool:
     """Whether a file is a .npy of numbers on three axes, and so no table or list."""
     if path.suffix.lower() == NPY and path.is_file():
-        with suppress(OSError, ValueError), path.open("rb") as stream:
+        # A damaged header fails in Python's own parser, which raises all kinds.
+        with suppress(Exception), path.open("rb") as stream:
             shape, dtype = _npy_header(stream)
             return len(shape) == 3 and dtype.kind in "biuf"
     return False

@@ -45,7 +45,7 @@ class Rows:
         self.has_transparency = picture.has_transparency_data
         #: The same picture in 16 bits, if its file has them and 8 are too few for its levels.
         self.deep: Samples | None = None
-        self._picture = picture
+        self.picture = picture
         self._mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
         self._mode += "A" * self.has_transparency
         self._to_srgb = None
@@ -55,7 +55,7 @@ class Rows:
     def __getitem__(self, rows: slice) -> Bytes:
         height, width = self.shape
         top, bottom, _ = rows.indices(height)
-        band = self._picture
+        band = self.picture
         if bottom - top < height:
             # Unlike crop, this is not subject to Pillow's pixel limit.
             box = (0, top, width, bottom)

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from saltree._internal.types import Bytes
+from saltree.image.compositing import in_bands, laid_over
 from saltree.image.exposure import Exposure, find_exposure
 from saltree.image.layered import finest_samples, read_layered
-from saltree.image.read import ImageLike, in_bands, over_white
+from saltree.image.read import ImageLike
 from saltree.image.samples import Samples
 
 
@@ -30,7 +31,7 @@ class Exposed:
         return self.samples.shape
 
     def __getitem__(self, rows: slice) -> Bytes:
-        return over_white(self.exposure.apply(self.samples[rows]))
+        return laid_over("white", self.exposure.apply(self.samples[rows]))
 
 
 def read_exposed(image: ImageLike) -> Bytes:

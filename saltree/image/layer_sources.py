@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -11,7 +11,9 @@ from PIL import Image
 from saltree._internal.types import Array
 from saltree.errors import ImageError, OptionError
 from saltree.image.array_files import is_npy, open_tiff, read_npy
-from saltree.image.decode import Rows, explaining, header, upright
+from saltree.image.decode import Rows, explaining, upright
+from saltree.image.formats import open_picture
+from saltree.image.low_bytes import has_low_bytes
 from saltree.image.read import ImageLike, naming
 from saltree.image.streams import is_file, opened
 
@@ -117,9 +119,12 @@ def _stored(source: Any, is_depth: bool) -> tuple[Array, Any]:
                 is_rgb = tiff.is_colors and planes.shape[2] == 3
                 planes = _gray_if_equal(planes, is_depth) if is_rgb else planes
                 return planes, tiff.nodata is not None and planes == tiff.nodata
-            _refuse_deep_color_png(stream)
-            with header(stream) as picture:
-                return _of_picture(upright(picture), is_depth)
+            picture = open_picture(stream)
+            if picture.format == "PNG" and has_low_bytes(picture):
+                raise ImageError(
+                    "Pillow reads only 8 of its 16 bits a channel; save it as TIFF or .npy"
+                )
+            return _of_picture(upright(picture), is_depth)
 
 
 def _of_picture(picture: Image.Image, is_depth: bool) -> tuple[Array, Any]:
@@ -127,9 +132,7 @@ def _of_picture(picture: Image.Image, is_depth: bool) -> tuple[Array, Any]:
         values = np.asarray(picture)
         if picture.format == "PPM" and picture.mode == "I":  # Pillow widens a 16-bit PGM
             values = values.astype(np.uint16)
-        return values, values == picture.info[
-            "transparency"
-        ] if picture.has_transparency_data else False
+        return values, picture.has_transparency_data and values == picture.info["transparency"]
     samples, hidden = Rows(picture, to_srgb=False)[:], np.False_
     if picture.has_transparency_data:
         samples, hidden = samples[..., :-1], samples[..., -1:] == 0
@@ -145,13 +148,6 @@ def _gray_if_equal(colors: Array, is_depth: bool) -> Array:
             "values themselves, or use another name to keep the three channels"
         )
     return colors
-
-
-def _refuse_deep_color_png(stream: IO[bytes]) -> None:
-    stream.seek(0)
-    start = stream.read(26)
-    if start.startswith(b"\x89PNG") and start[24:25] == b"\x10" and start[25:] != b"\0":
-        raise ImageError("Pillow reads only 8 of its 16 bits a channel; save it as TIFF or .npy")
 
 
 def _check_aspect(own: tuple[int, ...], shape: tuple[int, ...]) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
+from saltree.image.compositing import as_rgb, backdrop_for, in_bands
 from saltree.image.decode import Rows
 from saltree.image.layer_sources import Layers, read_layers
-from saltree.image.read import ImageLike, as_rgb, color_samples, in_bands
+from saltree.image.read import ImageLike, color_samples
 from saltree.image.samples import Samples
 
 #: The layer that holds all channels of a picture that has more than colors.
@@ -99,13 +100,15 @@ def read_layered(
 ) -> Bytes:
     """Like `read_image`, but carry the picture's own layers and channels, and those given."""
     samples, channels = color_samples(image, transparency)
-    rgb = as_rgb(samples)
+    backdrop = backdrop_for(samples)
+    rgb = as_rgb(samples, backdrop)
     given = read_layers(layers, rgb.shape)
     if channels is not None and CHANNELS in given:
         raise ImageError(f"the layer {CHANNELS!r} holds this picture's own; use another name")
     own = layers_of(image) if channels is None else {CHANNELS: channels}
     original = _valid_original(image)
-    if (finer := _finer(samples)) is not None:
+    # White on black spans the range, and a stretch of the subject alone would blacken its shades.
+    if backdrop == "white" and (finer := _finer(samples)) is not None:
         rgb = frozen(rgb)
         original = Original(finer, rgb)
     return carrying(rgb, {**own, **given}, original)

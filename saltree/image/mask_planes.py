@@ -7,7 +7,7 @@ import numpy as np
 from saltree._internal.types import Array, Bools, Bytes, Floats
 from saltree.image.decode import Rows, check_size
 from saltree.image.mask_kinds import DARK, are_areas, doubt, near
-from saltree.image.read import ImageLike, _samples, read_gray
+from saltree.image.read import ImageLike, read_gray, stored_samples
 
 _TINT = 32  # channels that differ by no more are gray
 _SAME_COLOR = 48
@@ -28,7 +28,7 @@ def mask_plane(mask: ImageLike, *, by_color: bool = False) -> Plane:
         if mask.dtype.kind in "iu" and np.atleast_3d(mask).shape[2] == 1:
             check_size(*mask.shape[:2])
             return Plane(mask.reshape(mask.shape[:2]), "unknown")
-    source = _samples(mask, to_srgb=False)
+    source = stored_samples(mask)
     samples = source[:]
     if isinstance(source, Rows) and not by_color:
         indices = _labels_of_palette(source, samples)
@@ -40,7 +40,7 @@ def mask_plane(mask: ImageLike, *, by_color: bool = False) -> Plane:
         return Plane(samples[..., 0], "unknown")
     is_float = samples.dtype.kind == "f"
     if is_float or samples.max() > 255:
-        samples = eight_bits(samples, 1 if is_float else 65535)
+        samples = bytes_rounded_up(samples, 1 if is_float else 65535)
     samples = samples.astype(np.uint8, copy=False)
     if samples.shape[2] in (2, 4):
         samples, alpha = samples[..., :-1], samples[..., -1]
@@ -58,7 +58,7 @@ def read_map(saliency: ImageLike) -> Floats:
     """Return a map as `read_gray` does, or its alpha if that holds the map, as in a cut-out."""
     if isinstance(saliency, np.ndarray) and saliency.ndim == 2:
         return read_gray(saliency)
-    samples = _samples(saliency, to_srgb=False)[:]
+    samples = stored_samples(saliency)[:]
     if samples.shape[2] in (2, 4) and not _is_margin(alpha := samples[..., -1]):
         visible = samples[alpha > 0, :-1]
         is_gray_map = not np.ptp(visible, axis=1).any() and np.ptp(visible) > 0
@@ -67,7 +67,7 @@ def read_map(saliency: ImageLike) -> Floats:
     return read_gray(samples)
 
 
-def eight_bits(values: Array, white: int) -> Bytes:
+def bytes_rounded_up(values: Array, white: int) -> Bytes:
     """Scale to 0-255, rounding up, so that what lay above the cut stays above it."""
     return np.asarray(np.ceil(values * (255 / white) - 1e-3).clip(0, 255), np.uint8)
 
@@ -91,7 +91,7 @@ def _whole_numbers(mask: Array) -> Array:
 
 def _labels_of_palette(rows: Rows, samples: Bytes) -> Bytes | None:
     """Return a palette picture's indices, unless the palette only stores its looks."""
-    picture = rows._picture
+    picture = rows.picture
     if picture.mode != "P":
         return None
     indices = np.asarray(picture)

@@ -14,7 +14,7 @@ from saltree._internal.types import Array, Bools
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image import mask_kinds as kinds
 from saltree.image.mask_kinds import Kind
-from saltree.image.mask_planes import Plane, color_numbers, eight_bits, mask_plane, read_color
+from saltree.image.mask_planes import Plane, bytes_rounded_up, color_numbers, mask_plane, read_color
 from saltree.image.read import ImageLike
 from saltree.image.streams import file_name
 
@@ -197,7 +197,7 @@ def _by_rules(plane: Plane, counted: Bools | None, usual: Kind | None) -> tuple[
             white = _white_of_deep(values, present)
             if white is None:
                 return kinds.read_labels(values, present, usual)
-            values = eight_bits(values, white)
+            values = bytes_rounded_up(values, white)
         values = values.astype(np.uint8)
     counts = kinds.histogram(values)
     if meaning == "labels":

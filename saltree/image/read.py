@@ -1,26 +1,28 @@
 """The one place where pictures enter: files, PIL images and arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image
 
-from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
-from saltree.image.bands import bands
+from saltree.image.array_files import is_npy, read_npy
 from saltree.image.channels import as_array, color_view, sort_channels
-from saltree.image.decode import Rows, check_size, decode
-from saltree.image.samples import Samples, eight_bits, full_range, split_alpha
-from saltree.image.streams import FileLike, file_name, is_file
+from saltree.image.compositing import as_gray, as_rgb, as_rgba, backdrop_for
+from saltree.image.decode import Rows, check_size, decode, explaining
+from saltree.image.samples import full_range
+from saltree.image.streams import FileLike, file_name, is_file, opened
 
 #: A path, a file's bytes, a binary file object, a PIL image or an array.
 ImageLike = FileLike | Image.Image | Array
 
 
 def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
-    """Return a picture as upright 8-bit sRGB, H x W x 3. Transparency is laid over white.
+    """Return a picture as upright 8-bit sRGB, H x W x 3.
+
+    Transparency is laid over white, or over black if the subject itself is white or pale.
 
     Parameters
     ----------
@@ -54,13 +56,7 @@ def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
 def read_colors(image: ImageLike, transparency: bool | None) -> tuple[Bytes, Array | None]:
     """Return what `read_image` does, and all channels of a picture that has more than colors."""
     samples, channels = color_samples(image, transparency)
-    return as_rgb(samples), channels
-
-
-def as_rgb(samples: Samples) -> Bytes:
-    if isinstance(samples, np.ndarray) and samples.dtype == np.uint8 and samples.shape[2] == 3:
-        return frozen(samples)  # the caller's own memory
-    return in_bands(samples, over_white)
+    return as_rgb(samples, backdrop_for(samples)), channels
 
 
 def read_rgba(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
@@ -89,7 +85,7 @@ def read_rgba(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     >>> saltree.image.read_rgba(saltree.demo_photo()).shape
     (400, 600, 4)
     """
-    return in_bands(color_samples(image, transparency)[0], _with_alpha)
+    return as_rgba(color_samples(image, transparency)[0])
 
 
 def read_gray(image: ImageLike) -> Floats:
@@ -118,56 +114,20 @@ def read_gray(image: ImageLike) -> Floats:
     >>> saltree.read_gray(np.array([[0, 51, 255]], np.uint8)).tolist()
     [[0.0, 0.2, 1.0]]
     """
-    return in_bands(_samples(image, to_srgb=False), _over_black)
+    return as_gray(stored_samples(image))
 
 
-def in_bands(samples: Samples, convert: Callable[[Array], Array]) -> Array:
-    first, *others = bands(samples.shape)
-    converted = convert(samples[first])
-    if not others:
-        return np.require(converted, None, ["C", "W"])
-    whole = np.empty((samples.shape[0], *converted.shape[1:]), converted.dtype)
-    whole[first] = converted
-    for rows in others:
-        whole[rows] = convert(samples[rows])
-    return whole
-
-
-def over_white(samples: Array) -> Bytes:
-    color, alpha = split_alpha(eight_bits(samples))
-    if alpha is None:
-        return _three_channels(color)
-    canvas = Image.new("RGB", alpha.shape[::-1], "white")
-    canvas.paste(Image.fromarray(_three_channels(color)), mask=Image.fromarray(alpha))
-    return np.asarray(canvas)
-
-
-def _with_alpha(samples: Array) -> Bytes:
-    color, alpha = split_alpha(eight_bits(samples))
-    opacity = np.full(color.shape[:2], 255, np.uint8) if alpha is None else alpha
-    return np.dstack([_three_channels(color), opacity])
-
-
-def _over_black(samples: Array) -> Floats:
-    color, alpha = split_alpha(samples)
-    white = full_range(samples)
-    gray: Floats = (color[..., 0] if color.shape[2] == 1 else color.mean(axis=2)) / white
-    if alpha is not None:
-        gray = gray * (alpha / white)
-    return gray.astype(np.float64, copy=False)
-
-
-def _three_channels(color: Bytes) -> Bytes:
-    return color if color.shape[2] == 3 else color.repeat(3, axis=2)
-
-
-def _samples(image: ImageLike, *, to_srgb: bool) -> Rows | Array:
-    """Return checked H x W x C samples of any depth."""
+def stored_samples(image: ImageLike) -> Rows | Array:
+    """Return the checked H x W x C samples of a map or mask, without its color profile."""
     with naming(image):
-        if isinstance(image, Image.Image) or is_file(image):
-            samples = decode(image, to_srgb=to_srgb)
-            return samples if isinstance(samples, Rows) else _checked(samples)
-        return _checked(as_array(image))
+        if isinstance(image, Image.Image):
+            samples = decode(image, to_srgb=False)
+        elif is_file(image):
+            with explaining(), opened(image) as stream:
+                samples = read_npy(stream) if is_npy(stream) else decode(stream, to_srgb=False)
+        else:
+            samples = as_array(image)
+        return samples if isinstance(samples, Rows) else _checked(samples)
 
 
 def color_samples(image: ImageLike, transparency: bool | None) -> tuple[Rows | Array, Array | None]:

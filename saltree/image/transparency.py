@@ -7,6 +7,8 @@ from saltree.image.bands import bands
 from saltree.image.decode import Rows
 
 _FAINT, _SOLID = 0.02, 0.9
+# Data can be bright too, but alpha rests at the very top. Some tools leave it a few levels short.
+_OPAQUE = 0.98
 
 
 def is_transparency(samples: Rows | Array, *, is_declared: bool) -> bool:
@@ -15,6 +17,7 @@ def is_transparency(samples: Rows | Array, *, is_declared: bool) -> bool:
     `is_declared` says that the format has no other use for that channel, as in a PNG.
     """
     white = _white(samples)
+    solid, least_share = (_SOLID, 0.01) if is_declared else (_OPAQUE, 0.5)
     low, high = 1.0, 0.0
     n_visible = n_solid = n_clear = 0
     hides_nothing = True
@@ -26,7 +29,7 @@ def is_transparency(samples: Rows | Array, *, is_declared: bool) -> bool:
             return False
         low, high = min(low, least), max(high, most)
         n_visible += int(np.count_nonzero(alpha > _FAINT * white))
-        n_solid += int(np.count_nonzero(alpha >= _SOLID * white))
+        n_solid += int(np.count_nonzero(alpha >= solid * white))
         if least == 0 and hides_nothing:
             hidden = band[alpha == 0][:, :-1]
             n_clear += len(hidden)
@@ -34,7 +37,7 @@ def is_transparency(samples: Rows | Array, *, is_declared: bool) -> bool:
     # Twelve bits of data reach a sixteenth of the range of their type.
     is_cutout = n_clear > 0 and hides_nothing and (is_declared or high == 0 or high > 1 / 8)
     is_even = low == high >= 1 / 4
-    is_solid = n_solid > 0 and n_solid >= n_visible * (0.01 if is_declared else 0.5)
+    is_solid = n_solid > 0 and n_solid >= n_visible * least_share
     return is_cutout or is_even or is_solid
 
 

@@ -9,6 +9,7 @@ import saltree
 from saltree.errors import ImageError
 from saltree.image import read_dpi, read_image
 from saltree.image.layered import layers_of
+from saltree.io.folders import inputs_and_others
 from tests.layered import disc, six_channels
 from tests.pictures import noise
 
@@ -89,6 +90,12 @@ def test_npy_files_hold_numbers_and_never_pickles(tmp_path):
         read_image((tmp_path / "a.npy").read_bytes()[:999])
 
 
+def test_a_damaged_npy_does_not_stop_the_search_of_its_folder(tmp_path):
+    np.save(tmp_path / "a.npy", SIX)
+    (tmp_path / "b.npy").write_bytes((tmp_path / "a.npy").read_bytes().replace(b"}", b"(", 1))
+    assert inputs_and_others(tmp_path) == ([tmp_path / "a.npy"], [tmp_path / "b.npy"])
+
+
 def test_many_channels_first_are_refused():
     with pytest.raises(ImageError, match="channels seem to come first"):
         read_image(np.moveaxis(SIX, 2, 0))
@@ -147,3 +154,14 @@ def test_a_png_is_written_with_any_alpha_and_never_without_its_channels(tmp_path
     assert np.array_equal(Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())), rgba)
     with pytest.raises(ImageError, match="1 to 4 channels"):
         saltree.write_png(tmp_path / "b.png", SIX)
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257), 1 / 255])
+@pytest.mark.parametrize("holes", [0, 0.05])
+def test_a_bright_channel_is_data_and_alpha_may_fall_short_of_the_top(scale, holes):
+    rng = np.random.default_rng(0)
+    bright = rng.normal(240, 6, MASK.shape).clip(0, 255) * (rng.random(MASK.shape) >= holes)
+    data = np.dstack([RGB, bright.astype(np.uint8)]) * scale
+    assert np.array_equal(channels_of(data), data)
+    matte = MASK * rng.integers(252, 255, MASK.shape, np.uint8)
+    assert channels_of(np.dstack([RGB, matte]) * scale) is None

@@ -67,12 +67,6 @@ def test_exif_orientation_is_applied(tmp_path):
         np.testing.assert_array_equal(read_image(opened), RGB)
 
 
-def test_transparency_lies_over_white():
-    alpha = np.where(GRAY > 99, 255, 0).astype(np.uint8)
-    expected = np.where(alpha[..., None], RGB, 255)
-    np.testing.assert_array_equal(read_image(np.dstack([RGB, alpha])), expected)
-
-
 @pytest.mark.parametrize(("kept", "cause"), [(0, "not an image"), (900, "cannot decode")])
 def test_broken_files_are_named(tmp_path, kept, cause):
     path = tmp_path / "broken.jpg"
@@ -96,3 +90,8 @@ def test_working_size_bounds_the_pixels(shape):
 def test_a_float_tiff_in_which_white_is_zero(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", np.float32(1 - GRAY / 255), photometric="miniswhite")
     np.testing.assert_allclose(read_gray(tmp_path / "a.tif"), GRAY / 255, atol=1e-6)
+
+
+def test_a_map_is_read_from_a_npy_file(tmp_path):
+    np.save(tmp_path / "a.npy", GRAY / 255)
+    np.testing.assert_array_equal(read_gray(tmp_path / "a.npy"), GRAY / 255)
