@@ -14,23 +14,12 @@ from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.pooling import Pooling
 from saltree.graph.raster import look_up
 from saltree.graph.regions import Regions
-from saltree.graph.scaling import min_max, value_range
+from saltree.graph.scaling import min_max
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
 from saltree.graph.values import NodeValues, node_values
 from saltree.image import Grid, ImageLike, read_gray
 from saltree.image.layered import read_layered
 from saltree.image.streams import is_file
-
-__all__ = [
-    "Painting",
-    "cut_rows",
-    "map_painting",
-    "paint",
-    "pool",
-    "read_guide",
-    "value_range",
-    "working_map",
-]
 
 Painting = Literal["mean", "max", "leaves"]
 

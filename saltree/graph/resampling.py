@@ -3,7 +3,8 @@
 import numpy as np
 
 from saltree._internal.types import Floats, Ints
-from saltree.graph.boundaries import Cracks
+from saltree.graph.boundaries import Boundaries, Cracks
+from saltree.graph.partition import contact
 from saltree.graph.raster import Labels, Picture
 from saltree.graph.regions import Regions
 from saltree.graph.trees import common_ancestors, gather_up
@@ -64,7 +65,7 @@ def _inner_outlines(regions: Regions) -> Floats:
     for layer in regions.labels.layers:
         first, second, shared = Cracks.find(layer.copy(), regions.picture.grid).boundaries()
         first, second = regions.nodes.searchsorted([first, second])
-        length += np.bincount(np.append(first, second), np.tile(shared, 2), len(length))
+        length += contact(Boundaries(first, second, shared), len(length))
         if len(regions.labels.layers) == 1:
             length -= 2 * np.bincount(
                 common_ancestors(regions.parent, first, second), shared, len(length)

@@ -1,15 +1,13 @@
 """Nodes and edges to and from pandas, which is imported only when called."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
-import numpy as np
 
 from saltree.errors import FormatError, HierarchyError
 from saltree.graph.weighted import WeightedGraph
-from saltree.io.columns import Row, flatten, restore
+from saltree.io.cells import find_edits, owner_of, to_cells
+from saltree.io.columns import Row
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,9 +15,6 @@ if TYPE_CHECKING:
 _NODE, _ENDS = ("node",), ("source", "target")
 # pandas' ordinary types would turn these into floats and objects where a row has no value.
 _WITH_GAPS = {int: "Int64", bool: "boolean"}
-
-#: The new attributes of a node or an edge, and the names of those that it loses.
-Edit = tuple[Row, list[str]]
 
 
 def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
@@ -61,11 +56,11 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
     _check_simple(graph)
     read = WeightedGraph.read(graph)
     names = read.nodes.tolist()
-    nodes = _frame(_flat(read.data, [(node,) for node in names], _NODE))
+    nodes = _frame(to_cells(read.data, [(node,) for node in names], _NODE))
     nodes.index = pd.Index(read.nodes.copy(), name="node", tupleize_cols=False)
     rows = [sorted(map(read.row, edge)) for edge in graph.edges]
     pairs = [(names[i], names[j]) for i, j in rows]
-    edges = _frame(_flat([graph.edges[pair] for pair in pairs], pairs, _ENDS))
+    edges = _frame(to_cells([graph.edges[pair] for pair in pairs], pairs, _ENDS))
     for place, end in enumerate(_ENDS):
         edges.insert(place, end, read.nodes[[pair[place] for pair in rows]])
     return nodes, edges
@@ -148,8 +143,8 @@ def update_from_pandas(
         for node in key:
             if node not in graph:
                 raise HierarchyError(f"the graph has no node {node!r}")
-    edits = _edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
-    edits += _edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
+    edits = find_edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
+    edits += find_edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
     graph.add_edges_from([pair for pair in edge_rows if not graph.has_edge(*pair)])
     targets = [graph.nodes[node] for (node,) in node_rows] + [graph.edges[e] for e in edge_rows]
     for data, (new, lost) in zip(targets, edits, strict=True):
@@ -163,23 +158,6 @@ def _check_simple(graph: nx.Graph) -> None:
         raise HierarchyError(
             f"frames hold an undirected graph without parallel edges; got a {type(graph).__name__}"
         )
-
-
-def _owner(key: tuple[Hashable, ...]) -> str:
-    return f"node {key[0]!r}" if len(key) == 1 else f"edge {key}"
-
-
-def _flat(data: Sequence[Row], keys: Collection[Any], reserved: Collection[str]) -> list[Row]:
-    """Flatten attributes. Vectors of float32, such as a network's features, get columns too."""
-    widened = [
-        {n: v.astype(np.float64) if _is_float32(v) else v for n, v in row.items() if v is not None}
-        for row in data
-    ]
-    return flatten(widened, list(map(_owner, keys)), reserved)
-
-
-def _is_float32(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == np.float32
 
 
 def _frame(rows: list[Row]) -> "DataFrame":
@@ -219,58 +197,6 @@ def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[tuple[Any, .
         if any(pd.isna(node) is True for node in named):
             raise FormatError(f"a row of the frame has no {' or no '.join(keys)}")
         if named in rows or named[::-1] in rows:
-            raise FormatError(f"the frame has {_owner(named)} twice")
+            raise FormatError(f"the frame has {owner_of(named)} twice")
         rows[named] = dict(zip(names, row.tolist(), strict=True))
     return rows
-
-
-def _edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str]) -> list[Edit]:
-    """Find what the frame changes. Other values are not written, and so keep their types."""
-    columns = _by_attribute(next(iter(rows.values()), ()))
-    held = _flat([{n: own[n] for n in columns if n in own} for own in data], rows, reserved)
-    known = _by_attribute({column for row in held for column in row})
-    for name, given in columns.items():
-        # Some entries of a vector are completed from the graph; any other form replaces it.
-        columns[name] = known[name] if set(given) <= set(known[name]) else given
-        whole = restore(dict.fromkeys(columns[name], "0"))
-        is_single = len(columns[name]) == 1 and isinstance(whole[name], str | int)
-        if not is_single and set(flatten([whole], [""], ())[0]) != set(columns[name]):
-            raise FormatError(f"the columns {sorted(given)} do not make one whole {name!r}")
-
-    edits = []
-    for own, before, (key, cells) in zip(data, held, rows.items(), strict=True):
-        edit: Edit = {}, []
-        for name, parts in columns.items():
-            after = {part: cells.get(part, before.get(part)) for part in parts}
-            if all(part in before and _same(after[part], before[part]) for part in parts):
-                continue
-            if all(cell is None for cell in after.values()):
-                edit[1].extend([] if own.get(name) is None else [name])
-            else:
-                edit[0][name] = _value(name, after, own.get(name), _owner(key))
-        edits.append(edit)
-    return edits
-
-
-def _by_attribute(columns: Collection[str]) -> defaultdict[str, list[str]]:
-    grouped = defaultdict(list)
-    for column in columns:
-        (name,) = restore({column: "0"})  # any kind of column can hold this cell
-        grouped[name].append(column)
-    return grouped
-
-
-def _same(cell: Any, held: Any) -> bool:
-    if cell is None:
-        return bool(held != held)  # a NaN in the graph is an empty cell in the frame
-    return type(cell) is type(held) and bool(cell == held)
-
-
-def _value(name: str, cells: Row, old: Any, owner: str) -> Any:
-    if any(cell is None for cell in cells.values()):
-        raise FormatError(f"{name!r} of {owner} has an empty cell beside full ones")
-    try:
-        value = restore(cells)[name]
-    except (KeyError, TypeError, ValueError) as error:
-        raise FormatError(f"the frame's {name!r} of {owner} cannot be read: {error}") from None
-    return value.astype(np.float32) if _is_float32(old) and isinstance(value, np.ndarray) else value

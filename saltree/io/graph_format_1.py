@@ -10,7 +10,7 @@ from saltree.graph.schema import FACTORS, FUSION
 
 
 def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
-    """Give an empty graph the nodes, edges and attributes of a file, in today's terms."""
+    """Give an empty graph the nodes, edges and attributes of a file, as format 2 has them."""
     h.graph.update(_rows(document["graph"])[0][1])
     h.add_nodes_from(_rows(document["nodes"]))
     h.add_edges_from((u, v, data) for (u, v), data in _rows(document["edges"]))

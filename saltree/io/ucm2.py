@@ -6,6 +6,7 @@ The entry between two pixels is the altitude at which their regions merge.
 
 import io
 import os
+from pathlib import Path
 
 import numpy as np
 
@@ -96,7 +97,7 @@ def from_ucm2(
 def _read(path: PathLike) -> Array:
     from scipy.io import loadmat
 
-    with open(path, "rb") as stream:  # noqa: PTH123
+    with Path(path).open("rb") as stream:
         try:
             variables = loadmat(stream, variable_names=["ucm2"])
         except Exception as error:  # SciPy raises many kinds, by where the file goes wrong

@@ -135,7 +135,7 @@ def test_from_networkx_takes_built_and_derived_graphs(scene, tree, stack):
         check_from_networkx(h)
 
 
-@pytest.mark.parametrize("model", ["soh", "hp", "logistic", "boosted"])
+@pytest.mark.parametrize("model", ["soh", "hp", "logistic", "boosted", "compact"])
 def test_from_networkx_takes_a_models_graph(scene, model):
     check_from_networkx(saltree.saliency(scene, model, return_graph=True)[1])
 
