@@ -34,7 +34,10 @@ def to_markdown(lines: Sequence[Sequence[str]]) -> str:
 
 
 def latex_text(text: str) -> str:
-    """Escape text for a cell. The empty group keeps a row's first [ or * from the line break."""
+    """Escape text for a cell.
+
+    Empty groups keep a row's first [ or * from the line break, and signs from joining in ligatures.
+    """
     named = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
     named |= {"<": "less", ">": "greater", "|": "bar"}
 
@@ -42,7 +45,9 @@ def latex_text(text: str) -> str:
         return f"\\text{named[match[0]]}{{}}" if match[0] in named else f"\\{match[0]}"
 
     text = re.sub(r"[\\~^<>|&%$#_{}]", escaped, " ".join(text.split()))
-    return re.sub(r"^(?=[\[*(])|(?<=-)(?=-)", "{}", text)
+    # LaTeX's default text font has no straight double quote.
+    text = text.replace('"', r"\texttt{\char34}")
+    return re.sub(r"^(?=[\[*(])|(?<=([-',]))(?=\1)|(?<=[!?`])(?=`)", "{}", text)
 
 
 def to_latex(lines: Sequence[Sequence[str]]) -> str:

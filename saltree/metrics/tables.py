@@ -30,7 +30,7 @@ def summary_table(data: Mapping[str, Any], format: str) -> str:
         lines = (_difference_line(key, number, **each) for key, each in own.items())
         tables.append([list(map(text, header)), *lines])
     write = {"text": to_text, "markdown": to_markdown, "latex": to_latex}[format]
-    return "\n".join(map(write, tables))
+    return ("\n\\bigskip\n" if is_latex else "\n").join(map(write, tables))
 
 
 def _score_line(key: str, scores: Mapping[str, Any], *, bold: bool) -> list[str]:

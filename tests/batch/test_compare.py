@@ -80,3 +80,8 @@ def test_all_methods_must_cover_the_same_images():
         saltree.compare(None, "masks", ["masks", "some"], partial=True)
     with pytest.raises(DatasetError, match=r"no mask in some .*b\.png"):
         saltree.compare(None, "some", "masks")
+
+
+def test_latex_tables_stand_apart():
+    tables = saltree.compare(None, "masks", {"a": "masks", "b": "masks"}).table("latex")
+    assert tables.count("\\end{tabular}\n\n\\bigskip\n\\begin{tabular}") == 1

@@ -19,3 +19,8 @@ def test_latex_prints_a_cell_as_it_was_given(text):
     assert "".join(NAMED.get(name, "") + sign + plain for name, sign, plain, _ in tokens) == text
     assert not cell.startswith(("[", "*"))
     assert "--" not in cell
+
+
+def test_latex_joins_no_signs_into_others():
+    assert latex_text("a'' ,, !` ?``") == "a'{}' ,{}, !{}` ?{}`{}`"
+    assert latex_text('"a') == r"\texttt{\char34}a"
