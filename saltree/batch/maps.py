@@ -14,11 +14,12 @@ from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Made, Plan
 from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError
-from saltree.image import read_dpi, to_bytes
+from saltree.image import ImageLike, read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
+from saltree.image.layered import finest_samples, read_layered
 from saltree.image.write import encode_png
 from saltree.io.layer_folders import LayerFolders
-from saltree.io.sources import is_graph_file
+from saltree.io.sources import SourceReader, is_graph_file
 from saltree.io.stamps import InPng
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
@@ -137,7 +138,9 @@ def plan_maps(
 
 
 def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -> Iterator[Made]:
-    saliency, scored = pipeline.reading(task.read)(task.source, task.partner)
+    source, transparency = task.read(task.source), task.read.transparency
+    guide = None if task.partner is None else read_layered(task.partner, transparency=transparency)
+    saliency, scored = pipeline.reading(SourceReader())(source, guide)
     levels = to_bytes(saliency)
     del saliency  # four times as large
     mask = binarize(levels)
@@ -148,8 +151,9 @@ def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -
         yield made("mask", encode_png(mask * np.uint8(255)))
     if task.outputs.keys() <= {"map", "mask"}:
         return
-    photo, transparency = task.partner or task.source, task.read.transparency
-    encode = partial(encode_png, dpi=read_dpi(photo))
+    path = task.partner or task.source
+    photo, transparency = _photo(source if guide is None else guide, path, transparency)
+    encode = partial(encode_png, dpi=read_dpi(path))
     if "cutout" in task.outputs:
         # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
         shown = levels if mask.any() else mask
@@ -163,3 +167,10 @@ def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -
             yield made(series.FIRST, None)
         for number, pixels in enumerate(objects, 1):
             yield made(series.role_of(number), encode(pixels), in_series=len(objects))
+
+
+def _photo(picture: Any, path: Path, transparency: bool | None) -> tuple[ImageLike, bool | None]:
+    """Return what to cut from, and its `transparency`, so that the file is not decoded again."""
+    samples = finest_samples(picture)[:]
+    # Deeper samples may lack the color profile that the file's own 8 bits get.
+    return (samples, True) if samples.dtype == np.uint8 else (path, transparency)

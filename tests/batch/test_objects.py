@@ -10,6 +10,7 @@ from PIL import Image
 import saltree
 from saltree.batch import plan_maps
 from saltree.errors import DatasetError, ImageError, OptionError
+from saltree.image import decode, to_bytes
 
 COLORS = (230, 40, 40), (40, 40, 230), (230, 230, 40)
 SIDES = 40, 30, 24
@@ -123,3 +124,25 @@ def test_a_crop_is_made_again_for_another_aspect():
         plan_maps("photos", write_crops="crops", aspect=aspect, model=MODEL).run(keep=True)
         assert saltree.read_image("crops/a.png").shape == (80, width, 3)
         assert saltree.image.read_dpi("crops/a.png") == (254, 254)
+
+
+@pytest.mark.parametrize("has_alpha", [False, True])
+def test_all_results_come_from_one_decoding(monkeypatch, has_alpha):
+    picture = squares(3)
+    if has_alpha:
+        picture = np.dstack([picture, np.full((80, 200), 255, np.uint8)])
+        picture[:24, :, 3] = 0
+    saltree.write_png("photos/a.png", picture, overwrite=True)
+    levels, h = saltree.saliency("photos/a.png", MODEL, return_graph=True)
+    expected = {
+        "cutout": saltree.cutout("photos/a.png", to_bytes(levels), refine=True),
+        "crop": saltree.crop("photos/a.png", levels > 0.5),
+        "object1": saltree.object_cutouts("photos/a.png", h)[0],
+    }
+    decoded, load = [], decode.load_pixels
+    monkeypatch.setattr(decode, "load_pixels", lambda each: decoded.append(load(each)))
+    outputs = run(output="maps", write_cutouts="cutouts", write_crops="crops").outputs
+    assert len(decoded) == 1
+    for role, pixels in expected.items():
+        with Image.open(outputs[role]) as written:
+            np.testing.assert_array_equal(written, pixels)
