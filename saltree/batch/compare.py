@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -116,20 +116,17 @@ def compare(
     )
     if segments and any(case.image is None or is_graph_file(case.image) for case in cases):
         raise OptionError("segments need the pictures themselves: pass images=")
-    if report is None:
-        return score_cases(
-            makers, cases, workers, rescale=rescale, resize=resize, segments=segments
-        )
+    if report is not None:
+        from saltree.batch.report import prepare_report, write_report  # slow to import
 
-    from saltree.batch.report import prepare_report, write_report  # slow to import
-
-    inputs = (truths, pictures, *makers.values())
-    roots = [each.root for each in inputs if isinstance(each, Found)]
-    prepare_report(Path(report), roots + folders_of(layers))
-    comparison = score_cases(
-        makers, cases, workers, rescale=rescale, resize=resize, segments=segments
-    )
-    write_report(Path(report), comparison, makers, cases, Workers(jobs, scheduler))
+        inputs = (truths, pictures, *makers.values())
+        roots = [each.root for each in inputs if isinstance(each, Found)]
+        prepare_report(Path(report), roots + folders_of(layers))
+    score = functools.partial(_score, makers, rescale, resize, segments)
+    rows = np.stack(list(workers.map_all(score, cases)), axis=1)
+    comparison = Comparison([case.name for case in cases], dict(zip(makers, rows, strict=True)))
+    if report is not None:
+        write_report(Path(report), comparison, makers, cases, Workers(jobs, scheduler))
     return comparison
 
 
@@ -146,22 +143,6 @@ def _listed_only(
         return pictures, truths._replace(names={path: truths.names[path] for path in kept})
     kept = partners(truths.names, pictures, "image").values()
     return pictures._replace(names={path: pictures.names[path] for path in kept}), truths
-
-
-def score_cases(
-    makers: Makers,
-    cases: Sequence[Case],
-    workers: Workers,
-    *,
-    rescale: bool = True,
-    resize: bool = False,
-    segments: bool = False,
-) -> Comparison:
-    rows = np.stack(
-        list(workers.map_all(functools.partial(_score, makers, rescale, resize, segments), cases)),
-        1,
-    )
-    return Comparison([case.name for case in cases], dict(zip(makers, rows, strict=True)))
 
 
 def _score(makers: Makers, rescale: bool, resize: bool, segments: bool, case: Case) -> Floats:

@@ -8,8 +8,9 @@ from typing import Any, Self
 
 from saltree._internal.files import PathLike, cause
 from saltree._internal.replacing import check_not_inputs
+from saltree.batch.making import Made
 from saltree.batch.naming import Inputs, Partners, Task
-from saltree.batch.plan import Made, Plan
+from saltree.batch.plan import Plan
 from saltree.batch.stamping import recipe_of
 from saltree.cues import score
 from saltree.cues.base import CueLike
@@ -49,18 +50,23 @@ class GraphMaker:
 
     def __call__(self, source: Path, read: SourceReader, mask: Path | None = None) -> Hierarchy:
         h = self.pipeline.reading(read).open(source)
-        for name, cue in self.cues.items():
-            if any(name in data for data in h.nodes.values()):
-                raise CueError(f"cue {name}: the graph already has an attribute of that name")
-            try:
-                score(h, cue, name)
-            except SaltreeError:
-                raise
-            except Exception as error:  # the user's code can raise anything
-                raise CueError(f"cue {name}: {cause(error)}") from error
+        add_cues(h, self.cues)
         if mask is not None:
             write_truth(Regions(h), self.reader(mask))
         return h
+
+
+def add_cues(h: Hierarchy, cues: Mapping[str, CueLike]) -> None:
+    """Give each cue an attribute of its name, and replace none."""
+    for name, cue in cues.items():
+        if any(name in data for data in h.nodes.values()):
+            raise CueError(f"cue {name}: the graph already has an attribute of that name")
+        try:
+            score(h, cue, name)
+        except SaltreeError:
+            raise
+        except Exception as error:  # the user's code can raise anything
+            raise CueError(f"cue {name}: {cause(error)}") from error
 
 
 def plan_graphs(

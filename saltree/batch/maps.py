@@ -10,8 +10,9 @@ import numpy as np
 from saltree._internal.files import PathLike
 from saltree.analysis import object_cutouts
 from saltree.batch import series
+from saltree.batch.making import Made
 from saltree.batch.naming import Inputs, Partners, Task
-from saltree.batch.plan import Made, Plan
+from saltree.batch.plan import Plan
 from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError
 from saltree.image import ImageLike, read_dpi, to_bytes

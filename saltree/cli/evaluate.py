@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from saltree.cli import options
+from saltree.cli.cue_options import Cues, import_cues, with_cues
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.errors import OptionError
@@ -47,7 +48,7 @@ def evaluate(
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
     preset: options.Preset = None,
-    cue: options.Cues = None,
+    cue: Cues = None,
     layer: Layers = None,
     unknown: Unknown = None,
     transparency: Transparency = None,
@@ -70,10 +71,10 @@ def evaluate(
     methods: dict[str, Any] = {str(folder): folder for folder in maps}
     if cue and model and not any(map(is_model_file, model)):
         raise OptionError("--cue goes with a --model file that uses that cue, or with no --model")
-    named_cues = options.import_cues(cue)
+    named_cues = import_cues(cue)
     cues = named_cues.values()
     for name in model or []:
-        method = options.with_cues({"model": name}, cues)["model"]
+        method = with_cues({"model": name}, cues)["model"]
         get_model(method)  # a misspelled name is no folder of maps
         methods[f"{name} (model)" if name in methods else name] = method
     if not model:

@@ -1,13 +1,14 @@
 """The commands that export and show a hierarchy."""
 
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
 from saltree._internal.files import check_writable
 from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
+from saltree.cli.cue_options import Cues, import_cues, with_cues
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import report_results
@@ -43,7 +44,7 @@ def graph(
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
     preset: options.Preset = None,
-    cue: options.Cues = None,
+    cue: Cues = None,
     layer: Layers = None,
     unknown: Unknown = None,
     transparency: Transparency = None,
@@ -57,7 +58,7 @@ def graph(
     """Write the scored hierarchy of each picture, or convert saved ones."""
     from saltree.batch import plan_graphs
 
-    cues = options.import_cues(cue)
+    cues = import_cues(cue)
     chosen = options.collect(
         settings,
         model=model,
@@ -76,7 +77,7 @@ def graph(
         _write_one(inputs[0], output, masks, values, reading, cues, chosen, overwrite)
         return
     model_file = chosen.get("model")
-    chosen = options.with_cues(chosen, cues.values())
+    chosen = with_cues(chosen, cues.values())
     plan = plan_graphs(
         inputs,
         output,
@@ -115,7 +116,7 @@ def _write_one(
         export_roles(output).values(), [source, mask, chosen.get("model"), *read.files]
     )
     check_export(output, overwrite)
-    maker = GraphMaker.of(cues, options.with_cues(chosen, cues.values()), masks, **values)
+    maker = GraphMaker.of(cues, with_cues(chosen, cues.values()), masks, **values)
     print("Wrote", *write_export(maker(source, read, mask), output, overwrite, Origin(source)))
 
 
@@ -136,7 +137,7 @@ def inspect(
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
     preset: options.Preset = None,
-    cue: options.Cues = None,
+    cue: Cues = None,
     layer: Layers = None,
     unknown: Unknown = None,
     transparency: Transparency = None,
@@ -144,14 +145,13 @@ def inspect(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
-    from saltree.batch.graphs import GraphMaker
+    from saltree.batch.graphs import add_cues
     from saltree.io.layer_folders import source_reader
-    from saltree.io.sources import SourceReader
     from saltree.models.pipeline import Pipeline
     from saltree.viz.inspector.page import write_page
     from saltree.viz.inspector.subject import Subject
 
-    cues = options.import_cues(cue)
+    cues = import_cues(cue)
     chosen = options.collect(
         settings,
         model=model,
@@ -163,10 +163,9 @@ def inspect(
     check_writable(output, ".html", overwrite)
     read = source_reader(source, **layer_options(layer, unknown, transparency))
     check_not_inputs([output], [source, mask, guide, chosen.get("model"), *read.files])
-    pipeline = Pipeline.for_files(options.with_cues(chosen, cues.values())).reading(read)
+    pipeline = Pipeline.for_files(with_cues(chosen, cues.values())).reading(read)
     values = mask_values(object_values, ignore_values)
     subject = Subject.open(source, pipeline, None, guide, mask, **values)
-    # Without options, this adds the cues to the graph and leaves the rest as it is.
-    GraphMaker.of(cues, {})(cast(Path, subject.graph), SourceReader())
+    add_cues(subject.graph, cues)
     write_page(subject, output, overwrite)
     print("Wrote", output)

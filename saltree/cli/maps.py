@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
+from saltree.cli.cue_options import Cues, import_cues, with_scoring_cue
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.output import report_results
 
@@ -36,7 +37,7 @@ def run(
     fusion: options.Fusion = None,
     n_regions: options.Regions = None,
     preset: options.Preset = None,
-    cue: options.Cues = None,
+    cue: Cues = None,
     layer: Layers = None,
     unknown: Unknown = None,
     transparency: Transparency = None,
@@ -82,7 +83,7 @@ def run(
         n_regions=n_regions,
         preset=preset,
     )
-    chosen = options.with_scoring_cue(chosen, options.import_cues(cue).values())
+    chosen = with_scoring_cue(chosen, import_cues(cue).values())
     plan = plan_maps(
         inputs,
         output,

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from saltree._internal.replacing import check_not_inputs
 from saltree.cli import options
+from saltree.cli.cue_options import Cues, import_cues, with_cues
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
 from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
 from saltree.cli.output import print_scores
@@ -32,7 +33,7 @@ def train(
         bool, Option("--fit-fusion", help="Fit the inference of --base, instead of a head.")
     ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="For all that is random.")] = None,
-    cue: options.Cues = None,
+    cue: Cues = None,
     hierarchy: options.Builder = None,
     n_regions: options.Regions = None,
     max_images: Annotated[
@@ -74,7 +75,7 @@ def train(
         **reading,
         **mask_values(object_values, ignore_values),
     )
-    cues = list(options.import_cues(cue).values())
+    cues = list(import_cues(cue).values())
     if fit_fusion:
         stray = options.collect(settings).keys() - set(_FUSION_SETTINGS)
         is_cue_unused = cues and not is_model_file(base)
@@ -84,12 +85,12 @@ def train(
                 "no --recipe, --hierarchy or --n-regions; "
                 f"--set takes {', '.join(_FUSION_SETTINGS)}"
             )
-        frozen = options.with_cues({"model": base}, cues)["model"]
+        frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_fusion(frozen, images, masks, **chosen)
     elif base is not None:
         if recipe or hierarchy or n_regions or settings or not cues:
             raise OptionError("--base takes one or more --cue, and keeps all of its own settings")
-        frozen = options.with_cues({"model": base}, cues)["model"]
+        frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_head(frozen, images, masks, cues, **chosen)
     elif recipe in (None, "logistic"):
         model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)

@@ -11,7 +11,7 @@ from saltree.image import ImageLike
 from saltree.metrics import Comparison
 from saltree.metrics.tables import FORMATS, summary_table
 from saltree.viz.curves import plot_f_curves, plot_pr_curves
-from saltree.viz.plots import encode_figure
+from saltree.viz.saving import encode_figure
 
 #: For each image: its picture or None, its mask, and each method's map.
 Thumbnails = Mapping[str, Sequence[Bytes | None]]
