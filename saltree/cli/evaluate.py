@@ -65,6 +65,8 @@ def evaluate(
     from saltree.models.registry import is_model_file
 
     check_choice("format", format, FORMATS)
+    if as_json and format not in ("text", "json"):
+        raise OptionError(f"give --json or --format {format}, not both")
     *maps, masks = folders
     if not maps and not model and not cue:
         raise OptionError("name a folder of maps before that of the masks, or a --model")

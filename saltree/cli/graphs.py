@@ -74,6 +74,8 @@ def graph(
     if names_a_format and (format or not is_one):
         raise OptionError(f"{output} names one file, for one input; give a folder and --format")
     if is_one and output.suffix and not output.is_dir() and not format:
+        if keep or scheduler:
+            raise OptionError("--keep and --scheduler are for a folder; one file is made anew here")
         _write_one(inputs[0], output, masks, values, reading, cues, chosen, overwrite)
         return
     model_file = chosen.get("model")

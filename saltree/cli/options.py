@@ -56,6 +56,7 @@ _NOT_SETTINGS = {
     *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
     *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
     *("layers", "transparency", "aspect", "margin", "write_crops", "write_objects"),
+    *("object_values", "ignore_values"),
 }
 
 

@@ -76,10 +76,11 @@ def train(
         **mask_values(object_values, ignore_values),
     )
     cues = list(import_cues(cue).values())
+    rebuilds = any(each is not None for each in (recipe, hierarchy, n_regions))
     if fit_fusion:
         stray = options.collect(settings).keys() - set(_FUSION_SETTINGS)
         is_cue_unused = cues and not is_model_file(base)
-        if base is None or recipe or hierarchy or n_regions or stray or is_cue_unused:
+        if base is None or rebuilds or stray or is_cue_unused:
             raise OptionError(
                 "--fit-fusion keeps the builder and the cue of --base, so it needs that, and takes "
                 "no --recipe, --hierarchy or --n-regions; "
@@ -88,7 +89,7 @@ def train(
         frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_fusion(frozen, images, masks, **chosen)
     elif base is not None:
-        if recipe or hierarchy or n_regions or settings or not cues:
+        if rebuilds or settings or not cues:
             raise OptionError("--base takes one or more --cue, and keeps all of its own settings")
         frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_head(frozen, images, masks, cues, **chosen)

@@ -56,6 +56,11 @@ def test_a_terminal_gets_a_bar(monkeypatch, capsys):
     assert "3/3" in capsys.readouterr().err
 
 
+def test_a_program_without_a_console_runs(monkeypatch):
+    monkeypatch.setattr("sys.stderr", None)
+    assert list(Workers(1, progress=True).map(abs, range(3))) == [0, 1, 2]
+
+
 @pytest.fixture
 def two_cores(monkeypatch):
     monkeypatch.setattr("saltree.parallel.workers.cores", lambda: 2)
