@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 
 from saltree._internal.types import Array
 from saltree.metrics import Evaluation
+from saltree.viz.legends import add_legend
 from saltree.viz.pixels import current_axes
 
 
@@ -71,6 +72,5 @@ def _plot(curves: Mapping[str, tuple[Array, ...]], ax: Axes | None) -> Axes:
     lines = [ax.plot(*points)[0] for points in curves.values()]
     ax.set(ylim=(0, 1))
     ax.grid(alpha=0.3)
-    for text in ax.legend(lines, list(curves), loc="lower left").get_texts():
-        text.set_parse_math(False)
+    add_legend(ax, lines, list(curves), loc="lower left")
     return ax

@@ -11,6 +11,7 @@ from matplotlib.collections import LineCollection
 
 from saltree._internal.types import Floats
 from saltree.viz.additions import Edge, by_kind, label
+from saltree.viz.legends import add_legend
 
 Places = Mapping[Hashable, Any]
 
@@ -68,8 +69,7 @@ def draw_additions(
     if 0 < len(kinds) <= _MOST_KINDS:
         names = [_shortened(kind) for kind, *_ in kinds]
         below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
-        for text in ax.legend(lines, names, fontsize="small", frameon=False, **below).get_texts():
-            text.set_parse_math(False)
+        add_legend(ax, lines, names, fontsize="small", frameon=False, **below)
     if nodes:
         x, y = np.transpose([places[node] for node in nodes])
         ax.scatter(x, y, s=40, marker="s", c="white", edgecolors="black", zorder=4, clip_on=False)

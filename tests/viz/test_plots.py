@@ -164,7 +164,8 @@ def test_what_cannot_be_plotted_is_named(tree, scene, ax):
 def test_pr_curves(ax):
     evaluation, (picture, disc) = Evaluation(), pictures.scene()
     evaluation.add(picture[..., 0], disc)
-    viz.plot_pr_curves({NAME: evaluation}, ax=ax)
+    viz.plot_pr_curves({NAME: evaluation, "_mine": evaluation}, ax=ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == [NAME, "_mine"]
     np.testing.assert_array_equal(ax.lines[0].get_ydata(), evaluation.curves().precision)
 
 
