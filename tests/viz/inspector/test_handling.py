@@ -227,3 +227,15 @@ def test_the_address_keeps_the_state(show, scored):
     page.evaluate("location.hash = 'view=errors&cut=-1&color=%zz&node=3,9999,4&pixel=999,0'")
     expect(page.locator("#chosen")).to_have_text("Node 4, one of 2 chosen nodes")
     assert drawing(page, "picture", 1) == before
+
+
+def test_the_address_names_only_a_cut_that_is_shown(show, scored):
+    page = show(scored, "#cut=12&color=area")
+    expect(page.locator("#count")).to_have_value("12")
+    expect(page).to_have_url(re.compile("#view=cut&cut=12&color=area$"))
+    view(page, "map")
+    expect(page).to_have_url(re.compile("#view=map$"))
+    page.evaluate("location.hash = 'view=map&cut=7'")
+    expect(page).to_have_url(re.compile("#view=map$"))
+    view(page, "cut")
+    expect(page).to_have_url(re.compile("#view=cut&cut=7&color=area$"))

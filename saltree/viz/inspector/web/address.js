@@ -1,10 +1,11 @@
 /** The state in the graph's own names, for the page's address and for a graph that has changed. */
 
-export function describe({ model, view, cut, color, layer, chosen, pixel }) {
+export function describe({ model, view, cut, color, layer, chosen, pixel }, hasCut = true) {
+  const ofCut =
+    model.structure === "tree" ? { cut: model.counts[cut] } : { level: model.finest - cut };
   const fields = {
     view,
-    ...(model.structure === "tree" ? { cut: model.counts[cut] } : { level: model.finest - cut }),
-    color,
+    ...(hasCut && { ...ofCut, color }),
     layer: view === "layer" ? layer : "",
     node: chosen.map((row) => model.ids[row]).join(),
     pixel: pixel?.join() ?? "",
@@ -35,8 +36,13 @@ export function interpret(text, state) {
   const chosen = rowsOf(model, numbers("node"));
   const isPixel =
     model.map && pixel.length === 2 && pixel.every((at, axis) => at < model.shape[axis]);
+  // A cut or color that is asked for without a view needs one that shows it.
+  const needsCut =
+    state.showsPixels &&
+    !fields.has("view") &&
+    ["cut", "level", "color"].some((name) => fields.has(name));
   return {
-    view: among("view", state.views),
+    view: needsCut ? "cut" : among("view", state.views),
     cut: count ? model.cutOf(count) : level <= model.finest ? model.finest - level : state.cut,
     color: among("color", names(model.columns)),
     layer: among("layer", names(model.channels)),
@@ -46,18 +52,22 @@ export function interpret(text, state) {
 }
 
 export function followAddress(state) {
-  const read = () => state.set(interpret(location.hash.slice(1), state));
-  if (location.hash) read();
-  addEventListener("hashchange", read);
-  let written = describe(state);
+  // A view of pixels shows neither the cut nor the color that the other views have.
+  const shown = () => describe(state, !state.showsPixels);
+  let written = shown();
   let timer;
-  state.watch(["view", "cut", "color", "layer", "chosen", "pixel"], () => {
+  const write = () => {
     // Browsers refuse an address that changes with every frame.
     clearTimeout(timer);
-    if (describe(state) === written) return;
-    timer = setTimeout(
-      () => history.replaceState(null, "", `#${(written = describe(state))}`),
-      100,
-    );
-  });
+    if (shown() === written) return;
+    timer = setTimeout(() => history.replaceState(null, "", `#${(written = shown())}`), 100);
+  };
+  const read = () => {
+    written = location.hash.slice(1);
+    state.set(interpret(written, state));
+    write();
+  };
+  if (location.hash) read();
+  addEventListener("hashchange", read);
+  state.watch(["view", "cut", "color", "layer", "chosen", "pixel"], write);
 }
