@@ -3,6 +3,7 @@
 import math
 import reprlib
 from collections.abc import Sequence
+from itertools import zip_longest
 from numbers import Integral, Real
 from typing import Any
 
@@ -32,10 +33,7 @@ def attribute(name: str, values: Sequence[Any]) -> dict[str, Any]:
     kept = length if length <= _LONGEST_VECTOR else _KEPT_OF_LONGER
     rows = [() if value is None else _plain(value[:kept]) for value in values]
     names = Regions.column_names(name, np.empty((0, kept)))
-    columns = [
-        _column(each, [row[k] if k < len(row) else None for row in rows])
-        for k, each in enumerate(names)
-    ]
+    columns = list(map(_column, names, zip_longest(*rows)))
     return {"name": name, "length": length, "columns": columns}
 
 
@@ -52,17 +50,17 @@ def extra_digits(low: float, high: float) -> int:
 
 def _column(name: str, values: Sequence[Any]) -> dict[str, Any]:
     """A column of numbers has the ends of its range. Any other is one of categories."""
-    values = list(map(_plain, values))
-    numbers = [value for value in values if value is not None]
-    if not all(map(_is_number, numbers)):
-        return {"name": name, "values": [None if v is None else _text(v) for v in values]}
-    finite = list(filter(math.isfinite, numbers))
+    if not _are_floats(values):
+        values = list(map(_plain, values))
+        if not all(value is None or _is_number(value) for value in values):
+            return {"name": name, "values": [None if v is None else _text(v) for v in values]}
+    finite = [value for value in values if value is not None and math.isfinite(value)]
     low, high = min(finite, default=0), max(finite, default=0)
     digits = _DIGITS + extra_digits(low, high)
     return {
         "name": name,
-        "values": [None if value is None else _rounded(value, digits) for value in values],
-        "range": [_rounded(low, digits), _rounded(high, digits)] if finite else None,
+        "values": _rounded(values, digits),
+        "range": _rounded([low, high], digits) if finite else None,
         "extraDigits": digits - _DIGITS,
     }
 
@@ -72,24 +70,32 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") and np.ndim(value) <= 1 else value
 
 
+def _are_floats(values: Sequence[Any]) -> bool:
+    """Tell the usual case at once, since a check of each value against `Real` is slow."""
+    return set(map(type, values)) == {float}
+
+
 def _is_number(value: Any) -> bool:
-    if type(value) is float:
-        return True
-    if isinstance(value, Integral):
+    if isinstance(value, int | Integral):
         return not isinstance(value, bool) and abs(int(value)) <= _LARGEST_INTEGER
-    return isinstance(value, Real)
+    return isinstance(value, float | Real)
 
 
 def _is_vector(value: Any) -> bool:
     if isinstance(value, tuple | list):
-        return len(value) > 0 and all(isinstance(each, Real) for each in value)
+        return len(value) > 0 and all(issubclass(kind, Real) for kind in set(map(type, value)))
     return getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist") and len(value) > 0
 
 
-def _rounded(value: Any, digits: int = _DIGITS) -> int | float | str:
-    if type(value) is int:
-        return value
-    return float(f"{float(value):.{digits}g}") if math.isfinite(value) else str(value)
+def _rounded(values: Sequence[Any], digits: int = _DIGITS) -> list[int | float | str | None]:
+    """Keep so many significant digits. JSON has no NaN or infinity, so those become text."""
+    form = f"%.{digits}g"
+    return [
+        value
+        if value is None or type(value) is int
+        else (float(form % value) if math.isfinite(value) else str(value))
+        for value in values
+    ]
 
 
 def _text(value: Any) -> str:
@@ -98,4 +104,4 @@ def _text(value: Any) -> str:
 
 def _shown(value: Any) -> Any:
     value = _plain(value)
-    return _rounded(value) if _is_number(value) else _text(value)
+    return _rounded([value])[0] if _is_number(value) else _text(value)

@@ -11,7 +11,9 @@ from saltree._internal.types import Array
 
 
 def pack(data: Any) -> str:
-    return _deflated(json.dumps(data, separators=(",", ":"), allow_nan=False).encode())
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    # On digits, the default level takes four times as long to save a tenth.
+    return _deflated(text.encode(), level=2)
 
 
 def pack_raster(values: Array) -> dict[str, Any]:
@@ -22,5 +24,5 @@ def pack_raster(values: Array) -> dict[str, Any]:
     return {"shape": values.shape, "size": size, "changes": _deflated(changes.tobytes())}
 
 
-def _deflated(contents: bytes) -> str:
-    return base64.b64encode(zlib.compress(contents)).decode()
+def _deflated(contents: bytes, level: int = zlib.Z_DEFAULT_COMPRESSION) -> str:
+    return base64.b64encode(zlib.compress(contents, level)).decode()

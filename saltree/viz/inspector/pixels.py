@@ -37,11 +37,15 @@ def find_atoms(regions: Regions, guide: Bytes | None) -> Atoms:
     """Lay out the regions as the map does, which follows the edges of a guide."""
     grid, layers = regions.picture.grid, regions.labels.layers
     table = regions.labels.table(regions.labeled, outside=-1)
-    atoms = np.zeros(layers[0].size, np.int64)
-    for layer in layers:
-        keys = atoms * (len(regions) + 1) + table[layer.ravel()]
+    # One pixel stands for each run of equal ones, which spares most of the sorting.
+    labels = layers.reshape(len(layers), -1)
+    starts = np.flatnonzero(np.append(True, (labels[:, 1:] != labels[:, :-1]).any(axis=0)))
+    runs, atoms = table[labels[:, starts]], np.zeros(len(starts), np.int64)
+    for layer in runs:
+        keys = atoms * (len(regions) + 1) + layer
         _, firsts, atoms = np.unique(keys, return_index=True, return_inverse=True)
-    rows, image = table[layers.reshape(len(layers), -1)[:, firsts]], atoms.reshape(layers[0].shape)
+    rows = runs[:, firsts]
+    image = atoms.repeat(np.diff(starts, append=labels.shape[1])).reshape(layers[0].shape)
     if guide is not None and grid.is_reduced:
         whole = enlarge_along_edges(image.astype(np.float32), regions.picture, guide)
     elif page_grid(grid.working_shape).is_reduced:

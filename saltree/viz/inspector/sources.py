@@ -1,16 +1,19 @@
 """The files in web/, which the page and the widget share."""
 
 import re
+from functools import cache
 from importlib.resources import files
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 _NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
+@cache
 def source(name: str) -> str:
     return files(__package__).joinpath("web", name).read_text("utf-8")
 
 
+@cache
 def bundle(entry: str) -> str:
     """Join a module and all that it imports into one. No two of them may define the same name."""
     modules: dict[str, str] = {}

@@ -6,8 +6,6 @@ anything else. Where it has lines of its own, they add up to it.
 
 from typing import Any
 
-import numpy as np
-
 from saltree._internal.types import Floats, Ints
 from saltree.analysis.explain import SLIGHT, Explainer, Sum, Terms, largest
 from saltree.cues.scoring import factor_names
@@ -39,37 +37,40 @@ def explanations(regions: Regions, atoms: Ints) -> dict[str, Any]:
 
 
 def rounded(values: Floats) -> list[float]:
-    result: list[float] = (np.round(values, _DECIMALS) + 0.0).tolist()
+    result: list[float] = (values.round(_DECIMALS) + 0.0).tolist()
     return result
 
 
 def _lines(parts: Sum) -> dict[str, Any]:
     contributions = parts.terms.contributions
-    order = largest(contributions, _MOST_OPEN + _MOST_FOLDED)
-    count = max(1, int((np.abs(contributions[order[:_MOST_OPEN]]) >= SLIGHT).sum()))
+    ranked = _terms(parts.terms, largest(contributions, _MOST_OPEN + _MOST_FOLDED))
+    count = max(1, sum(abs(amount) >= SLIGHT for amount, _ in ranked[:_MOST_OPEN]))
     count += len(contributions) == count + 1  # a fold of one would hide nothing
-    lines = _terms(parts.terms, order[:count])
+    lines = [line for _, line in ranked[:count]]
     if len(parts.others.rows):
-        everyone = np.arange(len(parts.others.rows))
-        lines.append(_fold("other regions", parts.elsewhere, parts.others, everyone))
+        lines.append(_fold("other regions", parts.elsewhere, _terms(parts.others, slice(None))))
     if abs(parts.offset) >= _UNSEEN:
         lines.append([round(parts.offset, _DECIMALS), "offset", []])
     lines.sort(key=lambda line: -abs(line[0]))
     if folded := len(contributions) - count:
-        total = float(contributions.sum() - contributions[order[:count]].sum())
-        lines.append(_fold(f"{folded} smaller terms", total, parts.terms, order[count:]))
+        total = float(contributions.sum()) - sum(amount for amount, _ in ranked[:count])
+        lines.append(_fold(f"{folded} smaller terms", total, ranked[count:]))
     return {"total": round(parts.value, _DECIMALS), "lines": lines}
 
 
-def _terms(terms: Terms, places: Ints) -> list[Line]:
-    weights = (float(f"{weight:.4g}") for weight in terms.weights[places].tolist())
-    columns = rounded(terms.contributions[places]), terms.rows[places].tolist(), weights
-    return list(map(list, zip(*columns, strict=True)))
+def _terms(terms: Terms, places: Ints | slice) -> list[tuple[float, Line]]:
+    """Return the exact contribution and the line of each of these terms."""
+    amounts, rows, weights = terms.contributions[places], terms.rows[places], terms.weights[places]
+    columns = amounts.tolist(), rounded(amounts), rows.tolist(), weights.tolist()
+    return [
+        (amount, [shown, row, float(f"{weight:.4g}")])
+        for amount, shown, row, weight in zip(*columns, strict=True)
+    ]
 
 
-def _fold(label: str, total: float, terms: Terms, places: Ints) -> Line:
-    places = places[np.abs(terms.contributions[places]) >= _UNSEEN]
-    lines, rest = _terms(terms, places), total - float(terms.contributions[places].sum())
+def _fold(label: str, total: float, terms: list[tuple[float, Line]]) -> Line:
+    seen = [term for term in terms if abs(term[0]) >= _UNSEEN]
+    lines, rest = [line for _, line in seen], total - sum(amount for amount, _ in seen)
     if lines and abs(rest) >= _UNSEEN:
         lines.append([round(rest, _DECIMALS), "the rest", []])
     return [round(total, _DECIMALS), label, lines]
