@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from saltree._internal.extras import missing_extra
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats
@@ -129,10 +130,7 @@ def _load(source: str, device: str) -> _Loaded:
 def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
     packages = ("onnx", "huggingface_hub", "safetensors")
     if missing := [name for name in packages if not find_spec(name)]:
-        raise BackboneError(
-            f"DINOv2 needs {', '.join(missing)}; install saltree's extra deep, "
-            'as with pip install ".[deep]" in its folder'
-        )
+        raise BackboneError(missing_extra("DINOv2", ", ".join(missing), "deep"))
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 

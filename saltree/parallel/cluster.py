@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
+from saltree._internal.extras import missing_extra
 from saltree.errors import ClusterError
 from saltree.parallel.job import Job
 from saltree.parallel.pool import ITEMS_AHEAD, WorkerDiedError
@@ -20,10 +21,7 @@ class DaskPool:
         try:
             import distributed
         except ImportError as error:
-            raise ClusterError(
-                "a scheduler needs Dask; install saltree's extra dask, "
-                'as with pip install ".[dask]" in its folder'
-            ) from error
+            raise ClusterError(missing_extra("a scheduler", "Dask", "dask")) from error
         self._owns_client = not isinstance(scheduler, distributed.Client)
         try:
             self._client = (

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+from saltree._internal.extras import missing_extra
 from saltree._internal.files import PathLike, write_atomically
 from saltree.backbones import Backbone
 from saltree.backbones.base import feature_grid
@@ -74,10 +75,7 @@ class Workspace:
 
 def require_packages() -> None:
     if missing := [name for name in ("torch", "onnx") if not find_spec(name)]:
-        raise BackboneError(
-            f"training a decoder needs {' and '.join(missing)}; install saltree's extra train, "
-            'as with pip install ".[train]" in its folder'
-        )
+        raise BackboneError(missing_extra("training a decoder", " and ".join(missing), "train"))
 
 
 def _shape(backbone: Backbone, source: Source) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.extras import missing_extra
 from saltree._internal.types import Bools, Floats
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
@@ -58,10 +59,7 @@ class Inspector:
     def widget(self) -> Any:
         """The Jupyter widget, for layouts and to ``observe`` its ``nodes`` or ``selection``."""
         if self._widget is None:
-            raise OptionError(
-                "this inspector is not live, since anywidget is missing; "
-                "install it with pip install 'saltree[notebook]'"
-            )
+            raise OptionError(missing_extra("a live inspector", "anywidget", "notebook"))
         return self._widget
 
     @property

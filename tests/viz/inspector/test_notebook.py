@@ -171,5 +171,5 @@ def test_without_anywidget_it_is_a_page_that_names_the_extra(tree, monkeypatch):
     monkeypatch.setitem(sys.modules, "anywidget", None)
     view = saltree.inspect(tree, title='"><script>')
     assert view._repr_mimebundle_()["text/html"].count("<") == 2
-    with pytest.raises(OptionError, match=r"saltree\[notebook\]"):
+    with pytest.raises(OptionError, match="extra notebook"):
         view.mask()
