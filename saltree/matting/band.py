@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.threads import one_thread
 from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.matting import evidence
@@ -92,7 +92,7 @@ def attached(values: Floats, is_root: Bools, pixels: Ints) -> Floats:
     return reached
 
 
-@kernel
+@in_place_kernel
 def _flood(values: Floats, pixels: Ints, reached: Floats) -> None:
     height, width = values.shape
     for sweep in range(_SWEEPS):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Bools, Bytes, Floats
 from saltree.matting.band import grown
 from saltree.matting.evidence import sides
@@ -38,14 +38,22 @@ def remove_background(rgba: Bytes, rgb: Bytes, opacity: Bytes) -> None:
     is_on_edge = grown(alpha < 0.5, 2)
     corner = view.rows.start, view.columns.start
     means = means.reshape(*means.shape[:2], 6)
-    _unmix(means, is_on_edge, view.step, *corner, frozen(opacity), rgba)
+    scratch = np.empty(6, np.float32), np.empty(3, np.float32)
+    _unmix(means, is_on_edge, view.step, *corner, frozen(opacity), rgba, *scratch)
 
 
-@kernel
+@in_place_kernel
 def _unmix(
-    means: Floats, is_on_edge: Bools, step: int, top: int, left: int, opacity: Bytes, rgba: Bytes
+    means: Floats,
+    is_on_edge: Bools,
+    step: int,
+    top: int,
+    left: int,
+    opacity: Bytes,
+    rgba: Bytes,
+    near: Floats,
+    own: Floats,
 ) -> None:
-    near, own = np.empty(6, np.float32), np.empty(3, np.float32)
     for y in range(top, min(top + step * len(is_on_edge), len(rgba))):
         edges = is_on_edge[(y - top) // step]
         for column in range(len(edges)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import frozen, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Bools, Bytes, Floats
 from saltree.matting.band import grown
 from saltree.matting.moments import interpolate, solve
@@ -23,23 +23,25 @@ def enlarge(alpha: Floats, small: Bytes, rgb: Bytes, view: View) -> Floats:
         view.part(result)[:] = alpha
         return result
     varies = grown(alpha > 0, 1) & grown(alpha < 1, 1)
-    cells = _fit_slopes(np.dstack([small, alpha]), varies)
-    _add_detail(cells, varies, frozen(rgb), view.rows.start, view.columns.start, view.step, result)
+    cells = np.zeros((*alpha.shape, 7), np.float32)
+    cells[..., :3], cells[..., 3] = small, alpha
+    _fit_slopes(cells, varies, np.empty((5, 4)))
+    corner, scratch = (view.rows.start, view.columns.start), np.empty(7, np.float32)
+    _add_detail(cells, varies, frozen(rgb), *corner, view.step, scratch, result)
     return result
 
 
-@kernel
-def _fit_slopes(cells: Floats, varies: Bools) -> Floats:
-    """Append to the colors and alpha of each cell the slope of alpha along each color."""
+@in_place_kernel
+def _fit_slopes(cells: Floats, varies: Bools, sums: Floats) -> None:
+    """After the colors and alpha of each cell, write the slope of alpha along each color."""
     height, width, _ = cells.shape
-    fitted, sums = np.zeros((height, width, 7), np.float32), np.empty((5, 4))
     for y in range(height):
         for x in range(width):
-            for k in range(4):
-                fitted[y, x, k] = cells[y, x, k]
             if not varies[y, x]:
                 continue
-            sums[:] = 0
+            for j in range(5):
+                for k in range(4):
+                    sums[j, k] = 0
             for near in range(9):
                 row = min(max(y + near // 3 - 1, 0), height - 1)
                 column = min(max(x + near % 3 - 1, 0), width - 1)
@@ -51,18 +53,23 @@ def _fit_slopes(cells: Floats, varies: Bools) -> Floats:
             for j in range(3):
                 for k in range(j, 4):
                     sums[j, k] += _NOISE * (j == k) - sums[4, j] * sums[4, k]
-            fitted[y, x, 4], fitted[y, x, 5], fitted[y, x, 6] = solve(
+            cells[y, x, 4], cells[y, x, 5], cells[y, x, 6] = solve(
                 sums[0, 0], sums[0, 1], sums[0, 2], sums[1, 1], sums[1, 2], sums[2, 2],
                 sums[0, 3], sums[1, 3], sums[2, 3],
             )  # fmt: skip
-    return fitted
 
 
-@kernel
+@in_place_kernel
 def _add_detail(
-    cells: Floats, varies: Bools, rgb: Bytes, top: int, left: int, step: int, result: Floats
+    cells: Floats,
+    varies: Bools,
+    rgb: Bytes,
+    top: int,
+    left: int,
+    step: int,
+    found: Floats,
+    result: Floats,
 ) -> None:
-    found = np.empty(7, np.float32)
     for y in range(min(len(cells) * step, len(rgb) - top)):
         row = y // step
         for column in range(cells.shape[1]):

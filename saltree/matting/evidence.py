@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.matting.moments import N_MOMENTS, blurred, gather, halved, interpolate, solve, spread
 
@@ -44,7 +44,9 @@ def ways(values: Floats, inside: Bools, outside: Bools, pixels: Ints) -> Floats:
     costs = np.full((*inside.shape, 2), 4, np.float32)
     for side, starts in enumerate((inside, outside)):
         costs[..., side][starts] = 0
-    return np.sqrt(_travel(values, pixels, costs))
+    table = _table(pixels, 2)
+    _travel(values, pixels, costs, table)
+    return np.sqrt(table)
 
 
 def sides(alpha: Floats) -> Floats:
@@ -67,35 +69,40 @@ def levels_of(values: Floats, count: int) -> list[Floats]:
 def surroundings(plane: Floats, levels: tuple[int, ...], pixels: Ints) -> Floats:
     """Return a plane's value at each pixel, and its means over about 2 ** level pixels around."""
     means = levels_of(plane, max(levels))
-    width = plane.shape[1]
-    around = [_sampled(blurred(means[k])[..., None], 1 << k, pixels, width) for k in levels]
+    around = [_table(pixels, 1) for _ in levels]
+    for k, column in zip(levels, around, strict=True):
+        _sample(blurred(means[k])[..., None], 1 << k, pixels, plane.shape[1], column)
     return np.hstack([plane.take(pixels)[:, None], *around])
 
 
+def _table(pixels: Ints, n_columns: int) -> Floats:
+    """Make room for a kernel's result. An allocation within a kernel is slow to compile."""
+    return np.empty((len(pixels), n_columns), np.float32)
+
+
 def _compared(colors: Floats, moments: Floats, cell: int, pixels: Ints) -> Floats:
-    table = _compare(colors, moments.reshape(*moments.shape[:2], -1), cell, pixels)
+    table, scratch = _table(pixels, _N_COMPARED), np.empty(2 * N_MOMENTS, np.float32)
+    _compare(colors, moments.reshape(*moments.shape[:2], -1), cell, pixels, scratch, table)
     table[:, 1:] = np.log(table[:, 1:])
     return table
 
 
-@kernel
-def _sampled(cells: Floats, cell: int, pixels: Ints, width: int) -> Floats:
-    table = np.empty((len(pixels), cells.shape[2]), np.float32)
+@in_place_kernel
+def _sample(cells: Floats, cell: int, pixels: Ints, width: int, table: Floats) -> None:
     for k in range(len(pixels)):
         interpolate(cells, cell, pixels[k] // width, pixels[k] % width, table[k])
-    return table
 
 
-@kernel
-def _compare(colors: Floats, cells: Floats, cell: int, pixels: Ints) -> Floats:
+@in_place_kernel
+def _compare(
+    colors: Floats, cells: Floats, cell: int, pixels: Ints, m: Floats, table: Floats
+) -> None:
     """Take the colors of both sides for Gaussians, and place each pixel between them.
 
     The columns are its place along Fisher's discriminant, from 0 to 1; the squared Mahalanobis
     distances of the sides, and of the pixel from the line between them; and for each side the
-    pixel's distance and the side's weight.
+    pixel's distance and the side's weight. `m` is room for the moments at one pixel.
     """
-    table = np.empty((len(pixels), _N_COMPARED), np.float32)
-    m = np.empty(2 * N_MOMENTS, np.float32)
     for k in range(len(pixels)):
         y, x = pixels[k] // colors.shape[1], pixels[k] % colors.shape[1]
         interpolate(cells, cell, y, x, m)
@@ -118,24 +125,22 @@ def _compare(colors: Floats, cells: Floats, cell: int, pixels: Ints) -> Floats:
         u, v, w = solve(rr, rg, rb, gg, gb, bb, r, g, b)
         table[k, 0], table[k, 1] = min(max(along / apart, -0.5), 1.5), apart
         table[k, 2] = 1 + u * r + v * g + w * b - along * along / apart
-    return table
 
 
 def _alike(colors: Floats, means: Floats, shares: Floats, cell: int, pixels: Ints) -> Floats:
-    table = _resemble(
-        colors, np.pad(np.dstack([means, shares]), ((2, 2), (2, 2), (0, 0)), "edge"), cell, pixels
-    )
+    cells = np.pad(np.dstack([means, shares]), ((2, 2), (2, 2), (0, 0)), "edge")
+    table = _table(pixels, 3)
+    _resemble(colors, cells, cell, pixels, table)
     table[:, 1:] = np.log(table[:, 1:])
     return table
 
 
-@kernel
-def _resemble(colors: Floats, cells: Floats, cell: int, pixels: Ints) -> Floats:
+@in_place_kernel
+def _resemble(colors: Floats, cells: Floats, cell: int, pixels: Ints, table: Floats) -> None:
     """Weigh the 5 x 5 cells around each pixel by likeness of color, which needs no Gaussian.
 
     The columns are the cells' mean alpha, and the summed likeness of each side.
     """
-    table = np.empty((len(pixels), 3), np.float32)
     one, noise = np.float32(1), np.float32(8 * _NOISE)
     for k in range(len(pixels)):
         y, x = pixels[k] // colors.shape[1], pixels[k] % colors.shape[1]
@@ -153,14 +158,12 @@ def _resemble(colors: Floats, cells: Floats, cell: int, pixels: Ints) -> Floats:
                 likeness *= likeness * tall * np.float32(2.5 - abs(column - 1.5 - across))
                 inside, outside = inside + likeness * share, outside + likeness * (one - share)
         table[k, 0], table[k, 1], table[k, 2] = inside / (inside + outside), inside, outside
-    return table
 
 
-@kernel
-def _travel(values: Floats, pixels: Ints, costs: Floats) -> Floats:
+@in_place_kernel
+def _travel(values: Floats, pixels: Ints, costs: Floats, table: Floats) -> None:
     """Lower the costs of reaching the pixels, in a sweep down and a sweep up."""
     height, width, depth = values.shape
-    table = np.empty((len(pixels), 2), np.float32)
     for ahead in (1, -1):
         for step in range(len(pixels)):
             k = step if ahead > 0 else len(pixels) - 1 - step
@@ -176,4 +179,3 @@ def _travel(values: Floats, pixels: Ints, costs: Floats) -> Floats:
                     second = min(second, costs[row, column, 1] + change)
             costs[y, x, 0] = table[k, 0] = first
             costs[y, x, 1] = table[k, 1] = second
-    return table

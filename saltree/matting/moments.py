@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats
 
 #: The weight, three sums of colors, and six of their products.
@@ -16,7 +16,10 @@ def gather(colors: Floats, weights: Floats, cell: int) -> Floats:
 
     `weights` is H x W x layers, such as one layer for the subject and one for its background.
     """
-    return _gather(colors, np.ascontiguousarray(weights, np.float32), cell)
+    height, width, n_layers = weights.shape
+    cells = np.zeros((-(-height // cell), -(-width // cell), n_layers, N_MOMENTS), np.float32)
+    _gather(colors, np.ascontiguousarray(weights, np.float32), cell, np.float32(1 / cell**2), cells)
+    return cells
 
 
 def spread(cells: Floats) -> list[Floats]:
@@ -50,10 +53,13 @@ def halved(values: Floats) -> Floats:
 def blurred(values: Floats) -> Floats:
     """Filter the first two axes with (1, 2, 1) / 4. The border repeats."""
     flat = np.ascontiguousarray(values, np.float32).reshape(len(values), -1)
-    return _blurred(flat, values[0, 0].size).reshape(values.shape)
+    depth, result = values[0, 0].size, np.empty(flat.shape, np.float32)
+    line = np.empty(flat.shape[1] + 2 * depth, np.float32)
+    _blur(flat, depth, line, line[depth:], line[2 * depth :], result)
+    return result.reshape(values.shape)
 
 
-@kernel
+@in_place_kernel
 def interpolate(cells: Floats, cell: int, y: int, x: int, found: Floats) -> None:
     """Read rows x columns x values bilinearly at a pixel, for cells of so many pixels."""
     row, column = max((y + 0.5) / cell - 0.5, 0.0), max((x + 0.5) / cell - 0.5, 0.0)
@@ -66,7 +72,7 @@ def interpolate(cells: Floats, cell: int, y: int, x: int, found: Floats) -> None
         found[k] = upper + down * (lower - upper)
 
 
-@kernel
+@in_place_kernel
 def solve(
     a: float, b: float, c: float, d: float, e: float, f: float, x: float, y: float, z: float
 ) -> tuple[float, float, float]:
@@ -78,11 +84,9 @@ def solve(
     return first * scale, second * scale, (r * x + t * y + u * z) * scale
 
 
-@kernel
-def _gather(colors: Floats, weights: Floats, cell: int) -> Floats:
+@in_place_kernel
+def _gather(colors: Floats, weights: Floats, cell: int, share: np.float32, cells: Floats) -> None:
     height, width, n_layers = weights.shape
-    shape = -(-height // cell), -(-width // cell), n_layers, N_MOMENTS
-    cells, share = np.zeros(shape, np.float32), np.float32(1 / cell**2)
     for y in range(height):
         row = y // cell
         for x in range(width):
@@ -94,25 +98,19 @@ def _gather(colors: Floats, weights: Floats, cell: int) -> Floats:
                     column = x // cell
                     for k in range(N_MOMENTS):
                         cells[row, column, layer, k] += weight * terms[k]
-    return cells
 
 
-@kernel
-def _blurred(rows: Floats, depth: int) -> Floats:
+@in_place_kernel
+def _blur(
+    rows: Floats, depth: int, left: Floats, middle: Floats, right: Floats, result: Floats
+) -> None:
+    """`left`, `middle` and `right` are views of one padded line, each a cell further along it."""
     height, length = rows.shape
-    result, line = np.empty((height, length), np.float32), np.empty(length + 2 * depth, np.float32)
-    middle, right = line[depth:], line[2 * depth :]
     for y in range(height):
-        above, own, below, done = (
-            rows[max(y - 1, 0)],
-            rows[y],
-            rows[min(y + 1, height - 1)],
-            result[y],
-        )
+        above, below = max(y - 1, 0), min(y + 1, height - 1)
         for k in range(length):
-            middle[k] = above[k] + own[k] + own[k] + below[k]
+            middle[k] = rows[above, k] + rows[y, k] + rows[y, k] + rows[below, k]
         for k in range(depth):
-            line[k], middle[length + k] = middle[k], line[length + k]
+            left[k], middle[length + k] = middle[k], left[length + k]
         for k in range(length):
-            done[k] = (line[k] + middle[k] + middle[k] + right[k]) * np.float32(1 / 16)
-    return result
+            result[y, k] = (left[k] + middle[k] + middle[k] + right[k]) * np.float32(1 / 16)
