@@ -15,8 +15,9 @@ from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION, function_name
 from saltree._internal.types import Floats
 from saltree.cues.results import checked_scores
+from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
-from saltree.graph import Region, Regions
+from saltree.graph import Regions
 from saltree.graph.values import NodeValues, plain_values
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
@@ -150,7 +151,7 @@ class RegionCue(ArrayCue):
     """A function of one region."""
 
     def compute(self, regions: Regions) -> Any:
-        return [self.function(Region(regions, row)) for row in range(len(regions))]
+        return [self.function(region) for region in all_regions(regions)]
 
 
 @dataclass(frozen=True)

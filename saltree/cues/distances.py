@@ -13,6 +13,7 @@ from saltree._internal.types import Floats, Ints
 from saltree.cues.emd import earth_movers
 from saltree.cues.histograms import signature
 from saltree.cues.sliced import cumulative_profiles, sliced_distances
+from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
 
@@ -176,8 +177,8 @@ class _FunctionDistance(Distance):
         return getattr(self.function, "__name__", repr(self.function))
 
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Any:
-        pairs = zip(i.tolist(), j.tolist(), strict=True)
-        return [self.function(Region(regions, a), Region(regions, b)) for a, b in pairs]
+        visited, pairs = list(all_regions(regions)), zip(i.tolist(), j.tolist(), strict=True)
+        return [self.function(visited[a], visited[b]) for a, b in pairs]
 
 
 DISTANCES: dict[str, Distance] = {"sliced": SlicedEMD(), "emd": EMD(), "mean": MeanColor()}

@@ -10,7 +10,9 @@ import saltree
 
 CUES = Path(saltree.cues.__file__).parent
 # These run cues, or store their results.
-MACHINERY = {CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "weighing")}
+MACHINERY = {
+    CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "visiting", "weighing")
+}
 FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
 DOCS = Path(__file__).parents[2] / "docs/guides"
 MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("cues.md", "graph.md"))
