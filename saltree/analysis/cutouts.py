@@ -9,9 +9,10 @@ from saltree._internal.options import check_count
 from saltree._internal.types import Bytes, Ints
 from saltree.analysis.objects import SalientObject, top_objects
 from saltree.graph import Hierarchy
-from saltree.image import Grid, ImageLike, read_rgba, to_bytes
+from saltree.image import Grid, ImageLike, to_bytes
 from saltree.image.layered import read_layered
 from saltree.matting import cutout
+from saltree.matting.photos import photo_rgba
 from saltree.metrics import binarize
 from saltree.models import render
 
@@ -72,7 +73,7 @@ def object_cutouts(
     levels, grid = to_bytes(render(h, guide=colors)), h.picture.grid
     if not found:
         return []
-    rgba, owner = read_rgba(image, transparency=transparency), _owners(found, levels, grid)
+    rgba, owner = photo_rgba(image, transparency), _owners(found, levels, grid)
     room, cutouts = math.ceil(_ROOM * math.sqrt(levels.size)), []
     for number, each in enumerate(found[:n], 1):
         top, left, bottom, right = each.bbox

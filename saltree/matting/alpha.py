@@ -3,9 +3,10 @@
 import numpy as np
 
 from saltree._internal.types import Array, Bytes, Floats
-from saltree.image import ImageLike, read_image
+from saltree.image import ImageLike
 from saltree.matting.band import UNCERTAIN, solve_band
 from saltree.matting.enlarging import enlarge
+from saltree.matting.photos import photo_rgb
 from saltree.matting.subject import read_levels, subject_level
 from saltree.matting.view import View
 
@@ -24,7 +25,7 @@ def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = N
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes.
+        Whatever `read_image` takes. Its bit depth is found as in `saltree.cutout`.
     mask_or_map : ndarray, H x W
         A map of floats in 0-1, uint8 or uint16, from saltree or any other tool. Or a mask of
         bools, or of only 0 and 1, or only 0 and 255.
@@ -54,7 +55,7 @@ def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = N
     >>> alpha[32, [0, 63]].tolist(), bool(0 < alpha[32, 31] < alpha[32, 32] < 1)
     ([0.0, 1.0], True)
     """
-    rgb = read_image(image, transparency=transparency)
+    rgb = photo_rgb(image, transparency)
     return estimate_alpha(rgb, read_levels(mask_or_map, rgb.shape[:2])[0])
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from saltree._internal.options import check_number
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import OptionError
-from saltree.image import ImageLike, read_rgba
+from saltree.image import ImageLike
+from saltree.matting.photos import photo_rgba
 from saltree.matting.subject import read_levels, subject_level
 
 #: Width over height: a number, or text such as "16:9".
@@ -32,7 +33,8 @@ def crop(
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes, such as a photo or its cut-out.
+        Whatever `read_image` takes, such as a photo or its cut-out. Its bit depth is found as in
+        `saltree.cutout`.
     mask_or_map, aspect, margin : optional
         As in `saltree.matting.crop_box`.
     transparency : bool, optional
@@ -57,7 +59,7 @@ def crop(
     >>> saltree.crop(photo, saltree.saliency(photo, "boosted"), "1:1").shape
     (400, 400, 3)
     """
-    rgba = read_rgba(image, transparency=transparency)
+    rgba = photo_rgba(image, transparency)
     levels, _ = read_levels(mask_or_map, rgba.shape[:2])
     top, left, bottom, right = _box(levels, aspect, margin)
     part = rgba[top:bottom, left:right]

@@ -4,10 +4,11 @@ import numpy as np
 
 from saltree._internal.options import check_flag
 from saltree._internal.types import Array, Bytes
-from saltree.image import ImageLike, read_image, read_rgba, to_bytes
+from saltree.image import ImageLike, read_image, to_bytes
 from saltree.image.bands import bands
 from saltree.matting.alpha import estimate_alpha
 from saltree.matting.colors import remove_background
+from saltree.matting.photos import photo_rgba
 from saltree.matting.subject import read_levels
 
 
@@ -23,7 +24,8 @@ def cutout(
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes. Its own alpha is multiplied by the new one.
+        Whatever `read_image` takes. Its own alpha is multiplied by the new one. A 16-bit picture
+        whose colors all fit in 8, 10, 12 or 14 bits is read at the least such depth.
     mask : ndarray, H x W
         A map of floats in 0-1, uint8 or uint16, whose `matte` becomes the alpha. Or a mask of
         bools, or of only 0 and 1, or only 0 and 255, which cuts exactly.
@@ -60,7 +62,7 @@ def cutout(
     """
     if refine is not None:
         check_flag("refine", refine)
-    rgba = read_rgba(image, transparency=transparency)
+    rgba = photo_rgba(image, transparency)
     opacity, is_mask = read_levels(mask, rgba.shape[:2])
     if refine or not is_mask:
         rgb = read_image(rgba, transparency=True)
