@@ -149,6 +149,8 @@ def explain(
     ------
     HierarchyError
         If the graph has not been scored, or was changed since.
+    OptionError
+        If both or neither of `node` and `pixel` are given, or `pixel` is no pair.
 
     Examples
     --------
@@ -171,7 +173,7 @@ def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None
     """Return the region that the map shows at a pixel, in each layer."""
     if np.shape(pixel) != (2,):
         raise OptionError(f"a pixel is (row, column); got {pixel!r}")
-    h.region_at(*pixel)
+    h.region_at(*pixel)  # refuses a pixel that no region holds
     grid, layers = regions.picture.grid, regions.labels.layers
     row, column = grid.cell_of(*pixel)
     if guide is not None and grid.is_reduced:

@@ -23,6 +23,7 @@ def window_probabilities(rgb: Bytes) -> Floats:
     centers = (np.arange(_N_BINS) + 0.5) / _N_BINS
     for name, values in zip(MEASURES, measure_windows(rgb).T, strict=True):
         log_odds += np.interp(values, centers, model[name])
+    # Unlike `logistic`, this form keeps tiny probabilities apart, and the windows are ranked.
     return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 

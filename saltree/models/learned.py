@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.logistic import logistic
 from saltree._internal.options import check_count, check_number
 from saltree._internal.parts import NO_OPTION, walk
 from saltree._internal.types import Bytes, Floats
@@ -85,8 +86,7 @@ class Learned(Cue):
         sees_more = bool(regions.picture.layers) and may_read_layers(self.features)
         if not sees_more and _is_plain(regions.picture.rgb):  # position alone shows nothing
             return np.zeros(len(regions))
-        odds = self.sharpness * log_odds(self.classifier, table)
-        return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
+        return logistic(self.sharpness * log_odds(self.classifier, table))
 
     def _check_columns(self, regions: Regions, count: int) -> None:
         if isinstance(self.classifier, Stored) and self.classifier.n_features != count:

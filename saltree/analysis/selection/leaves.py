@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from saltree._internal.logistic import logistic
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.analysis.pulls import pulls
 from saltree.analysis.selection.guesses import read_guesses
@@ -14,10 +15,12 @@ from saltree.analysis.selection.measures import (
     columns,
     log_gap,
     of_marks,
+    of_outline,
     of_points,
     squared_gaps,
+    squared_norms,
 )
-from saltree.analysis.selection.network import Inputs, chances
+from saltree.analysis.selection.network import Inputs
 from saltree.analysis.selection.patches import Patches, leaf_table
 from saltree.backbones.choice import COMPACT, DINO
 from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
@@ -53,7 +56,7 @@ class Leaves(NamedTuple):
             raise HierarchyError(f"the {SALIENCY} must be one number a node, not a vector")
         flags = [each.size > 0 for each in (scores, embedding, features)]
         flags += [DINO in table.data[0], has_contours(regions)]
-        position = patches.centroid / (0.2 * np.sqrt(patches.area.sum()))
+        position = patches.centroid / _unit(patches)
         spaces = [position, patches.lab / 20, embedding, _directions(features)]
         centered = 2 * scores[:, 0].clip(0, 1) - 1 if scores.size else np.zeros(len(patches))
         return cls(regions, patches, centered, [s.astype(np.float32) for s in spaces], flags)
@@ -62,7 +65,7 @@ class Leaves(NamedTuple):
         patches, regions = self.patches, self.regions
         marked = patches.labels[marks.cells]
         sides, at = majority(marked, marks.inside, len(patches)), marked[marks.points]
-        inside, unit = marks.inside[marks.points], 0.2 * np.sqrt(patches.area.sum())
+        inside, unit = marks.inside[marks.points], _unit(patches)
         of_rows = np.full(len(regions), np.nan)
         of_rows[regions.is_leaf] = sides
         pulled = pulls(regions, of_rows, _REACH, tol=1e-4)[regions.is_leaf].clip(0)
@@ -89,8 +92,7 @@ class Leaves(NamedTuple):
             self.scores,
             self.scores[at[anchor]].sum(),
             self.scores * self.scores[at[anchor]].sum(),
-            patches.border / (patches.border + patches.contact),
-            np.log((patches.border + patches.contact) / np.sqrt(patches.area) + 1) - 2,
+            *of_outline(patches),
             3 * patches.along_outline(patches.contour) - 0.5,
             *(0.3 * np.log(pulled.T + 1e-4) + 1.5),
             *_regressions(gaps, at, inside),
@@ -104,8 +106,13 @@ class Leaves(NamedTuple):
             patches.neighbor_means,
             patches.smoother(_SMOOTHING),
             read_guesses(regions, patches, self.scores, marks),
-            partial(_likeness, self.spaces, [_norms(s) for s in self.spaces], patches.area),
+            partial(_likeness, self.spaces, [squared_norms(s) for s in self.spaces], patches.area),
         )
+
+
+def _unit(patches: Patches) -> np.float64:
+    """Return a fair distance in the picture: a fifth of its side."""
+    return np.float64(0.2 * np.sqrt(patches.area.sum()))
 
 
 def _first(table: Table, names: tuple[str, ...]) -> Floats:
@@ -120,12 +127,8 @@ def _directions(features: Floats) -> Floats:
     """Standardize each column, and bring each row to the length 1."""
     centered = features - features.mean(axis=0)
     centered /= np.sqrt(np.einsum("ij,ij->j", centered, centered)) + 1e-12
-    centered /= np.sqrt(_norms(centered))[:, None] + 1e-12
+    centered /= np.sqrt(squared_norms(centered))[:, None] + 1e-12
     return np.asarray(centered)
-
-
-def _norms(space: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", space, space))
 
 
 def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
@@ -141,7 +144,7 @@ def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
 
 def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: Floats) -> Floats:
     """Return each leaf's distances to the mean of a selection, their spreads, and its size."""
-    held = chances(logits) ** 2 * area + 1e-6
+    held = logistic(logits) ** 2 * area + 1e-6
     shares, found = (held / held.sum()).astype(np.float32), []
     for space, norm in zip(spaces, norms, strict=True):
         mean = shares @ space

@@ -18,15 +18,25 @@ def columns(shape: tuple[int, ...], *values: Any) -> Floats:
     return np.moveaxis(table, 0, -1)
 
 
+def squared_norms(points: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", points, points))
+
+
 def squared_gaps(points: Floats, others: Floats) -> Floats:
     """Return the squared distance of each of the points to each of the others."""
-    own, theirs = (np.einsum("ij,ij->i", each, each) for each in (points, others))
+    own, theirs = squared_norms(points), squared_norms(others)
     return np.asarray((own[:, None] - 2 * (points @ others.T) + theirs).clip(0), np.float32)
 
 
 def log_gap(squared: Floats, unit: float, floor: float = 0.01) -> Floats:
     """Return the logarithm of a distance in a unit. It levels off at the root of `floor`."""
     return np.asarray(0.5 * np.log(squared / np.float32(unit**2) + np.float32(floor)))
+
+
+def of_outline(patches: Patches) -> list[Floats]:
+    """Describe each patch by the share of its outline on the border, and by its raggedness."""
+    outline = patches.border + patches.contact
+    return [patches.border / outline, np.log(outline / np.sqrt(patches.area) + 1) - 2]
 
 
 def of_points(marks: Marks, unit: float) -> list[Any]:

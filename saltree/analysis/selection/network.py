@@ -73,8 +73,3 @@ def logits(w: Mapping[str, Any], inputs: Inputs, xp: Any = np) -> list[Any]:
         state = state + hidden @ w[f"update{k}"]
         found.append(state @ w[f"head{k}"])
     return found
-
-
-def chances(values: Floats) -> Floats:
-    """Turn logits into probabilities."""
-    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))

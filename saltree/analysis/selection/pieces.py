@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from saltree._internal.jit import kernel
+from saltree._internal.logistic import logistic
 from saltree._internal.types import Floats, Ints
 from saltree.analysis.selection.leaves import Leaves
 from saltree.analysis.selection.marks import Marks
@@ -13,10 +14,11 @@ from saltree.analysis.selection.measures import (
     columns,
     log_gap,
     of_marks,
+    of_outline,
     of_points,
     squared_gaps,
 )
-from saltree.analysis.selection.network import Inputs, chances
+from saltree.analysis.selection.network import Inputs
 from saltree.analysis.selection.patches import Patches
 from saltree.graph.boundaries import Cracks
 from saltree.graph.raster import look_up
@@ -60,7 +62,7 @@ def starting_logits(logits: Floats, leaf: Ints) -> Floats:
 def piece_inputs(
     leaves: Leaves, logits: Floats, pieces: Patches, leaf: Ints, marks: Marks
 ) -> Inputs:
-    patches, guess = leaves.patches, chances(logits)
+    patches, guess = leaves.patches, logistic(logits)
     unit = math.sqrt(max(float(guess @ patches.area), 100))
     marked = pieces.labels[marks.cells]
     at, inside = marked[marks.points], marks.inside[marks.points]
@@ -88,8 +90,7 @@ def piece_inputs(
         0.5 * np.log(pieces.area / patches.area[leaf]) + 1,
         np.log(unit / np.sqrt(patches.area.sum())) + 1.5,
         leaves.scores[leaf],
-        pieces.border / (pieces.border + pieces.contact),
-        np.log((pieces.border + pieces.contact) / np.sqrt(pieces.area) + 1) - 2,
+        *of_outline(pieces),
         2 * pieces.along_outline(is_across),
         3 * pieces.along_outline(is_outline),
         5 * pieces.along_outline(is_across * pieces.contour),
