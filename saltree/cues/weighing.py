@@ -121,11 +121,13 @@ def _is_for_nodes(given: Any, read: WeightedGraph, edges: Table, sigma: float | 
 
 
 def _takes_two(function: Callable[..., Any]) -> bool:
+    """A second parameter with a default, as in ``lambda region, k=k``, is not for a region."""
     try:
-        inspect.signature(function).bind(None, None)
-    except TypeError:
+        bound = inspect.signature(function).bind(None, None)
+    except (TypeError, ValueError):  # some built-in functions have no signature
         return False
-    return True
+    taken = (bound.signature.parameters[name] for name in bound.arguments)
+    return all(parameter.default is parameter.empty for parameter in taken)
 
 
 def _affinities(

@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -66,3 +68,12 @@ def test_bad_weights_are_refused_and_change_nothing(tree):
     with pytest.raises(OptionError, match="both the nodes and the edges"):
         saltree.weigh(nx.cycle_graph(3), [1, 2, 3], kind=None)
     assert weights_of(tree) == before
+
+
+@pytest.mark.parametrize("area", [lambda region, key="area": region[key], attrgetter("area")])
+def test_a_function_that_needs_one_region_is_for_the_nodes(tree, area):
+    saltree.weigh(tree, "area")
+    expected = weights_of(tree)
+    saltree.weigh(tree, 0)
+    saltree.weigh(tree, area)
+    assert weights_of(tree) == expected
