@@ -13,8 +13,8 @@ from saltree.metrics.confusion import f_measure
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.thresholds import LEVELS, Curves
 
-#: Each score's key, and its name in tables.
 LOWER_IS_BETTER = ("mae",)
+#: Each score's key, and its name in tables.
 TITLES = {
     "max_f": "max F",
     "max_f_of_mean_pr": "max F of mean PR",

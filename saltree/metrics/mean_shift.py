@@ -13,6 +13,7 @@ from saltree.image import ImageLike
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
 from saltree.metrics.confusion import Confusion
 from saltree.metrics.map_input import counted_pixels, read_pair
+from saltree.metrics.segmentation import region_numbers
 
 _MAX_SHIFTS = 20
 
@@ -127,7 +128,7 @@ def segment_precision_recall(
     mask : path, PIL image, array or Mask
         The true mask, of any kind that `Mask.read` takes.
     segments : H x W array of int
-        Labels from 0 up, such as those of `mean_shift_segments`.
+        Each value is one segment, as in the result of `mean_shift_segments`.
     rescale : bool
         Stretch the map so that its minimum is 0 and its maximum 1 before scoring, as PySODMetrics
         and published tables do. A constant map keeps its value.
@@ -146,7 +147,8 @@ def segment_precision_recall(
     Raises
     ------
     ImageError
-        If either cannot be read, the mask's meaning is in doubt, or the sizes differ.
+        If either cannot be read, the mask's meaning is in doubt, the segments are no integers, or
+        the sizes differ.
 
     References
     ----------
@@ -160,7 +162,7 @@ def segment_precision_recall(
     """
     reader = MaskReader.of(object_values, ignore_values)
     whole, truth = read_pair(saliency, mask, reader, rescale=rescale, resize=resize)
-    return score_segments(whole, truth, segments)
+    return score_segments(whole, truth, region_numbers(segments, "the segments"))
 
 
 def score_segments(whole: Floats, truth: Mask, segments: Ints) -> tuple[float, float]:

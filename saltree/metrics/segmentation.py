@@ -67,10 +67,10 @@ def score_segmentation(
     >>> covering, round(pri, 3), voi
     (0.5, 0.333, 1.0)
     """
-    regions = _region_numbers(labels, "the labels")
+    regions = region_numbers(labels, "the labels")
     scores = []
     for reference in _as_list(references):
-        truth = _region_numbers(reference, "a reference")
+        truth = region_numbers(reference, "a reference")
         if truth.shape != regions.shape:
             raise ImageError(f"the labels have shape {regions.shape}; a reference, {truth.shape}")
         scores.append(_compare(regions.ravel(), truth.ravel()))
@@ -108,7 +108,7 @@ def _as_list(references: ArrayLike | Iterable[ArrayLike]) -> list[Array]:
     return [np.stack(items)] if are_rows else items
 
 
-def _region_numbers(labels: ArrayLike, name: str) -> Ints:
+def region_numbers(labels: ArrayLike, name: str) -> Ints:
     """Return labels that are from 0 up and below the pixel count, possibly with gaps."""
     values = np.asarray(labels)
     if values.ndim != 2 or values.size == 0:

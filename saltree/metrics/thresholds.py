@@ -6,8 +6,10 @@ import numpy as np
 from PIL import Image
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
+from saltree.errors import ImageError
 from saltree.image import to_bytes
+from saltree.image.samples import eight_bits
 from saltree.metrics.confusion import Confusion
 
 LEVELS = 256
@@ -72,12 +74,17 @@ def binarize(saliency: Array) -> Bools:
     Parameters
     ----------
     saliency : H x W array
-        The map, of uint8 or of floats in 0-1.
+        The map, of uint8, uint16 or floats in 0-1.
 
     Returns
     -------
     H x W array of bool
         The bright one of the two classes of 8-bit levels with the most variance between them.
+
+    Raises
+    ------
+    ImageError
+        If the map is not H x W, or holds NaN or floats above 1.
 
     References
     ----------
@@ -88,8 +95,21 @@ def binarize(saliency: Array) -> Bools:
     >>> binarize(np.array([[0.1, 0.2, 0.9]])).tolist()
     [[False, False, True]]
     """
-    levels = saliency if saliency.dtype == np.uint8 else to_bytes(saliency)
+    levels = _as_levels(np.asarray(saliency))
     threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))
     if threshold is None or levels.max() <= LEVELS // 2:
         return np.zeros(levels.shape, bool)
     return levels >= threshold
+
+
+def _as_levels(saliency: Array) -> Bytes:
+    if saliency.ndim != 2 or not saliency.size or saliency.dtype.kind not in "biuf":
+        raise ImageError(f"a map is H x W numbers; got {saliency.dtype} of shape {saliency.shape}")
+    if saliency.dtype == np.uint8:
+        return saliency
+    top = saliency.max()
+    if top <= 1 + 1e-6:  # resampling leaves rounding errors
+        return to_bytes(saliency)
+    if saliency.dtype == np.uint16:
+        return eight_bits(saliency)
+    raise ImageError(f"a map of {saliency.dtype} lies in 0-1, and this one holds {top:g}")
