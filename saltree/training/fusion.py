@@ -87,9 +87,14 @@ def train_fusion(
 
     Examples
     --------
-    >>> import saltree
-    >>> model = saltree.train_fusion("soh", "images", "masks")  # doctest: +SKIP
-    >>> saltree.save_model(model, "fused.json")  # doctest: +SKIP
+    >>> import tempfile, saltree
+    >>> photo = saltree.demo_photo()[::4, ::4]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/images/a.png", photo)
+    ...     saltree.write_png(f"{folder}/masks/a.png", photo[..., 2] > 128)
+    ...     model = saltree.train_fusion("soh", f"{folder}/images", f"{folder}/masks", steps=5)
+    >>> type(model.fusion).__name__
+    'LearnedPropagation'
     """
     base = get_model(model)
     if not isinstance(base, Model):

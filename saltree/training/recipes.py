@@ -123,6 +123,14 @@ def train_recipe(
     TrainedModel
         With the fusion of the shipped model.
 
+    Raises
+    ------
+    DatasetError
+        If a mask is missing or unusable, the regions are all of one class, or there are too few
+        images for two stages.
+    OptionError
+        If the recipe is unknown, or takes no `backbone`.
+
     Examples
     --------
     >>> import tempfile, saltree

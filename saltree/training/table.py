@@ -1,6 +1,6 @@
 """The features and labels of the nodes of a data set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from saltree._internal.options import check_count, check_flag
-from saltree._internal.types import Bools, Floats, Ints
+from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
@@ -159,39 +159,51 @@ def _measure(
     graphs: TrainingGraphs, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
     source = task.example.read(task.example.image)
-    is_saved = isinstance(source, Hierarchy)
-    regions = graphs.regions(source)
-    mask = task.example.read_mask()
-    share, counted = shares(regions, mask)
-    parts = [_rows(regions, share, counted, features, sampling, task.number)]
-    if sampling.empty_every and task.number % sampling.empty_every == 0:
-        picture = regions.picture
-        image = carrying(picture.rgb, picture.layers) if isinstance(source, Hierarchy) else source
+    regions, mask = graphs.regions(source), task.example.read_mask()
+    parts = [_rows(regions, *shares(regions, mask), features, sampling, task.number)]
+    for picture, truth in _variants(source, regions, mask, graphs, sampling, task.number):
+        other = graphs.regions(picture)
+        nothing = np.zeros(len(other))
+        share, counted = (nothing, nothing + 1) if truth is None else shares(other, truth)
+        parts.append(_rows(other, share, counted, features, sampling, task.number))
+    return features.columns(regions), parts
+
+
+def _variants(
+    source: Bytes | Hierarchy,
+    regions: Regions,
+    mask: Mask | None,
+    graphs: TrainingGraphs,
+    sampling: Sampling,
+    number: int,
+) -> Iterator[tuple[Bytes, Mask | None]]:
+    """Yield the further pictures that an image gives, each with its mask if it has an object."""
+
+    def is_due(every: int | None) -> bool:
+        return every is not None and number % every == 0
+
+    def colors(picture: Bytes) -> Bytes:
+        return read_exposed(picture) if graphs.auto_exposure else np.asarray(picture)
+
+    if is_due(sampling.empty_every):
         # An ignored pixel is not known to be background, so a margin holds none.
-        if is_saved or mask is None:
+        if isinstance(source, Hierarchy) or mask is None:
+            share, counted = shares(regions, mask)
             taken = working_map(regions, share * counted + (1 - counted), "leaves") > 1 - PURITY
         else:
             taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
-        margin = empty_margin(taken)
-        if margin is not None:
-            empty = graphs.regions(image[margin])
-            nothing = np.zeros(len(empty))
-            parts.append(_rows(empty, nothing, nothing + 1, features, sampling, task.number))
-    if sampling.gray_every and task.number % sampling.gray_every == 0:
-        is_picture = not regions.picture.layers and not isinstance(source, Hierarchy)
-        if is_picture and mask is not None:
-            gray = graphs.regions(np.asarray(Image.fromarray(read_exposed(source)).convert("L")))
-            parts.append(_rows(gray, *shares(gray, mask), features, sampling, task.number))
-    if sampling.staged_every and task.number % sampling.staged_every == 0:
-        is_plain = not regions.picture.layers and (mask is None or mask.counted is None)
-        if is_plain and mask is not None and not isinstance(source, Hierarchy):
-            random = np.random.default_rng([task.number, sampling.seed])
-            colors = read_exposed(source) if graphs.auto_exposure else np.asarray(source)
-            rgb, objects = staged(colors, mask.objects, random)
-            other = graphs.regions(rgb)
-            truth = shares(other, Mask(objects))
-            parts.append(_rows(other, *truth, features, sampling, task.number))
-    return features.columns(regions), parts
+        if margin := empty_margin(taken):
+            kept = regions.picture
+            image = carrying(kept.rgb, kept.layers) if isinstance(source, Hierarchy) else source
+            yield image[margin], None
+    if isinstance(source, Hierarchy) or regions.picture.layers or mask is None:
+        return
+    if is_due(sampling.gray_every):
+        yield np.asarray(Image.fromarray(colors(source)).convert("L")), mask
+    if is_due(sampling.staged_every) and mask.counted is None:
+        random = np.random.default_rng([number, sampling.seed])
+        rgb, objects = staged(colors(source), mask.objects, random)
+        yield rgb, Mask(objects)
 
 
 def _rows(
@@ -205,9 +217,8 @@ def _rows(
         chance = np.minimum(weight, _LARGE_SHARE) * np.where(
             regions.is_leaf[kept], 1, _INNER_CHANCE
         )
-        marks = (
-            np.arange(sampling.per_image) + np.random.default_rng([number, sampling.seed]).random()
-        ) / sampling.per_image
+        start = np.random.default_rng([number, sampling.seed]).random()
+        marks = (np.arange(sampling.per_image) + start) / sampling.per_image
         drawn, weight = np.unique(
             np.searchsorted(chance.cumsum() / chance.sum(), marks), return_counts=True
         )

@@ -62,6 +62,15 @@ def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_
     assert table.weight.sum() == pytest.approx(weight)
 
 
+@pytest.mark.parametrize("auto_exposure", [False, True])
+def test_the_gray_copy_is_stretched_only_if_the_model_stretches(auto_exposure, tmp_path):
+    dark = STRIPES.astype(np.uint8) * 20
+    examples = find_examples(save(dark, tmp_path / "a.png"), save(LABELS, tmp_path / "b.png"), None)
+    graphs = TrainingGraphs(BPT(4, auto_exposure=auto_exposure), auto_exposure=auto_exposure)
+    table = tabulate(examples, graphs, Columns(("lab",)), Sampling(gray_every=1), Workers(1))
+    np.testing.assert_allclose(*np.split(table.features, 2), atol=1e-3)
+
+
 def test_an_image_that_is_wholly_ignored_is_neither_fitted_nor_scored(tmp_path):
     images, masks = pictures.write_data_set(tmp_path, 4)
     for name in "ad":

@@ -112,13 +112,15 @@ def _digest(groups: Sequence[Sequence[Source]]) -> str:
 def _claim(folder: Path, settings: dict[str, Any]) -> None:
     """Start on an empty folder, or go on with one that the same run has left."""
     path = folder / "settings.json"
-    if not folder.exists() or not any(folder.iterdir()):
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         write_atomically(path, json.dumps(settings).encode())
     try:
         found = json.loads(path.read_bytes())
         changed = [name for name, value in settings.items() if found[name] != value]
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DatasetError(f"{folder} holds other files; name an empty folder as work=") from error
+        raise DatasetError(
+            f"{folder} is a file or holds other files; name an empty folder as work="
+        ) from error
     if changed:
         raise DatasetError(
             f"{folder} holds a run that differs in its {' and '.join(changed)}; "

@@ -114,6 +114,8 @@ def test_a_work_folder_serves_one_run_only(trained, data, tmp_path):
         run(data, path, steps=40)
     with pytest.raises(DatasetError, match="holds other files"):
         run(data, tmp_path / "new.onnx", work=data)
+    with pytest.raises(DatasetError, match="is a file"):
+        run(data, tmp_path / "new.onnx", work=path)
 
 
 def test_the_command_trains_on_dinov2_and_spares_other_files(data, tmp_path, capsys):
