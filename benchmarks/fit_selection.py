@@ -39,7 +39,7 @@ BATCH, KERNELS, HEADS = 8, 16, 4
 #: For each network: its width, the size of its pool, and how often it sees each sample.
 PLANS = {"leaves": (48, 5000, 4), "pieces": (32, 2500, 3)}
 #: The share of the sessions on each kind of scene.
-SHARES = {"coco": 0.6, "duts": 0.28, "plain": 0.12}
+SHARES = {"coco": 0.42, "duts": 0.2, "plain": 0.08, "compact": 0.3}
 #: For this share of the time the first network learns alone, from short sessions.
 ALONE = 0.25
 
@@ -54,6 +54,8 @@ def cache_scenes(arguments):
     jobs += [("duts", read, "dino", "upright", {}) for read in duts]
     for k, read in enumerate(coco[::4] + duts[::8]):
         jobs.append(("plain", read, "boosted", "upright", {"n_regions": (100, 200, 500)[k % 3]}))
+    jobs += [("compact", read, "compact", "turned", {}) for read in coco]
+    jobs += [("compact", read, "compact", "upright", {}) for read in duts]
     arguments.work.mkdir(parents=True, exist_ok=True)
     paths = {kind: [] for kind in SHARES}
     for number, (kind, read, model, view, options) in enumerate(jobs):

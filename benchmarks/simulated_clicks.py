@@ -64,17 +64,10 @@ def weaken(h, random):
     """Take away or blur some of the leaves' attributes, as other models and builders would."""
     leaves, draw = [h.nodes[leaf] for leaf in h.leaves], random.random()
     lost = ["saliency"] if random.random() < 0.3 else []
-    if "dino" in leaves[0] and draw < 0.4:
+    if "dino" in leaves[0] and draw < 0.15:
         lost += ["dino"]
         if draw < 0.04:
             lost += [*SCORES, *EMBEDDINGS]
-        elif draw < 0.3:  # a small network's features know less of objects, and more of colors
-            known = np.array([data["dino"] for data in leaves])[:, random.choice(768, 24)]
-            colors = np.array([data["lab"] for data in leaves]) @ random.normal(size=(3, 24))
-            places = np.array([data["centroid"] for data in leaves]) @ random.normal(size=(2, 16))
-            features = np.hstack([known, np.sin(colors / 30), np.sin(places / 100)])
-            for data, row in zip(leaves, features.astype(np.float32), strict=True):
-                data["compact"] = row
     for data in leaves:
         for name in lost:
             data.pop(name, None)
