@@ -13,7 +13,7 @@ from saltree.parallel import Workers
 from saltree.training.backbone.train import KEPT_EVERY, STEPS, train_backbone
 from saltree.training.decoder.sources import find_masks
 from saltree.training.examples import find_examples, split
-from saltree.training.fitting import validated
+from saltree.training.validation import validated
 
 
 def fit_network(arguments, workers):

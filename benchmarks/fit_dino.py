@@ -6,7 +6,7 @@ import saltree
 from saltree.models.dino import DINO
 from saltree.parallel import Workers
 from saltree.training.examples import find_examples, split
-from saltree.training.fitting import validated
+from saltree.training.validation import validated
 
 
 def main():

@@ -10,7 +10,7 @@ import saltree
 from saltree.batch import pair_with_masks
 from saltree.metrics import read_mask
 from saltree.training.examples import split
-from saltree.training.table import empty_margin
+from saltree.training.margins import empty_margin
 
 LOST, SMALL, LIT = 0.1, 0.05, 0.01
 

@@ -1,4 +1,4 @@
-"""Writing files so that a reader never sees half of one, and saying why a read has failed."""
+"""Writing files so that a reader never sees half of one."""
 
 import hashlib
 import io
@@ -8,14 +8,13 @@ import tempfile
 import uuid
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from saltree._internal.kinds import DECODER, MODEL, PAGE, kind_of
 from saltree._internal.replacing import check_named
-from saltree.errors import CueError, FormatError, OptionError, SaltreeError
+from saltree.errors import OptionError
 
 PathLike = str | os.PathLike[str]
 
@@ -92,39 +91,6 @@ def check_writable(path: Path, suffix: str, overwrite: bool | None = None) -> No
     check_named(path, _KINDS[suffix], overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=path.parent).close()
-
-
-@contextmanager
-def reading(name: str, kind: str) -> Iterator[None]:
-    """Turn whatever goes wrong while a file is decoded into an error that names the file."""
-    try:
-        yield
-    except CueError:
-        raise  # about the caller's cues, not the file
-    except FormatError as error:
-        raise FormatError(f"{name}: {error}") from error
-    except Exception as error:
-        why = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise FormatError(f"{name} is damaged, or not a saltree {kind}: {why}") from error
-
-
-def check_format(header: Any, expected: str, newest: int) -> None:
-    if not isinstance(header, dict) or header.get("format") != expected:
-        raise ValueError(f"its format is not {expected!r}")
-    if header["version"] > newest:
-        raise FormatError(
-            f"it has format version {header['version']}, and this saltree reads up to {newest}; "
-            "upgrade saltree"
-        )
-
-
-def cause(error: Exception) -> str:
-    """Return an error's message, after the name of its file, or of its type if that is foreign."""
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}"
-    if isinstance(error, SaltreeError | OSError):
-        return str(error)
-    return f"{type(error).__name__}: {error}"
 
 
 def file_digest(path: PathLike) -> str:

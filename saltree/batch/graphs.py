@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._internal.files import PathLike, cause
+from saltree._internal.causes import cause
+from saltree._internal.files import PathLike
 from saltree._internal.replacing import check_not_inputs
 from saltree.batch.making import Made
 from saltree.batch.naming import Inputs, Partners, Task

@@ -89,8 +89,8 @@ def train(
         frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_fusion(frozen, images, masks, **chosen)
     elif base is not None:
-        if rebuilds or settings or not cues:
-            raise OptionError("--base takes one or more --cue, and keeps all of its own settings")
+        if rebuilds or settings:
+            raise OptionError("--base keeps all of its own settings, and takes only --cue")
         frozen = with_cues({"model": base}, cues)["model"]
         model = training.train_head(frozen, images, masks, cues, **chosen)
     elif recipe in (None, "logistic"):

@@ -5,8 +5,7 @@ import numpy as np
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Bytes, Floats
 
-# With skimage.color.rgb2lab instead, "soh" takes 22 ms for the demo photo and not 17, and
-# "boosted" 42 ms and not 39.
+# With skimage.color.rgb2lab instead, "soh" takes nearly a third longer.
 _CODES = np.arange(256) / 255
 _LINEAR = np.where(_CODES > 0.04045, ((_CODES + 0.055) / 1.055) ** 2.4, _CODES / 12.92)
 _XYZ = np.array(

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._internal.files import PathLike, check_format, reading, write_file
+from saltree._internal.causes import check_format, reading
+from saltree._internal.files import PathLike, write_file
 from saltree._internal.types import Array
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy

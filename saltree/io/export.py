@@ -7,7 +7,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._internal.files import PathLike, link_target, reading, write_file
+from saltree._internal.causes import reading
+from saltree._internal.files import PathLike, link_target, write_file
 from saltree._internal.kinds import EXPORTS
 from saltree._internal.options import check_choice
 from saltree._internal.replacing import check_named

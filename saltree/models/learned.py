@@ -21,6 +21,8 @@ from saltree.graph.resampling import at_working_size
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.models.classifiers import Stored, log_odds
 
+_OTHER_UNITS = 8
+
 
 @dataclass(frozen=True, repr=False)
 class Learned(Cue):
@@ -42,6 +44,9 @@ class Learned(Cue):
     trained_size : int, optional
         The working size in training. Gradients and outlines depend on the size, so the features of
         a graph that keeps many more pixels are measured at this one.
+    feature_ranges : tuple of (low, high), optional
+        What each column spanned in training. A picture with layers is refused if a column lies so
+        far outside its range that it must be in other units.
 
     Examples
     --------
@@ -56,6 +61,7 @@ class Learned(Cue):
     sharpness: float = 1.0
     feature_names: tuple[str, ...] | None = field(default=None, metadata=NO_OPTION)
     trained_size: int | None = field(default=None, metadata=NO_OPTION)
+    feature_ranges: tuple[tuple[float, float], ...] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.features, Cue):
@@ -86,6 +92,8 @@ class Learned(Cue):
         sees_more = bool(regions.picture.layers) and may_read_layers(self.features)
         if not sees_more and _is_plain(regions.picture.rgb):  # position alone shows nothing
             return np.zeros(len(regions))
+        if sees_more and self.feature_ranges is not None:
+            self._check_units(regions, table)
         return logistic(self.sharpness * log_odds(self.classifier, table))
 
     def _check_columns(self, regions: Regions, count: int) -> None:
@@ -96,6 +104,19 @@ class Learned(Cue):
             )
         if self.feature_names is not None:
             check_columns(self.feature_names, self.features.columns(regions))
+
+    def _check_units(self, regions: Regions, table: Floats) -> None:
+        low, high = np.array(self.feature_ranges).T
+        sizes, reach = np.abs(table), np.maximum(-low, high)
+        top = sizes.max(axis=0)
+        is_tiny = (top > 0) & (top < low) & (_OTHER_UNITS * top < high)
+        is_huge = (reach > 0) & (sizes.mean(axis=0) > _OTHER_UNITS * reach)
+        for k in np.flatnonzero(is_tiny | is_huge)[:1]:
+            raise CueError(
+                f"{self.features.columns(regions)[k]!r} spans {table[:, k].min():.4g} to "
+                f"{table[:, k].max():.4g} here, but {low[k]:.4g} to {high[k]:.4g} in training; "
+                "give the layers in the units of training, or pass feature_ranges=None"
+            )
 
 
 def _is_plain(rgb: Bytes) -> bool:

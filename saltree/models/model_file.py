@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.files import PathLike, check_format, reading, write_file
+from saltree._internal.causes import check_format, reading
+from saltree._internal.files import PathLike, write_file
 from saltree.cues.base import Given
 from saltree.errors import FormatError
 from saltree.models.base import Model

@@ -1,7 +1,8 @@
 """From a picture or a graph, a model and its options, to a saliency map."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, Self, overload
@@ -33,6 +34,15 @@ _COLORS_ONLY = (
 @cache  # once, and not for each picture of a folder
 def _tell_of_unused_channels() -> None:
     logging.getLogger("saltree").warning("A picture has further channels, but %s", _COLORS_ONLY)
+
+
+@contextmanager
+def blaming_builder() -> Iterator[None]:
+    """Make a wrong kind of hierarchy an error of the options, since no picture would do."""
+    try:
+        yield
+    except StructureError as error:
+        raise OptionError(f"this model does not go with this builder: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -83,10 +93,8 @@ class Pipeline:
 
     def _graph(self, image: ImageLike | Hierarchy) -> Hierarchy:
         if not isinstance(image, Hierarchy):
-            try:
+            with blaming_builder():
                 return self.model._of_picture(image)
-            except StructureError as error:  # no picture would do
-                raise OptionError(f"this model does not go with this builder: {error}") from error
         refuse_for_built(self.for_building)
         is_scored = any(SALIENCY in data for data in image.nodes.values())
         if not self.scores or (self.keeps_scores and is_scored):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from saltree._internal.files import cause
+from saltree._internal.causes import cause
 from saltree.errors import OptionError
 
 Item = TypeVar("Item")

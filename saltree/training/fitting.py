@@ -1,19 +1,12 @@
-"""Fitting a classifier to a table, and scoring the finished model on the images held out."""
+"""Fitting a classifier to a table, and making a cue of it."""
 
-from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
+from saltree.cues import Cue
+from saltree.cues.layer import may_read_layers
 from saltree.errors import DatasetError, OptionError
-from saltree.image import to_bytes
-from saltree.metrics import Evaluation, MapScores, score_map
-from saltree.models import Model
-from saltree.models.pipeline import Pipeline
-from saltree.parallel import Workers
-from saltree.training.examples import Example
+from saltree.models import Learned
 from saltree.training.table import PURITY, NodeTable
-
-AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def seeded_copy(classifier: Any, seed: int) -> Any:
@@ -51,24 +44,10 @@ def fit(estimator: Any, table: NodeTable, purity: float = PURITY) -> Any:
     return estimator.fit(rows, labels[clear], **options)
 
 
-def validated(
-    model: AnyModel, n_fitted: int, seed: int, held_out: list[Example], workers: Workers
-) -> AnyModel:
-    """Return the model with its record of training."""
-    record: dict[str, Any] = {"images": n_fitted, "seed": int(seed)}
-    evaluation = Evaluation()
-    for scores in workers.map_all(partial(_score, model), held_out) if held_out else ():
-        if scores is not None:
-            evaluation.add_scores(scores)
-    if evaluation:
-        summary = {key: round(value, 4) for key, value in evaluation.summary().items()}
-        record["validation"] = {"images": len(evaluation)} | summary
-    return replace(model, training=record)
-
-
-def _score(model: Model, example: Example) -> MapScores | None:
-    assert example.mask is not None
-    mask = example.reader(example.mask)
-    if mask.counted is not None and not mask.counted.any():
-        return None
-    return score_map(to_bytes(Pipeline(model, read=example.read).map(example.image)), mask)
+def learned_cue(
+    features: Cue, fitted: Any, table: NodeTable, size: int | None, sharpness: float = 1.0
+) -> Learned:
+    """Return a fitted classifier as a cue that knows the table it has learned from."""
+    ranges = zip(table.features.min(0).tolist(), table.features.max(0).tolist(), strict=True)
+    kept = tuple(ranges) if may_read_layers(features) else None
+    return Learned(features, fitted, sharpness, tuple(table.columns), size, kept)

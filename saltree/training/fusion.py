@@ -22,8 +22,8 @@ from saltree.models.learned_fusion.terms import read_terms
 from saltree.parallel import Scheduler, Workers
 from saltree.training.energy_fitting import Target, fit_networks
 from saltree.training.examples import Example, find_examples, hold_out, shares
-from saltree.training.fitting import validated
 from saltree.training.graphs import TrainingGraphs
+from saltree.training.validation import validated
 
 _NO_INPUTS = (*TRUTH_ATTRIBUTES, SALIENCY, LEARNED_CONFIDENCE)
 

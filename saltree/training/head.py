@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from saltree._internal.files import PathLike
 from saltree.cues import Columns, Cue, Normalized
 from saltree.cues.base import CueLike
@@ -12,12 +14,17 @@ from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import Learned, Model, get_model
+from saltree.models.classifiers import Linear, as_stored
 from saltree.models.learned import LogOdds
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import find_examples, hold_out
-from saltree.training.fitting import fit, seeded_copy, validated
+from saltree.training.fitting import fit, learned_cue, seeded_copy
 from saltree.training.graphs import TrainingGraphs
-from saltree.training.table import Sampling, tabulate
+from saltree.training.table import NodeTable, Sampling, tabulate
+from saltree.training.validation import validated
+
+#: A model whose log odds get a smaller weight than this says too little to set the scale.
+_LEAST_WEIGHT = 0.05
 
 
 def train_head(
@@ -42,8 +49,12 @@ def train_head(
 
     The model stays frozen, and keeps its builder and its fusion. The head reads the log odds z of
     the model's own cue beside your cues x, and by default it is a logistic regression:
-    p = 1 / (1 + exp(-(a z + w x + b))). With so few weights, some dozens of images are enough, and
-    a cue that does not help changes little. A cue that is no probability enters scaled to 0-1.
+    p = 1 / (1 + exp(-(a z + w x + b))). With so few weights, some dozens of images are enough.
+
+    On a trained model, the default head keeps that model's threshold and sharpness. So cues that
+    say nothing leave the map as it is, and any gain is theirs. Another `classifier` changes the map
+    by itself, and so does a head on a cue that is no probability, which enters scaled to 0-1.
+    Compare those with a head without cues.
 
     Parameters
     ----------
@@ -52,7 +63,7 @@ def train_head(
     images, masks : path, or list of paths
         As in `saltree.train`. Saved graphs must come from the model's builder.
     cues : list of cues
-        What to add.
+        What to add. It can be empty.
     classifier : scikit-learn classifier, optional
         In place of the logistic regression on standardized features.
     seed : int
@@ -93,7 +104,8 @@ def train_head(
     if not isinstance(base, Model):
         raise OptionError(f"a head needs a model with a cue; got {model!r:.60}")
     own: Cue = LogOdds(base.cue) if isinstance(base.cue, Learned) else Normalized(base.cue)
-    features = Columns((own, *Columns(cues).cues))
+    features = Columns((own, *(Columns(cues).cues if cues not in ([], ()) else ())))
+    keeps_scale = classifier is None and isinstance(base.cue, Learned)
     if classifier is None:
         classifier = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     sampling = Sampling(all_nodes=True, per_image=100, seed=seed)
@@ -107,5 +119,19 @@ def train_head(
     # The fit undoes the model's sharpening, which its low MAE rests on, so that is applied again.
     sharpness = base.cue.sharpness if isinstance(base.cue, Learned) else 1.0
     fitted = fit(estimator, table, purity=0.5)
-    head = Learned(features, fitted, sharpness, tuple(table.columns), graphs.working_size)
+    if keeps_scale:
+        fitted = _in_scale_of_model(fitted, seeded_copy(classifier, seed), table, sharpness)
+    head = learned_cue(features, fitted, table, graphs.working_size, sharpness)
     return validated(replace(base, cue=head), len(fitting), seed, held_out, workers)
+
+
+def _in_scale_of_model(fitted: Any, estimator: Any, table: NodeTable, sharpness: float) -> Linear:
+    """Take out of a linear head what a fit to the model's log odds alone would change."""
+    alone = as_stored(fit(estimator, replace(table, features=table.features[:, :1]), purity=0.5))
+    head = as_stored(fitted)
+    assert isinstance(alone, Linear)
+    assert isinstance(head, Linear)
+    if alone.weights[0] < _LEAST_WEIGHT:
+        return head
+    scale = alone.weights[0] * sharpness
+    return Linear(head.weights / scale, np.array((head.bias - alone.bias) / scale))

@@ -23,9 +23,10 @@ from saltree.models.registry import MODELS
 from saltree.models.trained_class import trained_class
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import Example, find_examples, hold_out, split
-from saltree.training.fitting import fit, validated
+from saltree.training.fitting import fit, learned_cue
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import NodeTable, Sampling, tabulate
+from saltree.training.validation import validated
 
 RECIPES = {
     name: entry.recipe
@@ -176,7 +177,7 @@ def train_recipe(
             if stage.n_trees
             else fit_network(table, seed)
         )
-        return Learned(features, classifier, sharpness, tuple(table.columns), graphs.working_size)
+        return learned_cue(features, classifier, table, graphs.working_size, sharpness)
 
     first, for_second = plan.first, fitting
     if isinstance(first, Stage):

@@ -1,6 +1,7 @@
 """The features and labels of the nodes of a data set."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from saltree._internal.options import check_count, check_flag
-from saltree._internal.types import Bools, Bytes, Floats, Ints
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
@@ -17,10 +18,12 @@ from saltree.graph.painting import working_map
 from saltree.image.exposed import read_exposed
 from saltree.image.layered import carrying
 from saltree.image.masks import Mask
+from saltree.models.pipeline import blaming_builder
 from saltree.parallel import Workers
 from saltree.training.decoder.views import staged
 from saltree.training.examples import Example, shares
 from saltree.training.graphs import TrainingGraphs
+from saltree.training.margins import empty_margin
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8
@@ -158,9 +161,10 @@ class _Task(NamedTuple):
 def _measure(
     graphs: TrainingGraphs, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
-    source = task.example.read(task.example.image)
-    regions, mask = graphs.regions(source), task.example.read_mask()
-    parts = [_rows(regions, *shares(regions, mask), features, sampling, task.number)]
+    source, mask = task.example.read(task.example.image), task.example.read_mask()
+    with nullcontext() if isinstance(source, Hierarchy) else blaming_builder():
+        regions = graphs.regions(source)
+        parts = [_rows(regions, *shares(regions, mask), features, sampling, task.number)]
     for picture, truth in _variants(source, regions, mask, graphs, sampling, task.number):
         other = graphs.regions(picture)
         nothing = np.zeros(len(other))
@@ -225,17 +229,3 @@ def _rows(
         kept, weight = kept[drawn], weight / sampling.per_image
     table = features(regions).reshape(len(regions), -1)[kept].astype(np.float32)
     return _Rows(table, share[kept], weight, regions.nodes[kept], np.full(len(kept), number))
-
-
-def empty_margin(mask: Bools) -> tuple[slice, slice] | None:
-    """Return a picture-shaped part of the widest margin beside the object, if that is large."""
-    options = []
-    for axis, size in enumerate(mask.shape):
-        filled = np.flatnonzero(mask.any(axis=1 - axis))
-        for start, stop in ((0, filled[0]), (filled[-1] + 1, size)) if len(filled) else ():
-            length = min(mask.shape[1 - axis], (stop - start) * 3 // 2)
-            middle = (mask.shape[1 - axis] - length) // 2
-            across, along = slice(start, stop), slice(middle, middle + length)
-            options.append((stop - start, (across, along) if axis == 0 else (along, across)))
-    width, margin = max(options, key=lambda option: option[0], default=(0, None))
-    return margin if width >= min(mask.shape) / 3 else None

@@ -10,14 +10,15 @@ from saltree.cues.base import CueLike
 from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
-from saltree.models import KONG_CUES, Learned, TrainedModel
+from saltree.models import KONG_CUES, TrainedModel
 from saltree.models.logistic import REINFORCEMENT, features
 from saltree.models.trained_class import trained_class
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import find_examples, hold_out
-from saltree.training.fitting import fit, seeded_copy, validated
+from saltree.training.fitting import fit, learned_cue, seeded_copy
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import NodeTable, Sampling, tabulate
+from saltree.training.validation import validated
 
 
 def node_table(
@@ -187,7 +188,7 @@ def train(
     graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, Pyramid())
     workers = Workers(jobs, scheduler, progress)
     table = tabulate(fitting, graphs, columns, sampling, workers)
-    cue = Learned(columns, fit(estimator, table), 1.0, tuple(table.columns), graphs.working_size)
+    cue = learned_cue(columns, fit(estimator, table), table, graphs.working_size)
     model = trained_class(cue)(
         builder=graphs.builder,
         cue=cue,

@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import saltree
 from saltree.cli import main
-from saltree.cues import BackboneFeatures, Features
+from saltree.cues import BackboneFeatures, Features, Layer
 from saltree.errors import CueError, OptionError
 from saltree.models import get_model
 from tests import pictures
@@ -45,6 +45,39 @@ def test_a_useful_cue_beats_the_frozen_model(folders):
     model = saltree.train_head("boosted", *folders, [across], validation=0)
     comparison = saltree.compare(*folders, {"base": "boosted", "head": model})
     assert comparison.difference("head")["max_f"].value > 0.15
+
+
+@pytest.mark.parametrize("cues", [[], [saltree.array_cue(lambda regions: np.zeros(len(regions)))]])
+def test_cues_that_say_nothing_leave_the_map_as_it_is(folders, cues):
+    model, photo = saltree.train_head("boosted", *folders, cues), saltree.demo_photo()[::3, ::3]
+    expected = saltree.saliency(photo, "boosted")
+    np.testing.assert_allclose(saltree.saliency(photo, model), expected, atol=2e-3)
+
+
+def test_a_layer_in_other_units_is_refused(folders, tmp_path, scene):
+    millimeters = np.tile(np.linspace(900, 4000, 64), (48, 1))
+    (tmp_path / "depth").mkdir()
+    for path in folders[0].iterdir():
+        np.save(tmp_path / "depth" / path.stem, millimeters)
+    layers = {"depth": tmp_path / "depth"}
+    model = saltree.train_head("boosted", *folders, [Layer("depth")], layers=layers)
+    saltree.save_model(model, tmp_path / "model.json")
+
+    def found(scale, **options):
+        layers = {"depth": millimeters * scale}
+        return saltree.saliency(scene, tmp_path / "model.json", layers=layers, **options)
+
+    for scale in (0.2, 1, 5, np.nan):
+        assert found(scale).shape == (48, 64)
+    for scale in (1 / 1000, 255 / 4000, 1000):
+        with pytest.raises(CueError, match=r"'depth' spans .* in the units of training"):
+            found(scale)
+    assert found(1000, feature_ranges=None).shape == (48, 64)
+
+
+def test_a_builder_that_does_not_go_with_a_recipe_is_refused_at_once(folders):
+    with pytest.raises(OptionError, match="does not go with this builder"):
+        saltree.batch.train_recipe("boosted", *folders, hierarchy="pyramid")
 
 
 def test_the_seed_decides_all_that_is_random(folders):

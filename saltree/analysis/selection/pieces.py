@@ -20,9 +20,9 @@ from saltree.analysis.selection.measures import (
 )
 from saltree.analysis.selection.network import Inputs
 from saltree.analysis.selection.patches import Patches
+from saltree.analysis.selection.splitting import N_LATTICES, seeds_around, split_leaves
 from saltree.graph.boundaries import Cracks
 from saltree.graph.raster import look_up
-from saltree.graph.splitting import N_LATTICES, seeds_around, split_leaves
 from saltree.inference.strokes import majority
 
 #: The finest seeds take about so many steps along the outline, which bounds the pieces.

@@ -12,7 +12,7 @@ from torch.nn import functional
 from saltree._internal.types import Array, Bools
 from saltree.training.backbone.lessons import STEP
 from saltree.training.decoder.network import CELL
-from saltree.training.table import empty_margin
+from saltree.training.margins import empty_margin
 
 _STRETCHED_SHARE, _TURNED_SHARE = 0.4, 0.5
 #: The frame cuts so many of an object's sides, each by up to this share of its extent.

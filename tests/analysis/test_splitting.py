@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from saltree._internal.jit import frozen
-from saltree.graph.splitting import seeds_around, split_leaves
+from saltree.analysis.selection.splitting import seeds_around, split_leaves
 
 
 def split(labels, light, seeds, reach):
