@@ -167,13 +167,24 @@ def test_cut_edges_make_an_object_where_no_color_shows_one():
     assert iou(saltree.select(h, clicks), mask) > max(0.7, before + 0.1)
 
 
-@pytest.mark.parametrize("name", ["saliency", "decoder_saliency", "embedding", "dino", "compact"])
-def test_edits_of_scores_and_features_are_seen(h, discs, name):
+@pytest.mark.parametrize("name", ["saliency", "decoder_saliency", "embedding"])
+def test_edits_of_scores_and_embeddings_are_seen(h, discs, name):
     maps = []
     for mask in (discs[1], discs[1] | discs[2]):
         saltree.pool(h, mask if "saliency" in name else np.dstack([mask, ~mask]), name=name)
         maps.append(saltree.select(h, CLICKS[:1]))
     assert maps[1][discs[2]].mean() > maps[0][discs[2]].mean()
+
+
+@pytest.mark.parametrize("name", ["dino", "compact"])
+def test_features_tell_which_parts_belong_to_the_clicked_one(h, discs, name):
+    # Two objects can look alike, so features speak of an object's parts, and not of its twin.
+    upper = discs[1] & (np.arange(120) < 50)[:, None]
+    maps = []
+    for mask in (discs[1] & ~upper, discs[1]):
+        saltree.pool(h, np.dstack([mask, ~mask]), name=name)
+        maps.append(saltree.select(h, CLICKS[:1]))
+    assert maps[1][upper].mean() > maps[0][upper].mean()
 
 
 def test_inclusion_weights_are_seen_and_own_additions_are_not(h):
