@@ -169,6 +169,41 @@ def test_pr_curves(ax):
     np.testing.assert_array_equal(ax.lines[0].get_ydata(), evaluation.curves().precision)
 
 
+def binary_evaluation(hits, false_alarms):
+    """Evaluate a map of an object of 100 pixels, in a picture of 1,000."""
+    index = np.arange(1000).reshape(25, 40)
+    marked = (index >= 100 - hits) & (index < 100 + false_alarms)
+    evaluation = Evaluation()
+    evaluation.add(marked.astype(float), index < 100)
+    return evaluation
+
+
+@pytest.mark.parametrize(
+    ("counts", "recall", "precision"),
+    [
+        ([(75, 10)], 0.7, 0.8),
+        ([(75, 10), (95, 80)], 0.7, 0.5),
+        ([(100, 0)], 0.9, 0.9),
+        ([(75, 10), (0, 50)], 0, 0),
+    ],
+)
+def test_the_axes_of_pr_curves_fit_all_methods(ax, counts, recall, precision):
+    viz.plot_pr_curves({str(each): binary_evaluation(*each) for each in counts}, ax=ax)
+    assert ax.get_xlim() == pytest.approx((recall, 1))
+    assert ax.get_ylim() == pytest.approx((precision, 1))
+
+
+def test_pr_curves_keep_other_curves_in_view_and_limits_that_were_set():
+    left, right = Figure().subplots(1, 2, sharey=True)
+    right.set_xlim(0, 1)
+    viz.plot_pr_curves({"poor": binary_evaluation(35, 45)}, ax=left)
+    for ax in (left, right):
+        viz.plot_pr_curves({"good": binary_evaluation(95, 5)}, ax=ax)
+    assert left.get_xlim()[0] <= 0.35
+    assert right.get_ylim()[0] <= 35 / 80
+    assert right.get_xlim() == (0, 1)
+
+
 def test_the_notebook_summary_escapes_names(h):
     h.nodes[0][NAME] = "text"
     page = h._repr_html_()
