@@ -34,7 +34,7 @@ def fit_schemes(table, schemes):
 def maps(models, path):
     image = saltree.read_image(path)
     for segmenter, schemes in models.items():
-        h = saltree.pyramid(image, segmenter=segmenter)
+        h = saltree.pyramid(image, segmenter=segmenter, auto_exposure=True)  # as in training
         saltree.score(h, features(products=1), "cues", factors=True)
         for name, model in schemes.items():
             yield f"{segmenter}, {name}", saltree.render(model(h), guide=image)
