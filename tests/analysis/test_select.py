@@ -177,14 +177,15 @@ def test_edits_of_scores_and_embeddings_are_seen(h, discs, name):
 
 
 @pytest.mark.parametrize("name", ["dino", "compact"])
-def test_features_tell_which_parts_belong_to_the_clicked_one(h, discs, name):
-    # Two objects can look alike, so features speak of an object's parts, and not of its twin.
-    upper = discs[1] & (np.arange(120) < 50)[:, None]
+def test_leaves_side_with_the_click_whose_features_they_share(name):
+    rows, columns = np.indices((120, 120))
+    h = saltree.bpt(np.full((120, 120, 3), 0.5), None, start=rows // 10 * 12 + columns // 10)
     maps = []
-    for mask in (discs[1] & ~upper, discs[1]):
-        saltree.pool(h, np.dstack([mask, ~mask]), name=name)
-        maps.append(saltree.select(h, CLICKS[:1]))
-    assert maps[1][upper].mean() > maps[0][upper].mean()
+    for half in (columns < 60, rows < 60):
+        saltree.pool(h, np.dstack([half, ~half]), name=name)
+        maps.append(saltree.select(h, [(45, 45, True), (75, 75, False)]))
+    assert maps[0][60:, :60].mean() > maps[1][60:, :60].mean()
+    assert maps[0][:60, 60:].mean() < maps[1][:60, 60:].mean()
 
 
 def test_inclusion_weights_are_seen_and_own_additions_are_not(h):
