@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import saltree
+from saltree.analysis.selection.leaves import Leaves
+from saltree.analysis.selection.marks import read_marks
+from saltree.analysis.selection.rough import rough_logits
 from saltree.errors import HierarchyError, ImageError, OptionError
 from tests import pictures
 
@@ -186,6 +189,20 @@ def test_leaves_side_with_the_click_whose_features_they_share(name):
         maps.append(saltree.select(h, [(45, 45, True), (75, 75, False)]))
     assert maps[0][60:, :60].mean() > maps[1][60:, :60].mean()
     assert maps[0][:60, 60:].mean() < maps[1][:60, 60:].mean()
+
+
+def test_a_click_beside_the_outline_only_touches_it_up(h, discs):
+    regions, edge = saltree.Regions(h), np.flatnonzero(discs[1][60])[-1]
+
+    def rough(*more):
+        return rough_logits(Leaves.read(regions), read_marks(regions, [CLICKS[0], *more]))
+
+    for click in ((60, edge + 1, True), (60, edge, False)):
+        np.testing.assert_array_equal(rough(click), rough())
+        chosen = saltree.select(h, [CLICKS[0], click])
+        assert chosen[click[:2]] == click[2]
+        assert iou(chosen, discs[1]) > 0.9
+    assert not np.array_equal(rough((60, edge + 12, True)), rough())
 
 
 def test_inclusion_weights_are_seen_and_own_additions_are_not(h):

@@ -10,6 +10,7 @@ from saltree.analysis.selection.leaves import Leaves
 from saltree.analysis.selection.marks import Click, Marks, read_marks
 from saltree.analysis.selection.network import logits, shipped_weights
 from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
+from saltree.analysis.selection.rough import rough_logits
 from saltree.analysis.selection.settling import settle
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import to_input_size
@@ -92,7 +93,7 @@ def _selection(regions: Regions, marks: Marks, guide: ImageLike | None) -> Float
     painted: Floats = np.zeros(regions.picture.grid.working_shape, np.float32)
     if not marks.is_empty:
         leaves, weights = Leaves.read(regions), shipped_weights()
-        rough = logits(weights["leaves"], leaves.inputs(marks))[-1]
+        rough = rough_logits(leaves, marks)
         pieces, leaf = split(leaves.patches, rough, marks)
         change = logits(weights["pieces"], piece_inputs(leaves, rough, pieces, leaf, marks))[-1]
         painted = settle(pieces, starting_logits(rough, leaf) + change, marks)

@@ -32,6 +32,14 @@ class Marks(NamedTuple):
     def is_empty(self) -> bool:
         return self.box is None and not self.inside.any()
 
+    def only(self, kept: Bools) -> "Marks":
+        """Return the box and some of the pixels."""
+        inside, n_clicks = self.inside[kept], int(kept[: self.n_clicks].sum())
+        cells = self.cells[0][kept], self.cells[1][kept]
+        return Marks(
+            self.pixels[kept], inside, cells, _points(inside, n_clicks), n_clicks, self.box
+        )
+
     def impose(self, selection: Floats) -> Floats:
         """Clear the map outside the box, and put each marked pixel on its side."""
         if self.box is not None:
