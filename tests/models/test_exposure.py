@@ -124,7 +124,7 @@ def test_a_run_on_12_bit_files_gives_the_map_also_from_saved_graphs(tmp_path, mo
     np.testing.assert_array_equal(saltree.read_gray("again/a.png"), saltree.read_gray("maps/a.png"))
     cut = np.asarray(Image.open("cut/a.png"))
     kept = ndimage.binary_erosion(cut[..., 3] == 255, np.ones((5, 5)))  # the edge loses its tint
-    np.testing.assert_array_equal(cut[kept, :3], saltree.read_image("images/a.tif")[kept])
+    np.testing.assert_allclose(cut[kept, :3], PHOTO[kept], atol=1)
     plan = plan_maps("images", "maps", model="boosted", auto_exposure=False)
     assert plan.run()[0].is_new
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -59,7 +60,13 @@ def test_a_killed_worker_costs_nothing(client):
 
 
 def test_an_item_that_kills_every_worker_fails_alone(client):
-    results = list(Workers(None, client).map(lambda k: os._exit(1) if k == 2 else k, range(5)))
+    def work(k):
+        if k == 2:
+            time.sleep(1)  # Dask gives a worker up for good if it dies while it is starting
+            os._exit(1)
+        return k
+
+    results = list(Workers(None, client).map(work, range(5)))
     assert "worker died" in results.pop(2).message
     assert results == [0, 1, 3, 4]
 
