@@ -12,7 +12,7 @@ from saltree.backbones.compact import SIDE
 from saltree.builders.object_merging import LEARNED
 from saltree.training.backbone.lessons import Lessons
 from saltree.training.backbone.network import Student
-from saltree.training.backbone.variation import Batch, Variety
+from saltree.training.backbone.variation import Batch
 from saltree.training.decoder.cache import Sample, View
 from saltree.training.decoder.loop import Groups, Run
 from saltree.training.decoder.losses import autocast, contour_loss, mask_loss, squared_distances
@@ -24,19 +24,14 @@ class _Stage(NamedTuple):
     side: int  # small pictures cost least
     n_windows: int  # so many pictures also give a window to the decoder's detail
     of_features: float  # the weight of the teacher's features
-    variety: Variety
+    empty_share: float  # of the pictures, cut down to a margin without an object
 
 
-#: The rate falls to zero twice. The first round learns objects, and the second also their absence.
-_FIRST_ROUND = 17 / 30
-_EASY, _HARD = Variety(gray=0.15), Variety(gray=0.3, emptied=0.22, cut=0.25)
 _STAGES = (
-    _Stage(0.0, 128, 4, 2.0, _EASY),
-    _Stage(0.34, 192, 16, 1.0, _EASY),
-    _Stage(0.48, 256, 32, 0.5, _EASY),
-    _Stage(_FIRST_ROUND, 160, 4, 2.0, _HARD),
-    _Stage(0.81, 192, 12, 1.0, _HARD),
-    _Stage(0.93, 256, 24, 0.5, _HARD),
+    _Stage(0.0, 128, 4, 2.0, 0),
+    _Stage(0.58, 192, 16, 1.0, 0),
+    _Stage(0.83, 256, 32, 0.5, 0),
+    _Stage(0.97, 256, 16, 0.5, 0.3),
 )
 _WINDOW = 8 * CELL
 _N_POINTS = 96
@@ -52,17 +47,11 @@ class BackboneRun(Run):
     def new_network(self) -> Student:
         return Student()
 
-    def pace(self, done: int, steps: int) -> float:
-        first = round(_FIRST_ROUND * steps)
-        if done < first:
-            return super().pace(done, first)
-        return super().pace(done - first, steps - first)
-
     def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
-        _, side, n_windows, of_features, variety = max(s for s in _STAGES if s.start <= share)
+        _, side, n_windows, of_features, empty = max(s for s in _STAGES if s.start <= share)
         self.side = side
         lessons = [self.lessons.load(views[k]) for k in random.permutation(len(views))]
-        batch = Batch.of(lessons, side, n_windows, variety, random)
+        batch = Batch.of(lessons, side, n_windows, empty, random)
         count = len(batch.contours)
         corners = random.integers((side - _WINDOW) // CELL + 1, size=(count, 2)).tolist()
         pixels, saliency, contours = (

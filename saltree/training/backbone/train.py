@@ -12,7 +12,7 @@ from saltree.training.backbone.loop import BackboneRun
 from saltree.training.decoder.sources import SalientMask
 from saltree.training.decoder.workspace import Workspace
 
-STEPS = 30_000
+STEPS = 17_500
 #: One picture in so many is kept from the network, for what is fitted on top of it.
 KEPT_EVERY = 20
 

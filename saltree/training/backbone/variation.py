@@ -9,23 +9,13 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from saltree._internal.types import Array, Bools
+from saltree._internal.types import Array
 from saltree.training.backbone.lessons import STEP
 from saltree.training.decoder.network import CELL
 from saltree.training.margins import empty_margin
 
-_STRETCHED_SHARE, _TURNED_SHARE = 0.4, 0.5
-#: The frame cuts so many of an object's sides, each by up to this share of its extent.
-_CUT_SIDES, _DEEPEST_CUT = 0.4, 0.4
+_GRAY_SHARE, _STRETCHED_SHARE, _TURNED_SHARE = 0.15, 0.4, 0.5
 _LUMA = np.array([0.299, 0.587, 0.114])
-
-
-class Variety(NamedTuple):
-    """The shares of the pictures that are changed in each way."""
-
-    gray: float
-    emptied: float = 0  # cut down to a margin without an object, where there is one
-    cut: float = 0  # framed so that a part of the object is outside
 
 
 class Batch(NamedTuple):
@@ -44,15 +34,13 @@ class Batch(NamedTuple):
         lessons: Sequence[Array],
         side: int,
         n_contours: int,
-        variety: Variety,
+        empty_share: float,
         random: Generator,
     ) -> Self:
         frames = _frames(len(lessons), random)
-        if variety.emptied or variety.cut:
-            for k, lesson in enumerate(lessons):
-                frames[k] = _reframed(
-                    frames[k], lesson["picture"][::4, ::4, 3] > 127, variety, random
-                )
+        for k in np.flatnonzero(random.random(len(lessons)) < empty_share) if empty_share else ():
+            if margin := empty_margin(lessons[k]["picture"][..., 3] > 127):
+                frames[k] = _frame_of(margin, len(lessons[k]["picture"]))
 
         def framed(name: str, size: int, count: int | None = None) -> Tensor:
             return _framed([lesson[name] for lesson in lessons[:count]], frames[:count], size)
@@ -60,7 +48,7 @@ class Batch(NamedTuple):
         picture = framed("picture", side)
         teaches = torch.tensor([float(lesson["teaches_saliency"]) for lesson in lessons])
         return cls(
-            _recolored(picture[:, :3], variety.gray, random),
+            _recolored(picture[:, :3], random),
             picture[:, 3:] / 255,
             teaches[:, None, None, None],
             framed("contours", side, n_contours) / 255,
@@ -81,35 +69,10 @@ def _frames(count: int, random: Generator) -> Tensor:
     return torch.from_numpy(np.dstack([turn * size[:, None], shift])).float()
 
 
-def _reframed(frame: Tensor, mask: Bools, variety: Variety, random: Generator) -> Tensor:
-    """Move a frame into an empty margin, or across the object, or leave it."""
-    draw = random.random()
-    if draw < variety.emptied and (margin := empty_margin(mask)):
-        inner = torch.cat([frame, torch.tensor([[0, 0, 1]])])
-        return _frame_of(margin, len(mask)) @ inner
-    if draw > 1 - variety.cut and mask.any():
-        rows, columns = (_cut_span(lines, random) for lines in (mask, mask.T))
-        return _frame_of((rows, columns), len(mask)) * torch.tensor([frame[0, 0].sign(), 1, 1])
-    return frame
-
-
-def _cut_span(mask: Bools, random: Generator) -> slice:
-    """Return the rows that a frame keeps."""
-    first, last = np.flatnonzero(mask.any(axis=1))[[0, -1]]
-    depths = (random.uniform(0, _DEEPEST_CUT, 2) * (last - first)).astype(int)
-    ends = np.where(
-        random.random(2) < _CUT_SIDES,
-        [first + depths[0], last + 1 - depths[1]],
-        [0, len(mask)],
-    )
-    return slice(*ends) if ends[1] - ends[0] > len(mask) / 3 else slice(None)
-
-
 def _frame_of(window: tuple[slice, slice], side: int) -> Tensor:
     rows, columns = (each.indices(side)[:2] for each in window)
     (top, bottom), (left, right) = 2 * np.array([rows, columns]) / side - 1
-    doubled = [[right - left, 0, right + left], [0, bottom - top, bottom + top]]
-    return torch.tensor(doubled, dtype=torch.float32) / 2
+    return torch.tensor([[right - left, 0, right + left], [0, bottom - top, bottom + top]]) / 2
 
 
 def _framed(grids: Sequence[Array], frames: Tensor, size: int) -> Tensor:
@@ -130,14 +93,14 @@ def _framed(grids: Sequence[Array], frames: Tensor, size: int) -> Tensor:
     )
 
 
-def _recolored(pixels: Tensor, gray_share: float, random: Generator) -> Tensor:
+def _recolored(pixels: Tensor, random: Generator) -> Tensor:
     """Change saturation, tint and levels, and bend the tones."""
     count = len(pixels)
     saturation = np.exp(random.normal(0, 0.3, (count, 1, 1)))
     mix = saturation * np.eye(3) + (1 - saturation) * _LUMA
     mix += random.normal(0, 0.08, (count, 3, 3)) @ (np.eye(3) - 1 / 3)  # leaves gray as it is
     mix *= np.exp(random.normal(0, 0.04, (count, 3, 1)))
-    mix[random.random(count) < gray_share] = _LUMA
+    mix[random.random(count) < _GRAY_SHARE] = _LUMA
     # As the setting `exposure` does to a picture with few levels.
     low, high = (each.numpy() for each in pixels[:, :, ::4, ::4].flatten(1).aminmax(dim=1))
     is_stretched = random.random(count) < _STRETCHED_SHARE

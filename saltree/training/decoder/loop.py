@@ -55,10 +55,6 @@ class Run(ABC):
     def saliency(self, sample: Sample) -> Tensor:
         """Return the network's saliency plane, at the size of the view."""
 
-    def pace(self, done: int, steps: int) -> float:
-        """Return the share of the full learning rate: it rises, stays, and falls to zero."""
-        return min((done + 1) / _WARM_UP, 1, (1 - done / steps) / _COOLING_SHARE)
-
     def train(
         self, steps: int, checkpoint: Path, held_out: Sequence[View], *, progress: bool
     ) -> dict[str, float]:
@@ -88,7 +84,7 @@ class Run(ABC):
         self.network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
-        self.optimizer.step(self.pace(self.done, steps))
+        self.optimizer.step(_pace(self.done, steps))
         self.done += 1
         return {name: term.item() for name, term in terms.items()}
 
@@ -125,7 +121,7 @@ class Run(ABC):
         with reading(str(path), "checkpoint"):
             state = torch.load(path, weights_only=True)
         # Until the rate starts to fall, runs of any length take the same steps.
-        if self.pace(state["done"] - 1, steps) != self.pace(state["done"] - 1, state["steps"]):
+        if _pace(state["done"] - 1, steps) != _pace(state["done"] - 1, state["steps"]):
             raise OptionError(
                 f"{path} is too far into a run with steps={state['steps']} to change its length; "
                 "remove that file to start anew on the same views"
@@ -157,6 +153,11 @@ class DecoderRun(Run):
         inputs = torch.tensor(sample.scene.rgb)[None], features_of([sample], self.dtype)
         plane: Tensor = self.network(*inputs)[0][0, -1]
         return plane
+
+
+def _pace(done: int, steps: int) -> float:
+    """Return the share of the full learning rate: it rises, stays, and falls to zero."""
+    return min((done + 1) / _WARM_UP, 1, (1 - done / steps) / _COOLING_SHARE)
 
 
 @lru_cache(maxsize=8)

@@ -12,12 +12,11 @@ pytest.importorskip("onnx")
 
 from saltree.training.backbone import train  # noqa: E402
 from saltree.training.backbone.network import Student  # noqa: E402
-from saltree.training.backbone.variation import Batch, Variety  # noqa: E402
+from saltree.training.backbone.variation import Batch  # noqa: E402
 from saltree.training.decoder.sources import find_masks  # noqa: E402
 
 
-@pytest.mark.parametrize("variety", [Variety(0), Variety(0, emptied=0.5, cut=0.5)])
-def test_all_targets_move_with_the_picture(variety):
+def test_all_targets_move_with_the_picture():
     def ramps(side, channels, low, high, dtype):
         rows, columns = (np.indices((side, side)) + 0.5) / side
         planes = np.dstack([rows + 2 * columns] * channels) / 3
@@ -30,7 +29,7 @@ def test_all_targets_move_with_the_picture(variety):
         "embedding": ramps(44, 2, -120, 120, np.int8),
         "teaches_saliency": True,
     }
-    batch = Batch.of([lesson] * 8, 128, 8, variety, np.random.default_rng(0))
+    batch = Batch.of([lesson] * 8, 128, 8, 0, np.random.default_rng(0))
     assert batch.saliency.std(dim=0).mean() > 0.05  # the frames differ
     torch.testing.assert_close(batch.contours[:, :1], batch.saliency, atol=0.01, rtol=0)
     for grid in (batch.components, batch.embedding):
@@ -38,24 +37,13 @@ def test_all_targets_move_with_the_picture(variety):
         torch.testing.assert_close(grid[:, :1] * 16 / 240 + 0.5, coarse, atol=0.04, rtol=0)
 
 
-def framed_block(rows, columns, variety):
+def test_a_margin_holds_none_of_the_object():
     picture = np.zeros((320, 320, 4), np.uint8)
-    picture[rows, columns] = 255
+    picture[20:300, 150:] = 255
     grid = np.zeros((22, 22, 1), np.int8)
     lesson = dict.fromkeys(["contours", "components", "embedding"], grid)
     lesson |= {"picture": picture, "teaches_saliency": True}
-    return Batch.of([lesson] * 40, 128, 1, variety, np.random.default_rng(0)).saliency[:, 0]
-
-
-def test_a_margin_holds_none_of_the_object():
-    assert framed_block(slice(20, 300), slice(150, None), Variety(0, emptied=1)).mean() < 0.01
-
-
-def test_a_cut_object_reaches_the_frame_and_stays_in_view():
-    masks = framed_block(slice(110, 210), slice(110, 210), Variety(0, cut=1)) > 0.5
-    is_cut = masks[:, [0, -1]].any(dim=(1, 2)) | masks[:, :, [0, -1]].any(dim=(1, 2))
-    assert is_cut.float().mean() > 0.5
-    assert masks.float().mean(dim=(1, 2)).min() > 0.09
+    assert Batch.of([lesson] * 4, 128, 1, 1.0, np.random.default_rng(0)).saliency.mean() < 0.01
 
 
 def test_the_files_compute_what_the_trained_network_does(tmp_path, monkeypatch):
