@@ -1,5 +1,6 @@
 """Which files are pictures, and opening each format at its real picture."""
 
+import threading
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from saltree.errors import ImageError
 _HEIF_SUFFIXES = {".heic", ".heics", ".heif", ".heifs", ".hif"}
 _NEW_SUBFILE, _SUBFILE, _BITS, _PLANAR = 254, 255, 258, 284  # TIFF tags
 _LARGEST_THUMBNAIL = 512
+_lifting = threading.Lock()
 
 
 def has_picture_suffix(path: Path) -> bool:
@@ -59,8 +61,8 @@ def open_picture(stream: IO[bytes]) -> Image.Image:
 
 
 def _identify(stream: IO[bytes]) -> Image.Image:
-    # These classes leave the size to us, whatever Pillow's limit for the process is.
-    for kind in (JpegImageFile, PngImageFile):
+    # These leave the size to us, whatever Pillow's limit for the process is.
+    for kind in (_open_jpeg, PngImageFile):
         stream.seek(0)
         with suppress(SyntaxError):
             return kind(stream)
@@ -75,6 +77,20 @@ def _identify(stream: IO[bytes]) -> Image.Image:
             with suppress(SyntaxError):
                 return cast(Image.Image, HeifImageFile(stream))
         raise
+
+
+def _open_jpeg(stream: IO[bytes]) -> Image.Image:
+    try:
+        return JpegImageFile(stream)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        stream.seek(0)
+    # Newer Pillow checks the size in the header, and has no limit but that of the process.
+    with _lifting:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return JpegImageFile(stream)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _pass_thumbnails(picture: Image.Image) -> None:
