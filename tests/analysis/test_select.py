@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
+from scipy import ndimage, special
 
 import saltree
 from saltree.analysis.selection.leaves import Leaves
 from saltree.analysis.selection.marks import read_marks
+from saltree.analysis.selection.network import logits, shipped_weights
 from saltree.analysis.selection.rough import rough_logits
 from saltree.errors import HierarchyError, ImageError, OptionError
 from tests import pictures
@@ -186,7 +187,10 @@ def test_leaves_side_with_the_click_whose_features_they_share(name):
     maps = []
     for half in (columns < 60, rows < 60):
         saltree.pool(h, np.dstack([half, ~half]), name=name)
-        maps.append(saltree.select(h, [(45, 45, True), (75, 75, False)]))
+        regions = saltree.Regions(h)
+        marks = read_marks(regions, [(45, 45, True), (75, 75, False)])
+        found = logits(shipped_weights()["leaves"], Leaves.read(regions).inputs(marks))[-1]
+        maps.append(special.expit(found)[h.labels])
     assert maps[0][60:, :60].mean() > maps[1][60:, :60].mean()
     assert maps[0][:60, 60:].mean() < maps[1][:60, 60:].mean()
 
@@ -203,6 +207,23 @@ def test_a_click_beside_the_outline_only_touches_it_up(h, discs):
         assert chosen[click[:2]] == click[2]
         assert iou(chosen, discs[1]) > 0.9
     assert not np.array_equal(rough((60, edge + 12, True)), rough())
+
+
+def test_a_click_removes_as_much_as_its_depth_asks_for():
+    rows, columns = np.indices((200, 320))
+    left, right = (np.hypot(rows - 100, columns - middle) < 70 for middle in (95, 225))
+    picture = np.full((200, 320, 3), 230, np.uint8)
+    picture[right], picture[left] = (40, 60, 200), (200, 60, 30)
+    _, h = saltree.saliency(picture, return_graph=True)
+
+    def kept(*depths):
+        clicks = [(100, 295 - depth, False) for depth in depths]
+        chosen = saltree.select(h, [(100, 95, True), *clicks]) > 0.5
+        assert chosen[left].mean() > 0.9
+        return chosen[right].mean()
+
+    assert min(kept(), kept(10), kept(20)) > 0.9
+    assert max(kept(50), kept(20, 22)) < 0.1
 
 
 def test_inclusion_weights_are_seen_and_own_additions_are_not(h):

@@ -3,39 +3,80 @@
 import math
 
 import numpy as np
+from scipy import ndimage
 
-from saltree._internal.types import Floats
+from saltree._internal.types import Bools, Floats
 from saltree.analysis.selection.leaves import Leaves
 from saltree.analysis.selection.marks import Marks
+from saltree.analysis.selection.measures import squared_gaps
 from saltree.analysis.selection.network import logits, shipped_weights
+from saltree.graph.raster import look_up
 
 #: A click that moves the outline by at most this share of the object's side only touches it up.
 _TOUCH_UP = 0.025
+#: A click may change a part that is up to so many times as deep as the click itself lies.
+_REACH = 2.0
+#: So many clicks are tried one by one, which bounds the time. The rest come at once.
+_MOST_TRIALS = 4
+_COARSE_SIDE = 60
 
 
 def rough_logits(leaves: Leaves, marks: Marks) -> Floats:
-    """Return each leaf's logit, without the clicks that touch up the first mark's outline.
+    """Return each leaf's logit. The clicks come in order, and each may change what it asks for.
 
-    Such a click lies in a leaf that is mostly on the other side, and would bring all of its like.
+    A click near the outline asks for little. Often it lies in a leaf that is mostly on the other
+    side, and would bring all of its like. Such a click is left to the pieces.
     """
 
-    def guess(some: Marks) -> Floats:
-        return np.asarray(logits(shipped_weights()["leaves"], leaves.inputs(some))[-1])
+    def guess(kept: Bools) -> Floats:
+        return np.asarray(logits(shipped_weights()["leaves"], leaves.inputs(marks.only(kept)))[-1])
+
+    def painted(found: Floats) -> Bools:
+        return look_up(np.append(found > 0, False).view(np.uint8), leaves.patches.labels) > 0
 
     is_kept = np.arange(len(marks.inside)) >= marks.n_clicks
     if marks.only(is_kept).is_empty:
         is_kept[: marks.inside.argmax() + 1] = True
-    later = np.flatnonzero(~is_kept)
-    first = guess(marks.only(is_kept))
-    labels = leaves.patches.labels
-    side = np.append(first > 0, False)
-    share = leaves.patches.area @ side[:-1] / leaves.patches.area.sum()
-    reach = math.ceil(_TOUCH_UP * math.sqrt(share * labels.size))
-    for k in later:
-        row, column = (each[k] for each in marks.cells)
-        near = labels[
-            max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1
-        ]
-        is_right = side[labels[row, column]] == marks.inside[k]
-        is_kept[k] = is_right or not (side[near] == marks.inside[k]).any()
-    return guess(marks.only(is_kept)) if is_kept[later].any() else first
+    found, n_trials, is_behind = guess(is_kept), 0, False
+    chosen, refused = painted(found), list[int]()
+    depths = _depths(chosen, marks)
+    for k in np.flatnonzero(~is_kept):
+        is_touch_up = 0 < depths[k] <= math.ceil(_TOUCH_UP * math.sqrt(np.count_nonzero(chosen)))
+        is_kept[k] = not is_touch_up
+        if is_touch_up or not depths[k]:  # a click that agrees counts only beside a later one
+            continue
+        if n_trials == _MOST_TRIALS:
+            is_behind = True
+            continue
+        tried, n_trials = guess(is_kept), n_trials + 1
+        changed = (after := painted(tried)) != chosen
+        # The clicks on one part add up, so a user who insists gets the whole of it.
+        asked = depths[k] + sum(depths[j] for j in refused if changed[marks.cells][j])
+        is_kept[k] = _thickness(changed) <= _REACH * asked
+        if is_kept[k]:
+            found, chosen, depths = tried, after, _depths(after, marks)
+        else:
+            refused.append(k)
+    return guess(is_kept) if is_behind else found
+
+
+def _depths(chosen: Bools, marks: Marks) -> Floats:
+    """Return how far each click is from the outline, or 0 if it is on its own side."""
+    is_outline = np.zeros(chosen.shape, bool)
+    is_outline[1:] = chosen[1:] != chosen[:-1]
+    is_outline[:, 1:] |= chosen[:, 1:] != chosen[:, :-1]
+    outline = np.column_stack(np.divmod(np.flatnonzero(is_outline), chosen.shape[1]))
+    clicks = np.column_stack(marks.cells)[: marks.n_clicks]
+    gaps = squared_gaps(clicks.astype(float), outline.astype(float))
+    is_wrong = chosen[tuple(clicks.T)] != marks.inside[: marks.n_clicks]
+    return np.asarray(is_wrong * (np.sqrt(gaps.min(axis=1, initial=chosen.size)) + 0.5))
+
+
+def _thickness(mask: Bools) -> float:
+    """Return the radius of the largest disc in a mask, measured on a coarse grid."""
+    if not mask.any():
+        return 0.0
+    part = mask[ndimage.find_objects(mask.view(np.uint8))[0]]
+    step = max(1, round(math.sqrt(part.size) / _COARSE_SIDE))
+    depths = ndimage.distance_transform_edt(np.pad(part[::step, ::step], 1))
+    return float(step * (depths.max() - 0.5))
