@@ -169,12 +169,13 @@ def test_workers_end_with_a_killed_run():
     for copy in range(60):
         shutil.copytree("images", f"many/{copy}")
     line = [sys.executable, "-m", "saltree", "run", "many", "-o", "maps", "--jobs", "2"]
+    line += ["--model", "soh"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         while run.poll() is None and not list(Path("maps").rglob("*.png")):
             time.sleep(0.02)
         run.kill()
         run.communicate(timeout=60)  # the pipe stays open while a worker lives
-    assert 0 < len(made(plan_maps("many", "maps"))) < 180
+    assert 0 < len(made(plan_maps("many", "maps", model="soh"))) < 180
     assert len(contents("maps")) == 180
 
 
