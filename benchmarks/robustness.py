@@ -1,4 +1,4 @@
-"""How well a model's maps survive dark, washed-out, 12-bit, gray and cropped pictures."""
+"""How well a model's maps survive dark, washed-out, 12-bit, gray, cropped and tiny pictures."""
 
 from functools import partial
 
@@ -13,6 +13,7 @@ from saltree.training.examples import split
 from saltree.training.margins import empty_margin
 
 LOST, SMALL, LIT = 0.1, 0.05, 0.01
+THUMBNAIL = 100
 
 
 def cropped(rgb, mask):
@@ -23,6 +24,13 @@ def cropped(rgb, mask):
     return rgb[:bottom, :right], mask[:bottom, :right]
 
 
+def thumbnail(rgb, mask):
+    small = Image.fromarray(rgb)
+    small.thumbnail((THUMBNAIL, THUMBNAIL), Image.Resampling.LANCZOS)
+    shares = Image.fromarray(mask.astype(np.float32)).resize(small.size, Image.Resampling.BOX)
+    return np.asarray(small), np.asarray(shares) > 0.5
+
+
 CHANGES = {
     "plain": lambda rgb, mask: (rgb, mask),
     "dark": lambda rgb, mask: (np.rint(rgb / 4).astype(np.uint8), mask),
@@ -30,6 +38,7 @@ CHANGES = {
     "12-bit": lambda rgb, mask: (np.rint(rgb * (4095 / 255)).astype(np.uint16), mask),
     "gray": lambda rgb, mask: (np.asarray(Image.fromarray(rgb).convert("L")), mask),
     "cropped": cropped,
+    "thumbnail": thumbnail,
 }
 
 

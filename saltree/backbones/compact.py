@@ -34,7 +34,7 @@ class Compact:
     """
 
     def __call__(self, image: ImageLike) -> Floats:
-        pixels = square(read_image(image), SIDE)[None]
+        pixels = square(read_image(image), SIDE, sharp=True)[None]
         return np.asarray(_session().run(None, {"pixels": pixels})[0][0])
 
 

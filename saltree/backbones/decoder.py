@@ -42,7 +42,7 @@ def decode(
     # The small network is done before other threads would pay for their start.
     is_small = isinstance(backbone, Compact)
     session, header = _load(os.fspath(path), path.stat().st_mtime_ns, is_small)
-    pixels = square(rgb, session.get_inputs()[0].shape[1])
+    pixels = square(rgb, session.get_inputs()[0].shape[1], sharp=is_small)
     if features is None:  # resize once, if both want the same square
         features = feature_grid(backbone, pixels if is_small and len(pixels) == SIDE else rgb)
     trained, given = header["backbone"], describe_backbone(backbone, features.shape)

@@ -57,9 +57,14 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_keep_sessions)
 
 
-def square(rgb: Bytes, side: int) -> Bytes:
-    """Resize a picture as all the networks were trained to see it."""
-    return np.asarray(Image.fromarray(rgb).resize((side, side), Image.Resampling.BICUBIC))
+def square(rgb: Bytes, side: int, *, sharp: bool = False) -> Bytes:
+    """Resize a picture as all the networks were trained to see it.
+
+    With `sharp`, a thumbnail keeps its hard pixels, for a network that takes blur for background.
+    """
+    is_kept_hard = sharp and 2 * max(rgb.shape[:2]) <= side
+    resampling = Image.Resampling.NEAREST if is_kept_hard else Image.Resampling.BICUBIC
+    return np.asarray(Image.fromarray(rgb).resize((side, side), resampling))
 
 
 def takes_gpu(device: str) -> bool:

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from skimage import data
 
 import saltree
+from saltree.backbones import Compact
+from saltree.backbones.decoder import decode
 from saltree.cues import CenterPrior, Context
 from saltree.models import CompactModel, get_model
 from tests import pictures
@@ -112,3 +115,20 @@ def test_its_recipe_and_its_file_give_a_model_of_its_kind(tmp_path, photo):
     assert isinstance(loaded, CompactModel)
     assert loaded.builder == get_model("compact").builder
     np.testing.assert_array_equal(saltree.saliency(photo, loaded), saltree.saliency(photo, model))
+
+
+@pytest.mark.parametrize("width", [48, 64, 100])
+def test_a_thumbnail_gives_the_map_of_its_photo(width):
+    photo = Image.fromarray(saltree.demo_photo())
+    size = width, width * 2 // 3
+    whole = Image.fromarray(saltree.saliency(photo)).resize(size, Image.Resampling.BOX)
+    expected = np.asarray(whole) > 0.5
+    found = saltree.saliency(photo.resize(size, Image.Resampling.LANCZOS)) > 0.5
+    assert (found & expected).sum() / (found | expected).sum() > 0.8
+
+
+def test_a_thumbnail_is_enlarged_without_blur():
+    small = saltree.demo_photo()[::5, 100:460:5][:72]
+    enlarged = small.repeat(4, axis=0).repeat(4, axis=1)
+    np.testing.assert_array_equal(Compact()(small), Compact()(enlarged))
+    np.testing.assert_array_equal(*(decode(each, Compact()).saliency for each in (small, enlarged)))
