@@ -27,7 +27,7 @@ args = parser.parse_args()
 if args.image and not args.click:
     parser.error("give at least one --click")
 photo = saltree.read_image(args.image) if args.image else saltree.demo_photo()
-clicks = args.click or [(280, 355, 1), (150, 290, 0), (300, 200, 0)]  # the spoon's bowl
+clicks = args.click or [(280, 355, 1), (150, 290, 0), (370, 340, 0)]  # the spoon's bowl
 
 model = [args.model] if args.model else []
 _, h = saltree.saliency(photo, *model, return_graph=True)

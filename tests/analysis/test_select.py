@@ -226,6 +226,35 @@ def test_a_click_removes_as_much_as_its_depth_asks_for():
     assert max(kept(50), kept(20, 22)) < 0.1
 
 
+def test_a_click_near_the_edge_of_a_separate_object_removes_it():
+    rows, columns = np.indices((200, 320))
+    left, right = (np.hypot(rows - 100, columns - middle) < 60 for middle in (85, 235))
+    picture = np.full((200, 320, 3), 230, np.uint8)
+    picture[right], picture[left] = (40, 60, 200), (200, 60, 30)
+    _, h = saltree.saliency(picture, return_graph=True)
+    assert iou(saltree.select(h, [(100, 85, True)]), left | right) > 0.9
+    assert iou(saltree.select(h, [(100, 85, True), (100, 283, False)]), left) > 0.9
+
+
+def test_a_later_click_moves_leaves_only_to_its_own_side(photo):
+    regions = saltree.Regions(saltree.saliency(photo, return_graph=True)[1])
+    leaves, first = Leaves.read(regions), (70, 145, True)
+    before = rough_logits(leaves, read_marks(regions, [first]))
+    added, removed = (
+        rough_logits(leaves, read_marks(regions, [first, click])) - before
+        for click in ((20, 280, True), (140, 120, False))
+    )
+    assert added.min() >= 0
+    assert added.max() > 0
+    assert removed.max() <= 0
+    assert removed.min() < 0
+
+
+def test_a_repeated_click_changes_nothing(h):
+    clicks = [CLICKS[0], (60, 150, True), CLICKS[1]]
+    np.testing.assert_array_equal(saltree.select(h, clicks + clicks[:1]), saltree.select(h, clicks))
+
+
 def test_inclusion_weights_are_seen_and_own_additions_are_not(h):
     before = saltree.select(h, CLICKS)
     h.add_edge("ground", 0, kind="mine", weight=50.0)

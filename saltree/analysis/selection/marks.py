@@ -94,6 +94,12 @@ def _clicks(clicks: Iterable[Click], shape: tuple[int, int]) -> tuple[Ints, Bool
             )
         rows.append(row)
     table = np.rint(np.reshape(rows, (-1, 3))).astype(np.int64)
+    # The order of the clicks matters, so one that only repeats another must not take its place.
+    sides: dict[tuple[int, int], int] = {}
+    is_new = np.ones(len(table), bool)
+    for k, (top, left, side) in enumerate(table.tolist()):
+        is_new[k], sides[top, left] = sides.get((top, left)) != side, side
+    table = table[is_new]
     return table[:, :2], table[:, 2] == 1
 
 

@@ -48,11 +48,14 @@ def rough_logits(leaves: Leaves, marks: Marks) -> Floats:
         if n_trials == _MOST_TRIALS:
             is_behind = True
             continue
-        tried, n_trials = guess(is_kept), n_trials + 1
+        n_trials += 1
+        tried = (np.maximum if marks.inside[k] else np.minimum)(guess(is_kept), found)
         changed = (after := painted(tried)) != chosen
         # The clicks on one part add up, so a user who insists gets the whole of it.
         asked = depths[k] + sum(depths[j] for j in refused if changed[marks.cells][j])
-        is_kept[k] = _thickness(changed) <= _REACH * asked
+        # What hangs on no mark inside is another object, which any click on it may remove.
+        guarded = changed if marks.inside[k] else changed & _marked_parts(chosen, marks)
+        is_kept[k] = _thickness(guarded) <= _REACH * asked
         if is_kept[k]:
             found, chosen, depths = tried, after, _depths(after, marks)
         else:
@@ -70,6 +73,16 @@ def _depths(chosen: Bools, marks: Marks) -> Floats:
     gaps = squared_gaps(clicks.astype(float), outline.astype(float))
     is_wrong = chosen[tuple(clicks.T)] != marks.inside[: marks.n_clicks]
     return np.asarray(is_wrong * (np.sqrt(gaps.min(axis=1, initial=chosen.size)) + 0.5))
+
+
+def _marked_parts(chosen: Bools, marks: Marks) -> Bools:
+    """Return the connected parts that hold a mark inside, or all if there is only a box."""
+    if not marks.inside.any():
+        return chosen
+    parts, count = ndimage.label(chosen)
+    is_marked = np.zeros(count + 1, bool)
+    is_marked[parts[marks.cells][marks.inside]] = True
+    return np.asarray(is_marked[parts])
 
 
 def _thickness(mask: Bools) -> float:
