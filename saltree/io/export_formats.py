@@ -29,6 +29,7 @@ def _read_gexf(stream: BinaryIO) -> nx.Graph:
     description = reader.xml.findtext("{*}meta/{*}description", "")
     if description.startswith(GEXF_MARK):
         rest = json.loads(description.removeprefix(GEXF_MARK))
+        graph.graph.pop("description", None)  # where networkx 3.7 puts that text
         graph.graph.update(rest["graph"])
         for *_, data in graph.edges(data=True) if rest["integer_weights"] else ():
             with suppress(KeyError):
