@@ -209,12 +209,17 @@ def test_a_click_beside_the_outline_only_touches_it_up(h, discs):
     assert not np.array_equal(rough((60, edge + 12, True)), rough())
 
 
-def test_a_click_removes_as_much_as_its_depth_asks_for():
+def red_and_blue_discs(radius, middles):
+    """Return the default model's graph of two discs, and the mask of each."""
     rows, columns = np.indices((200, 320))
-    left, right = (np.hypot(rows - 100, columns - middle) < 70 for middle in (95, 225))
+    left, right = (np.hypot(rows - 100, columns - middle) < radius for middle in middles)
     picture = np.full((200, 320, 3), 230, np.uint8)
     picture[right], picture[left] = (40, 60, 200), (200, 60, 30)
-    _, h = saltree.saliency(picture, return_graph=True)
+    return saltree.saliency(picture, return_graph=True)[1], left, right
+
+
+def test_a_click_removes_as_much_as_its_depth_asks_for():
+    h, left, right = red_and_blue_discs(70, (95, 225))
 
     def kept(*depths):
         clicks = [(100, 295 - depth, False) for depth in depths]
@@ -227,11 +232,7 @@ def test_a_click_removes_as_much_as_its_depth_asks_for():
 
 
 def test_a_click_near_the_edge_of_a_separate_object_removes_it():
-    rows, columns = np.indices((200, 320))
-    left, right = (np.hypot(rows - 100, columns - middle) < 60 for middle in (85, 235))
-    picture = np.full((200, 320, 3), 230, np.uint8)
-    picture[right], picture[left] = (40, 60, 200), (200, 60, 30)
-    _, h = saltree.saliency(picture, return_graph=True)
+    h, left, right = red_and_blue_discs(60, (85, 235))
     assert iou(saltree.select(h, [(100, 85, True)]), left | right) > 0.9
     assert iou(saltree.select(h, [(100, 85, True), (100, 283, False)]), left) > 0.9
 

@@ -32,7 +32,7 @@ def rough_logits(leaves: Leaves, marks: Marks) -> Floats:
         return np.asarray(logits(shipped_weights()["leaves"], leaves.inputs(marks.only(kept)))[-1])
 
     def painted(found: Floats) -> Bools:
-        return look_up(np.append(found > 0, False).view(np.uint8), leaves.patches.labels) > 0
+        return look_up(np.append(found > 0, False), leaves.patches.labels)
 
     is_kept = np.arange(len(marks.inside)) >= marks.n_clicks
     if marks.only(is_kept).is_empty:
