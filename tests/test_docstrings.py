@@ -1,6 +1,7 @@
 """numpydoc's validation of every public function, class, method and property."""
 
 import inspect
+import re
 from functools import cached_property
 from importlib import import_module
 
@@ -47,3 +48,18 @@ def cases():
 def test_a_public_name_has_full_numpydoc(path, needs_example):
     skipped = NOT_REQUIRED | (set() if needs_example else {"EX01"})
     assert [text for code, text in validate(path)["errors"] if code not in skipped] == []
+
+
+def test_help_shows_the_names_of_aliases():
+    """A module needs ``from __future__ import annotations``, or its aliases are spelled out."""
+    spelled_out = set()
+    for value, path in public_objects().items():
+        if inspect.isclass(value) and issubclass(value, Exception):
+            continue
+        members = [getattr(value, name) for name in own_members(value) if inspect.isclass(value)]
+        for signature in map(inspect.signature, filter(callable, [value, *members])):
+            hints = [each.annotation for each in signature.parameters.values()]
+            for text in map(str, [*hints, signature.return_annotation]):
+                if len(text) > 100 or re.search(r"numpy\.|Union\[", text):
+                    spelled_out.add(f"{path}: {text:.60}")
+    assert not spelled_out

@@ -1,5 +1,7 @@
 """The nodes that best match a true mask."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

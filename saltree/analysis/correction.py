@@ -1,5 +1,7 @@
 """Correcting any model's map with strokes."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from saltree._internal.options import check_number

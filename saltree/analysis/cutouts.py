@@ -1,5 +1,7 @@
 """A cut-out of each object of a scored graph."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

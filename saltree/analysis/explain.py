@@ -1,5 +1,7 @@
 """Why a node or a pixel has its saliency."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field

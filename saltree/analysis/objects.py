@@ -1,5 +1,7 @@
 """The whole objects of a scored graph, and the nodes that make them up."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

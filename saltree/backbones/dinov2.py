@@ -1,5 +1,7 @@
 """The backbone DINOv2-small: finding its weights, checking them, and running it."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 from collections.abc import Sequence

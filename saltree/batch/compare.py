@@ -1,5 +1,7 @@
 """Scoring folders of maps, models and functions against the same masks."""
 
+from __future__ import annotations
+
 import functools
 import os
 from collections.abc import Iterable, Mapping

@@ -1,5 +1,7 @@
 """Saved or exported hierarchies for files and folders."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial

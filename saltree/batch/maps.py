@@ -1,5 +1,7 @@
 """Saliency maps, masks, cut-outs and crops for files and folders."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Carrying out a job that writes files, and continuing one that was interrupted."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress

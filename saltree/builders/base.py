@@ -1,5 +1,7 @@
 """Builders as values: the options of a hierarchy, checked once and kept together."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass

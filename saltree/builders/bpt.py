@@ -1,5 +1,7 @@
 """The binary partition tree (Vilaplana 2015, section 3.1)."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

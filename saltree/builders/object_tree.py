@@ -1,5 +1,7 @@
 """A merge tree on learned contours, in which whole objects are nodes."""
 
+from __future__ import annotations
+
 import os
 from copy import copy
 from dataclasses import dataclass, field, replace

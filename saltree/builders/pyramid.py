@@ -1,5 +1,7 @@
 """An image pyramid whose layers are segmented on their own (Kong et al. 2015, section 2.1)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

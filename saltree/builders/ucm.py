@@ -1,5 +1,7 @@
 """The ultrametric contour map (Arbelaez, Maire, Fowlkes and Malik 2011, section 4)."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,5 +1,7 @@
 """A region distance as an edge weight."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

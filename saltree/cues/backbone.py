@@ -1,5 +1,7 @@
 """Any backbone's features as a cue."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

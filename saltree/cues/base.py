@@ -1,5 +1,7 @@
 """Cues: visitors that give each node of a hierarchy a number or a vector."""
 
+from __future__ import annotations
+
 import operator
 import re
 from abc import ABC, abstractmethod
@@ -32,7 +34,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _arithmetic(symbol: str) -> tuple[Callable[["Cue", CueLike], "Cue"], ...]:
+def _arithmetic(symbol: str) -> tuple[Callable[[Cue, CueLike], Cue], ...]:
     return (
         lambda cue, other: Arithmetic(as_cue(cue), symbol, as_cue(other)),
         lambda cue, other: Arithmetic(as_cue(other), symbol, as_cue(cue)),
@@ -73,7 +75,7 @@ class Cue(ABC):
     __truediv__, __rtruediv__ = _arithmetic("/")
     __pow__, __rpow__ = _arithmetic("**")
 
-    def __neg__(self) -> "Cue":
+    def __neg__(self) -> Cue:
         return Arithmetic(Constant(0.0), "-", self)
 
     @abstractmethod
@@ -97,7 +99,7 @@ class Cue(ABC):
         return _snake_case(type(self).__name__)
 
     @property
-    def factors(self) -> list["Cue"]:
+    def factors(self) -> list[Cue]:
         """The cues that this one combines."""
         return [self]
 

@@ -1,5 +1,7 @@
 """A conformance check for users' own cues."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterator
 from typing import Any

@@ -1,5 +1,7 @@
 """Cues about how a region differs from those around it (Vilaplana 2015)."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property

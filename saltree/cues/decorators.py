@@ -1,5 +1,7 @@
 """Cues from plain functions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

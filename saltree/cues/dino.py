@@ -1,5 +1,7 @@
 """The node attribute ``dino``: DINOv2's features, kept on the graph."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice

@@ -1,5 +1,7 @@
 """How different two regions are. The built-in distances are in CIELab units."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass

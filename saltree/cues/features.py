@@ -1,5 +1,7 @@
 """Several cues as the columns of one vector, for classifiers."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,5 +1,7 @@
 """The four cues of Kong et al. 2015, section 2.2."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Storing a cue's scores, and those of its factors, on the nodes."""
 
+from __future__ import annotations
+
 from saltree._internal.types import Floats
 from saltree.cues.base import CueLike, as_cue
 from saltree.errors import CueError

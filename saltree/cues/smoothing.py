@@ -1,5 +1,7 @@
 """The two smoothing steps of Kong et al. 2015, for any cue or node attribute."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Cues that rework the scores of another cue."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from functools import cached_property
 

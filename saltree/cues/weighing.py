@@ -1,5 +1,7 @@
 """Storing weights on edges."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sized
 from numbers import Real

@@ -1,5 +1,7 @@
 """One partition of a hierarchy as arrays, for array cues."""
 
+from __future__ import annotations
+
 from functools import cached_property
 
 import numpy as np

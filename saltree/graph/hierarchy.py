@@ -1,5 +1,7 @@
 """The graph of regions."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Self, cast

@@ -1,5 +1,7 @@
 """Several hierarchies in one graph, and back."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any

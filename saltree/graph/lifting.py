@@ -1,5 +1,7 @@
 """Values for every region, from those of the leaves or of a cut."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Mapping, Set
 from contextlib import suppress
 from numbers import Integral, Real

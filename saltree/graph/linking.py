@@ -1,5 +1,7 @@
 """Edges between nodes that are alike."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """Between node values and pixels."""
 
+from __future__ import annotations
+
 from typing import Literal, get_args
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """One region with its context, as `Hierarchy.region` gives it and plain-function cues get it."""
 
+from __future__ import annotations
+
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +52,7 @@ class Region:
         region._lookup, region.node = lookup, node
         return region
 
-    def _others(self, nodes: list[int]) -> list["Region"]:
+    def _others(self, nodes: list[int]) -> list[Region]:
         lookup, at = self._lookup, self._at
         lookup.check(nodes)
         return [at(lookup, node) for node in nodes]
@@ -106,36 +108,36 @@ class Region:
         return y, x
 
     @property
-    def parent(self) -> "Region | None":
+    def parent(self) -> Region | None:
         """The next larger region, and None for the root."""
         node = self._lookup.parent(self.node)
         return None if node is None else self._others([node])[0]
 
     @property
-    def ancestors(self) -> list["Region"]:
+    def ancestors(self) -> list[Region]:
         """The regions above this one, from its parent to the root."""
         return self._others(self._lookup.ancestors(self.node))
 
     @property
-    def children(self) -> list["Region"]:
+    def children(self) -> list[Region]:
         """The regions whose parent this is, in ascending order of id."""
         return self._others(self._lookup.children(self.node))
 
     @property
-    def peers(self) -> list["Region"]:
+    def peers(self) -> list[Region]:
         """The other regions of the partition in which this one first appears."""
         regions = self.regions
         is_peer = regions.is_peer(regions.row(self.node), np.arange(len(regions)))
         return self._others(regions.nodes[is_peer].tolist())
 
     @property
-    def neighbors(self) -> list["Region"]:
+    def neighbors(self) -> list[Region]:
         """The peers that share an adjacency edge with this region, in ascending order of id."""
         if self._lookup.derives(self.node):
             return self._others(sorted(self._derived_edges()))
         return self._others(self._lookup.neighbors(self.node))
 
-    def edge(self, other: "Region") -> dict[str, Any]:
+    def edge(self, other: Region) -> dict[str, Any]:
         """Return the attributes of the edge to another region.
 
         Parameters

@@ -1,5 +1,7 @@
 """One read of a hierarchy into arrays, for kernels and array cues."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import compress
 from typing import Any
@@ -80,7 +82,7 @@ class Regions(RegionPixels):
     """
 
     @classmethod
-    def of(cls, h: "nx.Graph | Regions") -> "Regions":
+    def of(cls, h: nx.Graph | Regions) -> Regions:
         """Read a graph, or pass on a read of its nodes and edges that several steps share.
 
         Parameters

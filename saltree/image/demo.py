@@ -1,5 +1,7 @@
 """A photo to try things on."""
 
+from __future__ import annotations
+
 from saltree._internal.types import Bytes
 
 

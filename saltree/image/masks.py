@@ -1,5 +1,7 @@
 """The one reader of true masks."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -68,8 +70,8 @@ class Mask:
 
     @staticmethod
     def read(
-        mask: "MaskLike", *, object_values: MaskValues = None, ignore_values: MaskValues = None
-    ) -> "Mask":
+        mask: MaskLike, *, object_values: MaskValues = None, ignore_values: MaskValues = None
+    ) -> Mask:
         """Read a mask of any ordinary kind, by the rules of the manual's page on masks.
 
         Parameters

@@ -1,5 +1,7 @@
 """The one place where pictures enter: files, PIL images and arrays."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,5 +1,7 @@
 """The resolution at which a picture is meant to be printed."""
 
+from __future__ import annotations
+
 import struct
 from contextlib import suppress
 from typing import Any

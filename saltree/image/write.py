@@ -1,5 +1,7 @@
 """Maps, masks and cut-outs as 8-bit pictures."""
 
+from __future__ import annotations
+
 import base64
 import io
 import zlib

@@ -1,5 +1,7 @@
 """An energy as a pgmpy model. Variables are named as the nodes are; clamped ones drop out."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 MAX_GAUSSIAN_NODES = 5_000
 
 
-def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
+def to_gaussian_network(energy: Energy) -> LinearGaussianBayesianNetwork:
     """Return a Bayesian network whose joint distribution is the Gaussian exp(-E / 2).
 
     With the Cholesky factor J = L L^T, node i given the nodes after it is Gaussian with standard
@@ -67,7 +69,7 @@ def to_gaussian_network(energy: Energy) -> "LinearGaussianBayesianNetwork":
 
 def to_markov_network(
     energy: Energy, n_states: int = 8, *, temperature: float = 1.0
-) -> "DiscreteMarkovNetwork":
+) -> DiscreteMarkovNetwork:
     """Return the Markov network exp(-E / (2 temperature)) over quantized values.
 
     Parameters

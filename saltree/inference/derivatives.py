@@ -1,5 +1,7 @@
 """Gradients through the solve, which cost one more solve."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np

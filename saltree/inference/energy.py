@@ -1,5 +1,7 @@
 """The quadratic energy of a graph, read from its node and edge attributes."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from numbers import Real
 from typing import Any

@@ -1,5 +1,7 @@
 """A quadratic energy as arrays."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -68,7 +70,7 @@ class Energy:
         """The vector b of J s = b, whose solution minimizes an energy without clamps."""
         return (self.confidence * self.evidence.T).T
 
-    def precision(self) -> "csc_array":
+    def precision(self) -> csc_array:
         """Return the matrix J of J s = b. Clamps are not in it: call `conditioned` first.
 
         Returns

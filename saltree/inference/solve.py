@@ -1,5 +1,7 @@
 """Minimizing a graph's energy."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,5 +1,7 @@
 """saltree's own file: a zip of ``graph.json`` and arrays. docs/guides/saving.md defines it."""
 
+from __future__ import annotations
+
 import json
 from typing import Any
 

@@ -1,5 +1,7 @@
 """A graph as the arrays that graph learning libraries take."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any

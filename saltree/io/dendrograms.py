@@ -1,5 +1,7 @@
 """Merge trees to and from SciPy and Higra. Their leaf k is the k-th of `Hierarchy.leaves`."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

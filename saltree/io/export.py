@@ -1,5 +1,7 @@
 """Graphs in the formats of other tools."""
 
+from __future__ import annotations
+
 import io
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,7 @@
 """Graphs, and folders of saved ones, for PyTorch Geometric, which is imported only when called."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,7 @@
 """Pairing the files of two folders by name."""
 
+from __future__ import annotations
+
 import os
 import unicodedata
 from collections import Counter

@@ -1,5 +1,7 @@
 """Hierarchies from nested label images."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import pairwise
 

@@ -1,5 +1,7 @@
 """Pictures and saved graphs, where either will do."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field

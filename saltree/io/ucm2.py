@@ -4,6 +4,8 @@ For an H x W image the array is (2H + 1) x (2W + 1). Pixels lie at odd rows and 
 The entry between two pixels is the altitude at which their regions merge.
 """
 
+from __future__ import annotations
+
 import io
 import os
 from pathlib import Path

@@ -1,5 +1,7 @@
 """A soft alpha from a map or a mask."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from saltree._internal.types import Array, Bytes, Floats

@@ -1,5 +1,7 @@
 """A crop around the subject."""
 
+from __future__ import annotations
+
 import math
 from numbers import Real
 

@@ -1,5 +1,7 @@
 """A picture without its background."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from saltree._internal.options import check_flag

@@ -1,5 +1,7 @@
 """Several methods' scores on the same images, and whether they differ."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

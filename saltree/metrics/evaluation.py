@@ -1,5 +1,7 @@
 """The scores of a data set of saliency maps."""
 
+from __future__ import annotations
+
 from dataclasses import fields
 from typing import Self
 

@@ -1,5 +1,7 @@
 """The one place where a map and its mask enter the metrics."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from saltree._internal.options import check_flag

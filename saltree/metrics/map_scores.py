@@ -1,5 +1,7 @@
 """Every score of one saliency map."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Adaptive thresholding by mean-shift segments (Achanta et al. 2009), as Kong et al. evaluate."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from saltree._internal.jit import summing_kernel

@@ -1,5 +1,7 @@
 """Scores of a segmentation against those of several people, by the rules of BSDS500."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """All 256 thresholds of a map at once, from a histogram on each side of the mask."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np

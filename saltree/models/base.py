@@ -1,5 +1,7 @@
 """Models as values: a builder, a cue and a fusion."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace

@@ -1,5 +1,7 @@
 """Fusions: the part of a model that joins the scores of all scales."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -20,7 +22,7 @@ from saltree.inference.solve import solve
 Weights = Callable[[int], tuple[Ints, Floats]]
 
 #: Every kind of fusion by its name, those that users have defined included.
-FUSIONS: dict[str, type["Fusion"]] = {}
+FUSIONS: dict[str, type[Fusion]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """The cue whose scores come from a trained classifier."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest

@@ -1,5 +1,7 @@
 """Models as versioned JSON. Loading one runs no code from the file."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterable

@@ -1,5 +1,7 @@
 """From a picture or a graph, a model and its options, to a saliency map."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

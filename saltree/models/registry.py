@@ -1,5 +1,7 @@
 """Models by name, and all else that stands for a model."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from copy import deepcopy

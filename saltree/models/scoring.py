@@ -1,5 +1,7 @@
 """From node scores to the attribute ``saliency``, and from that to the map."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Models whose node scores are probabilities."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any

@@ -1,5 +1,7 @@
 """The two models of V. Vilaplana, "Saliency maps on image hierarchies", 2015."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self

@@ -1,5 +1,7 @@
 """Giving a model a fusion that is fitted to true masks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,5 +1,7 @@
 """Adding cues to a frozen model, by a small classifier on top of it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any

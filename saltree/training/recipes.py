@@ -1,5 +1,7 @@
 """Training a model as a shipped one was."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """The features and labels of the nodes of a data set."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass

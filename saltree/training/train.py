@@ -1,5 +1,7 @@
 """Training a node model on a folder of images and masks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Plots of evaluations over the 256 thresholds."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np

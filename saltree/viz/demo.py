@@ -1,5 +1,7 @@
 """The figure of the demo."""
 
+from __future__ import annotations
+
 from matplotlib.figure import Figure
 
 from saltree.image import ImageLike, read_image

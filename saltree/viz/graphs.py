@@ -1,5 +1,7 @@
 """Plots of a hierarchy's edges and node values."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any

@@ -1,5 +1,7 @@
 """Plots of hierarchies and maps. Each draws on `ax`, or on the current axes, and returns it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import networkx as nx

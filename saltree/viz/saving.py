@@ -1,5 +1,7 @@
 """Figures as files."""
 
+from __future__ import annotations
+
 import io
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,7 @@
 """Choosing any object by clicks, strokes or a box."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 
 import numpy as np

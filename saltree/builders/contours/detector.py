@@ -1,5 +1,7 @@
 """gPb: a weighted sum of the local cues and the spectral one."""
 
+from __future__ import annotations
+
 import json
 from functools import cache
 from importlib.resources import files

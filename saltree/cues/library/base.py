@@ -1,5 +1,7 @@
 """The base of cues whose columns have names."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 
 import numpy as np

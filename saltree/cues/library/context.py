@@ -1,5 +1,7 @@
 """Features from an earlier score of the other regions."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

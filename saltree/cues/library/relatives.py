@@ -1,5 +1,7 @@
 """Another cue's columns as seen from elsewhere: at an ancestor, or as ranks in the image."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import partial
 

@@ -1,5 +1,7 @@
 """The model `compact`: saltree's own small network, refined on the object tree."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 

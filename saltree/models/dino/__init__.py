@@ -1,5 +1,7 @@
 """The model `dino`: the decoder's saliency and a head on DINOv2, refined on the object tree."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path

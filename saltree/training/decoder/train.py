@@ -1,5 +1,7 @@
 """From folders of labelled pictures to a decoder's file."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The inspector in a notebook."""
 
+from __future__ import annotations
+
 import html
 from importlib.util import find_spec
 from typing import Any

@@ -1,5 +1,7 @@
 """The call that opens the inspector."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any, overload
 
