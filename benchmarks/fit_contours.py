@@ -17,7 +17,7 @@ from saltree.builders.contours import detector
 from saltree.builders.contours.local import local_gradients
 from saltree.builders.ucm import merge_basins
 from saltree.graph.assemble import assemble_tree
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.metrics import score_segmentation
 
 # Chosen on the val split.
@@ -58,7 +58,7 @@ def descend(paths, n_directions):
     rng = np.random.default_rng(0)
     logarithms = np.zeros(N_FACTORS)
     for path in rng.permutation(paths):
-        picture = Picture.read(path, None)
+        picture = WorkingPicture.read(path, None)
         image = picture, local_gradients(picture.planes), [a[SAMPLED] for a in annotations(path)]
         for direction in rng.normal(size=(n_directions, N_FACTORS)):
             ahead, behind = (quality(*image, logarithms + s * direction) for s in (SPREAD, -SPREAD))

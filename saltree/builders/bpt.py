@@ -26,7 +26,7 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, check_tree_options, number_labels
 from saltree.graph.partition import Partition
-from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.layered import read_layered
@@ -88,14 +88,14 @@ class BPT(Builder):
     def build(self, image: ImageLike) -> Hierarchy:
         if isinstance(self.start, str):
             limit = MAX_WORKING_PIXELS if self.start == "superpixels" else MAX_COSTLY_PIXELS
-            picture = Picture.read(
+            picture = WorkingPicture.read(
                 image, self.working_size, limit, auto_exposure=self.auto_exposure
             )
             extra = scaled_planes(picture, self.layer_weights)
             labels, values = self._first_labels(picture, extra, self.start), None
         else:
             # A smaller size would lose small regions.
-            picture = Picture.read(image, None, auto_exposure=self.auto_exposure)
+            picture = WorkingPicture.read(image, None, auto_exposure=self.auto_exposure)
             extra = scaled_planes(picture, self.layer_weights)
             labels, values = number_labels(self.start, picture)
         partition = Partition.measure(picture, labels)
@@ -112,7 +112,7 @@ class BPT(Builder):
                 record["layer_weights"] = self.layer_weights or 1.0
         return record
 
-    def _first_labels(self, picture: Picture, extra: Floats | None, start: str) -> Ints:
+    def _first_labels(self, picture: WorkingPicture, extra: Floats | None, start: str) -> Ints:
         if start == "flat_zones":
             colors = picture.rgb.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
             for plane in () if extra is None else extra:

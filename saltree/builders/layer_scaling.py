@@ -9,7 +9,7 @@ import numpy as np
 from saltree._internal.options import check_number
 from saltree._internal.types import Floats
 from saltree.errors import OptionError
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 
 #: One weight for all layers, or one for each by name. None gives each the weight 1.
 LayerWeights: TypeAlias = float | Mapping[str, float] | tuple[tuple[str, float], ...] | None
@@ -35,7 +35,7 @@ def plain_weights(weights: Any) -> LayerWeights:
     return tuple(sorted((name, float(weight)) for name, weight in pairs))
 
 
-def weights_by_name(picture: Picture, weights: LayerWeights) -> dict[str, float]:
+def weights_by_name(picture: WorkingPicture, weights: LayerWeights) -> dict[str, float]:
     """Return the weight of each of the picture's layers that counts."""
     if isinstance(weights, Mapping | tuple):
         named = dict(weights)
@@ -47,7 +47,7 @@ def weights_by_name(picture: Picture, weights: LayerWeights) -> dict[str, float]
     return {name: weight for name, weight in named.items() if weight}
 
 
-def scaled_planes(picture: Picture, weights: LayerWeights) -> Floats | None:
+def scaled_planes(picture: WorkingPicture, weights: LayerWeights) -> Floats | None:
     """Return the channels that count as K x h x w in Lab units, or None if there are none."""
     planes = []
     for name, weight in weights_by_name(picture, weights).items():

@@ -11,7 +11,7 @@ from saltree.builders.contours.watershed import basins
 from saltree.builders.object_merging import merge_into_leaves
 from saltree.graph.partition import Partition
 from saltree.graph.pooling import grid_sums, resized
-from saltree.graph.raster import Labels, Picture
+from saltree.graph.raster import Labels, WorkingPicture
 
 #: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
 FEWEST_LEAVES = 500
@@ -22,14 +22,14 @@ _MIX = np.array([0.3, 0.5, 0.2], np.float32)
 _EDGES, _HALF_SLOPE = 0.1, 10.0
 
 
-def contour_map(picture: Picture, decoded: Decoded) -> Floats:
+def contour_map(picture: WorkingPicture, decoded: Decoded) -> Floats:
     """Return the mix of the decoder's contours, at the working size."""
     mixed = np.einsum("k,kij->ij", _MIX, decoded.contours)
     return resized(mixed, picture.grid.working_shape).clip(0, 1)
 
 
 def find_leaves(
-    picture: Picture, contours: Floats, n_regions: int | None, plain_edges: bool
+    picture: WorkingPicture, contours: Floats, n_regions: int | None, plain_edges: bool
 ) -> Partition:
     """Flood the contours and the plain edges, which keep what the network has overlooked."""
     relief = contours + _plain_edges(picture.planes) if plain_edges else contours

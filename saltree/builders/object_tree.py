@@ -30,7 +30,7 @@ from saltree.builders.object_merging import merge_by_embedding
 from saltree.errors import BackboneError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree
-from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.layered import read_layered
@@ -88,7 +88,7 @@ class ObjectTree(Builder):
         set_field(self, "backbone", as_backbone(self.backbone))
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(
+        picture = WorkingPicture.read(
             image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
         )
         return grow_tree(self, picture, run_networks(self, picture.rgb))
@@ -107,7 +107,7 @@ def run_networks(builder: ObjectTree, rgb: Bytes) -> Decoded:
     return decode(rgb, as_backbone(builder.backbone), checked_decoder(builder))
 
 
-def grow_tree(builder: ObjectTree, picture: Picture, decoded: Decoded) -> Hierarchy:
+def grow_tree(builder: ObjectTree, picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
     contours = contour_map(picture, decoded)
     leaves = find_leaves(picture, contours, builder.n_regions, builder.plain_edges)
     strength = along_cracks(leaves, contours)
@@ -268,5 +268,7 @@ def object_contours(
     checked = ObjectTree(
         decoder=decoder, backbone=backbone, working_size=working_size, auto_exposure=auto_exposure
     )
-    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure)
+    picture = WorkingPicture.read(
+        image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure
+    )
     return picture.grid.enlarge(contour_map(picture, run_networks(checked, picture.rgb)))

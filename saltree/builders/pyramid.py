@@ -16,7 +16,7 @@ from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble_pyramid import assemble_pyramid
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid, ImageLike, Layers, rgb_to_lab
 from saltree.image.layered import read_layered
 
@@ -69,7 +69,7 @@ class Pyramid(Builder):
             check_count("n_superpixels", _for_layer(self.n_superpixels, layer))
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(image, self.working_size, auto_exposure=self.auto_exposure)
+        picture = WorkingPicture.read(image, self.working_size, auto_exposure=self.auto_exposure)
         shape, layers = picture.grid.working_shape, []
         for layer in range(self.n_layers):
             height, width = (max(1, round(side * self.step**layer)) for side in shape)

@@ -17,7 +17,7 @@ from saltree.errors import ImageError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree
 from saltree.graph.partition import Partition
-from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers, read_gray
 from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
 from saltree.image.layered import read_layered
@@ -52,7 +52,7 @@ class UCM(Builder):
         check_flag("auto_exposure", self.auto_exposure)
 
     def build(self, image: ImageLike) -> Hierarchy:
-        picture = Picture.read(
+        picture = WorkingPicture.read(
             image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
         )
         if self.contours is None:
@@ -121,7 +121,7 @@ def ucm(
     return builder(read_layered(image, layers))
 
 
-def merge_basins(picture: Picture, contours: Floats) -> tuple[Partition, Ints, Floats]:
+def merge_basins(picture: WorkingPicture, contours: Floats) -> tuple[Partition, Ints, Floats]:
     """Return the basins of orientations x h x w, and the children and altitude of each merge."""
     partition = Partition.measure(picture, basins(contours.max(axis=0)))
     strength = contours.take(crack_sites(contours, partition.labels, partition.cracks))

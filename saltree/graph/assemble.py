@@ -16,7 +16,7 @@ from saltree.graph.filling import put_edges, put_inclusion, put_nodes
 from saltree.graph.footprints import Footprints
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
-from saltree.graph.raster import Labels, Picture, look_up
+from saltree.graph.raster import Labels, WorkingPicture, look_up
 from saltree.graph.schema import ADJACENCY_SCOPES, LABEL, TREE
 from saltree.graph.trees import common_ancestors, gather_up, owners, parents_of_merges
 from saltree.image import ImageLike, Layers
@@ -77,7 +77,7 @@ def from_merges(
     >>> h.nodes[2]["label"]
     30
     """
-    picture = Picture.read(read_layered(image, layers), None)
+    picture = WorkingPicture.read(read_layered(image, layers), None)
     numbered, values = number_labels(labels, picture)
     partition = Partition.measure(picture, numbered)
     n_merges = len(partition) - 1
@@ -98,12 +98,12 @@ def from_merges(
     return assemble_tree(partition, merges.astype(np.int64), heights, n_regions, adjacency, values)
 
 
-def consecutive_labels(labels: ArrayLike, picture: Picture) -> Ints:
+def consecutive_labels(labels: ArrayLike, picture: WorkingPicture) -> Ints:
     """Bring a user's label image to the working size, and number its labels from 0."""
     return number_labels(labels, picture)[0]
 
 
-def number_labels(labels: ArrayLike, picture: Picture) -> tuple[Ints, Array]:
+def number_labels(labels: ArrayLike, picture: WorkingPicture) -> tuple[Ints, Array]:
     """Return the `consecutive_labels`, and the user's value for each."""
     labels = np.asarray(labels)
     if labels.shape != picture.grid.shape:

@@ -12,11 +12,11 @@ from saltree.graph.boundaries import overlaps
 from saltree.graph.filling import complete_edges, put_edges, put_nodes
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.partition import Partition, contact
-from saltree.graph.raster import Labels, Picture
+from saltree.graph.raster import Labels, WorkingPicture
 from saltree.graph.schema import INCLUSION, PYRAMID
 
 
-def assemble_pyramid(picture: Picture, layers: Sequence[Ints]) -> Hierarchy:
+def assemble_pyramid(picture: WorkingPicture, layers: Sequence[Ints]) -> Hierarchy:
     """Make the graph of working-size label images, finest first, each numbered from 0."""
     check_tree_options(None, "all", max(int(labels.max()) + 1 for labels in layers))
     partitions = [Partition.measure(picture, each) for each in (*layers, np.zeros_like(layers[0]))]

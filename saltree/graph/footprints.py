@@ -13,7 +13,7 @@ from saltree._internal.jit import kernel
 from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.partition import Footprint, Moments
-from saltree.graph.raster import Labels, Picture, look_up
+from saltree.graph.raster import Labels, WorkingPicture, look_up
 
 _NAMES = ("area", "centroid", "bbox")
 _stored_footprint = itemgetter(*_NAMES)
@@ -22,7 +22,9 @@ _stored_footprint = itemgetter(*_NAMES)
 class Footprints:
     """An index of the label images. They never change, so it is made once and shared by copies."""
 
-    def __init__(self, picture: Picture, labels: Labels, known: Moments | None = None) -> None:
+    def __init__(
+        self, picture: WorkingPicture, labels: Labels, known: Moments | None = None
+    ) -> None:
         # The labels hold this object. To hold them in turn would delay freeing both.
         self._layers, self._n_ids = labels.layers, len(labels.counts)
         self._grid, self._edges = picture.grid, picture.grid.edges
@@ -41,7 +43,7 @@ class Footprints:
                 self.area = int(moments.area.sum())
 
     @classmethod
-    def of(cls, picture: Picture, labels: Labels, known: Moments | None = None) -> Self:
+    def of(cls, picture: WorkingPicture, labels: Labels, known: Moments | None = None) -> Self:
         """Return the index. `known` starts with the labels' moments, if they are at hand."""
         found: Self | None = labels.cache.get(picture.grid)
         if found is None:

@@ -4,14 +4,14 @@ import numpy as np
 
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.types import Bytes, Floats, Ints
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image.exposed import Exposed
 
 # One working pixel of distance counts as much as this squared RGB difference.
 _DISTANCE_COST = 100.0
 
 
-def enlarge_along_edges(values: Floats, picture: Picture, guide: Bytes) -> Floats:
+def enlarge_along_edges(values: Floats, picture: WorkingPicture, guide: Bytes) -> Floats:
     """Give each input pixel the value of the nearby working pixel that it resembles most."""
     values = np.array(values, np.float32)
     height, width = values.shape

@@ -16,7 +16,7 @@ from saltree.graph.cuts import select_cut
 from saltree.graph.derive import cut_graph, geometric_counts, level_graph, pruned, subtree
 from saltree.graph.guarded import GuardedGraph
 from saltree.graph.lookup import Lookup
-from saltree.graph.raster import OUTSIDE, Picture
+from saltree.graph.raster import OUTSIDE, WorkingPicture
 from saltree.graph.reading import read_bulk
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
@@ -60,7 +60,7 @@ class Hierarchy(GuardedGraph):
         return read_bulk(self)[0]
 
     @property
-    def picture(self) -> Picture:
+    def picture(self) -> WorkingPicture:
         """The image at its working size, as `rgb`, `lab` and named `layers`, with its `grid`."""
         return read_bulk(self)[1]
 

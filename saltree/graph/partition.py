@@ -9,7 +9,7 @@ import numpy as np
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.boundaries import Boundaries, Cracks
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.trees import gather_up
 
 _AREA, _ROW, _COLUMN, _BORDER, _COUNT, _LAB = range(6)
@@ -24,7 +24,7 @@ class Moments(NamedTuple):
     extent: Floats  # minus the first row and column, then the ends: a union takes the maximum
 
     @classmethod
-    def measure(cls, picture: Picture, labels: Ints, n_regions: int) -> Self:
+    def measure(cls, picture: WorkingPicture, labels: Ints, n_regions: int) -> Self:
         labels = np.require(labels, np.int32, ["C", "W"])
         sums, extent = np.zeros((n_regions, _LAB + 3)), np.full((n_regions, 4), -np.inf)
         _add_moments(labels, picture.planes, *picture.grid.edges, sums, extent)
@@ -88,14 +88,14 @@ def _tuples(rows: Array) -> Iterator[tuple[Any, ...]]:
 class Partition:
     """The regions 0 to N - 1 of a working-size label image."""
 
-    picture: Picture
+    picture: WorkingPicture
     labels: Ints
     moments: Moments
     cracks: Cracks
     boundaries: Boundaries
 
     @classmethod
-    def measure(cls, picture: Picture, labels: Ints) -> Self:
+    def measure(cls, picture: WorkingPicture, labels: Ints) -> Self:
         labels = np.require(labels, np.int32, ["C", "W"])
         moments = Moments.measure(picture, labels, int(labels.max()) + 1)
         cracks = Cracks.find(labels, picture.grid)

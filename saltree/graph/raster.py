@@ -26,7 +26,7 @@ MAX_LAYER_VALUES = 256_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class WorkingPicture:
     """An image at its working size.
 
     Attributes
@@ -116,7 +116,7 @@ class Picture:
 
     def __eq__(self, other: object) -> bool:
         return (
-            isinstance(other, Picture)
+            isinstance(other, WorkingPicture)
             and (self.grid, self.exposure) == (other.grid, other.exposure)
             and np.array_equal(self.rgb, other.rgb)
             and self.layers.keys() == other.layers.keys()
@@ -131,7 +131,7 @@ class Picture:
 
     def __repr__(self) -> str:
         layers = f", with {', '.join(self.layers)}" if self.layers else ""
-        return f"<Picture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
+        return f"<WorkingPicture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
-from saltree.graph.raster import Labels, Picture
+from saltree.graph.raster import Labels, WorkingPicture
 from saltree.graph.schema import STRUCTURES, Shape
 
 _PLAIN_NUMBERS, _LARGE = frozenset((int, float)), 2.0**63
@@ -220,7 +220,7 @@ def _first(flags: Bools) -> int:
     return int(np.argwhere(flags)[0, 0])
 
 
-def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
+def read_bulk(h: nx.Graph) -> tuple[str, WorkingPicture, Labels]:
     """Return a hierarchy's structure, picture and labels."""
     if not isinstance(h, nx.Graph) or h.is_directed() or h.is_multigraph():
         hint = "; saltree.bpt builds one, and saltree.saliency runs a model on a picture"
@@ -228,7 +228,9 @@ def read_bulk(h: nx.Graph) -> tuple[str, Picture, Labels]:
         raise HierarchyError(f"expected a Hierarchy; got {type(h).__name__}{hint * is_picture}")
     structure, picture, labels = (h.graph.get(key) for key in ("structure", "picture", "labels"))
     if not (
-        structure in STRUCTURES and isinstance(picture, Picture) and isinstance(labels, Labels)
+        structure in STRUCTURES
+        and isinstance(picture, WorkingPicture)
+        and isinstance(labels, Labels)
     ):
         raise HierarchyError(
             "this graph is not a hierarchy: h.graph lacks its structure, picture or labels"

@@ -54,7 +54,7 @@ class Regions(RegionPixels):
         The attributes of each row, as the graph holds them.
     inclusion, adjacency : Edges
         With the rows `first` and `second`, and attributes such as ``adjacency["boundary"]``.
-    picture : Picture
+    picture : WorkingPicture
         With `rgb` and `lab` at the working size, and `planes`, which is `lab` as 3 x h x w. Its
         `grid` has the `shape` of the input and the `working_shape`.
     labels : Labels

@@ -5,7 +5,7 @@ import numpy as np
 from saltree._internal.types import Floats, Ints
 from saltree.graph.boundaries import Boundaries, Cracks
 from saltree.graph.partition import contact
-from saltree.graph.raster import Labels, Picture
+from saltree.graph.raster import Labels, WorkingPicture
 from saltree.graph.regions import Regions
 from saltree.graph.trees import common_ancestors, gather_up
 from saltree.image.grid import Grid
@@ -27,7 +27,9 @@ def at_working_size(regions: Regions, size: int) -> Regions:
         return regions
     step = Grid(old.working_shape, grid.working_shape)
     h = regions.graph.copy()
-    colors = Picture(grid, step.shrink(regions.picture.rgb), exposure=regions.picture.exposure)
+    colors = WorkingPicture(
+        grid, step.shrink(regions.picture.rgb), exposure=regions.picture.exposure
+    )
     h.graph["picture"] = colors.with_layers(regions.picture.layers)
     h.graph["labels"] = Labels(np.stack([_sampled(layer, step) for layer in regions.labels.layers]))
     small = Regions(h)

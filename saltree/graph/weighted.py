@@ -19,7 +19,7 @@ from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.joining import is_joint, split
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.reading import Table
 from saltree.graph.regions import Regions
 from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION
@@ -177,7 +177,7 @@ def _is_hierarchy(graph: nx.Graph) -> bool:
     """Tell a graph that claims to be one, so that a broken one is refused and not misread."""
     is_simple = not (graph.is_directed() or graph.is_multigraph())
     return is_simple and (
-        isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), Picture)
+        isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
     )
 
 

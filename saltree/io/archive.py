@@ -15,7 +15,7 @@ from saltree.graph import Hierarchy
 from saltree.graph.contents import read_edges
 from saltree.graph.filling import put_edges, put_nodes
 from saltree.graph.joining import is_joint
-from saltree.graph.raster import OUTSIDE, Labels, Picture
+from saltree.graph.raster import OUTSIDE, Labels, WorkingPicture
 from saltree.graph.reading import read_bulk
 from saltree.image import MAX_PIXELS, Grid
 from saltree.image.exposure import WHITE, Exposure
@@ -163,7 +163,7 @@ def _read_document(text: bytes) -> dict[str, Any]:
     return document
 
 
-def _read_images(members: Members, document: dict[str, Any]) -> tuple[Picture, Labels]:
+def _read_images(members: Members, document: dict[str, Any]) -> tuple[WorkingPicture, Labels]:
     """Check what the kernels rely on, since they do not check their indices."""
     rgb, labels = members.array(_PIXELS), members.array(_LABELS)
     height, width = map(int, document["image_shape"])
@@ -188,7 +188,9 @@ def _read_images(members: Members, document: dict[str, Any]) -> tuple[Picture, L
     exposure = Exposure(*map(int, document["exposure"])) if "exposure" in document else None
     if exposure is not None and not 0 <= exposure.black < exposure.white < 2 * WHITE:
         raise ValueError("its exposure is no range of levels")
-    return Picture(Grid((height, width), rgb.shape[:2]), rgb, layers, exposure), Labels(labels)
+    return WorkingPicture(Grid((height, width), rgb.shape[:2]), rgb, layers, exposure), Labels(
+        labels
+    )
 
 
 def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members) -> None:

@@ -13,7 +13,7 @@ from saltree.graph import Hierarchy, Regions, from_merges
 from saltree.graph.assemble import assemble_tree, consecutive_labels
 from saltree.graph.cuts import rising_altitudes
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import TREE
 from saltree.graph.trees import gather_up, merges_of_parents, parents_of_merges
 from saltree.image import ImageLike
@@ -166,7 +166,7 @@ def from_higra(
     >>> h.cut(2).graph["labels"].tolist()
     [[3, 3, 2]]
     """
-    picture = Picture.read(image, None)
+    picture = WorkingPicture.read(image, None)
     if labels is None:
         labels = np.arange(picture.rgb.size // 3).reshape(picture.grid.shape)
     partition = Partition.measure(picture, consecutive_labels(labels, picture))

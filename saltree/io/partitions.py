@@ -13,7 +13,7 @@ from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
 from saltree.graph.assemble import assemble_tree, consecutive_labels
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_of_tree
 
@@ -58,7 +58,7 @@ def from_partitions(
     >>> len(h.cut(altitude=1))
     2
     """
-    picture = Picture.read(image, None)
+    picture = WorkingPicture.read(image, None)
     given = [np.asarray(labels) for labels in partitions]
     if not given:
         raise HierarchyError("expected at least one label image")

@@ -8,7 +8,7 @@ import numpy as np
 
 from saltree.errors import HierarchyError
 from saltree.graph.joining import Parts
-from saltree.graph.raster import Labels, Picture
+from saltree.graph.raster import Labels, WorkingPicture
 from saltree.io.columns import Row, flatten, restore
 from saltree.io.node_names import original_name, plain_name, plain_names
 
@@ -110,7 +110,7 @@ def _without_images(attributes: dict[Any, Any]) -> dict[Any, Any]:
     own: dict[Any, Any] = {}
     for name, value in attributes.items():
         is_cut_image = name == "labels" and isinstance(value, np.ndarray) and value.ndim == 2
-        if isinstance(value, Picture):
+        if isinstance(value, WorkingPicture):
             own["image_shape"] = value.grid.shape
         elif isinstance(value, Parts):
             own[name] = list(map(_without_images, value.attributes))

@@ -19,7 +19,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.assemble import assemble_tree
 from saltree.graph.cuts import label_image, rising_altitudes
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.trees import common_ancestors, components
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_by_rank
@@ -73,7 +73,7 @@ def from_ucm2(
     >>> len(saltree.io.from_ucm2(photo, ucm2, n_regions=10).leaves)
     10
     """
-    picture = Picture.read(image, None)
+    picture = WorkingPicture.read(image, None)
     height, width = picture.grid.shape
     contours = np.asarray(_read(ucm2) if isinstance(ucm2, str | os.PathLike) else ucm2)
     if contours.shape != (2 * height + 1, 2 * width + 1):

@@ -9,7 +9,7 @@ from saltree._internal.options import check_count, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import ImageError
 from saltree.graph.partition import Partition
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.trees import components
 from saltree.image import ImageLike
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
@@ -64,7 +64,7 @@ def mean_shift_segments(
     check_count("spatial", spatial)
     check_number("color", color)
     check_count("min_size", min_size)
-    picture = Picture.read(image, None)
+    picture = WorkingPicture.read(image, None)
     modes = _climb(picture.planes, int(spatial), np.float32(color)).reshape(-1, 3)
     before, after = picture.grid.neighbor_pairs()
     alike = np.square(modes[before] - modes[after]).sum(axis=1) < (color / 2) ** 2

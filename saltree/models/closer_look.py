@@ -18,7 +18,7 @@ from saltree.builders.object_tree import grow_tree, run_networks
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.painting import working_map
 from saltree.graph.pooling import resized
-from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.graph.schema import SALIENCY
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 from saltree.image.layered import read_layered
@@ -47,10 +47,12 @@ def look_closer(
     if math.prod(rgb.shape[:2]) < LARGE:
         return score(builder(rgb))
 
-    def read(size: int | None) -> Picture:
-        return Picture.read(rgb, size, MAX_COSTLY_PIXELS, auto_exposure=builder.auto_exposure)
+    def read(size: int | None) -> WorkingPicture:
+        return WorkingPicture.read(
+            rgb, size, MAX_COSTLY_PIXELS, auto_exposure=builder.auto_exposure
+        )
 
-    def scored(picture: Picture, decoded: Decoded) -> Hierarchy:
+    def scored(picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
         return score(recorded(builder, grow_tree(builder, picture, decoded)))
 
     picture = read(builder.working_size)

@@ -11,7 +11,7 @@ from saltree._internal.types import Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, paint
 from saltree.graph.painting import Painting
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import SALIENCY
 from saltree.graph.values import NodeValues
 
@@ -38,7 +38,7 @@ def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: A
 
 
 def show_picture(
-    picture: Picture, layer: Layer | None, shape: tuple[int, ...], ax: Axes | None
+    picture: WorkingPicture, layer: Layer | None, shape: tuple[int, ...], ax: Axes | None
 ) -> Axes:
     """Draw the colors, or a layer in gray over its own range."""
     if layer is None:
@@ -47,7 +47,7 @@ def show_picture(
     return show_pixels(_channel(picture, layer), shape, ax, cmap=gray)
 
 
-def _channel(picture: Picture, layer: Layer) -> Floats:
+def _channel(picture: WorkingPicture, layer: Layer) -> Floats:
     name, channel = layer if isinstance(layer, tuple) and len(layer) == 2 else (layer, None)
     if not isinstance(name, str) or name not in picture.layers:
         known = ", ".join(map(repr, picture.layers)) or "none"

@@ -6,7 +6,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from saltree._internal.types import Bytes
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image import ImageLike
 from saltree.metrics import Comparison
 from saltree.metrics.tables import FORMATS, summary_table
@@ -25,7 +25,7 @@ _CELL_INCHES = 1.9
 
 
 def thumbnail(image: ImageLike) -> Bytes:
-    return Picture.read(image, 200).rgb
+    return WorkingPicture.read(image, 200).rgb
 
 
 def report_files(comparison: Comparison, thumbnails: Thumbnails, n: int) -> dict[str, bytes]:

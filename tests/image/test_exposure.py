@@ -12,7 +12,7 @@ from PIL import Image
 from skimage.exposure import rescale_intensity
 
 import saltree
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image.exposed import read_exposed
 from tests import pictures
 from tests.image.test_files import png
@@ -145,9 +145,9 @@ def test_the_order_of_levels_is_kept(gray):
 
 def test_a_large_photo_is_stretched_without_a_copy():
     large = (PHOTO // 4).repeat(16, axis=0).repeat(16, axis=1)
-    expected = Picture.read(read_exposed(large), 400)
+    expected = WorkingPicture.read(read_exposed(large), 400)
     tracemalloc.start()
-    found = Picture.read(large, 400, auto_exposure=True)
+    found = WorkingPicture.read(large, 400, auto_exposure=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < large.nbytes / 3

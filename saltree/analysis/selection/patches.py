@@ -11,7 +11,7 @@ from saltree._internal.types import Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.boundaries import Boundaries, Cracks
 from saltree.graph.partition import Moments, contact
-from saltree.graph.raster import Picture, look_up
+from saltree.graph.raster import WorkingPicture, look_up
 from saltree.graph.reading import Table
 from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
 from saltree.inference.conjugate import Approximation
@@ -23,7 +23,7 @@ from saltree.inference.quadratic import Energy
 class Patches:
     """A row for each patch. Lengths are in pixels of the input, and labels at the working size."""
 
-    picture: Picture
+    picture: WorkingPicture
     labels: Ints
     area: Floats
     centroid: Floats

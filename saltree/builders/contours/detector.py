@@ -13,7 +13,7 @@ from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats
 from saltree.builders.contours.local import Gradients, local_gradients, weighted_sum
 from saltree.builders.contours.spectral import spectral_gradients
-from saltree.graph.raster import MAX_COSTLY_PIXELS, Picture
+from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 
 
@@ -57,7 +57,7 @@ def gpb(
     >>> saltree.gpb(photo).shape == photo.shape[:2]
     True
     """
-    picture = Picture.read(image, working_size, MAX_COSTLY_PIXELS)
+    picture = WorkingPicture.read(image, working_size, MAX_COSTLY_PIXELS)
     contours = oriented_contours(picture.planes)
     return picture.grid.enlarge(np.dstack(list(contours)) if oriented else contours.max(axis=0))
 

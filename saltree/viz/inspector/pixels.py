@@ -10,7 +10,7 @@ from PIL import Image
 from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.graph import Regions, paint
 from saltree.graph.guided import enlarge_along_edges
-from saltree.graph.raster import Picture
+from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid
 from saltree.viz.inspector.columns import extra_digits
 from saltree.viz.inspector.packing import pack_raster
@@ -73,7 +73,7 @@ def page_raster(values: Array) -> dict[str, Any]:
     return pack_raster(page_grid(values.shape).sample(values))
 
 
-def photo_uri(picture: Picture, guide: Bytes | None) -> str:
+def photo_uri(picture: WorkingPicture, guide: Bytes | None) -> str:
     """Return the photo at the best quality that keeps the page small."""
     rgb = picture.rgb if guide is None else np.asarray(guide)
     photo = Image.fromarray(page_grid(rgb.shape).shrink(rgb))
@@ -85,7 +85,7 @@ def photo_uri(picture: Picture, guide: Bytes | None) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
-def layer_images(picture: Picture) -> list[dict[str, Any]]:
+def layer_images(picture: WorkingPicture) -> list[dict[str, Any]]:
     """Return each layer with its first channels."""
     layers = []
     for name, values in picture.layers.items():
