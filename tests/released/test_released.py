@@ -1,4 +1,7 @@
-"""What release 46baf42 computed and wrote. The files here come from it, and are never made anew."""
+"""What the releases computed and wrote. The files here come from them, and are never made anew.
+
+Those of format 1 are from 46baf42, and those of format 2 from 3d95475.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,7 +72,7 @@ def test_the_features_of_dino_keep_their_places(regions):
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("models/*.json")), ids=lambda path: path.stem)
-def test_a_model_file_of_format_1_gives_its_map_also_when_saved_again(path, photo, tmp_path):
+def test_a_model_file_gives_its_map_also_when_saved_again(path, photo, tmp_path):
     skip_without_backbone(path.stem)
     own = [warmth, Channel(2)]
     model = saltree.load_model(path, own)
@@ -79,3 +82,34 @@ def test_a_model_file_of_format_1_gives_its_map_also_when_saved_again(path, phot
     again = saltree.load_model(tmp_path / "again.json", own)
     np.testing.assert_array_equal(saltree.saliency(photo, again), saliency)
     assert again.training == model.training
+
+
+def test_the_graph_of_a_dark_picture_gives_its_map(photo):
+    h = saltree.bpt(photo // 3, 80)
+    assert_is_pinned(saltree.saliency(h, HERE / "models" / "compact.json"), "compact-dark")
+
+
+def test_a_graph_of_format_2_opens_whole_also_when_saved_again(tmp_path):
+    saltree.save(saltree.load(HERE / "format-2.saltree"), tmp_path / "again.saltree")
+    depth = np.hypot(*(np.indices((50, 75)) - [[[20]], [[38]]]))
+    for path in (HERE / "format-2.saltree", tmp_path / "again.saltree"):
+        h = saltree.load(path)
+        h.validate()
+        assert (len(h), h.number_of_edges()) == (60, 337)
+        assert h.nodes["note"] == {"text": "a cup, café"}
+        assert h.edges["note", 3] == {"kind": "about", "weight": 0.5}
+        assert sum(kind == "similar" for *_, kind in h.edges(data="kind")) == 43
+        layer = h.picture.layers["depth"]
+        assert np.isnan(layer[:6, :10]).all()
+        np.testing.assert_allclose(layer[20::2, ::2], depth[10:], atol=0.6)
+        regions = saltree.Regions(h)
+        np.testing.assert_allclose(saltree.cues.Layer("depth")(regions), regions["depth"], 1e-5)
+        assert_is_pinned(saltree.render(h), "graph-2")
+        assert saltree.explain(h, pixel=(35, 72)).value == pytest.approx(saltree.render(h)[35, 72])
+
+
+def test_a_graph_of_format_2_is_scored_and_selected_from_as_it_was(photo):
+    h = saltree.load(HERE / "format-2.saltree")
+    model = HERE / "models" / "compact.json"
+    assert_is_pinned(saltree.saliency(h, model, guide=photo[::2, ::2]), "graph-2")
+    assert_is_pinned(saltree.select(h, [(35, 72, True)]), "graph-2-selected")
