@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from saltree.builders.contours import detector
 from saltree.builders.contours.local import local_gradients
 from saltree.builders.ucm import merge_basins
-from saltree.graph.assemble import assemble_tree
+from saltree.graph.build import assemble_tree
 from saltree.graph.raster import WorkingPicture
 from saltree.metrics import score_segmentation
 

@@ -29,7 +29,7 @@ from saltree.analysis.selection.marks import read_marks
 from saltree.analysis.selection.network import N_ROUNDS, N_SHARED, WEIGHTS, Guesses, Inputs, logits
 from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
 from saltree.analysis.selection.settling import settle
-from saltree.graph.trees import gather_up
+from saltree.graph.arrays.trees import gather_up
 from saltree.training.decoder.optimizer import Optimizer
 from saltree.training.decoder.sources import find_instances
 from saltree.training.examples import find_examples

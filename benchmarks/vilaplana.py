@@ -8,7 +8,7 @@ from common import data_parser, evaluate_all, score_table, table
 from matplotlib.figure import Figure
 
 import saltree
-from saltree.graph.derive import geometric_counts
+from saltree.graph.derived import geometric_counts
 from saltree.viz import plot_pr_curves, save_figure
 
 FUSIONS = ("mean", "max", "bp", "lbp")

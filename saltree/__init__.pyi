@@ -20,8 +20,8 @@ from .batch import compare
 from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
-from .graph.joining import join, split
-from .graph.linking import link_nearest
+from .graph.operations.join import join, split
+from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .io import export, load, save

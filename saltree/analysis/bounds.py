@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.truth import true_shares
+from saltree.graph.operations.truth import true_shares
 from saltree.image.masks import Mask, MaskLike, MaskValues
 from saltree.metrics.confusion import ratio
 

@@ -17,8 +17,7 @@ from saltree.cues.base import scalar
 from saltree.cues.scoring import factor_names
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.guided import enlarge_along_edges
-from saltree.graph.painting import read_guide
+from saltree.graph.operations.paint import enlarge_along_edges, read_guide
 from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
 from saltree.models.derivation import Derivation

@@ -10,9 +10,9 @@ import numpy as np
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.adjacency import adjacency_data
-from saltree.graph.boundaries import Boundaries
-from saltree.graph.cuts import label_image
-from saltree.graph.trees import components
+from saltree.graph.arrays.partition import Boundaries
+from saltree.graph.arrays.trees import components
+from saltree.graph.cut import label_image
 
 # Chosen on held-out pictures of DUTS-TR. docs/guides/objects.md explains each.
 _LEAST_BOND = 0.3

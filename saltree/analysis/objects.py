@@ -10,10 +10,10 @@ from saltree._internal.options import check_count, check_share
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.analysis.grouping import group_leaves
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.cuts import label_image
-from saltree.graph.painting import map_painting, working_map
+from saltree.graph.arrays.trees import owners
+from saltree.graph.cut import label_image
+from saltree.graph.operations.paint import map_painting, working_map
 from saltree.graph.schema import PYRAMID
-from saltree.graph.trees import owners
 from saltree.metrics import binarize
 from saltree.models.scoring import read_saliency
 

@@ -19,7 +19,7 @@ from saltree.cues import score
 from saltree.cues.base import CueLike
 from saltree.errors import CueError, OptionError, SaltreeError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.truth import write_truth
+from saltree.graph.operations.truth import write_truth
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.export import encode_export, export_roles
 from saltree.io.layer_folders import LayerFolders

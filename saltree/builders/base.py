@@ -13,7 +13,7 @@ from saltree._internal.options import check_choice, check_count
 from saltree._internal.parts import NO_OPTION, function_name, plain_option
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import MAX_REGIONS
+from saltree.graph.build import MAX_REGIONS
 from saltree.graph.schema import ADJACENCY_SCOPES, BUILDER
 from saltree.image import ImageLike
 from saltree.image.layered import layers_of

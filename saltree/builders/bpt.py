@@ -24,8 +24,8 @@ from saltree.builders.merging import COLOR_COSTS, MergeCost, merge_by_color
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import assemble_tree, check_tree_options, number_labels
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.build import assemble_tree, check_tree_options, number_labels
 from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE

@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
-from saltree.graph.trees import join, number_sets
+from saltree.graph.arrays.trees import join, number_sets
 
 _SMALL_NEIGHBOR_PENALTY = 1e9
 

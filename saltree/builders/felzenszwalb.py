@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Bytes, Floats, Ints
-from saltree.graph.trees import number_sets, root_of
+from saltree.graph.arrays.trees import number_sets, root_of
 
 _STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 

@@ -14,8 +14,8 @@ from saltree._internal.jit import frozen, in_place_kernel, kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
-from saltree.graph.contraction import Contraction, contract
-from saltree.graph.partition import Partition
+from saltree.graph.adjacency import Contraction, contract
+from saltree.graph.arrays.partition import Partition
 
 COLOR_COSTS = ("ward_boundary", "ward", "area", "min_area")
 _WARD_BOUNDARY, _WARD, _AREA, _MIN_AREA, _CONTOUR = range(5)

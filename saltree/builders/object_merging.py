@@ -9,9 +9,9 @@ from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import set_key
 from saltree.builders.merging import Merger, merge_cheapest, start_merging
-from saltree.graph.partition import Partition
-from saltree.graph.raster import look_up
-from saltree.graph.trees import components
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import components
 
 
 class Price(NamedTuple):

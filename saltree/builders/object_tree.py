@@ -29,7 +29,7 @@ from saltree.builders.object_leaves import (
 from saltree.builders.object_merging import merge_by_embedding
 from saltree.errors import BackboneError, OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import assemble_tree
+from saltree.graph.build import assemble_tree
 from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE

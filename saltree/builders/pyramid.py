@@ -15,7 +15,7 @@ from saltree.builders.felzenszwalb import felzenszwalb
 from saltree.builders.superpixels import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble_pyramid import assemble_pyramid
+from saltree.graph.build import assemble_pyramid
 from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid, ImageLike, Layers, rgb_to_lab
 from saltree.image.layered import read_layered

@@ -15,8 +15,8 @@ from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.builders.merging import merge_by_contour
 from saltree.errors import ImageError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import assemble_tree
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.build import assemble_tree
 from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import ImageLike, Layers, read_gray
 from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid

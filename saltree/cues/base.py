@@ -20,7 +20,7 @@ from saltree.cues.results import checked_scores
 from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Regions
-from saltree.graph.values import NodeValues, plain_values
+from saltree.graph.operations.values import NodeValues, plain_values
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
 CueLike: TypeAlias = Union["Cue", NodeValues]

@@ -9,8 +9,8 @@ import numpy as np
 from saltree._internal.types import Floats
 from saltree.errors import CueError
 from saltree.graph import Regions
-from saltree.graph.reading import as_scores
-from saltree.graph.values import plain_values
+from saltree.graph.operations.values import plain_values
+from saltree.graph.table import as_scores
 
 
 def checked_scores(name: str, result: Any, regions: Regions) -> Floats:

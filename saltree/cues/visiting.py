@@ -10,7 +10,7 @@ import numpy as np
 from saltree._internal.types import Ints
 from saltree.errors import HierarchyError
 from saltree.graph import Region, Regions
-from saltree.graph.lookup import Lookup
+from saltree.graph.region import Lookup
 from saltree.graph.schema import NODE_SHAPES
 
 

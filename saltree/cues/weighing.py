@@ -15,10 +15,15 @@ from saltree._internal.types import Floats, Ints
 from saltree.cues.distances import Distance, as_distance
 from saltree.errors import CueError, HierarchyError, OptionError
 from saltree.graph import Region, Regions
-from saltree.graph.reading import Table, numbers
+from saltree.graph.operations.values import (
+    NodeValues,
+    Scorer,
+    WeightedGraph,
+    graph_values,
+    plain_values,
+)
 from saltree.graph.schema import ADJACENCY
-from saltree.graph.values import NodeValues, Scorer, graph_values, plain_values
-from saltree.graph.weighted import WeightedGraph
+from saltree.graph.table import Table, numbers
 
 
 def weigh(

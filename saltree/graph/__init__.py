@@ -1,10 +1,10 @@
 """The hierarchy graph: its constructor, views, cuts, levels, pooling and painting."""
 
-from saltree.graph.assemble import from_merges
+from saltree.graph.build import from_merges
 from saltree.graph.cut import Cut
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.lifting import lift
-from saltree.graph.painting import paint, pool
+from saltree.graph.operations.lift import lift
+from saltree.graph.operations.paint import paint, pool
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
 

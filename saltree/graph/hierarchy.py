@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from html import escape
 from numbers import Integral
 from typing import Any, Self, cast
 
@@ -12,17 +13,60 @@ import numpy as np
 from saltree._internal.options import check_count
 from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph.cuts import select_cut
-from saltree.graph.derive import cut_graph, geometric_counts, level_graph, pruned, subtree
-from saltree.graph.guarded import GuardedGraph
-from saltree.graph.lookup import Lookup
-from saltree.graph.raster import OUTSIDE, WorkingPicture
-from saltree.graph.reading import read_bulk
-from saltree.graph.region import Region
+from saltree.graph.arrays.labels import OUTSIDE
+from saltree.graph.arrays.partition import Cracks
+from saltree.graph.cut import select_cut
+from saltree.graph.derived import cut_graph, geometric_counts, level_graph, pruned, subtree
+from saltree.graph.raster import WorkingPicture
+from saltree.graph.region import Lookup, Region
 from saltree.graph.regions import Regions
-from saltree.graph.schema import NODE_ATTRIBUTES, TREE
-from saltree.graph.summary import summary_html, summary_line
+from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
+from saltree.graph.storage import put_copy
+from saltree.graph.table import read_bulk
 from saltree.graph.tree_view import tree_view
+from saltree.image import Grid
+from saltree.image.write import data_uri
+
+
+class GuardedGraph(nx.Graph):  # type: ignore[misc]
+    """A graph in which a new edge cannot take the place of an inclusion or adjacency edge."""
+
+    def to_undirected_class(self) -> type[Self]:
+        return type(self)
+
+    def copy(self, as_view: bool = False) -> Self:
+        """Return a copy as networkx does, whose attribute dicts are its own."""
+        if as_view:
+            return cast(Self, super().copy(as_view=True))
+        put_copy(graph := type(self)(), self)
+        return graph
+
+    def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
+        """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
+        self._protect(u_of_edge, v_of_edge, attr)
+        super().add_edge(u_of_edge, v_of_edge, **attr)
+
+    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
+        """Add edges as networkx does, but never in place of inclusion or adjacency edges."""
+
+        def checked() -> Iterator[Any]:
+            neighborhoods = self._adj
+            for edge in ebunch_to_add:
+                ends = edge if type(edge) is tuple else tuple(edge)
+                if len(ends) in (2, 3) and ends[1] in neighborhoods.get(ends[0], ()):
+                    self._protect(ends[0], ends[1], attr | dict(*ends[2:]))
+                yield edge
+
+        super().add_edges_from(checked(), **attr)
+
+    def _protect(self, u: Hashable, v: Hashable, changes: dict[str, Any]) -> None:
+        kind = self.get_edge_data(u, v, {}).get("kind")
+        if kind in EDGE_KINDS and changes.get("kind", kind) != kind:
+            raise HierarchyError(
+                f"nodes {u!r} and {v!r} have an {kind} edge, and one of kind "
+                f"{changes['kind']!r} would replace it; skip the pairs for which h.has_edge(u, v), "
+                "or give their edge an attribute of your own"
+            )
 
 
 class Hierarchy(GuardedGraph):
@@ -322,3 +366,40 @@ class Hierarchy(GuardedGraph):
             return summary_html(Regions(self))
         except HierarchyError:
             return None  # the notebook then shows the repr, which names the cause
+
+
+_MOST_ROWS = 40
+
+
+def summary_line(regions: Regions) -> str:
+    """Return the structure, the size of the image, and the numbers of nodes and edges."""
+    height, width = regions.picture.grid.shape
+    others = {"other nodes": regions.other_nodes, "other edges": regions.other_edges}
+    added = "".join(f"; {noun}: {len(each)}" for noun, each in others.items() if each)
+    return (
+        f"<Hierarchy: {STRUCTURES[regions.structure]} of a {width} x {height} image; "
+        f"{len(regions)} nodes, {regions.is_leaf.sum()} leaves, "
+        f"{len(regions.adjacency)} adjacency edges{added}>"
+    )
+
+
+def summary_html(regions: Regions) -> str:
+    """Return the image with its leaves outlined, beside the range of each node attribute."""
+    grid = Grid.fit(regions.picture.grid.working_shape, 260)
+    thumbnail = grid.shrink(regions.picture.rgb)
+    labels = np.array(grid.sample(regions.labels.layers[0]))
+    thumbnail.reshape(-1, 3)[Cracks.find(labels, grid).before] = (255, 255, 0)
+
+    numeric = set(regions.numeric_attributes())
+    rows = []
+    for name in regions.attributes()[:_MOST_ROWS]:
+        count = sum(name in data for data in regions.data)
+        span = f"{regions[name].min():.4g} to {regions[name].max():.4g}" if name in numeric else ""
+        rows.append(f"<tr><td>{escape(str(name))}</td><td>{count}</td><td>{span}</td></tr>")
+    return (
+        f"<div><p><code>{escape(summary_line(regions))}</code></p>"
+        '<div style="display: flex; gap: 1em; align-items: start">'
+        f'<img src="{data_uri(thumbnail)}" alt="The leaves">'
+        f"<table><tr><th>attribute</th><th>nodes</th><th>range</th></tr>{''.join(rows)}</table>"
+        "</div></div>"
+    )

@@ -5,8 +5,8 @@ from typing import Any
 
 import networkx as nx
 
-from saltree.graph.contents import bad_region_id, is_region_id
 from saltree.graph.schema import INCLUSION
+from saltree.graph.storage import bad_region_id, is_region_id
 
 _OTHERS = "saltree.other_nodes"
 

@@ -13,11 +13,16 @@ from saltree._internal.options import check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
-from saltree.graph.reading import numbers
+from saltree.graph.arrays.trees import components
+from saltree.graph.operations.values import (
+    Kinds,
+    NodeValues,
+    WeightedGraph,
+    graph_values,
+    plain_values,
+)
 from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID, STACK, TREE
-from saltree.graph.trees import components
-from saltree.graph.values import NodeValues, graph_values, plain_values
-from saltree.graph.weighted import Kinds, WeightedGraph
+from saltree.graph.table import numbers
 from saltree.inference.quadratic import Energy, is_missing
 from saltree.inference.strokes import Stroke, clamps_of_strokes
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats, Ints
-from saltree.graph.trees import components
+from saltree.graph.arrays.trees import components
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array

@@ -9,8 +9,7 @@ import networkx as nx
 import numpy as np
 
 from saltree._internal.parts import set_field
-from saltree.graph.values import NodeValues
-from saltree.graph.weighted import Kinds, WeightedGraph
+from saltree.graph.operations.values import Kinds, NodeValues, WeightedGraph
 from saltree.inference.energy import read_energy
 from saltree.inference.quadratic import Energy, is_missing
 from saltree.inference.solution import Solution, all_variances

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from saltree.errors import OptionError
-from saltree.graph.trees import components
+from saltree.graph.arrays.trees import components
 from saltree.inference.derivatives import gradients
 from saltree.inference.quadratic import Energy
 from saltree.inference.solve import solve

@@ -12,11 +12,11 @@ from saltree._internal.files import PathLike, write_file
 from saltree._internal.types import Array
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
-from saltree.graph.contents import read_edges
-from saltree.graph.filling import put_edges, put_nodes
-from saltree.graph.joining import is_joint
-from saltree.graph.raster import OUTSIDE, Labels, WorkingPicture
-from saltree.graph.reading import read_bulk
+from saltree.graph.arrays.labels import OUTSIDE, Labels
+from saltree.graph.operations.join import is_joint
+from saltree.graph.raster import WorkingPicture
+from saltree.graph.storage import put_edges, put_nodes, read_edges
+from saltree.graph.table import read_bulk
 from saltree.image import MAX_PIXELS, Grid
 from saltree.image.exposure import WHITE, Exposure
 from saltree.image.streams import FileLike, file_name, opened

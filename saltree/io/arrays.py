@@ -11,10 +11,10 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
-from saltree.graph.reading import Table, column_names
+from saltree.graph.operations.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
+from saltree.graph.operations.values import EdgeSet, WeightedGraph
 from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
-from saltree.graph.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
-from saltree.graph.weighted import EdgeSet, WeightedGraph
+from saltree.graph.table import Table, column_names
 from saltree.io.node_names import plain_names
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.

@@ -4,8 +4,8 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
-from saltree.graph.partition import Partition
-from saltree.graph.trees import common_ancestors, gather_up, join, root_of
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import common_ancestors, gather_up, join, root_of
 
 
 def merges_by_rank(

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from saltree._internal.types import Floats, Ints
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions, from_merges
-from saltree.graph.assemble import assemble_tree, consecutive_labels
-from saltree.graph.cuts import rising_altitudes
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import gather_up, merges_of_parents, parents_of_merges
+from saltree.graph.build import assemble_tree, consecutive_labels
+from saltree.graph.cut import rising_altitudes
 from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import TREE
-from saltree.graph.trees import gather_up, merges_of_parents, parents_of_merges
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_of_tree
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from saltree.errors import FormatError, HierarchyError
-from saltree.graph.weighted import WeightedGraph
+from saltree.graph.operations.values import WeightedGraph
 from saltree.io.cells import find_edits, owner_of, to_cells
 from saltree.io.columns import Row
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from saltree.graph import Hierarchy
-from saltree.graph.filling import complete_edges
 from saltree.graph.schema import FACTORS, FUSION
+from saltree.graph.storage import complete_edges
 
 
 def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:

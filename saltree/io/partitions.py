@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from saltree._internal.types import Ints
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
-from saltree.graph.assemble import assemble_tree, consecutive_labels
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.build import assemble_tree, consecutive_labels
 from saltree.graph.raster import WorkingPicture
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_of_tree

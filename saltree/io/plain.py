@@ -7,8 +7,9 @@ import networkx as nx
 import numpy as np
 
 from saltree.errors import HierarchyError
-from saltree.graph.joining import Parts
-from saltree.graph.raster import Labels, WorkingPicture
+from saltree.graph.arrays.labels import Labels
+from saltree.graph.operations.join import Parts
+from saltree.graph.raster import WorkingPicture
 from saltree.io.columns import Row, flatten, restore
 from saltree.io.node_names import original_name, plain_name, plain_names
 

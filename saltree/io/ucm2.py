@@ -16,11 +16,11 @@ from saltree._internal.files import PathLike, write_file
 from saltree._internal.types import Array, Floats
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.assemble import assemble_tree
-from saltree.graph.cuts import label_image, rising_altitudes
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import common_ancestors, components
+from saltree.graph.build import assemble_tree
+from saltree.graph.cut import label_image, rising_altitudes
 from saltree.graph.raster import WorkingPicture
-from saltree.graph.trees import common_ancestors, components
 from saltree.image import ImageLike
 from saltree.io.binarize import merges_by_rank
 

@@ -7,7 +7,7 @@ import numpy as np
 from saltree._internal.options import check_flag
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import ImageError
-from saltree.graph.pooling import resized
+from saltree.graph.arrays.statistics import resized
 from saltree.image import ImageLike
 from saltree.image.mask_planes import read_map
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues, named

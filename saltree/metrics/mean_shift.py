@@ -8,9 +8,9 @@ from saltree._internal.jit import summing_kernel
 from saltree._internal.options import check_count, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import ImageError
-from saltree.graph.partition import Partition
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import components
 from saltree.graph.raster import WorkingPicture
-from saltree.graph.trees import components
 from saltree.image import ImageLike
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
 from saltree.metrics.confusion import Confusion

@@ -16,8 +16,8 @@ from saltree.builders import ObjectTree
 from saltree.builders.base import recorded
 from saltree.builders.object_tree import grow_tree, run_networks
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import working_map
-from saltree.graph.pooling import resized
+from saltree.graph.arrays.statistics import resized
+from saltree.graph.operations.paint import working_map
 from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.graph.schema import SALIENCY
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike

@@ -9,7 +9,7 @@ import numpy as np
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.parts import Arrays
 from saltree._internal.types import Array, Floats, Ints
-from saltree.graph.trees import gather_down
+from saltree.graph.arrays.trees import gather_down
 
 _BLOCK = 32
 

@@ -19,7 +19,7 @@ from saltree.cues.layer import may_read_layers
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
 from saltree.graph import Regions
-from saltree.graph.resampling import at_working_size
+from saltree.graph.operations.resample import at_working_size
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.models.classifiers import Stored, log_odds
 

@@ -11,8 +11,8 @@ from saltree.cues import score
 from saltree.cues.base import CueLike, as_cue, scalar
 from saltree.errors import CueError, HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
-from saltree.graph.painting import working_map
-from saltree.graph.scaling import value_range
+from saltree.graph.arrays.statistics import value_range
+from saltree.graph.operations.paint import working_map
 from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
 from saltree.models.derivation import Derivation, Rescale, add_step, forget_derivation

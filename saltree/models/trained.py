@@ -15,8 +15,8 @@ from saltree.cues import Cue
 from saltree.cues.transforms import Transform
 from saltree.errors import OptionError
 from saltree.graph import Regions
-from saltree.graph.exposing import exposed
-from saltree.graph.painting import map_painting, working_map
+from saltree.graph.operations.expose import exposed
+from saltree.graph.operations.paint import map_painting, working_map
 from saltree.graph.schema import SALIENCY
 from saltree.models.base import Model
 from saltree.models.learned_fusion import has_shipped_networks

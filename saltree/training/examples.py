@@ -9,7 +9,7 @@ from saltree._internal.options import check_count, check_share
 from saltree._internal.types import Floats
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
-from saltree.graph.truth import OBJECT_SHARE, stored_shares, true_shares
+from saltree.graph.operations.truth import OBJECT_SHARE, stored_shares, true_shares
 from saltree.image.masks import Mask, MaskReader, MaskValues, sample
 from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Files, find_inputs, mask_reader, pair_with_masks

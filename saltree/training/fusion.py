@@ -13,8 +13,8 @@ from saltree._internal.options import check_count
 from saltree._internal.threads import one_thread
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
+from saltree.graph.operations.truth import TRUTH_ATTRIBUTES
 from saltree.graph.schema import EDGE_KINDS, SALIENCY
-from saltree.graph.truth import TRUTH_ATTRIBUTES
 from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files

@@ -11,7 +11,7 @@ from saltree.builders import Builder
 from saltree.builders.registry import BuilderLike
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.exposing import exposed
+from saltree.graph.operations.expose import exposed
 from saltree.graph.schema import BUILDER
 from saltree.image.layered import layers_of
 from saltree.io import load

@@ -16,7 +16,7 @@ from saltree._internal.types import Bytes, Floats, Ints
 from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import working_map
+from saltree.graph.operations.paint import working_map
 from saltree.image.exposed import read_exposed
 from saltree.image.layered import carrying
 from saltree.image.masks import Mask

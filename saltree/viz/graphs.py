@@ -14,9 +14,9 @@ from matplotlib.collections import LineCollection
 
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import Painting
+from saltree.graph.operations.paint import Painting
+from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.schema import ADJACENCY, TREE
-from saltree.graph.values import NodeValues, node_values
 from saltree.viz.additions import Edge
 from saltree.viz.layout import tree_layout
 from saltree.viz.links import draw_additions, draw_edges, in_a_row, is_point

@@ -4,8 +4,8 @@ import numpy as np
 
 from saltree._internal.types import Floats
 from saltree.graph import Regions
+from saltree.graph.arrays.trees import gather_up, span_starts
 from saltree.graph.schema import TREE
-from saltree.graph.trees import gather_up, span_starts
 
 
 def tree_layout(regions: Regions) -> tuple[Floats, Floats]:

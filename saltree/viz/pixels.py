@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from saltree._internal.types import Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, paint
-from saltree.graph.painting import Painting
+from saltree.graph.operations.paint import Painting
+from saltree.graph.operations.values import NodeValues
 from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import SALIENCY
-from saltree.graph.values import NodeValues
 
 #: The name of a layer, or its name and one of its channels.
 Layer = str | tuple[str, int]

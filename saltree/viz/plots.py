@@ -12,10 +12,10 @@ from matplotlib.collections import LineCollection
 from saltree._internal.types import Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.boundaries import Cracks
-from saltree.graph.cuts import label_image
-from saltree.graph.painting import cut_rows
-from saltree.graph.values import NodeValues
+from saltree.graph.arrays.partition import Cracks
+from saltree.graph.cut import label_image
+from saltree.graph.operations.paint import cut_rows
+from saltree.graph.operations.values import NodeValues
 from saltree.image import Grid, ImageLike, read_image
 from saltree.viz.pixels import Layer, painted_map, show_picture, show_pixels
 

@@ -9,7 +9,7 @@ from skimage.measure import label
 import saltree
 from saltree.builders.superpixels import slic
 from saltree.errors import CueError, ImageError, LimitError, OptionError
-from saltree.graph import assemble, contraction
+from saltree.graph import adjacency, build
 from saltree.image import rgb_to_lab
 from tests import pictures, reference
 
@@ -117,10 +117,10 @@ def test_bad_options_are_refused(scene, options, error, cause):
 
 
 def test_limits_are_refused(scene, monkeypatch):
-    monkeypatch.setattr(contraction, "MAX_ADJACENCY_EDGES", 50)
+    monkeypatch.setattr(adjacency, "MAX_ADJACENCY_EDGES", 50)
     with pytest.raises(LimitError, match='adjacency="leaves"'):
         saltree.bpt(scene)
-    monkeypatch.setattr(assemble, "MAX_REGIONS", 50)
+    monkeypatch.setattr(build, "MAX_REGIONS", 50)
     with pytest.raises(LimitError, match="limit of 50"):
         saltree.bpt(scene, None, start="pixels")
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import saltree
 from saltree import Region, Regions
 from saltree.errors import HierarchyError
-from saltree.graph import skeleton
+from saltree.graph import regions as regions_module
 from tests import reference
 from tests.pictures import pyramids, trees
 
@@ -132,7 +132,7 @@ def test_after_damage_a_mask_is_right_or_refused(h, data):
 def test_single_answers_do_not_read_the_whole_graph(shape, tree, stack, scene, monkeypatch):
     h = {"tree": tree, "stack": stack, "pruned": tree.prune(5)}.get(shape)
     h = h or saltree.pyramid(scene, 2)
-    monkeypatch.setattr(skeleton, "read_contents", lambda *_: pytest.fail("a whole read"))
+    monkeypatch.setattr(regions_module, "read_contents", lambda *_: pytest.fail("a whole read"))
     assert all(answers(h.region(node))["area"] == h.mask(node).sum() for node in h)
     assert h.root == max(h)
 

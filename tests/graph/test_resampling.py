@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import saltree
-from saltree.graph.resampling import at_working_size
+from saltree.graph.operations.resample import at_working_size
 from tests import pictures
 
 

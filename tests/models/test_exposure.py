@@ -10,7 +10,7 @@ import saltree
 from saltree.batch import plan_graphs, plan_maps
 from saltree.builders import BPT
 from saltree.errors import OptionError
-from saltree.graph.exposing import exposed
+from saltree.graph.operations.expose import exposed
 from saltree.image.exposed import read_exposed
 from saltree.models import get_model
 from tests import pictures

@@ -8,7 +8,7 @@ from saltree.builders import BPT
 from saltree.cues import Columns
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
-from saltree.graph.truth import write_truth
+from saltree.graph.operations.truth import write_truth
 from saltree.metrics import Mask
 from saltree.parallel import Workers
 from saltree.training.examples import find_examples

@@ -15,7 +15,7 @@ from saltree.analysis.selection.pieces import piece_inputs, split, starting_logi
 from saltree.analysis.selection.rough import rough_logits
 from saltree.analysis.selection.settling import settle
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.painting import to_input_size
+from saltree.graph.operations.paint import to_input_size
 from saltree.image import ImageLike
 from saltree.inference.strokes import Stroke
 

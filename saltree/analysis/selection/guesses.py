@@ -11,8 +11,8 @@ from saltree.analysis.selection.measures import columns, log_gap, squared_gaps
 from saltree.analysis.selection.network import Guesses
 from saltree.analysis.selection.patches import Patches, leaf_table
 from saltree.graph import Regions
-from saltree.graph.partition import contact
-from saltree.graph.trees import common_ancestors, gather_down, gather_up
+from saltree.graph.arrays.partition import contact
+from saltree.graph.arrays.trees import common_ancestors, gather_down, gather_up
 
 
 def read_guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -> Guesses:

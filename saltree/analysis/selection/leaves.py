@@ -27,8 +27,8 @@ from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
 from saltree.graph.adjacency import has_contours
-from saltree.graph.reading import Table
 from saltree.graph.schema import SALIENCY
+from saltree.graph.table import Table
 from saltree.inference.strokes import majority
 
 #: The node attributes that are read. The first of each kind that the leaves have counts.

@@ -9,11 +9,11 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
 from saltree.graph import Regions
-from saltree.graph.boundaries import Boundaries, Cracks
-from saltree.graph.partition import Moments, contact
-from saltree.graph.raster import WorkingPicture, look_up
-from saltree.graph.reading import Table
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
+from saltree.graph.table import Table
 from saltree.inference.conjugate import Approximation
 from saltree.inference.elimination import approximate_inverse
 from saltree.inference.quadratic import Energy

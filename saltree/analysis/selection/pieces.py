@@ -21,8 +21,8 @@ from saltree.analysis.selection.measures import (
 from saltree.analysis.selection.network import Inputs
 from saltree.analysis.selection.patches import Patches
 from saltree.analysis.selection.splitting import N_LATTICES, seeds_around, split_leaves
-from saltree.graph.boundaries import Cracks
-from saltree.graph.raster import look_up
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Cracks
 from saltree.inference.strokes import majority
 
 #: The finest seeds take about so many steps along the outline, which bounds the pieces.

@@ -10,7 +10,7 @@ from saltree.analysis.selection.leaves import Leaves
 from saltree.analysis.selection.marks import Marks
 from saltree.analysis.selection.measures import squared_gaps
 from saltree.analysis.selection.network import logits, shipped_weights
-from saltree.graph.raster import look_up
+from saltree.graph.arrays.labels import look_up
 
 #: A click that moves the outline by at most this share of the object's side only touches it up.
 _TOUCH_UP = 0.025

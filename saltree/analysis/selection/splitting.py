@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.graph.raster import look_up
+from saltree.graph.arrays.labels import look_up
 
 #: Seeds stand on so many lattices, each twice as wide as the one before.
 N_LATTICES = 4

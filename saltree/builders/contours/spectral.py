@@ -9,9 +9,8 @@ from saltree._internal.sparse import factors
 from saltree._internal.types import Floats
 from saltree.builders.contours.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
 from saltree.builders.contours.watershed import basins, crack_sites
-from saltree.graph.boundaries import Boundaries, Cracks
-from saltree.graph.partition import contact
-from saltree.graph.raster import look_up
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Boundaries, Cracks, contact
 from saltree.image import Grid
 
 N_EIGENVECTORS = 16

@@ -6,8 +6,8 @@ import numpy as np
 
 from saltree._internal.jit import in_place_kernel, kernel
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.graph.boundaries import Cracks
-from saltree.graph.trees import components
+from saltree.graph.arrays.partition import Cracks
+from saltree.graph.arrays.trees import components
 
 _CHORD_REACH = 3
 

@@ -12,8 +12,8 @@ from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats
 from saltree.errors import OptionError
 from saltree.graph import Regions
-from saltree.graph.reading import Table
 from saltree.graph.schema import EDGE_KINDS
+from saltree.graph.table import Table
 from saltree.inference import Energy, solve
 from saltree.models.fusion import Fusion, Weights, weights_of
 from saltree.models.learned_fusion.terms import read_terms

@@ -11,9 +11,9 @@ import numpy as np
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
-from saltree.graph.reading import Table
+from saltree.graph.operations.values import WeightedGraph
 from saltree.graph.schema import STACK, TREE
-from saltree.graph.weighted import WeightedGraph
+from saltree.graph.table import Table
 from saltree.inference import Energy
 
 #: The logarithm of a term stays within this, so that no system is too hard for any solver.

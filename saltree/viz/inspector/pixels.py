@@ -9,7 +9,7 @@ from PIL import Image
 
 from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.graph import Regions, paint
-from saltree.graph.guided import enlarge_along_edges
+from saltree.graph.operations.paint import enlarge_along_edges
 from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid
 from saltree.viz.inspector.columns import extra_digits

@@ -7,7 +7,7 @@ from typing import Self
 from saltree._internal.types import Bytes
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.painting import read_guide
+from saltree.graph.operations.paint import read_guide
 from saltree.image import ImageLike
 from saltree.image.layered import read_layered
 from saltree.image.masks import Mask, MaskLike, MaskValues

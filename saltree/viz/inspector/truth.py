@@ -8,7 +8,7 @@ from saltree._internal.types import Bytes
 from saltree.analysis.bounds import upper_bound
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
-from saltree.graph.truth import OBJECT_SHARE, true_shares
+from saltree.graph.operations.truth import OBJECT_SHARE, true_shares
 from saltree.image.masks import Mask
 from saltree.metrics import score_map
 from saltree.models.scoring import render

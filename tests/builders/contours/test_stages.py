@@ -10,7 +10,7 @@ from saltree.builders.contours.filters import ANGLES, add_doubled, correlate, ha
 from saltree.builders.contours.half_discs import FULL_VOTE, half_disc_gradients
 from saltree.builders.contours.textons import textons
 from saltree.builders.contours.watershed import basins, crack_sites
-from saltree.graph.boundaries import Cracks
+from saltree.graph.arrays.partition import Cracks
 from saltree.image import Grid
 
 

@@ -1,4 +1,4 @@
-"""Pooling of per-pixel values onto the nodes of a hierarchy."""
+"""Statistics of per-pixel values within each label, and the range of values."""
 
 from typing import Literal, Protocol, get_args
 
@@ -9,7 +9,7 @@ from saltree._internal.jit import frozen, in_place_kernel, kernel
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError, OptionError
-from saltree.graph.raster import Labels
+from saltree.graph.arrays.labels import Labels
 from saltree.image import Grid
 
 Pooling = Literal["mean", "variance", "min", "max", "histogram"]
@@ -163,3 +163,18 @@ def _add_shares(layers: Ints, y: Floats, x: Floats, shares: Floats) -> None:
                 shares[label, top, left + 1] += (1 - down) * across
                 shares[label, top + 1, left] += down * (1 - across)
                 shares[label, top + 1, left + 1] += down * across
+
+
+def min_max(values: Floats, reference: Floats) -> Floats:
+    """Scale each column so that `reference` would span 0-1. Where it is constant, give 0."""
+    low, span = value_range(reference)
+    scaled: Floats = np.divide(values - low, span, np.zeros_like(values), where=span > 0)
+    return scaled
+
+
+def value_range(values: Floats) -> tuple[Floats, Floats]:
+    """Return each column's minimum, and how far above it the maximum is."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    # Differences at the level of rounding are no contrast, and must not be stretched into one.
+    varies = high - low > 64 * np.finfo(values.dtype).eps * np.maximum(abs(low), abs(high))
+    return low, (high - low) * varies

@@ -7,19 +7,20 @@ from typing import Literal, get_args
 import networkx as nx
 import numpy as np
 
+from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_choice
-from saltree._internal.types import Array, Bools, Bytes, Floats
+from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, OptionError
-from saltree.graph.cuts import label_image, select_cut
-from saltree.graph.guided import enlarge_along_edges
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.statistics import Pooling, min_max
+from saltree.graph.cut import label_image, select_cut
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.pooling import Pooling
-from saltree.graph.raster import look_up
+from saltree.graph.operations.values import NodeValues, node_values
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.regions import Regions
-from saltree.graph.scaling import min_max
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
-from saltree.graph.values import NodeValues, node_values
 from saltree.image import Grid, ImageLike, read_gray
+from saltree.image.exposed import Exposed
 from saltree.image.layered import read_layered
 from saltree.image.streams import is_file
 
@@ -27,7 +28,7 @@ Painting = Literal["mean", "max", "leaves"]
 
 
 def pool(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     values: ImageLike,
     how: Pooling = "mean",
     *,
@@ -39,8 +40,8 @@ def pool(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     values : array, H x W or H x W x C, or the path of a gray picture
         At the size of the input or at the working size.
     how : {"mean", "variance", "min", "max", "histogram"}
@@ -72,7 +73,7 @@ def pool(
     >>> h.nodes[h.root]["heat"]
     3.0
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     array = np.asarray(read_gray(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
@@ -81,7 +82,7 @@ def pool(
 
 
 def paint(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     values: NodeValues,
     how: Painting | None = None,
     *,
@@ -93,8 +94,8 @@ def paint(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     values : str, dict, array, tensor, cue or function
         A node attribute's name, a dict or pandas Series by node, an array or tensor in ascending
         order of id, a cue, or a function of one `Region`. Only the regions that are painted need
@@ -138,7 +139,7 @@ def paint(
         check_choice("how", how, get_args(Painting))
         if cut is not None:
             raise OptionError("how= does not go with cut=, where one region holds each pixel")
-    regions = Regions(h)
+    regions = Regions.of(h)
     if cut is None:
         is_fused = isinstance(values, str) and values in (SALIENCY, CORRECTION, UNCORRECTED)
         default = map_painting(regions.structure) if is_fused else "mean"
@@ -146,7 +147,7 @@ def paint(
     else:
         chosen = cut_rows(regions, cut)
         if isinstance(cut, nx.Graph) and isinstance(values, str):
-            values = _attribute_of_cut(h, cut, values)
+            values = _attribute_of_cut(regions.graph, cut, values)
         painted = _paint_cut(regions, node_values(regions, values), chosen)
     if normalize:
         inside = regions.labels.layers[0] >= 0
@@ -234,3 +235,65 @@ def read_guide(guide: ImageLike, grid: Grid) -> Bytes:
     if rgb.shape[:2] != grid.shape:
         raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
     return rgb
+
+
+# One working pixel of distance counts as much as this squared RGB difference.
+_DISTANCE_COST = 100.0
+
+
+def enlarge_along_edges(values: Floats, picture: WorkingPicture, guide: Bytes) -> Floats:
+    """Give each input pixel the value of the nearby working pixel that it resembles most."""
+    values = np.array(values, np.float32)
+    height, width = values.shape
+    padded, varies = np.pad(values, 1, mode="edge"), np.zeros(values.shape, bool)
+    for y, x in np.ndindex(3, 3):
+        varies |= padded[y : y + height, x : x + width] != values
+    result, (rows, columns) = picture.grid.enlarge(values), picture.grid.edges
+    # The guide must have the levels of the working pixels that it is compared with.
+    colors = Exposed.of(guide, picture.exposure) if picture.exposure else np.asarray(guide)
+    for band, covered in picture.grid.bands():
+        cells = np.flatnonzero(varies[band]) + band.start * width
+        if len(cells):
+            part, edges = frozen(colors[covered]), rows - covered.start
+            _choose(values, cells, picture.rgb, part, edges, columns, result[covered])
+    return result
+
+
+@kernel
+def _choose(
+    values: Floats,
+    cells: Ints,
+    small: Bytes,
+    guide: Bytes,
+    rows: Ints,
+    columns: Ints,
+    result: Floats,
+) -> None:
+    height, width = values.shape
+    near = np.empty((9, 6))  # y, x, red, green, blue and value of each candidate
+    for cell in cells:
+        r, c = divmod(cell, width)
+        count = 0
+        for y in range(max(r - 1, 0), min(r + 2, height)):
+            for x in range(max(c - 1, 0), min(c + 2, width)):
+                near[count, 0], near[count, 1], near[count, 5] = y - r, x - c, values[y, x]
+                for channel in range(3):
+                    near[count, 2 + channel] = small[y, x, channel]
+                count += 1
+        for row in range(rows[r], rows[r + 1]):
+            down = (row + 0.5 - rows[r]) / (rows[r + 1] - rows[r]) - 0.5
+            for column in range(columns[c], columns[c + 1]):
+                across = (column + 0.5 - columns[c]) / (columns[c + 1] - columns[c]) - 0.5
+                red, green, blue = (
+                    guide[row, column, 0],
+                    guide[row, column, 1],
+                    guide[row, column, 2],
+                )
+                best, least = 0, np.inf
+                for k in range(count):
+                    dy, dx = near[k, 0] - down, near[k, 1] - across
+                    cost = _DISTANCE_COST * (dy * dy + dx * dx)
+                    d0, d1, d2 = near[k, 2] - red, near[k, 3] - green, near[k, 4] - blue
+                    cost = cost + d0 * d0 + d1 * d1 + d2 * d2
+                    best, least = (k, cost) if cost < least else (best, least)
+                result[row, column] = near[best, 5]

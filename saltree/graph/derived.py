@@ -11,13 +11,12 @@ import numpy as np
 from saltree._internal.types import Bools, Ints
 from saltree.errors import OptionError
 from saltree.graph.adjacency import derived_edges, has_contours
-from saltree.graph.contents import Edges
-from saltree.graph.cuts import label_image, select_cut
-from saltree.graph.filling import put_edges, put_inclusion, put_nodes
-from saltree.graph.raster import Labels
+from saltree.graph.arrays.labels import Labels
+from saltree.graph.arrays.trees import owners
+from saltree.graph.cut import label_image, select_cut
 from saltree.graph.regions import Regions
 from saltree.graph.schema import BUILDER, STACK, TREE
-from saltree.graph.trees import owners
+from saltree.graph.storage import Edges, put_edges, put_inclusion, put_nodes
 
 
 def cut_graph(regions: Regions, chosen: Bools) -> nx.Graph:

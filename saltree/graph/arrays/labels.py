@@ -1,22 +1,98 @@
-"""Where each label's pixels lie, and whether a node's attributes are those of its pixels."""
+"""The label images of a hierarchy, and where the pixels of each label lie."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from operator import eq, itemgetter
 from typing import Any, Self
 
 import numpy as np
 
-from saltree._internal.jit import kernel
-from saltree._internal.types import Bools, Ints
+from saltree._internal.jit import frozen, in_place_kernel, kernel
+from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError
-from saltree.graph.partition import Footprint, Moments
-from saltree.graph.raster import Labels, WorkingPicture, look_up
+from saltree.graph.arrays.partition import Footprint, Moments
+from saltree.graph.raster import WorkingPicture
 
+OUTSIDE = -1
 _NAMES = ("area", "centroid", "bbox")
 _stored_footprint = itemgetter(*_NAMES)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Label images at the working size, whose values are node ids.
+
+    Attributes
+    ----------
+    layers : ndarray of int32, n_layers x h x w
+        The leaves, and for a pyramid each further layer. -1 marks pixels outside the root.
+    """
+
+    layers: Ints
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "layers", frozen(self.layers, np.int32))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The working pixels that carry each id. The last entry is for pixels outside."""
+        counts = np.zeros(int(self.layers.max()) + 2, np.int64)
+        _count(self.layers.reshape(-1), counts)
+        return counts
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """The ids that occur, in ascending order."""
+        return np.flatnonzero(self.counts[:-1])
+
+    @cached_property
+    def ids(self) -> frozenset[int]:
+        """The same ids as a set."""
+        return frozenset(self.nodes.tolist())
+
+    @cached_property
+    def cache(self) -> dict[Any, Any]:
+        """For what follows from these images alone, which never change."""
+        return {}
+
+    def table(self, values: Array, outside: float) -> Array:
+        """Turn one value for each of `nodes` into a table that the layers can index."""
+        table = np.full((len(self.counts), *values.shape[1:]), outside, values.dtype)
+        table[self.nodes] = values
+        return table
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Labels) and np.array_equal(self.layers, other.layers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.layers,)
+
+    def __repr__(self) -> str:
+        return f"<Labels {self.layers.shape}>"
+
+
+def look_up(table: Array, labels: Ints) -> Array:
+    """Return ``table[labels]``, without the 64-bit copy of the labels that numpy would make."""
+    if table.ndim > 1 or table.itemsize != 4:
+        return table.take(labels, axis=0)
+    found = np.empty(labels.shape, table.dtype)
+    _look_up(table.view(np.int32), frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
+    return found
+
+
+@in_place_kernel
+def _look_up(table: Ints, labels: Ints, found: Ints) -> None:
+    for pixel in range(len(labels)):
+        found[pixel] = table[labels[pixel]]
+
+
+@in_place_kernel
+def _count(labels: Ints, counts: Ints) -> None:
+    for pixel in range(len(labels)):
+        counts[labels[pixel]] += 1
 
 
 class Footprints:

@@ -11,7 +11,8 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
-from saltree.graph.raster import Labels, WorkingPicture
+from saltree.graph.arrays.labels import Labels
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import STRUCTURES, Shape
 
 _PLAIN_NUMBERS, _LARGE = frozenset((int, float)), 2.0**63

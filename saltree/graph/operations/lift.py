@@ -12,19 +12,19 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools
 from saltree.errors import HierarchyError, OptionError
+from saltree.graph.arrays.trees import owners
+from saltree.graph.cut import Pieces
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.pieces import Pieces
-from saltree.graph.reading import numbers
+from saltree.graph.operations.values import NodeValues, node_values, plain_values
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID
-from saltree.graph.trees import owners
-from saltree.graph.values import NodeValues, node_values, plain_values
+from saltree.graph.table import numbers
 
 Lifting = Literal["mean", "sum", "min", "max", "majority"]
 
 
 def lift(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     values: NodeValues | Iterable[Set[int]],
     how: Lifting | None = None,
     *,
@@ -38,8 +38,8 @@ def lift(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     values : str, dict, array, or iterable of sets
         A node attribute's name, a dict or pandas Series by node, or an array or tensor with a
         value for each leaf in ascending order of id. Sets of nodes, such as networkx's
@@ -76,7 +76,7 @@ def lift(
     """
     if how is not None:
         check_choice("how", how, get_args(Lifting))
-    regions = Regions(h)
+    regions = Regions.of(h)
     by_row, are_groups = _read(regions, values)
     chosen = _lowest_cut(regions, np.array([value is not None for value in by_row]))
     rows = np.flatnonzero(chosen).tolist()

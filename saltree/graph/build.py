@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +12,13 @@ from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_among
-from saltree.graph.boundaries import Boundaries
-from saltree.graph.filling import put_edges, put_inclusion, put_nodes
-from saltree.graph.footprints import Footprints
+from saltree.graph.arrays.labels import Footprints, Labels, look_up
+from saltree.graph.arrays.partition import Boundaries, Partition, contact, overlaps
+from saltree.graph.arrays.trees import common_ancestors, gather_up, owners, parents_of_merges
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.partition import Partition, contact
-from saltree.graph.raster import Labels, WorkingPicture, look_up
-from saltree.graph.schema import ADJACENCY_SCOPES, LABEL, TREE
-from saltree.graph.trees import common_ancestors, gather_up, owners, parents_of_merges
+from saltree.graph.raster import WorkingPicture
+from saltree.graph.schema import ADJACENCY_SCOPES, INCLUSION, LABEL, PYRAMID, TREE
+from saltree.graph.storage import complete_edges, put_edges, put_inclusion, put_nodes
 from saltree.image import ImageLike, Layers
 from saltree.image.layered import read_layered
 
@@ -201,3 +201,34 @@ def _merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
     sums, sizes = np.zeros((len(parent), *means.shape[1:])), np.zeros(len(parent))
     sums[: len(means)], sizes[: len(means)] = (means.T * counts).T, counts
     return np.asarray((gather_up(parent, sums, in_place=True).T / gather_up(parent, sizes)).T)
+
+
+def assemble_pyramid(picture: WorkingPicture, layers: Sequence[Ints]) -> Hierarchy:
+    """Make the graph of working-size label images, finest first, each numbered from 0."""
+    check_tree_options(None, "all", max(int(labels.max()) + 1 for labels in layers))
+    partitions = [Partition.measure(picture, each) for each in (*layers, np.zeros_like(layers[0]))]
+    starts = np.cumsum([0, *map(len, partitions)]).tolist()
+    labels = Labels(np.stack([each + start for each, start in zip(layers, starts, strict=False)]))
+    h = Hierarchy(structure=PYRAMID, adjacency="all", picture=picture, labels=labels)
+    for level, (partition, start) in enumerate(zip(partitions, starts, strict=False)):
+        moments, boundaries = partition.moments, partition.boundaries
+        perimeter = moments.border + contact(boundaries, len(partition))
+        attributes = (data | {"level": level} for data in moments.attributes(perimeter))
+        put_nodes(h, enumerate(attributes, start))
+        data = adjacency_data(boundaries, moments.lab)
+        put_edges(h, boundaries.first + start, boundaries.second + start, data)
+
+    for (fine, coarse), start in zip(pairwise(partitions), starts, strict=False):
+        parents, shares = _main_holders(fine, coarse)
+        data = [{"kind": INCLUSION, "weight": each, "fraction": each} for each in shares.tolist()]
+        put_edges(h, start + np.arange(len(fine)), start + len(fine) + parents, data)
+    complete_edges(h)
+    return h
+
+
+def _main_holders(fine: Partition, coarse: Partition) -> tuple[Ints, Floats]:
+    """Return the coarse region that holds most of each fine one, and its share."""
+    child, parent, overlap = overlaps(fine.labels, coarse.labels, fine.picture.grid)
+    order = np.lexsort((parent, -overlap, child))
+    best = order[child[order].searchsorted(np.arange(len(fine)))]
+    return parent[best], overlap[best] / fine.moments.area

@@ -11,10 +11,9 @@ from saltree._internal.options import check_count, check_flag, check_number
 from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph.joining import is_joint, part_numbers
+from saltree.graph.operations.join import is_joint, part_numbers
+from saltree.graph.operations.values import NodeValues, WeightedGraph, graph_values
 from saltree.graph.schema import EDGE_KINDS
-from saltree.graph.values import NodeValues, graph_values
-from saltree.graph.weighted import WeightedGraph
 
 
 def link_nearest(

@@ -3,11 +3,11 @@
 import numpy as np
 
 from saltree._internal.types import Floats, Ints
-from saltree.graph.boundaries import Boundaries, Cracks
-from saltree.graph.partition import contact
-from saltree.graph.raster import Labels, WorkingPicture
+from saltree.graph.arrays.labels import Labels
+from saltree.graph.arrays.partition import Boundaries, Cracks, contact
+from saltree.graph.arrays.trees import common_ancestors, gather_up
+from saltree.graph.raster import WorkingPicture
 from saltree.graph.regions import Regions
-from saltree.graph.trees import common_ancestors, gather_up
 from saltree.image.grid import Grid
 
 # With fewer cells for each region, too many regions would lose their shape.

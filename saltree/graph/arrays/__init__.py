@@ -1,0 +1,1 @@
+"""Kernels on label images and parent arrays, which know nothing of networkx."""

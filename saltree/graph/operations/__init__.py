@@ -1,0 +1,1 @@
+"""The functions that take a hierarchy: pooling, painting, lifting, joining and linking."""
