@@ -6,7 +6,7 @@ from pathlib import Path
 from common import chosen_pairs, data_parser, results
 
 from saltree import cues, read_image
-from saltree.cues.objectness import count_windows, fit_naive_bayes
+from saltree.cues.papers.objectness import count_windows, fit_naive_bayes
 from saltree.metrics import read_mask
 
 
@@ -16,7 +16,9 @@ def count(pair):
 
 def main():
     parser = data_parser(__doc__, count=2000)
-    parser.add_argument("-o", type=Path, default=Path(cues.__file__).with_name("objectness.json"))
+    parser.add_argument(
+        "-o", type=Path, default=Path(cues.__file__).parent / "papers/objectness.json"
+    )
     arguments = parser.parse_args()
     model = fit_naive_bayes(results(count, chosen_pairs(arguments), arguments.jobs))
     arguments.o.write_text(json.dumps(model) + "\n", encoding="utf-8")

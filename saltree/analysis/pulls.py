@@ -7,7 +7,7 @@ import numpy as np
 from saltree._internal.types import Floats
 from saltree.graph import Regions
 from saltree.inference.energy import read_energy
-from saltree.inference.solve import solve
+from saltree.inference.infer import solve
 
 
 def pulls(regions: Regions, sides: Floats, reach: float, tol: float = 1e-10) -> Floats:

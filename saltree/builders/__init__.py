@@ -2,10 +2,10 @@
 
 from saltree.builders.base import Builder
 from saltree.builders.bpt import BPT, bpt
-from saltree.builders.contours import gpb
 from saltree.builders.object_tree import ObjectTree, object_contours, object_tree
 from saltree.builders.pyramid import Pyramid, pyramid
 from saltree.builders.ucm import UCM, ucm
+from saltree.builders.ucm.gpb import gpb
 
 __all__ = [
     "BPT",

@@ -20,8 +20,8 @@ from saltree.builders.layer_scaling import (
     scaled_planes,
     weights_by_name,
 )
-from saltree.builders.merging import COLOR_COSTS, MergeCost, merge_by_color
-from saltree.builders.superpixels import slic
+from saltree.builders.merges import COLOR_COSTS, MergeCost, merge_by_color
+from saltree.builders.segmenters.slic import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.arrays.partition import Partition

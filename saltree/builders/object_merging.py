@@ -8,10 +8,10 @@ import numpy as np
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Floats, Ints
 from saltree.builders.heap import set_key
-from saltree.builders.merging import Merger, merge_cheapest, start_merging
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.trees import components
+from saltree.builders.merges import Merger, merge_cheapest, start_merging
 
 
 class Price(NamedTuple):

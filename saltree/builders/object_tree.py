@@ -18,7 +18,7 @@ from saltree.backbones import Backbone, DINOv2
 from saltree.backbones.choice import as_backbone, name_of
 from saltree.backbones.decoder import Decoded, decode
 from saltree.builders.base import Builder, check_tree_size
-from saltree.builders.merging import MergeCost, merge_by_contour, merge_by_function
+from saltree.builders.merges import MergeCost, merge_by_contour, merge_by_function
 from saltree.builders.object_leaves import (
     FEWEST_LEAVES,
     along_cracks,

@@ -11,8 +11,8 @@ from saltree._internal.options import check_choice, check_count, check_flag, che
 from saltree._internal.parts import plain_option, set_field
 from saltree._internal.types import Bytes, Ints
 from saltree.builders.base import Builder
-from saltree.builders.felzenszwalb import felzenszwalb
-from saltree.builders.superpixels import slic
+from saltree.builders.segmenters.felzenszwalb import felzenszwalb
+from saltree.builders.segmenters.slic import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_pyramid

@@ -11,7 +11,7 @@ from PIL import Image
 
 from saltree._internal.jit import frozen, summing_kernel
 from saltree._internal.types import Bytes, Floats, Ints
-from saltree.builders.felzenszwalb import felzenszwalb
+from saltree.builders.segmenters.felzenszwalb import felzenszwalb
 from saltree.cues.histograms import renumbered
 from saltree.image import rgb_to_lab
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
-from saltree.inference.factors import exact_factors
 from saltree.inference.quadratic import Energy
+from saltree.inference.solvers.factors import exact_factors
 
 
 def exact_variances(free: Energy) -> Floats:

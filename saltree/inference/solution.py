@@ -12,7 +12,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Floats
 from saltree.inference.inversion import exact_variances
 from saltree.inference.quadratic import Energy, is_missing
-from saltree.inference.system import System
+from saltree.inference.solvers import System
 
 
 @dataclass(frozen=True, eq=False)

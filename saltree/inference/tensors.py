@@ -7,9 +7,9 @@ import numpy as np
 
 from saltree.errors import OptionError
 from saltree.graph.arrays.trees import components
-from saltree.inference.derivatives import gradients
+from saltree.inference.gradients import gradients
+from saltree.inference.infer import solve
 from saltree.inference.quadratic import Energy
-from saltree.inference.solve import solve
 
 
 def solve_tensors(evidence: Any, confidence: Any, edge_index: Any, coupling: Any) -> Any:

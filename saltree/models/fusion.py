@@ -15,8 +15,8 @@ from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.graph.schema import EDGE_KINDS, INCLUSION, PYRAMID, STACK, TREE
 from saltree.inference.energy import Energy, read_energy
-from saltree.inference.factors import exact_factors
-from saltree.inference.solve import solve
+from saltree.inference.infer import solve
+from saltree.inference.solvers.factors import exact_factors
 
 #: For a row: the rows whose scores make up its fused value, and their weights.
 Weights = Callable[[int], tuple[Ints, Floats]]

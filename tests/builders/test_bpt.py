@@ -7,7 +7,7 @@ from skimage.color import rgb2lab
 from skimage.measure import label
 
 import saltree
-from saltree.builders.superpixels import slic
+from saltree.builders.segmenters.slic import slic
 from saltree.errors import CueError, ImageError, LimitError, OptionError
 from saltree.graph import adjacency, build
 from saltree.image import rgb_to_lab

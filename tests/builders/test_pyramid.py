@@ -6,7 +6,7 @@ from skimage import segmentation
 from sklearn.metrics import adjusted_rand_score
 
 import saltree
-from saltree.builders.felzenszwalb import felzenszwalb
+from saltree.builders.segmenters.felzenszwalb import felzenszwalb
 from saltree.errors import OptionError
 from tests import pictures, reference
 from tests.pictures import pyramids

@@ -16,7 +16,7 @@ from saltree.cues import (
     Objectness,
     Products,
 )
-from saltree.cues.objectness import count_windows, fit_naive_bayes, window_probabilities
+from saltree.cues.papers.objectness import count_windows, fit_naive_bayes, window_probabilities
 from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows, spread_windows
 from saltree.errors import CueError
 from saltree.models.logistic import KONG_CUES, features

@@ -18,9 +18,9 @@ from saltree.cues import (
     Ranked,
     Shape,
 )
-from saltree.cues.library import references
-from saltree.cues.library.paths import ReferenceGraph
-from saltree.cues.library.pixels import barrier_distance
+from saltree.cues.features import references
+from saltree.cues.features.paths import ReferenceGraph
+from saltree.cues.features.pixels import barrier_distance
 from saltree.errors import CueError, HierarchyError
 from saltree.models.boosted import LIBRARY
 from tests import pictures, reference

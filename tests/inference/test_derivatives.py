@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import saltree
 from saltree.errors import OptionError
 from saltree.inference import gradients, solve, solve_tensors
-from saltree.inference.system import System
+from saltree.inference.solvers import System
 
 
 def random_energy(seed, shape, clamped=False):

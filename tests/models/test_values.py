@@ -102,7 +102,7 @@ def test_too_many_regions_are_refused_at_once():
 
 
 def test_global_contrast_refuses_more_nodes_than_it_can_compare(tree, monkeypatch):
-    monkeypatch.setattr("saltree.cues.contrast.MAX_COMPARED_NODES", 22)
+    monkeypatch.setattr("saltree.cues.papers.vilaplana.MAX_COMPARED_NODES", 22)
     with pytest.raises(LimitError, match="23 nodes"):
         saltree.saliency(tree, "soh")
 

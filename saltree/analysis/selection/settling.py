@@ -7,7 +7,7 @@ from saltree._internal.types import Floats
 from saltree.analysis.selection.marks import Marks
 from saltree.analysis.selection.patches import Patches
 from saltree.graph.arrays.labels import look_up
-from saltree.inference.solve import solve
+from saltree.inference.infer import solve
 from saltree.inference.strokes import majority
 
 _STRENGTH = 0.3

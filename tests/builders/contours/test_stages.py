@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from scipy import linalg, ndimage
 from skimage.morphology import local_minima
 
-from saltree.builders.contours import spectral
-from saltree.builders.contours.filters import ANGLES, add_doubled, correlate, halve
-from saltree.builders.contours.half_discs import FULL_VOTE, half_disc_gradients
-from saltree.builders.contours.textons import textons
-from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.graph.arrays.partition import Cracks
+from saltree.builders.segmenters.watershed import basins, crack_sites
+from saltree.builders.ucm import spectral
+from saltree.builders.ucm.filters import ANGLES, add_doubled, correlate, halve
+from saltree.builders.ucm.half_discs import FULL_VOTE, half_disc_gradients
+from saltree.builders.ucm.textons import textons
 from saltree.image import Grid
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saltree._internal.types import Array
-from saltree.cues.library.base import Features
+from saltree.cues.features.base import Features
 from saltree.graph import Regions
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats
-from saltree.builders.contours.local import Gradients, local_gradients, weighted_sum
-from saltree.builders.contours.spectral import spectral_gradients
+from saltree.builders.ucm.local_cues import Gradients, local_gradients, weighted_sum
+from saltree.builders.ucm.spectral import spectral_gradients
 from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Floats, Ints
-from saltree.inference.conjugate import Approximation
-from saltree.inference.factors import Factors
 from saltree.inference.quadratic import Energy
+from saltree.inference.solvers.conjugate_gradients import Approximation
+from saltree.inference.solvers.factors import Factors
 
 _GOLDEN = (5**0.5 - 1) / 2
 

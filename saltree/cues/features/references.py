@@ -7,8 +7,8 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Floats
-from saltree.cues.library.pixels import color_codes, texture_codes
-from saltree.cues.library.weights import floored_exp
+from saltree.cues.features.pixels import color_codes, texture_codes
+from saltree.cues.features.weights import floored_exp
 from saltree.graph import Regions
 
 # Tables against so many regions keep time and memory linear in the size of the graph.

@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Bytes, Floats, Ints
-from saltree.builders.contours.filters import BLOCK, N_ORIENTATIONS, mirror, rotated_window
+from saltree.builders.ucm.filters import BLOCK, N_ORIENTATIONS, mirror, rotated_window
 
 # What one pixel adds to a histogram. Twice a disc of radius 6 then still fits in 16 bits.
 FULL_VOTE = 128

@@ -9,11 +9,15 @@ from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
-from saltree.inference.conjugate import Approximation, conjugate_gradients, residual
-from saltree.inference.elimination import approximate_inverse
-from saltree.inference.factors import exact_factors
-from saltree.inference.propagation import Propagation
 from saltree.inference.quadratic import Energy
+from saltree.inference.solvers.belief_propagation import Propagation
+from saltree.inference.solvers.conjugate_gradients import (
+    Approximation,
+    conjugate_gradients,
+    residual,
+)
+from saltree.inference.solvers.elimination import approximate_inverse
+from saltree.inference.solvers.factors import exact_factors
 
 Solver = Literal["auto", "tree", "loopy", "cg", "direct"]
 

@@ -10,9 +10,9 @@ from saltree._internal.options import check_count, check_number
 from saltree._internal.types import Floats
 from saltree.cues.base import Cue
 from saltree.cues.clustering import mixture_posteriors
-from saltree.cues.contrast import GlobalContrast
 from saltree.cues.distances import DistanceLike
-from saltree.cues.objectness import window_probabilities
+from saltree.cues.papers.objectness import window_probabilities
+from saltree.cues.papers.vilaplana import GlobalContrast
 from saltree.cues.windows import sample_windows, spread_windows
 from saltree.graph import Regions
 

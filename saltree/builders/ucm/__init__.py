@@ -10,9 +10,9 @@ import numpy as np
 from saltree._internal.options import check_flag
 from saltree._internal.types import Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
-from saltree.builders.contours.detector import oriented_contours
-from saltree.builders.contours.watershed import basins, crack_sites
-from saltree.builders.merging import merge_by_contour
+from saltree.builders.merges import merge_by_contour
+from saltree.builders.segmenters.watershed import basins, crack_sites
+from saltree.builders.ucm.gpb import oriented_contours
 from saltree.errors import ImageError
 from saltree.graph import Hierarchy
 from saltree.graph.arrays.partition import Partition

@@ -13,8 +13,8 @@ from saltree.graph.operations.values import Kinds, NodeValues, WeightedGraph
 from saltree.inference.energy import read_energy
 from saltree.inference.quadratic import Energy, is_missing
 from saltree.inference.solution import Solution, all_variances
+from saltree.inference.solvers import Solver, System
 from saltree.inference.strokes import Stroke
-from saltree.inference.system import Solver, System
 
 
 def infer(

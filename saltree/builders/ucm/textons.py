@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.jit import summing_kernel
 from saltree._internal.types import Floats, Ints
-from saltree.builders.contours.filters import BLOCK, correlate, rotated_window
+from saltree.builders.ucm.filters import BLOCK, correlate, rotated_window
 
 N_TEXTONS = 24
 _SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6

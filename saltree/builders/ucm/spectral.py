@@ -7,10 +7,10 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.sparse import factors
 from saltree._internal.types import Floats
-from saltree.builders.contours.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
-from saltree.builders.contours.watershed import basins, crack_sites
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, contact
+from saltree.builders.segmenters.watershed import basins, crack_sites
+from saltree.builders.ucm.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
 from saltree.image import Grid
 
 N_EIGENVECTORS = 16

@@ -7,9 +7,9 @@ import numpy as np
 
 from saltree._internal.jit import summing_kernel
 from saltree._internal.types import Floats
-from saltree.cues.library.pixels import gradient
-from saltree.cues.library.references import References
-from saltree.cues.library.weights import EPSILON
+from saltree.cues.features.pixels import gradient
+from saltree.cues.features.references import References
+from saltree.cues.features.weights import EPSILON
 from saltree.graph import Regions
 
 #: The geodesic distance where there is no shorter path.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from saltree._internal.types import Array
-from saltree.cues.library.base import Features
-from saltree.cues.library.paths import UNREACHABLE, ReferenceGraph
-from saltree.cues.library.pixels import barrier_distance
-from saltree.cues.library.weights import EPSILON, floored_exp
+from saltree.cues.features.base import Features
+from saltree.cues.features.paths import UNREACHABLE, ReferenceGraph
+from saltree.cues.features.pixels import barrier_distance
+from saltree.cues.features.weights import EPSILON, floored_exp
 from saltree.graph import Regions
 
 _SPAN_REACHES = (10, 30)

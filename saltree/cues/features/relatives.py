@@ -8,9 +8,9 @@ from functools import partial
 from saltree._internal.options import check_number
 from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue
+from saltree.cues.features.base import Features
+from saltree.cues.features.references import References
 from saltree.cues.fields import check_list_field
-from saltree.cues.library.base import Features
-from saltree.cues.library.references import References
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError, OptionError
 from saltree.graph import Regions

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 
 from saltree._internal.types import Bytes, Floats
-from saltree.builders.contours.filters import (
+from saltree.builders.ucm.filters import (
     N_ORIENTATIONS,
     add_doubled,
     correlate,
     halve,
     rotated_window,
 )
-from saltree.builders.contours.half_discs import FULL_VOTE, half_disc_gradients
-from saltree.builders.contours.textons import N_TEXTONS, textons
+from saltree.builders.ucm.half_discs import FULL_VOTE, half_disc_gradients
+from saltree.builders.ucm.textons import N_TEXTONS, textons
 
 # Of the smallest disc. Each further scale doubles it, on a lattice twice as coarse.
 RADII = {"brightness": 3, "red_green": 5, "yellow_blue": 5, "texture": 5}

@@ -1,0 +1,1 @@
+"""Algorithms that divide a picture into one partition."""

@@ -1,0 +1,1 @@
+"""The cues of the papers that saltree implements, a file for each paper."""
