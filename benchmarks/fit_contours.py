@@ -11,18 +11,18 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse.linalg  # noqa: F401  (loads its BLAS, so that the thread limit reaches it)
 from bsds import annotations, image_paths
-from saltree.builders.ucm import gpb
 from threadpoolctl import threadpool_limits
 
 from saltree.builders.ucm import merge_basins
-from saltree.graph.build import assemble_tree
+from saltree.builders.ucm.gpb import WEIGHTS_FILE, Weights, combine
 from saltree.builders.ucm.local_cues import local_gradients
+from saltree.graph.build import assemble_tree
 from saltree.graph.raster import WorkingPicture
 from saltree.metrics import score_segmentation
 
 # Chosen on the val split.
 START_CUES, START_SCALES = np.array([1.5, 0.9, 0.9, 0.8]), np.array([0.7, 1.0, 1.3])
-START = gpb.Weights(
+START = Weights(
     mpb=0.16 * np.outer(START_SCALES, START_CUES),
     gpb=0.06 * np.outer(START_SCALES, START_CUES),
     spb=np.array(0.015),
@@ -37,11 +37,11 @@ SAMPLED = np.s_[1::3, 1::3]
 def weights_of(logarithms):
     factors = np.exp(logarithms)
     mpb, gpb = (np.outer(*np.split(each, [len(START_SCALES)])) for each in np.split(factors[1:], 2))
-    return gpb.Weights(START.mpb * mpb, START.gpb * gpb, START.spb * factors[0])
+    return Weights(START.mpb * mpb, START.gpb * gpb, START.spb * factors[0])
 
 
 def quality(picture, gradients, references, logarithms):
-    contours = gpb.combine(gradients, weights_of(logarithms))
+    contours = combine(gradients, weights_of(logarithms))
     h = assemble_tree(*merge_basins(picture, contours), 100, "leaves")
     scores = {
         altitude: score_segmentation(h.cut(altitude=altitude).graph["labels"][SAMPLED], references)
@@ -70,7 +70,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds images and groundTruth")
     parser.add_argument("--directions", type=int, default=6, help="to try on each image")
-    parser.add_argument("-o", type=Path, default=Path(gpb.__file__).with_name("weights.json"))
+    parser.add_argument("-o", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()
     with threadpool_limits(1):
         steps = list(descend(image_paths(arguments.data, "train"), arguments.directions))

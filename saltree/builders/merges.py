@@ -12,10 +12,11 @@ import numpy as np
 
 from saltree._internal.jit import frozen, in_place_kernel, kernel
 from saltree._internal.types import Floats, Ints
-from saltree.builders.heap import Heap, set_key
 from saltree.errors import CueError
 from saltree.graph.adjacency import Contraction, contract
+from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import components
 
 COLOR_COSTS = ("ward_boundary", "ward", "area", "min_area")
 _WARD_BOUNDARY, _WARD, _AREA, _MIN_AREA, _CONTOUR = range(5)
@@ -50,6 +51,37 @@ class Boundary(float):
 
 
 MergeCost = Callable[[Segment, Segment, Any], float]
+
+
+class Heap(NamedTuple):
+    """Holds every item at all times. An infinite key takes an item out of the running."""
+
+    keys: Floats  # in heap order
+    items: Ints
+    place: Ints  # of each item
+
+    @classmethod
+    def of(cls, n_items: int) -> Self:
+        return cls(np.full(n_items, np.inf), np.arange(n_items), np.arange(n_items))
+
+
+@in_place_kernel
+def set_key(keys: Floats, items: Ints, place: Ints, item: int, key: float) -> None:
+    hole = place[item]
+    while hole > 0 and key < keys[(hole - 1) >> 1]:
+        above = (hole - 1) >> 1
+        keys[hole], items[hole] = keys[above], items[above]
+        place[items[hole]] = hole
+        hole = above
+    while 2 * hole + 1 < len(keys):
+        below = 2 * hole + 1
+        below += below + 1 < len(keys) and keys[below + 1] < keys[below]
+        if keys[below] >= key:
+            break
+        keys[hole], items[hole] = keys[below], items[below]
+        place[items[hole]] = hole
+        hole = below
+    keys[hole], items[hole], place[item] = key, item, hole
 
 
 class Merger(NamedTuple):
@@ -213,3 +245,59 @@ def merge_cheapest(merger: Merger, step: int) -> int:
         share = known[b, k] / max(known[union, k], 1.0)
         means[union, k] = means[a, k] + share * (means[b, k] - means[a, k])
     return contract(merger.graph, a, b, union)
+
+
+class Price(NamedTuple):
+    """The constants of a merge cost, which `saltree.object_tree` writes out."""
+
+    contour: float
+    embedding: float
+    half_distance: float  # the squared distance of embeddings that counts half
+    small: float  # the share of the picture below which a region merges more readily
+
+
+LEARNED = Price(0.6, 0.4, 2.0, 0.01)
+#: All regions count as small, so the cost is the contour times the root of the smaller area.
+_FOR_LEAVES = Price(1.0, 0.0, 1.0, 100.0)
+
+
+def merge_into_leaves(basins: Partition, strength: Floats, count: int) -> Partition:
+    """Merge down to so many regions, the small ones with weak boundaries first."""
+    n_merges = len(basins) - count
+    if n_merges <= 0:
+        return basins
+    merger = start_merging(basins, strength)
+    _merge(merger, _FOR_LEAVES, basins.moments.area.sum(), n_merges)
+    unions = np.arange(len(basins), len(basins) + n_merges)
+    leaf = components(len(basins) + n_merges, merger.children[:n_merges].ravel(), unions.repeat(2))
+    return Partition.measure(basins.picture, look_up(leaf.astype(np.int32), basins.labels))
+
+
+def merge_by_embedding(
+    leaves: Partition, strength: Floats, embedding: Floats, price: Price = LEARNED
+) -> tuple[Ints, Floats]:
+    """Return the children and the cost of each merge. `embedding` has a row for each leaf."""
+    merger = start_merging(leaves, strength, pooled=[embedding])
+    _merge(merger, price, leaves.moments.area.sum(), len(leaves) - 1)
+    return merger.children, merger.altitudes
+
+
+@in_place_kernel
+def _merge(merger: Merger, price: Price, whole: float, n_merges: int) -> None:
+    ends, sums, touched = merger.graph.ends, merger.graph.sums, merger.graph.touched
+    keys, items, place = merger.heap
+    segments, means = merger.segments, merger.means
+    count = len(touched)
+    for step in range(n_merges):
+        for k in range(count):
+            edge = touched[k]
+            a, b = ends[2 * edge], ends[2 * edge + 1]
+            squared = 0.0
+            for column in range(means.shape[1]):
+                squared += (means[a, column] - means[b, column]) ** 2
+            value = price.contour * sums[edge, 1] / sums[edge, 0]
+            value += price.embedding * squared / (squared + price.half_distance)
+            share = min(segments[a, 0], segments[b, 0]) / whole
+            value *= math.sqrt(share / (share + price.small))
+            set_key(keys, items, place, edge, value)
+        count = merge_cheapest(merger, step)

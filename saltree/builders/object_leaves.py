@@ -7,12 +7,12 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats
 from saltree.backbones.decoder import Decoded
-from saltree.builders.object_merging import merge_into_leaves
+from saltree.builders.merges import merge_into_leaves
+from saltree.builders.segmenters.watershed import basins
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.statistics import grid_sums, resized
 from saltree.graph.raster import WorkingPicture
-from saltree.builders.segmenters.watershed import basins
 
 #: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
 FEWEST_LEAVES = 500

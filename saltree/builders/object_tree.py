@@ -18,7 +18,12 @@ from saltree.backbones import Backbone, DINOv2
 from saltree.backbones.choice import as_backbone, name_of
 from saltree.backbones.decoder import Decoded, decode
 from saltree.builders.base import Builder, check_tree_size
-from saltree.builders.merges import MergeCost, merge_by_contour, merge_by_function
+from saltree.builders.merges import (
+    MergeCost,
+    merge_by_contour,
+    merge_by_embedding,
+    merge_by_function,
+)
 from saltree.builders.object_leaves import (
     FEWEST_LEAVES,
     along_cracks,
@@ -26,7 +31,6 @@ from saltree.builders.object_leaves import (
     find_leaves,
     pool_leaves,
 )
-from saltree.builders.object_merging import merge_by_embedding
 from saltree.errors import BackboneError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_tree

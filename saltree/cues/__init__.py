@@ -1,14 +1,12 @@
 """Visitors that score nodes, region distances, and the built-in cues."""
 
-from saltree.cues.affinity import Affinity
 from saltree.cues.backbone import BackboneFeatures
 from saltree.cues.base import Cue
 from saltree.cues.check import check_cue
-from saltree.cues.columns import Columns, Products
 from saltree.cues.decoder_saliency import DecoderSaliency
 from saltree.cues.decorators import array_cue, cue
 from saltree.cues.dino import Dino, pool_dino
-from saltree.cues.distances import EMD, Distance, MeanColor, SlicedEMD
+from saltree.cues.distances import EMD, Affinity, Distance, MeanColor, SlicedEMD
 from saltree.cues.features.appearance import Appearance
 from saltree.cues.features.base import Features
 from saltree.cues.features.connectivity import BoundaryConnectivity
@@ -19,15 +17,22 @@ from saltree.cues.features.surround import BorderLikeness, ColorSpread, RangeCon
 from saltree.cues.layer import Layer, LayerDistance
 from saltree.cues.papers.kong import (
     CenterBoundaryPrior,
+    ClusterSmoothing,
     ColorContrast,
     ColorDistribution,
+    NeighborSmoothing,
     Objectness,
 )
-from saltree.cues.papers.vilaplana import SOH, GlobalContrast, LocalContrast, PartitionContrast
-from saltree.cues.priors import BoundaryPrior, CenterPrior
+from saltree.cues.papers.vilaplana import (
+    SOH,
+    BoundaryPrior,
+    CenterPrior,
+    GlobalContrast,
+    LocalContrast,
+    PartitionContrast,
+)
 from saltree.cues.scoring import score
-from saltree.cues.smoothing import ClusterSmoothing, NeighborSmoothing
-from saltree.cues.transforms import Normalized
+from saltree.cues.transforms import Columns, Normalized, Products
 from saltree.cues.weigh import weigh
 
 __all__ = [

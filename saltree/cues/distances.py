@@ -10,11 +10,9 @@ from typing import Any, TypeAlias, Union
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.options import check_choice, check_count
+from saltree._internal.options import check_choice, check_count, check_number
 from saltree._internal.types import Floats, Ints
-from saltree.cues.emd import earth_movers
-from saltree.cues.histograms import signature
-from saltree.cues.sliced import cumulative_profiles, sliced_distances
+from saltree.cues.histograms import cumulative_profiles, earth_movers, signature, sliced_distances
 from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
@@ -196,3 +194,36 @@ def as_distance(value: DistanceLike) -> Distance:
         return _FunctionDistance(value)
     check_choice("distance", value, DISTANCES)
     return DISTANCES[value]
+
+
+@dataclass(frozen=True)
+class Affinity(Distance):
+    """The value exp(-d^2 / sigma^2) of a region distance d, as the weight of an edge.
+
+    Parameters
+    ----------
+    distance : {"sliced", "emd", "mean"}, Distance, or a function of two regions
+        How different two regions are.
+    sigma : float
+        The distance at which the weight falls to 1/e. The builders' weights have the default.
+
+    References
+    ----------
+    V. Vilaplana, "Saliency maps on image hierarchies", 2015, equation 12.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.weigh(h, saltree.cues.Affinity("mean", sigma=20))
+    """
+
+    distance: DistanceLike = "sliced"
+    sigma: float = 10.0
+
+    def __post_init__(self) -> None:
+        as_distance(self.distance)
+        check_number("sigma", self.sigma)
+
+    def compute(self, regions: Regions, i: Ints, j: Ints) -> Floats:
+        return np.exp(-((as_distance(self.distance)(regions, i, j) / self.sigma) ** 2))

@@ -1,10 +1,12 @@
-"""Color histograms of regions: 64 x 64 x 64 bins in CIELab."""
+"""Color histograms of regions in CIELab, and the Earth Mover's Distance between them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from saltree._internal.jit import kernel, summing_kernel
 from saltree._internal.types import Bytes, Floats, Ints
+from saltree.errors import CueError
 from saltree.graph import Regions
 
 N_BINS = 64
@@ -61,3 +63,110 @@ def renumbered(codes: Ints) -> tuple[Ints, int]:
     """Number small codes from 0, in order, among those that occur. Also return their count."""
     numbers = np.cumsum(np.bincount(codes.ravel()) > 0) - 1
     return numbers[codes], int(numbers[-1]) + 1
+
+
+_MASS_UNITS = 2**40
+
+
+def earth_movers(first: Signature, second: Signature) -> float:
+    """Return the least mean Lab distance over which one signature's mass moves onto the other."""
+    import pyemd  # slow to import, and not needed by default
+    from scipy.spatial.distance import cdist
+
+    bins = np.union1d(first.bins, second.bins)
+    masses = np.zeros((2, len(bins)))
+    for mass, (own, weights) in zip(masses, (first, second), strict=True):
+        # Masses on a binary grid sum exactly; the solver refuses totals that differ by rounding.
+        marks = np.rint(np.cumsum(weights) / weights.sum() * _MASS_UNITS) / _MASS_UNITS
+        mass[bins.searchsorted(own)] = np.diff(marks, prepend=0)
+    colors = bin_colors(bins)
+    try:
+        return float(pyemd.emd(masses[0], masses[1], cdist(colors, colors)))
+    except ValueError as error:
+        raise CueError(
+            f"the exact EMD failed on {len(bins):,} colors ({error}); lower signature_size"
+        ) from error
+
+
+# The six axes of an icosahedron are spread evenly over the sphere.
+_GOLDEN = (1 + 5**0.5) / 2
+_DIRECTIONS = np.array(
+    [np.roll([0, sign, _GOLDEN], turn) for turn in range(3) for sign in (1, -1)]
+) / np.hypot(1, _GOLDEN)
+_SLICE_STEP = 2.0
+_BLOCK = 1024
+
+
+def cumulative_profiles(regions: Regions, signature_size: int | None) -> Floats:
+    """Return each region's cumulative histograms along all directions, end to end."""
+    bins = pixel_bins(regions)
+    axes = _DIRECTIONS * BIN_WIDTH / _SLICE_STEP
+    ends = axes[..., None] * np.column_stack([bins.min(axis=1), bins.max(axis=1)])
+    low, high = np.floor(ends.min(axis=2).sum(axis=1)) - 1, ends.max(axis=2).sum(axis=1) + 1
+    starts = np.append(0, np.cumsum(np.ceil(high - low))).astype(np.int64)
+    slices = np.column_stack([axes, starts[:-1] - low]).astype(np.float32)
+
+    if signature_size is None:
+        counts = np.zeros((len(regions.labels.counts), starts[-1]))
+        for layer in regions.labels.layers:
+            _project(bins, layer.ravel(), None, slices, counts)
+        counts = regions.gather(counts)
+    else:
+        counts = np.zeros((len(regions), starts[-1]))
+        for row in range(len(regions)):
+            own, weights = signature(regions, row, signature_size)
+            _project(split_bins(own), np.full(len(own), row), weights, slices, counts)
+    return _cumulate(counts, starts)
+
+
+def sliced_distances(profiles: Floats, i: Ints, j: Ints) -> Floats:
+    """Return twice the mean area between the cumulative histograms of rows i and j."""
+    return _city_block(profiles, i, j) * (2 * _SLICE_STEP / len(_DIRECTIONS))
+
+
+@kernel
+def _project(
+    bins: Bytes, owner: Ints, weights: Floats | None, slices: Floats, counts: Floats
+) -> None:
+    light, red, yellow = bins[0], bins[1], bins[2]
+    places = np.empty((len(_DIRECTIONS), _BLOCK), np.uint32)
+    for start in range(0, len(owner), _BLOCK):  # blocks, so that projecting can use SIMD
+        block = slice(start, start + _BLOCK)
+        x, y, z, owners = light[block], red[block], yellow[block], owner[block]
+        for d in range(len(_DIRECTIONS)):
+            along_x, along_y, along_z, offset = (
+                slices[d, 0],
+                slices[d, 1],
+                slices[d, 2],
+                slices[d, 3],
+            )
+            for k in range(len(x)):
+                places[d, k] = np.int32(along_x * x[k] + along_y * y[k] + along_z * z[k] + offset)
+        for k in range(len(x)):
+            weight = 1.0 if weights is None else weights[start + k]
+            for d in range(len(_DIRECTIONS)):
+                counts[owners[k], places[d, k]] += weight
+
+
+@kernel
+def _cumulate(counts: Floats, starts: Ints) -> Floats:
+    profiles = np.empty(counts.shape, np.float32)
+    for row in range(len(counts)):
+        for d in range(len(starts) - 1):
+            for k in range(starts[d] + 1, starts[d + 1]):
+                counts[row, k] += counts[row, k - 1]
+            total = counts[row, starts[d + 1] - 1]
+            for k in range(starts[d], starts[d + 1]):
+                profiles[row, k] = counts[row, k] / total
+    return profiles
+
+
+@summing_kernel
+def _city_block(profiles: Floats, i: Ints, j: Ints) -> Floats:
+    distances = np.empty(len(i))
+    for pair in range(len(i)):
+        first, second, total = i[pair], j[pair], np.float32(0)
+        for k in range(profiles.shape[1]):
+            total += abs(profiles[first, k] - profiles[second, k])
+        distances[pair] = total
+    return distances

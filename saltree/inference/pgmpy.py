@@ -8,7 +8,7 @@ import numpy as np
 
 from saltree._internal.options import check_count, check_number
 from saltree.errors import LimitError, OptionError
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteMarkovNetwork, LinearGaussianBayesianNetwork

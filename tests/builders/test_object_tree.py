@@ -13,7 +13,7 @@ import saltree
 from saltree.backbones import Compact, DINOv2
 from saltree.backbones.decoder import shipped_decoder
 from saltree.batch.stamping import recipe_of
-from saltree.builders import ObjectTree, object_merging
+from saltree.builders import ObjectTree, merges
 from saltree.cues import BackboneFeatures, DecoderSaliency, Dino
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
@@ -90,7 +90,7 @@ def test_the_backbone_runs_once_for_builder_and_cues(photo, monkeypatch):
 
 
 def test_a_users_cost_reads_contours_and_features(tree, photo):
-    price, seen = object_merging.LEARNED, []
+    price, seen = merges.LEARNED, []
 
     def learned(a, b, boundary):
         seen.append(a)

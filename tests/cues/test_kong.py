@@ -16,8 +16,16 @@ from saltree.cues import (
     Objectness,
     Products,
 )
-from saltree.cues.papers.objectness import count_windows, fit_naive_bayes, window_probabilities
-from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows, spread_windows
+from saltree.cues.papers.objectness import (
+    CELLS,
+    MEASURES,
+    count_windows,
+    fit_naive_bayes,
+    measure_windows,
+    sample_windows,
+    spread_windows,
+    window_probabilities,
+)
 from saltree.errors import CueError
 from saltree.models.logistic import KONG_CUES, features
 from tests import pictures, reference

@@ -11,7 +11,7 @@ import saltree
 CUES = Path(saltree.cues.__file__).parent
 # These run cues, or store their results.
 MACHINERY = {
-    CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "visiting", "weighing")
+    CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "visiting", "weigh")
 }
 FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
 DOCS = Path(__file__).parents[2] / "docs/guides"

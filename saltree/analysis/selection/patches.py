@@ -14,7 +14,7 @@ from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
 from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
 from saltree.graph.table import Table
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.elimination import approximate_inverse
 

@@ -7,8 +7,7 @@ import numpy as np
 from saltree._internal.types import Array
 from saltree.cues.features.base import Features
 from saltree.cues.features.pixels import N_DIRECTIONS, N_STRENGTHS, gradient
-from saltree.cues.features.references import References
-from saltree.cues.features.weights import EPSILON
+from saltree.cues.features.references import EPSILON, References
 from saltree.graph import Regions
 
 _FINE_REACH, _COARSE_REACH = 1, 3

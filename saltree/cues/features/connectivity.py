@@ -6,9 +6,8 @@ import numpy as np
 
 from saltree._internal.types import Array
 from saltree.cues.features.base import Features
-from saltree.cues.features.paths import UNREACHABLE, ReferenceGraph
 from saltree.cues.features.pixels import barrier_distance
-from saltree.cues.features.weights import EPSILON, floored_exp
+from saltree.cues.features.references import EPSILON, UNREACHABLE, ReferenceGraph, floored_exp
 from saltree.graph import Regions
 
 _SPAN_REACHES = (10, 30)

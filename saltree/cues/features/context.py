@@ -11,10 +11,14 @@ from saltree._internal.parts import NO_OPTION
 from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue, scalar
 from saltree.cues.features.base import Features
-from saltree.cues.features.paths import ReferenceGraph
-from saltree.cues.features.references import References
+from saltree.cues.features.references import (
+    EPSILON,
+    ReferenceGraph,
+    References,
+    floored_exp,
+    weighted_mean,
+)
 from saltree.cues.features.relatives import ancestors_of_size
-from saltree.cues.features.weights import EPSILON, floored_exp, weighted_mean
 from saltree.cues.transforms import Transform
 from saltree.graph import Regions
 

@@ -10,8 +10,7 @@ from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.features.base import Features
 from saltree.cues.features.references import References
-from saltree.cues.fields import check_list_field
-from saltree.cues.transforms import Transform
+from saltree.cues.transforms import Transform, check_list_field
 from saltree.errors import CueError, OptionError
 from saltree.graph import Regions
 

@@ -7,9 +7,8 @@ import numpy as np
 from saltree._internal.options import check_number
 from saltree._internal.types import Array
 from saltree.cues.features.base import Features
-from saltree.cues.features.references import References
-from saltree.cues.features.weights import EPSILON, weighted_mean
-from saltree.cues.fields import check_list_field
+from saltree.cues.features.references import EPSILON, References, weighted_mean
+from saltree.cues.transforms import check_list_field
 from saltree.graph import Regions
 
 _FARTHEST_COLOR = 200

@@ -1,4 +1,4 @@
-"""The four cues of Kong et al. 2015, section 2.2."""
+"""The four cues and the two smoothing steps of Kong et al. 2015."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._internal.options import check_count, check_number
-from saltree._internal.types import Floats
+from saltree._internal.options import check_count, check_number, check_share
+from saltree._internal.threads import one_thread
+from saltree._internal.types import Floats, Ints
 from saltree.cues.base import Cue
-from saltree.cues.clustering import mixture_posteriors
 from saltree.cues.distances import DistanceLike
-from saltree.cues.papers.objectness import window_probabilities
+from saltree.cues.papers.objectness import sample_windows, spread_windows, window_probabilities
 from saltree.cues.papers.vilaplana import GlobalContrast
-from saltree.cues.windows import sample_windows, spread_windows
+from saltree.cues.transforms import Transform
+from saltree.errors import OptionError
 from saltree.graph import Regions
 
 _LEAST_MASS = 1e-12
@@ -187,3 +188,143 @@ class Objectness(Cue):
         best = np.argsort(-probability, kind="stable")[: self.n_windows]
         cells = spread_windows(sample_windows()[best], probability[best] / probability[best].sum())
         return regions.pool(cells, resize=True)
+
+
+_PAIRS_PER_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True)
+class ClusterSmoothing(Transform):
+    """Blend each value with the weighted mean over its k-means cluster of colors.
+
+    The clusters are those of the region's level, or of a merge tree's leaves. A member weighs
+    its area times exp(-d^2 / sigma^2) at the Lab distance d. Reads ``lab`` and ``area``.
+
+    Parameters
+    ----------
+    cue : cue, function or attribute name
+        What gives the values.
+    n_clusters : int
+        How many clusters to form, if there are so many colors.
+    blend : float
+        The share of the mean in the result, in 0-1.
+    sigma : float
+        The Lab distance at which a member's weight falls to 1/e.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.ClusterSmoothing("perimeter", n_clusters=3)).shape
+    (19,)
+    """
+
+    n_clusters: int = 8
+    blend: float = 0.3
+    sigma: float = 15.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("n_clusters", self.n_clusters)
+        check_share("blend", self.blend)
+        check_number("sigma", self.sigma)
+
+    def compute(self, regions: Regions) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        values, lab = self.source(regions), regions["lab"]
+        means = np.empty_like(values)
+        for members, served in regions.partitions():
+            colors = lab[members]
+            queries = colors if served is members else lab[served]
+            own, wanted = nearest_cluster(colors, queries, self.n_clusters)
+            for cluster in np.unique(wanted):
+                sources, targets = members[own == cluster], served[wanted == cluster]
+                for rows in np.array_split(
+                    targets, 1 + len(targets) * len(sources) // _PAIRS_PER_BLOCK
+                ):
+                    squared = cdist(lab[rows], lab[sources], "sqeuclidean")
+                    squared -= squared.min(axis=1, keepdims=True)  # so that not all underflow
+                    weights = np.exp(squared / -(self.sigma**2)) * regions["area"][sources]
+                    weights /= weights.sum(axis=1, keepdims=True)
+                    means[rows] = np.einsum("ij,j...->i...", weights, values[sources])
+        return values + self.blend * (means - values)
+
+
+@dataclass(frozen=True)
+class NeighborSmoothing(Transform):
+    """Blend each value with the weighted mean over the region and its neighbors.
+
+    The region itself weighs 1, and a neighbor the `weight` of their adjacency edge.
+
+    Parameters
+    ----------
+    cue : cue, function or attribute name
+        What gives the values.
+    blend : float
+        The share of the mean in the result, in 0-1.
+    weight : str
+        The edge attribute to read.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.NeighborSmoothing("lab")).shape
+    (19, 3)
+    """
+
+    blend: float = 1.0
+    weight: str = "weight"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_share("blend", self.blend)
+        if not isinstance(self.weight, str):
+            raise OptionError(f"weight must name an edge attribute; got {self.weight!r:.60}")
+
+    def compute(self, regions: Regions) -> Floats:
+        values = self.source(regions)
+        i, j, edges = regions.neighbor_pairs
+        weights = edges.nonnegative(self.weight)
+        shares = weights / (1 + np.bincount(i, weights, len(regions)))[i]
+        smoothed = values.copy()
+        np.add.at(smoothed, i, self.blend * (shares * (values[j] - values[i]).T).T)
+        return smoothed
+
+
+def nearest_cluster(colors: Floats, queries: Floats, n_clusters: int) -> tuple[Ints, Ints]:
+    """Run k-means on `colors`, and return the cluster of each of them and of each query."""
+    from sklearn.cluster import KMeans
+
+    with one_thread("sklearn.cluster"):
+        model = KMeans(_at_most(n_clusters, colors), n_init=1, random_state=0).fit(colors)
+        return model.labels_, model.labels_ if queries is colors else model.predict(queries)
+
+
+def mixture_posteriors(colors: Floats, queries: Floats, n_components: int) -> tuple[Floats, Floats]:
+    """Fit a Gaussian mixture to `colors`, and return their posteriors and those of the queries."""
+    from sklearn.mixture import GaussianMixture
+
+    n_components = _at_most(n_components, colors)
+    if n_components == 1:
+        return np.ones((len(colors), 1)), np.ones((len(queries), 1))
+    with one_thread("sklearn.cluster"):
+        # A variance of one Lab unit keeps a component from collapsing onto a single region.
+        model = GaussianMixture(n_components, reg_covar=1.0, tol=1e-2, random_state=0).fit(colors)
+        own = model.predict_proba(colors)
+        return own, own if queries is colors else model.predict_proba(queries)
+
+
+def _at_most(count: int, colors: Floats) -> int:
+    return min(count, len(np.unique(colors.round(3), axis=0)))

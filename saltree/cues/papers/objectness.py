@@ -1,4 +1,8 @@
-"""The naive Bayes classifier that tells how likely a window is to bound an object."""
+"""How likely a window is to bound an object (Alexe, Deselaers and Ferrari 2012).
+
+The picture is resampled to a square, and windows have their corners on a lattice of cells, so that
+each sum over a window is four lookups in an integral image. Naive Bayes joins four such measures.
+"""
 
 import json
 from collections.abc import Iterable
@@ -7,9 +11,13 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
+from saltree._internal.jit import frozen, summing_kernel
 from saltree._internal.types import Bools, Bytes, Floats, Ints
-from saltree.cues.windows import CELLS, MEASURES, measure_windows, sample_windows
+from saltree.builders.segmenters.felzenszwalb import felzenszwalb
+from saltree.cues.histograms import renumbered
+from saltree.image import rgb_to_lab
 
 _N_BINS = 20
 _LEAST_IOU = 0.5
@@ -69,3 +77,171 @@ def fit_naive_bayes(counts: Iterable[Ints]) -> dict[str, Any]:
         )
         model[name] = (np.log(share / (1 - share)) - prior).round(4).tolist()
     return model
+
+
+MEASURES = ("spectral_saliency", "color_contrast", "edge_density", "straddling")
+CELLS = 32
+_CELL = 4
+_SIDE = CELLS * _CELL
+N_WINDOWS = 4000
+
+_EPSILON = 1e-9
+_FULL_DENSITY = 4  # times the mean saliency
+_SURROUND_SCALE, _CORE_SCALE = 1.5, 0.6
+_LIGHT_STEP, _CHROMA_STEP, _CHROMA_BINS = 25.1, 16, 8
+_EDGE_QUANTILE, _WEAKEST_EDGE = 0.85, 1.0
+_SUPERPIXEL_K, _SUPERPIXEL_SIZE = 450, 40
+
+
+@cache
+def sample_windows() -> Ints:
+    """Return (top, left, bottom, right) in cells, spread evenly over all windows of 3 or more."""
+    spans = np.column_stack(np.triu_indices(CELLS + 1, 3))
+    # Multiples of two irrational numbers fill the plane evenly, and need no random generator.
+    plastic = 1.324717957244746
+    picks = (np.outer(np.arange(N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)).astype(
+        int
+    )
+    return frozen(np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]])
+
+
+def measure_windows(rgb: Bytes) -> Floats:
+    """Return the four `MEASURES` of each sampled window, each in 0-1."""
+    square = np.array(Image.fromarray(rgb).resize((_SIDE, _SIDE), Image.Resampling.BOX))
+    lab, windows = rgb_to_lab(square), sample_windows()
+    area = _area(windows)
+
+    salient = _spectral_residual(lab)
+    inside = _sums(salient, windows)
+    # Both dense and complete, as in the paper's sum times density.
+    fullness = np.minimum(inside / area / (_FULL_DENSITY * salient.mean() + _EPSILON), 1)
+    spectral = inside / max(salient.sum(), _EPSILON) * fullness
+
+    gray = _CHROMA_BINS / 2 + 0.5  # in the middle of a bin
+    red, yellow = np.clip(lab[1:] / _CHROMA_STEP + gray, 0, _CHROMA_BINS - 1).astype(np.int64)
+    bins = ((lab[0] // _LIGHT_STEP).astype(np.int64) * _CHROMA_BINS + red) * _CHROMA_BINS + yellow
+    contrast = _surround_contrast(_integral_counts(bins), windows, _scaled_windows(_SURROUND_SCALE))
+
+    edges = np.hypot(*np.gradient(lab, axis=(1, 2))).sum(axis=0)
+    edges = (edges > max(np.quantile(edges, _EDGE_QUANTILE), _WEAKEST_EDGE)).astype(np.float64)
+    core = _scaled_windows(_CORE_SCALE)
+    density = (_sums(edges, windows) - _sums(edges, core)) / np.maximum(area - _area(core), 1)
+
+    superpixels = felzenszwalb(square, _SUPERPIXEL_K, min_size=_SUPERPIXEL_SIZE)
+    straddling = _straddling(_integral_counts(superpixels), windows)
+    return np.column_stack([spectral, contrast, density, 1 - straddling / area]).clip(0, 1)
+
+
+def spread_windows(windows: Ints, scores: Floats) -> Floats:
+    """Return, for each cell, the sum of the scores of the windows that cover it."""
+    corners = np.zeros((CELLS + 1, CELLS + 1))
+    top, left, bottom, right = windows.T
+    for row, column, sign in (
+        (top, left, 1),
+        (top, right, -1),
+        (bottom, left, -1),
+        (bottom, right, 1),
+    ):
+        np.add.at(corners, (row, column), sign * scores)
+    return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
+
+
+def _area(windows: Ints) -> Ints:
+    top, left, bottom, right = windows.T
+    area: Ints = (bottom - top) * (right - left) * _CELL**2
+    return area
+
+
+@cache
+def _scaled_windows(factor: float) -> Ints:
+    windows = sample_windows()
+    margin = np.rint((windows[:, 2:] - windows[:, :2]) * (factor - 1) / 2).astype(np.int64)
+    return frozen(np.clip(windows + np.hstack([-margin, margin]), 0, CELLS))
+
+
+def _integral(cells: Floats) -> Floats:
+    table = np.zeros((CELLS + 1, CELLS + 1, *cells.shape[2:]), cells.dtype)
+    table[1:, 1:] = cells
+    for view in (table, table.swapaxes(0, 1)):  # cumsum is slow along any but the last axis
+        for k in range(1, CELLS):
+            view[k + 1] += view[k]
+    return table
+
+
+def _block_sums(values: Floats, block: int) -> Floats:
+    """Sum squares of the last two axes."""
+    rows = sum(values[..., k::block, :] for k in range(block))
+    return np.asarray(sum(np.asarray(rows)[..., k::block] for k in range(block)))
+
+
+def _sums(values: Floats, windows: Ints) -> Floats:
+    table = _integral(_block_sums(values, _CELL))
+    top, left, bottom, right = windows.T
+    sums: Floats = table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]
+    return sums
+
+
+def _integral_counts(labels: Ints) -> Floats:
+    """Return an integral image of the pixels of each label that occurs."""
+    index, n_labels = renumbered(labels)
+    cell = np.add.outer(np.arange(_SIDE) // _CELL * CELLS, np.arange(_SIDE) // _CELL)
+    counts = np.bincount((cell * n_labels + index).ravel(), minlength=CELLS**2 * n_labels)
+    return _integral(counts.reshape(CELLS, CELLS, -1).astype(np.float32))
+
+
+def _spectral_residual(lab: Floats) -> Floats:
+    """Hou and Zhang's saliency, summed over the channels and three scales."""
+    from scipy.ndimage import gaussian_filter, uniform_filter
+
+    total, small = np.zeros((_SIDE, _SIDE)), lab.astype(np.float64)
+    for block in (2, 4, 8):
+        small = _block_sums(small, 2) / 4
+        spectrum = np.fft.fft2(small - small.mean(axis=(1, 2), keepdims=True))
+        usual = np.exp(uniform_filter(np.log(np.abs(spectrum) + 1), (1, 3, 3), mode="wrap"))
+        energy = np.abs(np.fft.ifft2(spectrum / usual)) ** 2
+        smooth = gaussian_filter(energy.sum(axis=0), 1.0) / block**2
+        total += smooth.repeat(block, axis=1).repeat(block, axis=0)
+    return total
+
+
+@summing_kernel
+def _surround_contrast(counts: Floats, windows: Ints, surrounds: Ints) -> Floats:
+    """The chi-square distance between the histograms of each window and of the ring around it."""
+    contrast = np.zeros(len(windows))
+    inner, ring = np.empty(counts.shape[2], np.float32), np.empty(counts.shape[2], np.float32)
+    for w in range(len(windows)):
+        n_inner = _window_counts(counts, windows, w, inner)
+        n_ring = _window_counts(counts, surrounds, w, ring) - n_inner
+        if n_ring > 0:
+            total = np.float32(0)
+            for k in range(len(inner)):
+                p, q = inner[k] / n_inner, (ring[k] - inner[k]) / n_ring
+                total += (p - q) ** 2 / (p + q + np.float32(_EPSILON))
+            contrast[w] = total / 2
+    return contrast
+
+
+@summing_kernel
+def _straddling(counts: Floats, windows: Ints) -> Floats:
+    """The sum over superpixels of the lesser of their parts inside and outside each window."""
+    straddling, inner = np.zeros(len(windows)), np.empty(counts.shape[2], np.float32)
+    for w in range(len(windows)):
+        _window_counts(counts, windows, w, inner)
+        for k in range(len(inner)):
+            straddling[w] += min(inner[k], counts[CELLS, CELLS, k] - inner[k])
+    return straddling
+
+
+@summing_kernel
+def _window_counts(counts: Floats, windows: Ints, w: int, out: Floats) -> np.float32:
+    top, left, bottom, right = windows[w, 0], windows[w, 1], windows[w, 2], windows[w, 3]
+    total = np.float32(0)
+    for k in range(len(out)):
+        out[k] = (
+            counts[bottom, right, k]
+            - counts[top, right, k]
+            - counts[bottom, left, k]
+            + counts[top, left, k]
+        )
+        total += out[k]
+    return total

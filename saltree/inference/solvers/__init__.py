@@ -9,7 +9,7 @@ from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 from saltree.inference.solvers.belief_propagation import Propagation
 from saltree.inference.solvers.conjugate_gradients import (
     Approximation,

@@ -10,7 +10,7 @@ import numpy as np
 
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 
 _SETTLED = 1e-8
 

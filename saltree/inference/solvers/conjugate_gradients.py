@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.jit import in_place_kernel, summing_kernel
 from saltree._internal.types import Array, Floats
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 
 #: Maps a vector b to an approximation of the s that solves J s = b.
 Approximation = Callable[[Floats], Floats]

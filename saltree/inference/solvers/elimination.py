@@ -13,7 +13,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Floats, Ints
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.factors import Factors
 

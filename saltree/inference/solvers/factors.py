@@ -1,4 +1,4 @@
-"""The factorization J = L D L', exact at any conditioning."""
+"""The exact factorization J = L D L', and the variances that follow from it."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.sparse import factors
 from saltree._internal.types import Array, Floats, Ints
-from saltree.inference.quadratic import Energy
+from saltree.inference.energy import Energy
 
 
 class Factors(NamedTuple):
@@ -120,3 +120,35 @@ def _substitute_columns(
                 own[k] += share * values[row, k]
         for k in columns:
             values[node, k] = result[order[node], k] = own[k]
+
+
+def exact_variances(free: Energy) -> Floats:
+    variances = np.empty(len(free.nodes))
+    if len(variances):
+        order, start, rows, shares, pivots = exact_factors(free)
+        variances[order] = _diagonal(start.astype(np.uint64), rows, shares, pivots)
+    return variances
+
+
+@kernel
+def _diagonal(start: Ints, rows: Ints, shares: Floats, pivots: Floats) -> Floats:
+    """Fill the inverse of L D L' where L has entries, from the last column to the first."""
+    n = len(pivots)
+    inverse, diagonal = np.empty(len(shares)), np.empty(n)
+    column, sums = np.zeros(n), np.zeros(n)
+    for node in range(n - 1, -1, -1):
+        entries = range(start[node], start[node + 1])
+        for entry in entries:
+            column[rows[entry]], sums[rows[entry]] = shares[entry], 0
+        for entry in entries:
+            k = rows[entry]
+            total = diagonal[k] * shares[entry]
+            for other in range(start[k], start[k + 1]):  # rows that the column lacks add 0
+                total += inverse[other] * column[rows[other]]
+                sums[rows[other]] += inverse[other] * shares[entry]
+            sums[k] += total
+        diagonal[node] = 1 / pivots[node]
+        for entry in entries:
+            inverse[entry], column[rows[entry]] = sums[rows[entry]], 0
+            diagonal[node] += inverse[entry] * shares[entry]
+    return diagonal

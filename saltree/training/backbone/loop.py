@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from saltree.backbones.compact import SIDE
-from saltree.builders.object_merging import LEARNED
+from saltree.builders.merges import LEARNED
 from saltree.training.backbone.lessons import Lessons
 from saltree.training.backbone.network import Student
 from saltree.training.backbone.variation import Batch

@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 from scipy import linalg, ndimage
 from skimage.morphology import local_minima
 
-from saltree.graph.arrays.partition import Cracks
 from saltree.builders.segmenters.watershed import basins, crack_sites
-from saltree.builders.ucm import spectral
+from saltree.builders.ucm import gpb
 from saltree.builders.ucm.filters import ANGLES, add_doubled, correlate, halve
-from saltree.builders.ucm.half_discs import FULL_VOTE, half_disc_gradients
-from saltree.builders.ucm.textons import textons
+from saltree.builders.ucm.local_cues import FULL_VOTE, half_disc_gradients, textons
+from saltree.graph.arrays.partition import Cracks
 from saltree.image import Grid
 
 
@@ -97,8 +96,8 @@ def test_modes_agree_with_a_dense_solver(shape):
     between[first, second] = between[second, first] = affinity
     degrees = np.diag(between.sum(axis=0))
     values, vectors = linalg.eigh(degrees - between, degrees)
-    kept = slice(1, spectral.N_EIGENVECTORS + 1)
-    found_values, found = spectral.smallest_modes(affinities, within)
+    kept = slice(1, gpb.N_EIGENVECTORS + 1)
+    found_values, found = gpb.smallest_modes(affinities, within)
     np.testing.assert_allclose(found_values, values[kept], rtol=1e-4)
     np.testing.assert_allclose(abs(found), abs(vectors.T[kept]), atol=1e-3)
 
@@ -107,7 +106,7 @@ def test_spb_prefers_a_closed_contour_to_a_stronger_stub():
     mpb = np.random.default_rng(0).random((60, 90), np.float32) / 20
     mpb[:, 30] = 0.4
     mpb[25:35, 60] = 0.8
-    vertical = spectral.spectral_gradients(np.stack([mpb] * len(ANGLES)))[len(ANGLES) // 2]
+    vertical = gpb.spectral_gradients(np.stack([mpb] * len(ANGLES)))[len(ANGLES) // 2]
     assert vertical[30, 28:33].max() > 3 * vertical[30, 58:63].max()
 
 
@@ -116,4 +115,4 @@ def test_spb_repeats_when_eigenvalues_do():
     for row, column in np.ndindex(15, 15):  # equal rings on one ground make a star graph
         mpb[:, 6 * row + 1 : 6 * row + 4, 6 * column + 1 : 6 * column + 4] = 0.5
     mpb[:, 2::6, 2::6] = 0
-    assert np.array_equal(spectral.spectral_gradients(mpb), spectral.spectral_gradients(mpb))
+    assert np.array_equal(gpb.spectral_gradients(mpb), gpb.spectral_gradients(mpb))

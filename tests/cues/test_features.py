@@ -19,8 +19,8 @@ from saltree.cues import (
     Shape,
 )
 from saltree.cues.features import references
-from saltree.cues.features.paths import ReferenceGraph
 from saltree.cues.features.pixels import barrier_distance
+from saltree.cues.features.references import ReferenceGraph
 from saltree.errors import CueError, HierarchyError
 from saltree.models.boosted import LIBRARY
 from tests import pictures, reference
