@@ -6,8 +6,8 @@ import pytest
 
 NEEDS = {
     "saltree.cues.dino.pool_dino": "onnx",
-    "saltree.io.geometric.to_pyg": "torch_geometric",
-    "saltree.io.geometric.load_dataset": "torch_geometric",
+    "saltree.io.bridges.pyg.to_pyg": "torch_geometric",
+    "saltree.io.bridges.pyg.load_dataset": "torch_geometric",
 }
 
 if not (find_spec("torch") and find_spec("onnx")):

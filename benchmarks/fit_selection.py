@@ -24,12 +24,12 @@ from simulated_clicks import (
 )
 
 from saltree import Regions
-from saltree.analysis.selection.leaves import Leaves
-from saltree.analysis.selection.marks import read_marks
-from saltree.analysis.selection.network import N_ROUNDS, N_SHARED, WEIGHTS, Guesses, Inputs, logits
-from saltree.analysis.selection.pieces import piece_inputs, split, starting_logits
-from saltree.analysis.selection.settling import settle
 from saltree.graph.arrays.trees import gather_up
+from saltree.interactive.marks import read_marks
+from saltree.interactive.select import settle
+from saltree.interactive.select.leaves import Leaves
+from saltree.interactive.select.network import N_ROUNDS, N_SHARED, WEIGHTS, Guesses, Inputs, logits
+from saltree.interactive.select.pieces import piece_inputs, split, starting_logits
 from saltree.training.decoder.optimizer import Optimizer
 from saltree.training.decoder.sources import find_instances
 from saltree.training.examples import find_examples

@@ -7,8 +7,8 @@ import numpy as np
 from clicks import squared_depths
 
 import saltree
-from saltree.analysis.selection.leaves import EMBEDDINGS, FEATURES, SCORES
 from saltree.graph.arrays.statistics import resized
+from saltree.interactive.select.leaves import EMBEDDINGS, FEATURES, SCORES
 from saltree.training.decoder.sources import instance_mask
 
 SMALLEST = 600  # pixels of an object

@@ -15,7 +15,7 @@ from . import (
     training,
     viz,
 )
-from .analysis import correct, explain, object_cutouts, select, top_objects, upper_bound
+from .analysis import explain, object_cutouts, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
@@ -24,6 +24,8 @@ from .graph.operations.join import join, split
 from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
+from .interactive.correct import correct
+from .interactive.select import select
 from .io import export, load, save
 from .io.sources import with_layers
 from .matting import crop, cutout, matte

@@ -14,7 +14,7 @@ from saltree.graph import Hierarchy
 from saltree.io.stamps import InHiddenFolder, check_replaceable
 from saltree.metrics import Comparison
 from saltree.parallel import Workers
-from saltree.viz.report import FILES, report_files, thumbnail
+from saltree.viz.evaluations import FILES, report_files, thumbnail
 
 _WORST = 8
 _ROLE = "report"

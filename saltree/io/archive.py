@@ -15,14 +15,20 @@ from saltree.graph import Hierarchy
 from saltree.graph.arrays.labels import OUTSIDE, Labels
 from saltree.graph.operations.join import is_joint
 from saltree.graph.raster import WorkingPicture
-from saltree.graph.storage import put_edges, put_nodes, read_edges
+from saltree.graph.schema import FACTORS, FUSION
+from saltree.graph.storage import complete_edges, put_edges, put_nodes, read_edges
 from saltree.graph.table import read_bulk
 from saltree.image import MAX_PIXELS, Grid
 from saltree.image.exposure import WHITE, Exposure
 from saltree.image.streams import FileLike, file_name, opened
-from saltree.io.container import Members, write_zip
-from saltree.io.graph_format_1 import fill_from_rows
-from saltree.io.packing import Packer, read_column, read_indices, read_table
+from saltree.io.archive_members import (
+    Members,
+    Packer,
+    read_column,
+    read_indices,
+    read_table,
+    write_zip,
+)
 from saltree.io.values import decode
 
 FORMAT, VERSION = "saltree-graph", 2
@@ -205,3 +211,34 @@ def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members)
     put_nodes(h, zip(names, read_table(members, document["nodes"], len(names)), strict=True))
     named = np.fromiter(names, object, len(names))
     put_edges(h, named[first], named[second], read_table(members, document["edges"], len(first)))
+
+
+def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
+    """Give an empty graph the nodes, edges and attributes of a file, as format 2 has them."""
+    h.graph.update(_rows(document["graph"])[0][1])
+    h.add_nodes_from(_rows(document["nodes"]))
+    h.add_edges_from((u, v, data) for (u, v), data in _rows(document["edges"]))
+    complete_edges(h)
+    fusion = h.graph.get(FUSION)
+    if isinstance(fusion, dict) and "scores" in fusion:
+        fusion.setdefault("settings", fusion.pop("strengths", {}))
+        if factors := _factors(h, fusion["scores"]):
+            h.graph.setdefault(FACTORS, {fusion["scores"]: factors})
+
+
+def _rows(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
+    """A row has its key, the index of its attribute names, and their values."""
+    names = table["names"]
+    return [(row[0], dict(zip(names[row[1]], row[2:], strict=True))) for row in table["rows"]]
+
+
+def _factors(h: Hierarchy, scores: str) -> list[str]:
+    """Format 1 lists no factors. They have the scores' prefix, and numbers wherever those do."""
+    scored = [data for data in h.nodes.values() if scores in data]
+    return [
+        name
+        for name in (scored[0] if scored else ())
+        if isinstance(name, str)
+        and name.startswith(f"{scores}.")
+        and all(isinstance(data.get(name), float | np.ndarray) for data in scored)
+    ]

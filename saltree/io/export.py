@@ -16,7 +16,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.replacing import check_named
 from saltree._internal.tables import to_csv
 from saltree.io.archive import SUFFIX, encode_archive
-from saltree.io.arrays import to_arrays
+from saltree.io.bridges.arrays import to_arrays
 from saltree.io.export_formats import READERS, WRITERS
 from saltree.io.plain import from_plain, to_plain
 from saltree.io.stamps import InHiddenFolder, Origin, check_replaceable

@@ -1,20 +1,27 @@
 """Any graph as one of plain names and columns, and back."""
 
-from collections.abc import Collection
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from saltree.errors import HierarchyError
+from saltree.errors import FormatError, HierarchyError
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.operations.join import Parts
 from saltree.graph.raster import WorkingPicture
-from saltree.io.columns import Row, flatten, restore
-from saltree.io.node_names import original_name, plain_name, plain_names
+from saltree.io.values import decode, encode_attribute
 
 #: The column for the key of an edge in a multigraph. The formats want keys that are all different.
 _KEY = "multigraph_key"
+Row = dict[str, Any]
 # Names to which one of the formats, or its writer or reader, gives a meaning of its own.
 _DRAWING = {"image", "shapefile", "href", "URL", "fontpath", "imagepath", "stylesheet"}
 _ANYWHERE = {"id", "label", "start", "end", "viz", "spells", "slices", "key", "self", *_DRAWING}
@@ -122,3 +129,143 @@ def _without_images(attributes: dict[Any, Any]) -> dict[Any, Any]:
 
 def _restored(row: Row, reserved: Collection[str]) -> Row:
     return restore({name: value for name, value in row.items() if name not in reserved})
+
+
+_ENTRY = re.compile(r"(.*)(?:\((\d+)\)|\[(\d+)\])", re.S)
+_JSON = ":json"
+
+
+def flatten(rows: Sequence[Row], owners: Sequence[str], reserved: Collection[str]) -> list[Row]:
+    """Return rows whose columns each hold one type: bool, int, float or str.
+
+    `reserved` names mean something to the format, so attributes of those names become JSON.
+    """
+    columns: dict[Any, dict[int, Any]] = defaultdict(dict)
+    for row, data in enumerate(rows):
+        for name, value in data.items():
+            columns[name][row] = (
+                value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+            )
+    flat: list[Row] = [{} for _ in rows]
+    for name, values in columns.items():
+        if not isinstance(name, str) or not name.isprintable() or "\\" in name:
+            raise FormatError(
+                f"cannot export the attribute {name!r} of {owners[next(iter(values))]}: "
+                "a name must be printable text without a backslash"
+            )
+        is_free = (
+            name
+            and name not in reserved
+            and not name.endswith(_JSON)
+            and not _ENTRY.fullmatch(name)
+        )
+        parts = _plain_columns(name, list(values.values())) if is_free else None
+        if parts is None:
+            encoded = (encode_attribute(value, name, owners[row]) for row, value in values.items())
+            parts = {name + _JSON: list(map(json.dumps, encoded))}
+        for column, entries in parts.items():
+            for row, entry in zip(values, entries, strict=True):
+                flat[row][column] = entry
+    return flat
+
+
+def _plain_columns(name: str, values: list[Any]) -> dict[str, list[Any]] | None:
+    kinds = set(map(type, values))
+    if kinds == {tuple}:
+        pattern = "{}({})"
+    elif kinds == {np.ndarray} and all(v.ndim == 1 and v.dtype == np.float64 for v in values):
+        pattern, values = "{}[{}]", [value.tolist() for value in values]
+    else:
+        plain = _plain(values)
+        return None if plain is None else {name: plain}
+    if len(set(map(len, values))) > 1 or not values[0]:
+        return None
+    parts = {
+        pattern.format(name, k): _plain(list(each))
+        for k, each in enumerate(zip(*values, strict=True))
+    }
+    return None if None in parts.values() else parts  # type: ignore[return-value]
+
+
+def _plain(values: list[Any]) -> list[Any] | None:
+    """Return the values in one type that every format keeps, or None."""
+    kinds = set(map(type, values))
+    if kinds == {str}:
+        is_safe = all(v and v.isprintable() and v == v.strip() and "\\" not in v for v in values)
+        return values if is_safe else None
+    if kinds == {bool}:
+        return values
+    if not kinds <= {int, float, np.float64} or any(
+        type(v) is int and abs(v) > 2**53 for v in values
+    ):
+        return None
+    return values if kinds == {int} else list(map(float, values))
+
+
+def restore(row: Row) -> Row:
+    """Undo `flatten` for one row."""
+    data: Row = {}
+    vectors: dict[tuple[str, bool], dict[int, Any]] = defaultdict(dict)
+    for name, value in row.items():
+        if name.endswith(_JSON):
+            data[name.removesuffix(_JSON)] = decode(value)
+        elif entry := _ENTRY.fullmatch(name):
+            vectors[entry[1], entry[2] is not None][int(entry[2] or entry[3])] = value
+        else:
+            data[name] = value
+    for (name, is_tuple), entries in vectors.items():
+        ordered = [entries[k] for k in sorted(entries)]
+        data[name] = tuple(ordered) if is_tuple else np.array(ordered, np.float64)
+    return data
+
+
+_JSON_WORDS = ("true", "false", "null")
+
+
+def plain_name(name: Hashable) -> int | str:
+    data = _as_data(name)
+    if type(data) is int or _is_word(data):
+        return data  # type: ignore[no-any-return]
+    text = json.dumps(data, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(data)
+
+
+def plain_names(nodes: Iterable[Hashable]) -> list[int | str]:
+    names = list(map(plain_name, nodes))
+    if len(set(names)) < len(names):
+        raise FormatError("several nodes have a name such as NaN, which no file can tell apart")
+    return names
+
+
+def original_name(plain: Any) -> Any:
+    """Undo `plain_name`. Text that it would not have written, as another tool's ids, stays."""
+    if isinstance(plain, str) and not _is_word(plain):
+        with suppress(ValueError, KeyError, TypeError, FormatError):
+            return _with_tuples(decode(plain))
+    return plain
+
+
+def _is_word(data: Any) -> bool:
+    """Tell text that no format escapes, and that is neither JSON, a number nor a formula."""
+    return (
+        isinstance(data, str)
+        and (data[:1].isalpha() or data[:1] == "_")
+        and data.isprintable()
+        and not data.endswith(" ")
+        and "\\" not in data
+        and data not in _JSON_WORDS
+    )
+
+
+def _as_data(name: Any) -> Any:
+    if isinstance(name, np.number | np.bool_ | np.str_) and name.dtype.kind != "m":
+        name = name.item()
+    if isinstance(name, tuple):
+        return list(map(_as_data, name))
+    if isinstance(name, Integral) and not isinstance(name, bool | np.generic):
+        return int(name)
+    return encode_attribute(name, "the name", f"node {name!r}")
+
+
+def _with_tuples(data: Any) -> Any:
+    return tuple(map(_with_tuples, data)) if isinstance(data, list) else data

@@ -1,11 +1,10 @@
 """Plots, and the inspector."""
 
-from saltree.viz.curves import plot_f_curves, plot_pr_curves
-from saltree.viz.demo import overview
+from saltree.viz.evaluations import plot_f_curves, plot_pr_curves
+from saltree.viz.figures import overview, save_figure
 from saltree.viz.graphs import plot_adjacency, plot_cues, plot_tree
 from saltree.viz.inspector import Inspector, inspect
 from saltree.viz.plots import plot_map, plot_overlay, plot_partition
-from saltree.viz.saving import save_figure
 
 __all__ = [
     "Inspector",

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -12,16 +14,14 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from saltree._internal.types import Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.arrays.trees import gather_up, span_starts
 from saltree.graph.operations.paint import Painting
 from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.schema import ADJACENCY, TREE
-from saltree.viz.additions import Edge
-from saltree.viz.layout import tree_layout
-from saltree.viz.links import draw_additions, draw_edges, in_a_row, is_point
-from saltree.viz.pixels import Layer, current_axes, painted_map
-from saltree.viz.plots import plot_map, plot_partition
+from saltree.viz.plots import Layer, add_legend, current_axes, painted_map, plot_map, plot_partition
 
 
 def plot_adjacency(
@@ -239,3 +239,136 @@ def _title(values: Any) -> str:
     """Return the name of an attribute, a cue, a pandas Series or a function."""
     names = values, getattr(values, "name", None), getattr(values, "__name__", None)
     return next((name for name in names if isinstance(name, str)), "")
+
+
+def tree_layout(regions: Regions) -> tuple[Floats, Floats]:
+    """Return x and y in 0-1 for each row, with the leaves at y = 0 and no edges crossing.
+
+    In a merge tree, y is the logarithm of the number of regions left, so that a cut is a
+    horizontal line and the few large merges get room.
+    """
+    is_tip = np.bincount(regions.inclusion.second, minlength=len(regions)) == 0
+    width = gather_up(regions.parent, is_tip).astype(np.int64)
+    x = (span_starts(regions.parent, width) + width / 2) / width[-1]
+    if regions.structure == TREE:
+        left = width[-1] - np.cumsum(~regions.is_leaf)
+        y = np.where(regions.is_leaf, 0, np.log(width[-1] / left))
+    else:
+        y = (regions.birth - regions.birth.min()).astype(np.float64)
+    return x, y / (y[-1] or 1)
+
+
+Edge = tuple[Hashable, Hashable, dict[str, Any]]
+
+#: The colors of the kinds of edge, in turn. None is that of adjacency or of a choice.
+KIND_COLORS = ("#ff4fd8", "#ffa726", "#9d7bff", "#8bc34a", "#ff5252", "#c9a27e")
+
+
+def label(name: object) -> str:
+    """Return the text for a node or a kind. It tells 1 from "1"."""
+    is_word = isinstance(name, str) and name[:1].isalpha() and name.isprintable()
+    return str(name) if is_word else repr(name)
+
+
+def by_kind(edges: Iterable[Edge]) -> list[tuple[str, str, list[Edge]]]:
+    """Return the label, the color and the edges of each kind, in the order of the labels."""
+    found = defaultdict(list)
+    for edge in edges:
+        kind = edge[2].get("kind")
+        found["no kind" if kind is None else label(kind)].append(edge)
+    return [
+        (kind, KIND_COLORS[k % len(KIND_COLORS)], found[kind])
+        for k, kind in enumerate(sorted(found))
+    ]
+
+
+Places = Mapping[Hashable, Any]
+
+# More names than these would cover the plot.
+_MOST_NAMES, _MOST_KINDS, _LONGEST_NAME = 12, 8, 24
+_THINNEST = 0.4
+
+
+def draw_edges(
+    ax: Axes,
+    edges: Sequence[Edge],
+    places: Places,
+    weight: str,
+    *,
+    missing: float = 0.0,
+    widest: float = 3.0,
+    arched: bool = False,
+    **style: Any,
+) -> LineCollection:
+    """Draw a line for each edge. `missing` is the weight of those that have none."""
+    given = (data.get(weight, missing) for *_, data in edges)
+    weights = np.array([max(value, 0) if _is_finite(value) else 0 for value in given], float)
+    widths = _THINNEST + (widest - _THINNEST) * weights / (weights.max(initial=0) or 1)
+    lines = np.array([(places[u], places[v]) for u, v, _ in edges], float).reshape(-1, 2, 2)
+    if arched:
+        lines = _arches(lines[:, :1], lines[:, 1:])
+    collection = LineCollection(list(lines), linewidths=widths.tolist(), **style)
+    ax.add_collection(collection)
+    return collection
+
+
+def _arches(start: Floats, end: Floats) -> Floats:
+    """Let lines sag, since straight ones among the leaves of a tree would hide each other."""
+    along = np.linspace(0, 1, 17)[:, None]
+    sag = 0.4 * along * (1 - along) * np.abs(end - start)[..., :1]
+    return np.asarray(start + along * (end - start) - sag * (0, 1))
+
+
+def draw_additions(
+    ax: Axes,
+    nodes: Sequence[Hashable],
+    edges: Sequence[Edge],
+    places: Places,
+    weight: str,
+    *,
+    arched: bool = False,
+) -> None:
+    """Draw nodes that are no regions as named squares, and own edges dashed, with a legend."""
+    kinds = by_kind(edges)
+    style: dict[str, Any] = {"widest": 1.5, "arched": arched, "linestyles": "--", "zorder": 2.5}
+    lines = [
+        draw_edges(ax, own, places, weight, missing=1, colors=color, **style)
+        for _, color, own in kinds
+    ]
+    if 0 < len(kinds) <= _MOST_KINDS:
+        names = [_shortened(kind) for kind, *_ in kinds]
+        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
+        add_legend(ax, lines, names, fontsize="small", frameon=False, **below)
+    if nodes:
+        x, y = np.transpose([places[node] for node in nodes])
+        ax.scatter(x, y, s=40, marker="s", c="white", edgecolors="black", zorder=4, clip_on=False)
+    for node in nodes if len(nodes) <= _MOST_NAMES else ():
+        ax.annotate(
+            _shortened(label(node)),
+            places[node],
+            xytext=(0, -7),
+            textcoords="offset points",
+            ha="center",
+            va="top",
+            fontsize="small",
+            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+            parse_math=False,
+        )
+
+
+def in_a_row(nodes: Sequence[Hashable], width: float, y: float) -> dict[Hashable, Any]:
+    """Spread nodes evenly from 0 to `width`."""
+    return {node: ((k + 0.5) * width / len(nodes), y) for k, node in enumerate(nodes)}
+
+
+def is_point(value: Any) -> bool:
+    is_listed = isinstance(value, tuple | list) or np.ndim(value) == 1
+    return is_listed and len(value) == 2 and all(map(_is_finite, value))
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"

@@ -5,18 +5,27 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 
-from saltree._internal.types import Ints
+from saltree._internal.types import Bytes, Ints
+from saltree.analysis.upper_bound import upper_bound
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
+from saltree.graph.operations.truth import OBJECT_SHARE, true_shares
 from saltree.graph.schema import BUILDER, FUSION, SALIENCY, STRUCTURES
-from saltree.viz.additions import by_kind, label
-from saltree.viz.inspector.columns import attributes, listed
-from saltree.viz.inspector.packing import pack, pack_raster
-from saltree.viz.inspector.pixels import find_atoms, layer_images, photo_uri
+from saltree.image.masks import Mask
+from saltree.metrics import score_map
+from saltree.models.scoring import render
+from saltree.viz.graphs import by_kind, label, tree_layout
+from saltree.viz.inspector.attributes import attribute, attributes, listed
+from saltree.viz.inspector.explanations import explanations, rounded
+from saltree.viz.inspector.images import (
+    find_atoms,
+    layer_images,
+    pack,
+    pack_raster,
+    page_raster,
+    photo_uri,
+)
 from saltree.viz.inspector.subject import Subject
-from saltree.viz.inspector.sums import explanations, rounded
-from saltree.viz.inspector.truth import object_shares, truth_data
-from saltree.viz.layout import tree_layout
 
 MAX_NODES = 20_000
 
@@ -121,3 +130,35 @@ def _additions(regions: Regions) -> dict[str, Any]:
             for kind, color, edges in by_kind(regions.other_edges)
         ],
     }
+
+
+_IGNORED = 2
+
+
+def truth_data(regions: Regions, truth: Mask, guide: Bytes | None) -> dict[str, Any]:
+    best = upper_bound(regions.graph, truth)
+    pixels = truth.objects.astype(np.uint8)
+    if truth.counted is not None:
+        pixels[~truth.counted] = _IGNORED
+    return {
+        "pixels": page_raster(pixels),
+        "hasIgnored": truth.counted is not None,
+        "scores": _scores(regions, truth, guide),
+        "best": [
+            ["Best node", [regions.row(best.node)], best.node_iou],
+            ["Best leaves", list(map(regions.row, best.leaves)), best.leaves_iou],
+        ],
+    }
+
+
+def object_shares(regions: Regions, truth: Mask) -> dict[str, Any]:
+    return attribute(OBJECT_SHARE, true_shares(regions, truth)[0].tolist())
+
+
+def _scores(regions: Regions, truth: Mask, guide: Bytes | None) -> list[list[Any]]:
+    try:
+        saliency = render(regions.graph, guide=guide)
+    except HierarchyError:  # it has no map
+        return []
+    scores = score_map(saliency, truth, rescale=False)
+    return [["MAE of the map", scores.mae], ["IoU above 0.5", scores.iou_at_half]]

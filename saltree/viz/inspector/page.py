@@ -1,15 +1,17 @@
-"""Putting the inspector's sources and data into one file."""
+"""The inspector's sources and data as one file."""
 
 import base64
 import hashlib
 import html
 import json
+import re
+from functools import cache
+from importlib.resources import files
 from string import Template
 from typing import Any
 
 from saltree._internal.files import PathLike, write_file
 from saltree.viz.inspector.data import page_data
-from saltree.viz.inspector.sources import bundle, source, style
 from saltree.viz.inspector.subject import Subject
 
 
@@ -33,3 +35,32 @@ def page_text(data: dict[str, Any]) -> str:
 
 def body_text(title: str) -> str:
     return Template(source("body.html")).substitute(title=html.escape(title))
+
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
+
+
+@cache
+def source(name: str) -> str:
+    return files(__package__).joinpath("web", name).read_text("utf-8")
+
+
+@cache
+def bundle(entry: str) -> str:
+    """Join a module and all that it imports into one. No two of them may define the same name."""
+    modules: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        if name not in modules:
+            text = source(name)
+            for imported in _IMPORT.findall(text):
+                add(imported)
+            modules[name] = _NAMED_EXPORT.sub("", _IMPORT.sub("", text))
+
+    add(entry)
+    return "\n".join(modules.values())
+
+
+def style() -> str:
+    return "\n".join(map(source, ("layout.css", "controls.css", "details.css")))

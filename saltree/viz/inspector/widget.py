@@ -10,12 +10,11 @@ import traitlets
 from skimage.draw import line
 
 from saltree._internal.types import Floats
-from saltree.analysis import select
 from saltree.errors import OptionError, SaltreeError
 from saltree.graph import Regions
-from saltree.viz.inspector.page import body_text
-from saltree.viz.inspector.pixels import page_raster
-from saltree.viz.inspector.sources import bundle, style
+from saltree.interactive.select import select
+from saltree.viz.inspector.images import page_raster
+from saltree.viz.inspector.page import body_text, bundle, style
 from saltree.viz.inspector.subject import Subject
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 import saltree
 from saltree.cli import main
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.viz.inspector.sources import bundle
+from saltree.viz.inspector.page import bundle
 from tests import pictures
 from tests.viz.inspector.pages import graph_of
 

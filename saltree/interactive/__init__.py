@@ -1,0 +1,1 @@
+"""Choosing and correcting objects by clicks, strokes and boxes."""

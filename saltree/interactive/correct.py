@@ -1,0 +1,95 @@
+"""Correcting any model's map with strokes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from saltree._internal.options import check_number
+from saltree._internal.types import Floats
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import CORRECTION, SALIENCY, STACK, TREE, UNCORRECTED
+from saltree.image import ImageLike
+from saltree.inference.energy import read_energy
+from saltree.inference.infer import solve
+from saltree.inference.strokes import Stroke, clamps_of_strokes
+from saltree.models.derivation import Shift, add_step
+from saltree.models.scoring import read_saliency, render
+
+
+def correct(
+    h: Hierarchy,
+    foreground: Stroke | None = None,
+    background: Stroke | None = None,
+    *,
+    reach: float = 3.0,
+    guide: ImageLike | None = None,
+) -> Floats:
+    """Move a scored graph's ``saliency`` to 1 and 0 under strokes, and return the new map.
+
+    Inference spreads each stroke's pull to related and similar regions, and the rest of the map
+    stays. The change is kept as ``correction``. A further call replaces it, so pass all strokes.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree or stack that a model has scored. It is changed in place.
+    foreground, background : mask or points, optional
+        As in `saltree.infer`.
+    reach : float
+        The strength of both kinds of edge. 0 changes only the leaves under the strokes.
+    guide : image, optional
+        The full-size picture. Without it, the edges of a map above the working size are coarser
+        than those that `saltree.saliency` gave.
+
+    Returns
+    -------
+    ndarray of float32, H x W
+        The corrected map, in 0-1.
+
+    Raises
+    ------
+    HierarchyError
+        If no model has scored the graph, or it is a pyramid.
+    OptionError
+        If a stroke leaves the image, or `reach` is negative.
+
+    See Also
+    --------
+    saltree.select : Choose any object, salient or not.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> _, h = saltree.saliency(saltree.demo_photo(), return_graph=True)
+    >>> float(saltree.correct(h, foreground=[(60, 290), (160, 290)])[160, 290])
+    1.0
+    """
+    check_number("reach", reach, zero=True)
+    regions = Regions(h)
+    regions.require("a correction", TREE, STACK)
+    saliency = read_saliency(regions)
+    is_corrected = UNCORRECTED in regions.data[0] and np.array_equal(
+        regions[UNCORRECTED] + regions[CORRECTION], saliency
+    )
+    if is_corrected:
+        saliency = regions[UNCORRECTED]
+    up, down = pulls(regions, clamps_of_strokes(regions, foreground, background), reach).T
+    change = up * (1 - saliency) - down * saliency
+    regions.write(CORRECTION, change)
+    regions.write(SALIENCY, saliency + change)
+    regions.write(UNCORRECTED, saliency)
+    if not is_corrected:
+        add_step(h, Shift(CORRECTION))
+    return render(h, guide=guide)
+
+
+def pulls(regions: Regions, sides: Floats, reach: float, tol: float = 1e-10) -> Floats:
+    """Return two columns in 0-1: each row's pull toward the foreground, and the background.
+
+    `sides` is 1 or 0 for a marked row, and else NaN. `reach` is the strength of both kinds of edge.
+    """
+    energy = read_energy(regions, np.zeros(len(regions)), inclusion=reach, adjacency=reach)
+    held = np.column_stack([sides, 1 - sides])
+    return solve(replace(energy, evidence=np.zeros(held.shape), clamped=held), tol=tol).mean

@@ -1,0 +1,252 @@
+"""What the first network reads: the leaves, the tree above them, and the marks."""
+
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from saltree._internal.logistic import logistic
+from saltree._internal.types import Bools, Floats, Ints
+from saltree.backbones.choice import COMPACT, DINO
+from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
+from saltree.errors import HierarchyError
+from saltree.graph import Regions
+from saltree.graph.adjacency import has_contours
+from saltree.graph.arrays.partition import contact
+from saltree.graph.arrays.trees import common_ancestors, gather_down, gather_up
+from saltree.graph.schema import SALIENCY
+from saltree.graph.table import Table
+from saltree.inference.strokes import majority
+from saltree.interactive.correct import pulls
+from saltree.interactive.marks import Marks
+from saltree.interactive.select.network import Guesses, Inputs
+from saltree.interactive.select.patches import (
+    Patches,
+    by_side,
+    columns,
+    leaf_table,
+    log_gap,
+    of_marks,
+    of_outline,
+    of_points,
+    squared_gaps,
+    squared_norms,
+)
+
+#: The node attributes that are read. The first of each kind that the leaves have counts.
+SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), (DINO, COMPACT)
+
+_REACH, _SMOOTHING = 3.0, 60.0
+
+
+class Leaves(NamedTuple):
+    """One read of a hierarchy's leaves."""
+
+    regions: Regions
+    patches: Patches
+    scores: Floats
+    #: Position, color, embedding and features, each scaled so that a distance of 1 is a fair one.
+    spaces: list[Floats]
+    #: Which of the optional attributes the graph has.
+    flags: list[bool]
+
+    @classmethod
+    def read(cls, regions: Regions) -> Self:
+        patches, table = Patches.of_leaves(regions), leaf_table(regions)
+        scores, embedding, features = (_first(table, n) for n in (SCORES, EMBEDDINGS, FEATURES))
+        if scores.shape[1] > 1:
+            raise HierarchyError(f"the {SALIENCY} must be one number a node, not a vector")
+        flags = [each.size > 0 for each in (scores, embedding, features)]
+        flags += [DINO in table.data[0], has_contours(regions)]
+        position = patches.centroid / _unit(patches)
+        spaces = [position, patches.lab / 20, embedding, _directions(features)]
+        centered = 2 * scores[:, 0].clip(0, 1) - 1 if scores.size else np.zeros(len(patches))
+        return cls(regions, patches, centered, [s.astype(np.float32) for s in spaces], flags)
+
+    def inputs(self, marks: Marks) -> Inputs:
+        patches, regions = self.patches, self.regions
+        marked = patches.labels[marks.cells]
+        sides, at = majority(marked, marks.inside, len(patches)), marked[marks.points]
+        inside, unit = marks.inside[marks.points], _unit(patches)
+        of_rows = np.full(len(regions), np.nan)
+        of_rows[regions.is_leaf] = sides
+        pulled = pulls(regions, of_rows, _REACH, tol=1e-4)[regions.is_leaf].clip(0)
+
+        gaps = [squared_gaps(marks.pixels[marks.points] / unit, self.spaces[0])]
+        gaps += [squared_gaps(space[at], space) for space in self.spaces[1:]]
+        pairs = columns(
+            (len(at), len(patches)),
+            log_gap(gaps[0], 1, 1e-3),
+            np.sqrt(gaps[0]).clip(max=3) - 1,
+            log_gap(gaps[1], 1),
+            self.flags[1] * log_gap(gaps[2], 1),
+            self.flags[2] * 2 * (gaps[3] - 1),
+            0.5 * np.log(patches.path_lengths(at) + 1e-3) + 1,
+            np.abs(self.scores[at, None] - self.scores),
+            at[:, None] == np.arange(len(patches)),
+        )
+        sizes = 0.5 * np.log(patches.area / unit**2) + 1.5
+        points = columns((len(at),), *of_points(marks, unit), sizes[at], self.scores[at])
+        anchor = np.flatnonzero(inside)[:1]
+        own = columns(
+            (len(patches),),
+            sizes,
+            self.scores,
+            self.scores[at[anchor]].sum(),
+            self.scores * self.scores[at[anchor]].sum(),
+            *of_outline(patches),
+            3 * patches.along_outline(patches.contour) - 0.5,
+            *(0.3 * np.log(pulled.T + 1e-4) + 1.5),
+            *_regressions(gaps, at, inside),
+            *pairs[anchor].sum(axis=0).T,
+            *self.flags,
+            *of_marks(marks, patches, sides),
+        )
+        return Inputs(
+            own,
+            *by_side(marks, pairs, points),
+            patches.neighbor_means,
+            patches.smoother(_SMOOTHING),
+            read_guesses(regions, patches, self.scores, marks),
+            partial(_likeness, self.spaces, [squared_norms(s) for s in self.spaces], patches.area),
+        )
+
+
+def _unit(patches: Patches) -> np.float64:
+    """Return a fair distance in the picture: a fifth of its side."""
+    return np.float64(0.2 * np.sqrt(patches.area.sum()))
+
+
+def _first(table: Table, names: tuple[str, ...]) -> Floats:
+    """Return the first of these attributes that the leaves have, as columns, or no columns."""
+    for name in names:
+        if name in table.data[0]:
+            return table[name].reshape(len(table), -1)
+    return np.empty((len(table), 0))
+
+
+def _directions(features: Floats) -> Floats:
+    """Standardize each column, and bring each row to the length 1."""
+    centered = features - features.mean(axis=0)
+    centered /= np.sqrt(np.einsum("ij,ij->j", centered, centered)) + 1e-12
+    centered /= np.sqrt(squared_norms(centered))[:, None] + 1e-12
+    return np.asarray(centered)
+
+
+def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
+    """Regress the points' sides on the features, and on the embedding, with color and position."""
+    found = []
+    for exponent in (gaps[3] + 0.1 * gaps[1], 0.5 * gaps[2] + 0.2 * gaps[1] + 0.3 * gaps[0]):
+        kernel = np.exp(-exponent)
+        among = np.exp(-np.maximum(exponent[:, at], exponent[:, at].T))
+        factors = np.linalg.lstsq(among + 0.2 * np.eye(len(at)), 2.0 * inside - 1)[0]
+        found.append((2 * factors @ kernel).clip(-3, 3))
+    return found
+
+
+def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: Floats) -> Floats:
+    """Return each leaf's distances to the mean of a selection, their spreads, and its size."""
+    held = logistic(logits) ** 2 * area + 1e-6
+    shares, found = (held / held.sum()).astype(np.float32), []
+    for space, norm in zip(spaces, norms, strict=True):
+        mean = shares @ space
+        gaps = (norm - 2 * (space @ mean) + mean @ mean).clip(0)
+        found += [log_gap(gaps, 1), log_gap(shares @ gaps, 1)]
+    return columns((len(area),), *found, 0.5 * np.log(held.sum() / area.sum() + 1e-4) + 1.5)
+
+
+def read_guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -> Guesses:
+    """Describe the nodes that hold a point inside the object, or that overlap the box."""
+    parent, leaves = regions.parent, np.flatnonzero(regions.is_leaf)
+    above = np.where(parent < 0, len(parent) - 1, parent)
+    at, inside = patches.labels[marks.cells][marks.points], marks.inside[marks.points]
+    votes = [np.bincount(at[which], minlength=len(leaves)) for which in (inside, ~inside)]
+    means = (np.vstack([scores, patches.centroid.T]) * patches.area).T
+    sums = _over_leaves(regions, np.column_stack([patches.area, patches.border, *votes, means]))
+    area, border, held, wrong = sums[:, :4].T
+    score, centroid = sums[:, 4] / area.clip(1), sums[:, 5:] / area.clip(1)[:, None]
+    outline, outer, inner = _outlines(regions, patches)
+    size = 0.5 * np.log(area.clip(1) / area[-1]) + 1.5
+    overlap = np.zeros(len(parent)) if marks.box is None else _box_overlaps(regions, marks.box)
+    is_guess = (held > 0) | (overlap > 0) | (parent < 0)
+    anchor = _of_anchor(regions, patches, marks, centroid, area.clip(1))
+    features = columns(
+        (len(parent),),
+        size,
+        np.sqrt(size[above] - size),
+        score,
+        score - score[above],
+        border / (border + outline),
+        np.log((border + outline) / np.sqrt(area.clip(1)) + 1) - 2,
+        *(4 * each - 1 for each in (outer, outer[above], inner, inner[above])),
+        2 * held / max(inside.sum(), 1) - 1,
+        np.log1p(inside.sum() - held),
+        np.log1p(held),
+        wrong / max((~inside).sum(), 1),
+        np.log1p(wrong),
+        wrong[above] > wrong,
+        held[above] > held,
+        np.log1p(len(inside)) - 1,
+        marks.box is not None,
+        4 * overlap**2,
+        *anchor,
+    )
+    rows = np.flatnonzero(is_guess)
+    return Guesses(features[rows], partial(_over_ancestors, parent, rows, leaves))
+
+
+def _over_leaves(regions: Regions, values: Floats, *, maximum: bool = False) -> Floats:
+    table = np.full((len(regions), values.shape[1]), -1e12 if maximum else 0.0)
+    table[regions.is_leaf] = values
+    return gather_up(regions.parent, table, maximum=maximum, in_place=True)
+
+
+def _over_ancestors(parent: Ints, rows: Ints, leaves: Ints, values: Floats) -> Floats:
+    table = np.zeros((len(parent), values.shape[1]))
+    table[rows] = values
+    return gather_down(parent, table)[leaves].astype(np.float32)
+
+
+def _outlines(regions: Regions, patches: Patches) -> tuple[Floats, Floats, Floats]:
+    """Return each node's outline, and the mean contours along that and between its children."""
+    n, leaves = len(regions), np.flatnonzero(regions.is_leaf)
+    first, second, length = patches.edges
+    edges = patches.edges._replace(first=leaves[first], second=leaves[second])
+    closing = common_ancestors(regions.parent, edges.first, edges.second)
+    closed, around = [], []
+    for each in (length, length * patches.contour):
+        closed.append(np.bincount(closing, each, n))
+        around.append(
+            gather_up(regions.parent, contact(edges._replace(length=each), n) - 2 * closed[-1])
+        )
+    outline = around[0].clip(0.5)
+    return outline, around[1] / outline, closed[1] / closed[0].clip(0.5)
+
+
+def _box_overlaps(regions: Regions, box: Ints) -> Floats:
+    """Return the IoU of each node's bounding box with this one."""
+    signs = np.array([-1, -1, 1, 1])
+    extent = _over_leaves(regions, leaf_table(regions)["bbox"] * signs, maximum=True)
+    own, given, both = (
+        (each[..., :2] + each[..., 2:]).clip(0).prod(axis=-1)
+        for each in (extent, box * signs, np.minimum(extent, box * signs))
+    )
+    return np.asarray(both / (own + given - both))
+
+
+def _of_anchor(
+    regions: Regions, patches: Patches, marks: Marks, centroid: Floats, area: Floats
+) -> list[Any]:
+    """Tell whether each node holds the first point inside, how centrally, and how deep within."""
+    inside = marks.points[marks.inside[marks.points]]
+    if not len(inside):
+        return [0, 0, 0]
+    point, leaves = marks.pixels[inside[:1]].astype(float), np.flatnonzero(regions.is_leaf)
+    own = leaves[patches.labels[marks.cells][inside[0]]]
+    meeting = common_ancestors(regions.parent, leaves, np.full(len(leaves), own))
+    holds = gather_up(regions.parent, np.arange(len(regions)) == own) > 0
+    closeness = np.full(len(regions) + 1, -4 * area[-1])  # the last entry is for the root's parent
+    np.maximum.at(closeness, meeting, -squared_gaps(point, patches.centroid)[0].astype(float))
+    depth = -gather_down(regions.parent, closeness[regions.parent], maximum=True)
+    gaps = squared_gaps(point, centroid)[0], depth
+    return [2 * holds, *(holds * (log_gap(gap / area, 1).clip(max=1) + 1) for gap in gaps)]

@@ -1,0 +1,201 @@
+"""The leaves of a hierarchy, or their pieces, and the measures that both networks read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
+from saltree.graph import Regions
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
+from saltree.graph.raster import WorkingPicture
+from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
+from saltree.graph.table import Table
+from saltree.inference.energy import Energy
+from saltree.inference.solvers.conjugate_gradients import Approximation
+from saltree.inference.solvers.elimination import approximate_inverse
+from saltree.interactive.marks import Marks
+from saltree.interactive.select.network import Points
+
+
+@dataclass(frozen=True)
+class Patches:
+    """A row for each patch. Lengths are in pixels of the input, and labels at the working size."""
+
+    picture: WorkingPicture
+    labels: Ints
+    area: Floats
+    centroid: Floats
+    lab: Floats
+    border: Floats
+    edges: Boundaries
+    weight: Floats
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    @classmethod
+    def of_leaves(cls, regions: Regions) -> Self:
+        leaves, place = leaf_table(regions), np.cumsum(regions.is_leaf) - 1
+        ids = regions.labels.table(place[regions.labeled].astype(np.int32), outside=-1)
+        edges = regions.adjacency.among(regions.is_leaf)
+        return cls(
+            regions.picture,
+            look_up(ids, regions.labels.layers[0]),
+            leaves.nonnegative("area").clip(1),
+            leaves["centroid"],
+            leaves["lab"],
+            leaves.nonnegative("border"),
+            Boundaries(place[edges.first], place[edges.second], edges.nonnegative("boundary")),
+            edges.nonnegative("weight"),
+        )
+
+    def pieces(self, labels: Ints, owner: Ints) -> Self:
+        """Measure the pieces of these patches. Between two patches, the edges keep their weight."""
+        moments = Moments.measure(self.picture, labels, len(owner) + 1)  # the last row is for -1
+        moments = Moments(*(part[:-1] for part in moments))
+        edges = Cracks.find(labels, self.picture.grid).boundaries()
+        one, other, lab = owner[edges.first], owner[edges.second], moments.lab
+        weight = np.exp(-np.square(lab[edges.first] - lab[edges.second]).sum(1) / SIGMA_COLOR**2)
+        across = np.flatnonzero(one != other)
+        ends = np.minimum(one, other)[across], np.maximum(one, other)[across]
+        weight[across] = np.append(self.weight, 0)[self.edges.find(Boundaries(*ends, weight))]
+        centroid = moments.sums[:, 1:3] / moments.area[:, None]
+        return type(self)(
+            self.picture, labels, moments.area, centroid, lab, moments.border, edges, weight
+        )
+
+    @cached_property
+    def contour(self) -> Floats:
+        """The strength in 0-1 of the contour that would give each edge its weight."""
+        return np.asarray((-SIGMA_CONTOUR * np.log(self.weight + 1e-30)).clip(0, 1))
+
+    @cached_property
+    def contact(self) -> Floats:
+        """The length along which each patch touches others, and never quite 0."""
+        return contact(self.edges, len(self)) + 1e-6
+
+    def along_outline(self, values: Floats) -> Floats:
+        """Return each patch's mean of a value on its edges."""
+        weighed = self.edges._replace(length=self.edges.length * values)
+        return contact(weighed, len(self)) / self.contact
+
+    def neighbor_sums(self, values: Floats) -> Floats:
+        """Sum the columns over each patch's neighbors, by the length of the common boundary."""
+        return _neighbor_sums(*self.edges, np.ascontiguousarray(values, np.float32))
+
+    def neighbor_means(self, values: Floats) -> Floats:
+        return self.neighbor_sums(values) / self.contact.astype(np.float32)[:, None]
+
+    def energy(self, evidence: Floats, strength: float, clamped: Floats | None = None) -> Energy:
+        """Couple two patches by their edge's weight, times its share of their outlines."""
+        first, second, length = self.edges
+        share = 2 * length / (self.contact[first] + self.contact[second])
+        coupling = strength * self.weight * share
+        pulls = coupling > 0
+        held = np.full(len(self), np.nan) if clamped is None else clamped
+        terms = first[pulls], second[pulls], coupling[pulls]
+        return Energy(np.arange(len(self)), evidence, np.ones(len(self)), *terms, held)
+
+    def smoother(self, strength: float) -> Approximation:
+        """Return a map from columns of evidence to about the values that minimize `energy`."""
+        return approximate_inverse(self.energy(np.zeros(len(self)), strength))
+
+    def path_lengths(self, sources: Ints, *, nearest: bool = False) -> Floats:
+        """Return the least sum of squared contours from each source, or the nearest, to all."""
+        from scipy.sparse.csgraph import dijkstra
+
+        return np.asarray(dijkstra(self._steps, indices=sources, min_only=nearest).clip(max=4))
+
+    @cached_property
+    def _steps(self) -> Any:
+        from scipy.sparse import csr_array
+
+        both = np.array([self.edges[:2], self.edges[1::-1]], np.int32)
+        ends = both[:, 0].ravel(), both[:, 1].ravel()
+        return csr_array((np.tile(self.contour**2 + 3e-4, 2), ends), (len(self), len(self)))
+
+
+def leaf_table(regions: Regions) -> Table:
+    """Return the attributes of the leaves alone."""
+    rows = np.flatnonzero(regions.is_leaf).tolist()
+    data = list(map(regions.data.__getitem__, rows))
+    return Table(data, lambda leaf: regions.describe(rows[leaf]), NODE_SHAPES)
+
+
+@kernel
+def _neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) -> Floats:
+    sums = np.zeros_like(values)
+    for edge in range(len(first)):
+        i, j, weight = first[edge], second[edge], np.float32(length[edge])
+        for k in range(values.shape[1]):
+            sums[i, k] += weight * values[j, k]
+        for k in range(values.shape[1]):
+            sums[j, k] += weight * values[i, k]
+    return sums
+
+
+def columns(shape: tuple[int, ...], *values: Any) -> Floats:
+    """Stack numbers and arrays that broadcast to a shape along a new last axis."""
+    table = np.empty((len(values), *shape), np.float32)
+    for row, value in enumerate(values):
+        table[row] = value
+    return np.moveaxis(table, 0, -1)
+
+
+def squared_norms(points: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", points, points))
+
+
+def squared_gaps(points: Floats, others: Floats) -> Floats:
+    """Return the squared distance of each of the points to each of the others."""
+    own, theirs = squared_norms(points), squared_norms(others)
+    return np.asarray((own[:, None] - 2 * (points @ others.T) + theirs).clip(0), np.float32)
+
+
+def log_gap(squared: Floats, unit: float, floor: float = 0.01) -> Floats:
+    """Return the logarithm of a distance in a unit. It levels off at the root of `floor`."""
+    return np.asarray(0.5 * np.log(squared / np.float32(unit**2) + np.float32(floor)))
+
+
+def of_outline(patches: Patches) -> list[Floats]:
+    """Describe each patch by the share of its outline on the border, and by its raggedness."""
+    outline = patches.border + patches.contact
+    return [patches.border / outline, np.log(outline / np.sqrt(patches.area) + 1) - 2]
+
+
+def of_points(marks: Marks, unit: float) -> list[Any]:
+    """Describe each point by what tells how far it reaches: its order and its neighbors."""
+    places, inside = marks.pixels[marks.points].astype(float), marks.inside[marks.points]
+    gaps, order = squared_gaps(places, places), np.arange(len(places))
+    is_same = inside[:, None] == inside
+    among = ~is_same, is_same & (order[:, None] != order), order[:, None] > order
+    nearest = (gaps.min(axis=1, where=which, initial=4 * unit**2) for which in among)
+    return [
+        inside & (np.cumsum(inside) == 1),
+        np.log1p(order) - 1,
+        marks.points >= marks.n_clicks,
+        *(log_gap(each, unit, 1e-4) + 1 for each in nearest),
+    ]
+
+
+def by_side(marks: Marks, pairs: Floats, points: Floats) -> tuple[Points, Points]:
+    """Divide the features of the points into those inside the object and those outside it."""
+    inside = marks.inside[marks.points]
+    return (pairs[inside], points[inside]), (pairs[~inside], points[~inside])
+
+
+def of_marks(marks: Marks, patches: Patches, sides: Floats) -> list[Any]:
+    """Describe each patch by the marks on it, their number, and its place in the box."""
+    n_inside = marks.inside[marks.points].sum()
+    counts = np.log1p([n_inside, len(marks.points) - n_inside]) - 0.7
+    described = [sides == 1, sides == 0, *counts]
+    if marks.box is None:
+        return [*described, 0, 0, 0, 0]
+    start, end = marks.box.reshape(2, 2) - 0.5
+    offsets = np.abs(2 * patches.centroid - start - end) / (end - start)
+    depth = np.tanh(4 * (1 - offsets))
+    return [*described, 1, depth.min(axis=1), depth.max(axis=1), offsets.clip(max=2).mean(axis=1)]

@@ -1,0 +1,248 @@
+"""What the second network reads: the leaves, split where the outline of the object may run."""
+
+import math
+
+import numpy as np
+
+from saltree._internal.jit import frozen, kernel
+from saltree._internal.logistic import logistic
+from saltree._internal.types import Bools, Floats, Ints
+from saltree.graph.arrays.labels import look_up
+from saltree.graph.arrays.partition import Cracks
+from saltree.inference.strokes import majority
+from saltree.interactive.marks import Marks
+from saltree.interactive.select.leaves import Leaves
+from saltree.interactive.select.network import Inputs
+from saltree.interactive.select.patches import (
+    Patches,
+    by_side,
+    columns,
+    log_gap,
+    of_marks,
+    of_outline,
+    of_points,
+    squared_gaps,
+)
+
+#: The finest seeds take about so many steps along the outline, which bounds the pieces.
+_STEPS = 280
+_DOUBTFUL, _SMOOTHING = 1.5, 30.0
+#: The squares in which the first guess is averaged, as shares of the object's side.
+_RADII = np.array([0.02, 0.05, 0.12, 0.3])
+
+
+def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints]:
+    """Split finely along the outline and around the points. Return each piece's leaf too."""
+    labels = patches.labels
+    cracks = Cracks.find(labels, patches.picture.grid)
+    padded = np.append(logits, -np.inf)  # for pixels outside a subtree
+    one, other = padded[cracks.first], padded[cracks.second]
+    is_outline = (one > 0) != (other > 0)
+    is_doubtful = ~is_outline & (np.minimum(abs(one), abs(other)) < _DOUBTFUL)
+    spacing = max(2, math.ceil((is_outline.sum() + is_doubtful.sum() / 6) / _STEPS))
+
+    seeds, cells = np.zeros(labels.shape, bool), np.column_stack(marks.cells)
+    for which, finest in ((is_outline, 0), (is_doubtful, 1)):
+        places = np.column_stack(np.divmod(cracks.before[which], labels.shape[1]))
+        seeds_around(places, spacing, 1, seeds, finest)
+    overruled = (logits[labels[marks.cells]] > 0) != marks.inside
+    seeds_around(cells[overruled], spacing, 1, seeds, finest=1)
+    seeds_around(cells[marks.points], spacing, 2, seeds)
+    seeds[tuple(cells[np.union1d(marks.points, np.arange(marks.n_clicks))].T)] = True
+    pieces, leaf = split_leaves(labels, patches.picture.planes, seeds, spacing << (N_LATTICES + 1))
+    return patches.pieces(pieces, leaf), leaf
+
+
+def starting_logits(logits: Floats, leaf: Ints) -> Floats:
+    """Return what the second network adds to: the leaves' logits, within its reach."""
+    return np.asarray(logits.clip(-6, 6)[leaf])
+
+
+def piece_inputs(
+    leaves: Leaves, logits: Floats, pieces: Patches, leaf: Ints, marks: Marks
+) -> Inputs:
+    patches, guess = leaves.patches, logistic(logits)
+    unit = math.sqrt(max(float(guess @ patches.area), 100))
+    marked = pieces.labels[marks.cells]
+    at, inside = marked[marks.points], marks.inside[marks.points]
+    level, sizes = logits.clip(-9, 9)[leaf] / 3, 0.5 * np.log(pieces.area / unit**2) + 3
+    blurred = _blurred(patches, guess, pieces.centroid, unit)
+    distances = squared_gaps(marks.pixels[marks.points].astype(float), pieces.centroid)
+    pairs = columns(
+        (len(at), len(pieces)),
+        log_gap(distances, unit, 1e-4) + 1,
+        4 * np.sqrt(distances).clip(max=unit / 2) / unit - 1,
+        log_gap(squared_gaps(pieces.lab[at], pieces.lab), 20),
+        leaf[at, None] == leaf,
+        np.abs(blurred[1, at, None] - blurred[1]),
+    )
+    points = columns((len(at),), *of_points(marks, unit), level[at], *blurred[:, at])
+    is_across = leaf[pieces.edges.first] != leaf[pieces.edges.second]
+    is_outline = (level[pieces.edges.first] > 0) != (level[pieces.edges.second] > 0)
+    paths = [pieces.path_lengths(at[which], nearest=True) for which in (inside, ~inside)]
+    own = columns(
+        (len(pieces),),
+        level,
+        2 * guess[leaf] - 1,
+        *blurred,
+        sizes,
+        0.5 * np.log(pieces.area / patches.area[leaf]) + 1,
+        np.log(unit / np.sqrt(patches.area.sum())) + 1.5,
+        leaves.scores[leaf],
+        *of_outline(pieces),
+        2 * pieces.along_outline(is_across),
+        3 * pieces.along_outline(is_outline),
+        5 * pieces.along_outline(is_across * pieces.contour),
+        8 * pieces.along_outline(is_outline * pieces.contour),
+        3 * pieces.along_outline(~is_across * np.sqrt(pieces.contour)),
+        log_gap(np.square(pieces.lab - patches.lab[leaf]).sum(axis=1), 20) + 1,
+        *_color_gaps(patches, guess, pieces.lab, leaf),
+        *(0.5 * np.log(each + 1e-3) + 1 for each in paths),
+        leaves.flags[-1],
+        *of_marks(marks, pieces, majority(marked, marks.inside, len(pieces))),
+    )
+    sides = by_side(marks, pairs, points)
+    return Inputs(own, *sides, pieces.neighbor_means, pieces.smoother(_SMOOTHING))
+
+
+def _color_gaps(patches: Patches, guess: Floats, lab: Floats, leaf: Ints) -> list[Floats]:
+    """Return how far each piece's color is from that of the object nearby, and of the rest."""
+    found = []
+    for share in (guess, 1 - guess):
+        sums = np.column_stack([patches.lab, np.ones(len(patches))]) * (share[:, None] + 1e-4)
+        near = (patches.neighbor_means(sums) + 0.3 * sums)[leaf]
+        found.append(log_gap(np.square(lab - near[:, :3] / near[:, 3:]).sum(axis=1), 20))
+    return found
+
+
+def _blurred(patches: Patches, guess: Floats, places: Floats, unit: float) -> Floats:
+    """Average the guess over squares around these places, and bring it into -2 to 2."""
+    grid = patches.picture.grid
+    scale = np.divide(grid.working_shape, grid.shape)
+    painted = look_up(np.append(guess, 0).astype(np.float32), patches.labels)
+    radii = np.maximum(_RADII * unit * scale.mean(), np.arange(1, len(_RADII) + 1))
+    return 4 * _square_means(painted, (places + 0.5) * scale, radii) - 2
+
+
+@kernel
+def _square_means(image: Floats, places: Floats, radii: Floats) -> Floats:
+    height, width = image.shape
+    sums = np.zeros((height + 1, width + 1))
+    for row in range(height):
+        run = 0.0
+        for column in range(width):
+            run += image[row, column]
+            sums[row + 1, column + 1] = sums[row, column + 1] + run
+    means = np.empty((len(radii), len(places)), np.float32)
+    for k, radius in enumerate(radii):
+        for place in range(len(places)):
+            y, x = places[place, 0] + 0.5, places[place, 1] + 0.5
+            top, bottom = max(int(y - radius), 0), min(int(y + radius), height)
+            left, right = max(int(x - radius), 0), min(int(x + radius), width)
+            total = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+            means[k, place] = total / ((bottom - top) * (right - left))
+    return means
+
+
+#: Seeds stand on so many lattices, each twice as wide as the one before.
+N_LATTICES = 4
+# A step of 1 in L, a or b is as long as so many pixels.
+_COLOR_COST = np.float32(0.15)
+
+
+def seeds_around(points: Ints, spacing: int, rings: int, seeds: Bools, finest: int = 0) -> None:
+    """Flag seeds around the (row, column) points, which thin out with the distance.
+
+    Each lattice from `finest` on gives so many `rings` of seeds around the nearest of its own.
+    """
+    for level in range(finest, N_LATTICES):
+        _flag_rings(np.ascontiguousarray(points), spacing << level, rings, seeds)
+
+
+def split_leaves(labels: Ints, planes: Floats, seeds: Bools, reach: int) -> tuple[Ints, Ints]:
+    """Return an image of pieces numbered from 0, and the label that each piece is a part of.
+
+    A pixel joins the nearest seed of its own label, along paths that changes of color lengthen.
+    What is further than `reach` from all seeds stays one piece, and the label -1 stays.
+    """
+    n_labels, places = int(labels.max()) + 1, np.flatnonzero(seeds & (labels >= 0))
+    pieces, distance = np.array(labels, np.int32), np.full(labels.shape, reach, np.float32)
+    pieces.flat[places], distance.flat[places] = n_labels + np.arange(len(places)), 0
+    if len(places):
+        rows, columns = np.divmod(places, labels.shape[1])
+        top, left = max(rows.min() - reach, 0), max(columns.min() - reach, 0)
+        bottom, right = np.minimum([rows.max() + reach, columns.max() + reach], labels.shape)
+        _grow(frozen(labels, np.int32), planes, pieces, distance, top, left, bottom, right)
+    is_used = _used(pieces.ravel(), n_labels + len(places))
+    number = np.append(np.cumsum(is_used) - 1, -1).astype(np.int32)
+    return look_up(number, pieces), np.append(np.arange(n_labels), labels.flat[places])[is_used]
+
+
+@kernel
+def _flag_rings(points: Ints, spacing: int, rings: int, seeds: Bools) -> None:
+    height, width = seeds.shape
+    for point in range(len(points)):
+        row = (points[point, 0] + spacing // 2) // spacing
+        column = (points[point, 1] + spacing // 2) // spacing
+        for y in range(max(row - rings, 0), row + rings + 1):
+            for x in range(max(column - rings, 0), column + rings + 1):
+                if y * spacing < height and x * spacing < width:
+                    seeds[y * spacing, x * spacing] = True
+
+
+@kernel
+def _used(pieces: Ints, count: int) -> Bools:
+    is_used = np.zeros(count + 1, np.bool_)
+    for piece in pieces:
+        is_used[piece] = True
+    return is_used[:count]
+
+
+@kernel
+def _grow(
+    labels: Ints,
+    planes: Floats,
+    pieces: Ints,
+    distance: Floats,
+    top: int,
+    left: int,
+    bottom: int,
+    right: int,
+) -> None:
+    """Sweep down the window and back up, and along each row both ways."""
+    cost = np.empty(right - left, np.float32)
+    for step in (1, -1):
+        start = top if step > 0 else bottom - 1
+        for row in range(start, start + step * (bottom - top), step):
+            own, far = pieces[row, left:right], distance[row, left:right]
+            if row != start:
+                _step_costs(labels, planes, row, row - step, left, 0, cost)
+                others, before = pieces[row - step, left:right], distance[row - step, left:right]
+                for x in range(len(own)):
+                    through = before[x] + cost[x]
+                    own[x] = others[x] if through < far[x] else own[x]
+                    far[x] = min(through, far[x])
+            _step_costs(labels, planes, row, row, left, 1, cost[:-1])
+            for x in range(len(own) - 1):
+                if far[x] + cost[x] < far[x + 1]:
+                    own[x + 1], far[x + 1] = own[x], far[x] + cost[x]
+            for x in range(len(own) - 2, -1, -1):
+                if far[x + 1] + cost[x] < far[x]:
+                    own[x], far[x] = own[x + 1], far[x + 1] + cost[x]
+
+
+@kernel
+def _step_costs(
+    labels: Ints, planes: Floats, row: int, other: int, left: int, shift: int, cost: Floats
+) -> None:
+    """Write the length of the step from each pixel of a row to that `shift` further in another."""
+    these, those = labels[row, left:], labels[other, left + shift :]
+    for x in range(len(cost)):
+        cost[x] = 1 if these[x] == those[x] else np.inf
+    for channel in range(3):
+        these_values, those_values = (
+            planes[channel, row, left:],
+            planes[channel, other, left + shift :],
+        )
+        for x in range(len(cost)):
+            cost[x] += _COLOR_COST * abs(these_values[x] - those_values[x])

@@ -1,0 +1,277 @@
+"""Nodes and edges to and from pandas, which is imported only when called."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import numpy as np
+
+from saltree.errors import FormatError, HierarchyError
+from saltree.graph.operations.values import WeightedGraph
+from saltree.io.plain import Row, flatten, restore
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_NODE, _ENDS = ("node",), ("source", "target")
+# pandas' ordinary types would turn these into floats and objects where a row has no value.
+_WITH_GAPS = {int: "Int64", bool: "boolean"}
+
+
+def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
+    """Return the nodes and the edges of a graph as two frames, with a column for each attribute.
+
+    A tuple becomes the columns ``lab(0)``, ``lab(1)``, ..., and a vector ``feature[0]``, ....
+    What fits no plain column becomes JSON text in a column such as ``note:json``.
+    A cell is empty where the attribute is missing or None.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        A `Hierarchy`, a cut, a joint graph, or any undirected graph without parallel edges.
+
+    Returns
+    -------
+    nodes : DataFrame
+        Its index, named ``node``, is in the order that `saltree.infer` states.
+    edges : DataFrame
+        Its columns ``source`` and ``target`` name the two nodes, the earlier row first.
+        The edges are in the order of ``graph.edges``.
+
+    Raises
+    ------
+    HierarchyError
+        If the graph is directed or a multigraph.
+    FormatError
+        If an attribute holds something other than data, such as a function.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> nodes, edges = saltree.io.to_pandas(saltree.bpt(saltree.demo_photo(), 10))
+    >>> int(nodes["area"].idxmax()), int((edges["kind"] == "inclusion").sum())
+    (18, 18)
+    """
+    import pandas as pd
+
+    _check_simple(graph)
+    read = WeightedGraph.read(graph)
+    names = read.nodes.tolist()
+    nodes = _frame(to_cells(read.data, [(node,) for node in names], _NODE))
+    nodes.index = pd.Index(read.nodes.copy(), name="node", tupleize_cols=False)
+    rows = [sorted(map(read.row, edge)) for edge in graph.edges]
+    pairs = [(names[i], names[j]) for i, j in rows]
+    edges = _frame(to_cells([graph.edges[pair] for pair in pairs], pairs, _ENDS))
+    for place, end in enumerate(_ENDS):
+        edges.insert(place, end, read.nodes[[pair[place] for pair in rows]])
+    return nodes, edges
+
+
+def from_pandas(nodes: "DataFrame | None" = None, edges: "DataFrame | None" = None) -> nx.Graph:
+    """Make a plain graph of frames like those of `to_pandas`.
+
+    Frames hold no pixels. To get edits back onto a hierarchy, use `update_from_pandas`.
+
+    Parameters
+    ----------
+    nodes : DataFrame, optional
+        Its index or one of its columns is named ``node``.
+    edges : DataFrame, optional
+        It has ``source`` and ``target``, as columns or in its index.
+
+    Returns
+    -------
+    networkx.Graph
+        Numbered columns are tuples and vectors again. An empty cell gives no attribute.
+
+    Raises
+    ------
+    FormatError
+        If a frame does not name its nodes, names one twice, or has only a part of a vector.
+
+    Examples
+    --------
+    >>> import pandas as pd, saltree
+    >>> nodes = pd.DataFrame({"node": ["a"], "at(0)": [3], "at(1)": [4]})
+    >>> saltree.io.from_pandas(nodes).nodes["a"]
+    {'at': (3, 4)}
+    """
+    graph = nx.Graph()
+    for frame, keys in ((nodes, _NODE), (edges, _ENDS)):
+        graph.add_nodes_from(node for key in _rows(frame, keys) for node in key)
+    update_from_pandas(graph, nodes, edges)
+    return graph
+
+
+def update_from_pandas(
+    graph: nx.Graph, nodes: "DataFrame | None" = None, edges: "DataFrame | None" = None
+) -> None:
+    """Write frames like those of `to_pandas` onto a graph. Rows are matched by node.
+
+    A frame may be sorted, filtered or cut down to some columns: what it does not hold stays as it
+    is. A new column adds an attribute, an emptied cell removes one, and a new pair of nodes adds
+    an edge. If an error is raised, the graph is unchanged.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        A `Hierarchy`, or any undirected graph without parallel edges.
+    nodes : DataFrame, optional
+        Its index or one of its columns is named ``node``.
+    edges : DataFrame, optional
+        It has ``source`` and ``target``, in either order, as columns or in its index.
+
+    Raises
+    ------
+    FormatError
+        If a frame does not name its nodes, names one twice, or leaves a gap in a vector.
+    HierarchyError
+        If the graph lacks a node, is directed or is a multigraph.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> nodes, _ = saltree.io.to_pandas(h)
+    >>> nodes["share"] = nodes["area"] / nodes["area"].max()
+    >>> saltree.io.update_from_pandas(h, nodes.sort_values("share"))
+    >>> h.nodes[h.root]["share"]
+    1.0
+    """
+    _check_simple(graph)
+    node_rows, edge_rows = _rows(nodes, _NODE), _rows(edges, _ENDS)
+    for key in (*node_rows, *edge_rows):
+        for node in key:
+            if node not in graph:
+                raise HierarchyError(f"the graph has no node {node!r}")
+    edits = find_edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
+    edits += find_edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
+    graph.add_edges_from([pair for pair in edge_rows if not graph.has_edge(*pair)])
+    targets = [graph.nodes[node] for (node,) in node_rows] + [graph.edges[e] for e in edge_rows]
+    for data, (new, lost) in zip(targets, edits, strict=True):
+        data.update(new)
+        for name in lost:
+            del data[name]
+
+
+def _check_simple(graph: nx.Graph) -> None:
+    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+        raise HierarchyError(
+            f"frames hold an undirected graph without parallel edges; got a {type(graph).__name__}"
+        )
+
+
+def _frame(rows: list[Row]) -> "DataFrame":
+    import pandas as pd
+
+    columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        cells = [row.get(name) for row in rows]
+        given = [cell for cell in cells if cell is not None]
+        dtype = _WITH_GAPS.get(type(given[0])) if len(given) < len(cells) else None
+        columns[name] = pd.Series(cells, dtype=dtype)
+    return pd.DataFrame(columns, index=range(len(rows)))
+
+
+def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[tuple[Any, ...], Row]:
+    """Return the cells of each node or pair of nodes, with None in the empty ones."""
+    import pandas as pd
+
+    if frame is None:
+        return {}
+    if not isinstance(frame, pd.DataFrame):
+        raise FormatError(f"expected a pandas DataFrame; got a {type(frame).__name__}")
+    if not frame.columns.is_unique or not all(isinstance(name, str) for name in frame.columns):
+        raise FormatError("each column of a frame needs a name of its own, as text")
+    for key in keys:
+        if key not in frame.columns and key not in frame.index.names:
+            raise FormatError(
+                f"the frame has no column or index named {key!r}; rows are matched by it, "
+                "and never by position"
+            )
+    ends = (frame[k] if k in frame.columns else frame.index.get_level_values(k) for k in keys)
+    names = [name for name in frame.columns if name not in keys]
+    cells = frame[names].to_numpy(object, copy=True)
+    cells[frame[names].isna().to_numpy(bool)] = None
+    rows: dict[tuple[Any, ...], Row] = {}
+    for named, row in zip(zip(*(end.tolist() for end in ends), strict=True), cells, strict=True):
+        if any(pd.isna(node) is True for node in named):
+            raise FormatError(f"a row of the frame has no {' or no '.join(keys)}")
+        if named in rows or named[::-1] in rows:
+            raise FormatError(f"the frame has {owner_of(named)} twice")
+        rows[named] = dict(zip(names, row.tolist(), strict=True))
+    return rows
+
+
+#: The new attributes of a node or an edge, and the names of those that it loses.
+Edit = tuple[Row, list[str]]
+
+
+def owner_of(key: tuple[Hashable, ...]) -> str:
+    return f"node {key[0]!r}" if len(key) == 1 else f"edge {key}"
+
+
+def to_cells(data: Sequence[Row], keys: Collection[Any], reserved: Collection[str]) -> list[Row]:
+    """Flatten attributes. Vectors of float32, such as a network's features, get columns too."""
+    widened = [
+        {n: v.astype(np.float64) if _is_float32(v) else v for n, v in row.items() if v is not None}
+        for row in data
+    ]
+    return flatten(widened, list(map(owner_of, keys)), reserved)
+
+
+def _is_float32(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == np.float32
+
+
+def find_edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str]) -> list[Edit]:
+    """Find what the frame changes. Other values are not written, and so keep their types."""
+    columns = _by_attribute(next(iter(rows.values()), ()))
+    held = to_cells([{n: own[n] for n in columns if n in own} for own in data], rows, reserved)
+    known = _by_attribute({column for row in held for column in row})
+    for name, given in columns.items():
+        # Some entries of a vector are completed from the graph; any other form replaces it.
+        columns[name] = known[name] if set(given) <= set(known[name]) else given
+        whole = restore(dict.fromkeys(columns[name], "0"))
+        is_single = len(columns[name]) == 1 and isinstance(whole[name], str | int)
+        if not is_single and set(flatten([whole], [""], ())[0]) != set(columns[name]):
+            raise FormatError(f"the columns {sorted(given)} do not make one whole {name!r}")
+
+    edits = []
+    for own, before, (key, cells) in zip(data, held, rows.items(), strict=True):
+        edit: Edit = {}, []
+        for name, parts in columns.items():
+            after = {part: cells.get(part, before.get(part)) for part in parts}
+            if all(part in before and _same(after[part], before[part]) for part in parts):
+                continue
+            if all(cell is None for cell in after.values()):
+                edit[1].extend([] if own.get(name) is None else [name])
+            else:
+                edit[0][name] = _value(name, after, own.get(name), owner_of(key))
+        edits.append(edit)
+    return edits
+
+
+def _by_attribute(columns: Collection[str]) -> defaultdict[str, list[str]]:
+    grouped = defaultdict(list)
+    for column in columns:
+        (name,) = restore({column: "0"})  # any kind of column can hold this cell
+        grouped[name].append(column)
+    return grouped
+
+
+def _same(cell: Any, held: Any) -> bool:
+    if cell is None:
+        return bool(held != held)  # a NaN in the graph is an empty cell in the frame
+    return type(cell) is type(held) and bool(cell == held)
+
+
+def _value(name: str, cells: Row, old: Any, owner: str) -> Any:
+    if any(cell is None for cell in cells.values()):
+        raise FormatError(f"{name!r} of {owner} has an empty cell beside full ones")
+    try:
+        value = restore(cells)[name]
+    except (KeyError, TypeError, ValueError) as error:
+        raise FormatError(f"the frame's {name!r} of {owner} cannot be read: {error}") from None
+    return value.astype(np.float32) if _is_float32(old) and isinstance(value, np.ndarray) else value

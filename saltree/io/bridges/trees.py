@@ -1,0 +1,360 @@
+"""Merge trees to and from SciPy, Higra and nested label images."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltree._internal.jit import kernel
+from saltree._internal.types import Floats, Ints
+from saltree.errors import FormatError, HierarchyError
+from saltree.graph import Hierarchy, Regions, from_merges
+from saltree.graph.arrays.partition import Partition
+from saltree.graph.arrays.trees import (
+    common_ancestors,
+    gather_up,
+    join,
+    merges_of_parents,
+    parents_of_merges,
+    root_of,
+)
+from saltree.graph.build import assemble_tree, consecutive_labels
+from saltree.graph.cut import rising_altitudes
+from saltree.graph.raster import WorkingPicture
+from saltree.graph.schema import TREE
+from saltree.image import ImageLike
+
+
+def from_linkage(
+    image: ImageLike,
+    labels: ArrayLike,
+    linkage: ArrayLike,
+    n_regions: int | None = None,
+    *,
+    adjacency: str = "all",
+) -> Hierarchy:
+    """Make a merge tree of a SciPy linkage matrix over the regions of a label image.
+
+    Parameters
+    ----------
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    labels : array of int, H x W
+        Observation k is the region with the k-th smallest label.
+    linkage : array, (N - 1) x 4
+        The merges of the N regions. Their distances become the altitudes.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    FormatError
+        If the matrix does not have four columns.
+    HierarchyError
+        If its merges do not join the regions into one tree.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> from scipy.cluster.hierarchy import linkage
+    >>> gray = np.array([[0.0, 0.1, 0.9]])
+    >>> h = saltree.io.from_linkage(gray, [[0, 1, 2]], linkage(gray.T))
+    >>> h.cut(2).graph["labels"].tolist()
+    [[3, 3, 2]]
+    """
+    matrix = np.asarray(linkage, np.float64)
+    if matrix.ndim != 2 or matrix.shape[1] != 4:
+        raise FormatError(f"a linkage matrix has four columns; got shape {matrix.shape}")
+    return from_merges(
+        image, labels, matrix[:, :2], matrix[:, 2], n_regions=n_regions, adjacency=adjacency
+    )
+
+
+def to_linkage(h: Hierarchy) -> Floats:
+    """Return a merge tree as a SciPy linkage matrix.
+
+    SciPy orders merges by height, so the heights rise strictly: an altitude that is not above all
+    before it is raised to the next float above them. ``cut_tree`` and ``fcluster`` then give the
+    partition of ``h.cut(k)`` for every k. If an altitude is negative, all are shifted up to 0.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree. Observation k is ``h.leaves[k]``.
+
+    Returns
+    -------
+    ndarray, (N - 1) x 4
+        The two children, the height and the number of leaves of each merge.
+
+    Raises
+    ------
+    StructureError
+        If `h` is not a merge tree.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> from scipy.cluster.hierarchy import fcluster
+    >>> h = saltree.bpt(saltree.demo_photo(), 30)
+    >>> len(set(fcluster(saltree.io.to_linkage(h), 5, "maxclust")))
+    5
+    """
+    regions = Regions(h)
+    unions, children = _numbered_merges(regions)
+    sizes = gather_up(regions.parent, regions.is_leaf)
+    heights = _strictly_rising(rising_altitudes(regions)[unions])
+    return np.column_stack([children, heights, sizes[unions]])
+
+
+def _strictly_rising(altitudes: Floats) -> Floats:
+    """Break the ties of sorted altitudes by the smallest steps that floats have."""
+    heights = np.abs(altitudes - altitudes.min(initial=0), dtype=np.float64)
+    # Some programs read the floats below `tiny` as 0.
+    heights[1:] = heights[1:].clip(min=np.finfo(np.float64).tiny)
+    # As integers, positive floats keep their order, and the next float is 1 more.
+    steps = np.arange(len(heights))
+    rising: Floats = (np.maximum.accumulate(heights.view(np.int64) - steps) + steps).view(
+        np.float64
+    )
+    return rising
+
+
+def from_higra(
+    image: ImageLike,
+    tree: Any,
+    altitudes: ArrayLike | None = None,
+    n_regions: int | None = None,
+    *,
+    labels: ArrayLike | None = None,
+    adjacency: str = "all",
+) -> Hierarchy:
+    """Make a merge tree of a Higra tree. A node with many children becomes several merges.
+
+    Parameters
+    ----------
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    tree : higra.Tree
+        A tree over the pixels, or over the regions of `labels`.
+    altitudes : array, optional
+        One for each node; they give the order of the merges. By default the nodes' order does.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    labels : array of int, H x W, optional
+        The leaf of each pixel, for a tree over regions: ``rag.vertex_map`` in the image's shape.
+        By default the leaves are the pixels.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    FormatError
+        If the tree has another number of leaves, or the altitudes do not fit its nodes.
+
+    Examples
+    --------
+    >>> import higra, numpy as np, saltree
+    >>> h = saltree.io.from_higra(np.zeros((1, 3)), higra.Tree([3, 3, 4, 4, 4]))
+    >>> h.cut(2).graph["labels"].tolist()
+    [[3, 3, 2]]
+    """
+    picture = WorkingPicture.read(image, None)
+    if labels is None:
+        labels = np.arange(picture.rgb.size // 3).reshape(picture.grid.shape)
+    partition = Partition.measure(picture, consecutive_labels(labels, picture))
+    if tree.num_leaves() != len(partition):
+        raise FormatError(
+            f"the tree has {tree.num_leaves()} leaves, but there are {len(partition)} regions; "
+            "labels= gives the leaf of each pixel"
+        )
+    parent = np.append(tree.parents()[:-1], -1).astype(np.int64)
+    if altitudes is None:
+        altitudes = np.maximum(np.arange(len(parent)) - len(partition) + 1, 0)
+    heights = np.asarray(altitudes, np.float64)
+    if heights.shape != parent.shape or not np.isfinite(heights).all():
+        raise FormatError(f"expected a finite altitude for each of {len(parent)} nodes")
+    return assemble_tree(
+        partition, *merges_of_tree(partition, parent, heights), n_regions, adjacency
+    )
+
+
+def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
+    """Return a merge tree as a Higra tree with its altitudes. It needs Higra.
+
+    Parameters
+    ----------
+    h : Hierarchy
+        A merge tree. Higra's leaf k is ``h.leaves[k]``.
+
+    Returns
+    -------
+    tree : higra.Tree
+        The same merges.
+    altitudes : ndarray
+        One for each node, raised to the highest before it, since Higra expects them to rise.
+
+    Raises
+    ------
+    StructureError
+        If `h` is not a merge tree.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> tree, altitudes = saltree.io.to_higra(saltree.bpt(saltree.demo_photo(), 30))
+    >>> tree.num_leaves(), len(altitudes)
+    (30, 59)
+    """
+    import higra
+
+    regions = Regions(h)
+    unions, children = _numbered_merges(regions)
+    parent = parents_of_merges(children)
+    parent[-1] = len(parent) - 1
+    return higra.Tree(parent), np.append(
+        np.zeros(len(unions) + 1), rising_altitudes(regions)[unions]
+    )
+
+
+def _numbered_merges(regions: Regions) -> tuple[Ints, Ints]:
+    """Return the rows of the merges, and their children numbered with the leaves first."""
+    regions.require("this export", TREE)
+    unions, children = merges_of_parents(regions.parent)
+    number = np.argsort(np.argsort(~regions.is_leaf, kind="stable"))
+    return unions, number[children]
+
+
+def from_partitions(
+    image: ImageLike,
+    partitions: Iterable[ArrayLike],
+    n_regions: int | None = None,
+    *,
+    adjacency: str = "all",
+) -> Hierarchy:
+    """Make a merge tree of nested label images, given in any order.
+
+    With the finest as number 0, partition k is ``h.cut(altitude=k)``, and `Hierarchy.levels` with
+    their region counts stacks them all. In between, touching regions of close color merge first.
+
+    Parameters
+    ----------
+    image : path, array or PIL image
+        The picture, as `saltree.read_image` takes it.
+    partitions : list of arrays of int, H x W
+        Each region of a finer one lies in one region of every coarser one.
+    n_regions : int, optional
+        Keep only the top of the tree, with so many leaves.
+    adjacency : {"all", "leaves"}
+        Which regions get adjacency edges.
+
+    Returns
+    -------
+    Hierarchy
+        A merge tree at the full size of the image.
+
+    Raises
+    ------
+    HierarchyError
+        If they are not nested. The message names the partitions, their labels and two pixels.
+
+    Examples
+    --------
+    >>> import numpy as np, saltree
+    >>> h = saltree.io.from_partitions(np.zeros((1, 4)), [[[0, 1, 2, 3]], [[0, 0, 1, 1]]])
+    >>> len(h.cut(altitude=1))
+    2
+    """
+    picture = WorkingPicture.read(image, None)
+    given = [np.asarray(labels) for labels in partitions]
+    if not given:
+        raise HierarchyError("expected at least one label image")
+    numbered = [consecutive_labels(labels, picture) for labels in given]
+    counts = [int(labels.max()) + 1 for labels in numbered]
+    order = sorted(range(len(given)), key=lambda index: -counts[index])
+    starts = np.cumsum([counts[index] for index in order])
+
+    parents = []
+    for start, (fine, coarse) in zip(starts, pairwise(order), strict=False):
+        _, first_pixel = np.unique(numbered[fine], return_index=True)
+        holder = numbered[coarse].flat[first_pixel]
+        strays = np.flatnonzero(holder[numbered[fine]] != numbered[coarse])
+        if len(strays):
+            pixels = np.array([first_pixel[numbered[fine].flat[strays[0]]], strays[0]])
+            raise HierarchyError(_describe_straddle(given, fine, coarse, pixels))
+        parents.append(start + holder)
+    parent = np.concatenate([*parents, np.full(counts[order[-1]], starts[-1]), [-1]])
+    altitudes = np.repeat(np.arange(len(order) + 1.0), np.diff([0, *starts, starts[-1] + 1]))
+    partition = Partition.measure(picture, numbered[order[0]])
+    children, heights = merges_of_tree(partition, parent, altitudes)
+    return assemble_tree(partition, children, heights, n_regions, adjacency)
+
+
+def _describe_straddle(given: list[Ints], fine: int, coarse: int, pixels: Ints) -> str:
+    places = [
+        f"label {given[coarse].flat[pixel]} at {divmod(pixel, given[coarse].shape[1])}"
+        for pixel in pixels.tolist()
+    ]
+    return (
+        f"the partitions are not nested: label {given[fine].flat[pixels[0]]} of partition {fine} "
+        f"meets two regions of partition {coarse}: {' and '.join(places)} (row, column)"
+    )
+
+
+def merges_by_rank(
+    partition: Partition, first: Ints, second: Ints, rank: Floats | Ints
+) -> tuple[Ints, Ints]:
+    """Join pairs of regions in ascending rank, and the closest colors first within a rank.
+
+    Returns the children of each merge, and the index of the pair that caused it.
+    """
+    lab = partition.moments.lab
+    order = np.lexsort((np.square(lab[first] - lab[second]).sum(axis=1), rank))
+    children, causes = _merge_pairs(len(partition), first[order], second[order])
+    return children, order[causes]
+
+
+def merges_of_tree(partition: Partition, parent: Ints, altitudes: Floats) -> tuple[Ints, Floats]:
+    """Split the nodes of any tree over the regions into merges of two, lowest altitude first."""
+    n_nodes = len(parent)
+    rank = np.argsort(np.argsort(gather_up(parent, altitudes, maximum=True), kind="stable"))
+    first, second, _ = partition.boundaries
+    # Children that touch merge first. A pair of leaves for each child then joins those left over.
+    own_leaf = np.where(np.arange(n_nodes) < len(partition), np.arange(n_nodes), -1)
+    leaf = gather_up(parent, own_leaf, maximum=True).astype(np.int64)
+    node = np.append(common_ancestors(parent, first, second), parent[:-1])
+    is_spare = np.arange(len(node)) >= len(first)
+    first, second = np.append(first, leaf[:-1]), np.append(second, leaf[parent[:-1]])
+    children, causes = merges_by_rank(partition, first, second, 2 * rank[node] + is_spare)
+    return children, altitudes[node[causes]]
+
+
+@kernel
+def _merge_pairs(n_leaves: int, first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    link, node = np.arange(n_leaves), np.arange(n_leaves)
+    children, causes = np.empty((n_leaves - 1, 2), np.int64), np.empty(n_leaves - 1, np.int64)
+    step = 0
+    for pair in range(len(first)):
+        a, b = root_of(link, first[pair]), root_of(link, second[pair])
+        if a != b:
+            children[step, 0], children[step, 1], causes[step] = node[a], node[b], pair
+            join(link, a, b)
+            node[min(a, b)] = n_leaves + step
+            step += 1
+    return children, causes

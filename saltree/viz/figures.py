@@ -1,0 +1,96 @@
+"""Whole figures, and figures as files."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from saltree._internal.files import PathLike, write_file
+from saltree._internal.kinds import FIGURE_MARK
+from saltree._internal.options import check_choice
+from saltree.image import ImageLike, read_image
+from saltree.models import saliency
+from saltree.viz.plots import plot_map, plot_partition, show_pixels
+
+# Matplotlib leaves these formats unsigned, and a figure must be told from a photo.
+_SIGNATURES: dict[str, dict[str, Any]] = {
+    **{format: {"comment": FIGURE_MARK} for format in ("jpg", "jpeg", "gif")},
+    **{format: {"software": FIGURE_MARK} for format in ("tif", "tiff")},
+    **{format: {"xmp": f"<tool>{FIGURE_MARK}</tool>".encode()} for format in ("webp", "avif")},
+}
+
+
+def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a figure atomically, in the format that the file's suffix names.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        The figure to write.
+    path : path
+        It ends in .png, .pdf, .svg or another of Matplotlib's formats. It may hold a figure.
+    overwrite : bool
+        Also replace a file of another kind.
+
+    Raises
+    ------
+    OptionError
+        If the suffix names no format.
+    DatasetError
+        If a file that is no figure would be replaced.
+
+    Examples
+    --------
+    >>> import tempfile, matplotlib.figure, saltree
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.viz.save_figure(matplotlib.figure.Figure(), f"{folder}/empty.svg")
+    """
+    suffix = Path(path).suffix.lstrip(".").lower()
+    check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
+    write_file(path, encode_figure(figure, suffix), overwrite=overwrite)
+
+
+def encode_figure(figure: Figure, format: str) -> bytes:
+    stream = io.BytesIO()
+    signed: Any = {"pil_kwargs": dict(_SIGNATURES[format])} if format in _SIGNATURES else {}
+    undated: Any = {"metadata": {"CreationDate": None}} if format == "pdf" else {}
+    figure.savefig(stream, format=format, **signed, **undated)
+    return stream.getvalue()
+
+
+def overview(image: ImageLike) -> Figure:
+    """Return a figure of a picture, its regions and the map of the default model.
+
+    Parameters
+    ----------
+    image : path, PIL image or array
+        The picture.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Three plots side by side. `save_figure` writes it.
+
+    Raises
+    ------
+    ImageError
+        If the picture cannot be read.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> len(saltree.viz.overview(saltree.demo_photo()[::8, ::8]).axes)
+    3
+    """
+    rgb = read_image(image)
+    saliency_map, h = saliency(rgb, return_graph=True)
+    height, width = rgb.shape[:2]
+    figure = Figure(figsize=(12, min(4 * height / width, 8) + 0.4), layout="constrained")
+    photo, regions, result = figure.subplots(1, 3)
+    show_pixels(rgb, rgb.shape, photo).set_title("Photo")
+    plot_partition(h, ax=regions).set_title(f"{len(h.leaves)} leaves of {len(h)} regions")
+    plot_map(saliency_map, ax=result).set_title("Saliency")
+    return figure
