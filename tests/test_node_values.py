@@ -1,5 +1,6 @@
 """Every step takes node values in every form, with the same result."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,3 +92,37 @@ def test_a_column_of_the_edge_frame_is_in_the_order_that_weigh_takes(tree):
     edges = saltree.io.to_pandas(tree)[1].query("kind == 'adjacency'")
     saltree.weigh(tree, edges["boundary"].to_numpy())
     assert all(e["weight"] == e["boundary"] for *_, e in tree.edges(data=True) if e["boundary"])
+
+
+PLAIN_STEPS = {
+    "evidence": lambda graph, values: saltree.infer(graph, values),
+    "confidence": lambda graph, values: saltree.energy(graph, 1.0, confidence=values),
+    "weigh": lambda graph, values: saltree.weigh(graph, values, kind="own"),
+    "link_nearest": lambda graph, values: saltree.link_nearest(graph, values, 1),
+}
+
+
+@pytest.mark.parametrize("step", PLAIN_STEPS.values(), ids=PLAIN_STEPS)
+def test_a_list_is_refused_where_a_plain_graph_lists_its_nodes_out_of_order(step):
+    graph = nx.Graph([(2, 0, {"kind": "own"}), (0, 1, {"kind": "own"})])
+    for values in ([1, 2, 3], (1, 2, 3)):
+        with pytest.raises(saltree.errors.HierarchyError, match="node 2 where the rows have 0"):
+            step(graph, values)
+    for values in (np.array([1, 2, 3]), np.ma.array([1, 2, 3])):
+        step(graph, values)
+
+
+def test_an_array_follows_the_rows_however_the_graph_lists_its_nodes():
+    result = saltree.infer(nx.empty_graph([2, 0, 1]), np.array([5, 6, 7]))
+    assert result.by_node() == {0: 5, 1: 6, 2: 7}
+
+
+@pytest.mark.parametrize("step", [*STEPS.values(), saltree.lift], ids=[*STEPS, "lift"])
+def test_a_list_is_refused_where_a_hierarchy_lists_its_nodes_out_of_order(tree, step):
+    h = saltree.Hierarchy(**tree.graph)
+    h.add_nodes_from(reversed(list(tree.nodes(data=True))))
+    h.add_edges_from(tree.edges(data=True))
+    areas = saltree.Regions(tree)["area"] + 0.5
+    with pytest.raises(saltree.errors.HierarchyError, match="a list could follow"):
+        step(h, areas.tolist())
+    step(h, areas)

@@ -20,7 +20,7 @@ from saltree.cues.results import checked_scores
 from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Regions
-from saltree.graph.operations.values import NodeValues, plain_values
+from saltree.graph.operations.values import NodeValues, check_list_order, plain_values
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
 CueLike: TypeAlias = Union["Cue", NodeValues]
@@ -181,6 +181,7 @@ class Given(Cue):
     scores: Any = field(repr=False, metadata=NO_OPTION)
 
     def compute(self, regions: Regions) -> Any:
+        check_list_order(self.scores, regions.graph, regions.nodes)
         return self.scores
 
 

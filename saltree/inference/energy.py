@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
@@ -259,6 +259,10 @@ def read_energy(
     trust = np.where(is_missing(values), 0, _confidence(read, confidence))
     values, clamped = _alike(values, _clamps(read, clamp, foreground, background))
 
+    if read.is_extra.any():
+        has_value = (trust > 0) & (not isinstance(evidence, Real))  # one number singles out no node
+        _check_joined(read, chosen, has_value | ~is_missing(clamped))
+
     part = components(len(read), first, second)
     size = np.bincount(part)[part]
     anchored = np.bincount(part, (trust > 0) | ~is_missing(clamped))[part] > 0
@@ -330,6 +334,22 @@ def _couplings(
         pairs, pair = np.unique(np.sort([first, second], axis=0), axis=1, return_inverse=True)
         return pairs[0].copy(), pairs[1].copy(), np.bincount(pair.ravel(), coupling).astype(float)
     return first, second, coupling
+
+
+def _check_joined(read: WeightedGraph, kinds: Iterable[Hashable], has_value: Bools) -> None:
+    """Refuse evidence or a clamp on a user's own node that no edge of these kinds carries on."""
+    is_idle = read.is_extra & has_value
+    for kind in kinds:
+        for first, second, *_ in read.edges(kind):
+            is_idle[first[first != second]] = is_idle[second[first != second]] = False
+    if is_idle.any():
+        node = read.nodes.item(is_idle.argmax())
+        own = {kind for *_, kind in read.graph.edges(node, data="kind")} - set(kinds)
+        remedy = f"pass strengths={dict.fromkeys(own, 1)}" if own else "add an edge to it"
+        raise OptionError(
+            f"node {node!r} has evidence or a clamp, which would have no effect, since none of its "
+            f"edges is of a kind that counts; {remedy}, or leave its value out"
+        )
 
 
 def _alike(evidence: Floats, clamped: Floats) -> tuple[Floats, Floats]:

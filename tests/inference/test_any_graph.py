@@ -92,7 +92,7 @@ def test_parallel_edges_and_self_loops_are_no_loops():
 
 def test_rows_are_integers_ascending_and_then_the_rest_as_listed():
     graph = nx.empty_graph(["z", 5, (0, 1), -1, "a"])
-    infer(graph, [0, 1, 2, 3, 4], "row")
+    infer(graph, np.arange(5), "row")
     assert sorted(graph, key=lambda node: graph.nodes[node]["row"]) == [-1, 5, "z", (0, 1), "a"]
 
 
@@ -231,7 +231,8 @@ def test_a_virtual_node(tree, with_background, method):
     for values in (result.mean, result.by_node()):
         np.testing.assert_array_equal(saltree.paint(h, values), saltree.paint(h, "fused"))
     for values in (result.mean, saltree.io.to_pandas(h)[0]["fused"]):
-        assert agrees(infer(h, values), infer(h, "fused").by_node())
+        again = infer(h, values, strengths={"similar": 1})
+        assert agrees(again, infer(h, "fused", strengths={"similar": 1}).by_node())
 
     arrays = saltree.io.to_arrays(h, ["area", "fused"])
     np.testing.assert_allclose(arrays["x"][:, 1], np.nan_to_num(result.mean), atol=1e-7)
@@ -257,3 +258,27 @@ def test_strokes_and_clamps_hold_beside_a_virtual_node(with_background):
     values = infer(h, {}, strengths={"similar": 1}, **options).by_node()
     assert (values.pop("background"), values.pop(h.region_at(24, 32))) == (0, 1)
     assert 0 < min(values.values()) < max(values.values()) < 1
+
+
+@pytest.mark.parametrize("step", [infer, saltree.energy])
+def test_a_value_on_an_own_node_needs_one_of_the_edges_that_count(tree, with_background, step):
+    h, areas = with_background, dict(tree.nodes(data="area"))
+    for node, remedy in [("background", "strengths={'similar': 1}"), ("idle", "add an edge")]:
+        with pytest.raises(OptionError, match=f"node '{node}' has evidence.*{remedy}"):
+            step(h, areas | {node: 0})
+        with pytest.raises(OptionError, match=f"node '{node}' has evidence.*{remedy}"):
+            step(h, areas, clamp={node: 0}, edges=("inclusion", "adjacency"))
+    joint = saltree.join([tree, tree])
+    joint.add_edge("shared", (0, 0), kind="ground")
+    with pytest.raises(OptionError, match="'ground'"):
+        step(joint, "area", clamp={"shared": 0})
+
+
+def test_a_value_on_an_own_node_may_be_switched_off(tree, with_background):
+    h, areas = with_background, dict(tree.nodes(data="area"))
+    expected = infer(tree, areas).by_node()
+    result = infer(h, areas, clamp={"background": 0}, strengths={"similar": 0})
+    assert agrees(result, expected | {"background": 0})
+    trust = dict.fromkeys(set(tree) - {tree.root}, 1)
+    assert agrees(infer(h, areas | {"background": 0}, confidence=trust), expected)
+    assert infer(h, 0.5).by_node()[0] == pytest.approx(0.5)

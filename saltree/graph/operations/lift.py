@@ -15,7 +15,7 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.trees import owners
 from saltree.graph.cut import Pieces
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.operations.values import NodeValues, node_values, plain_values
+from saltree.graph.operations.values import NodeValues, check_list_order, node_values, plain_values
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID
 from saltree.graph.table import numbers
@@ -106,7 +106,10 @@ def _read(regions: Regions, values: Any) -> tuple[list[Any], bool]:
     elif not isinstance(given, Mapping):
         listed = given.tolist() if isinstance(given, np.ndarray) else list(given)
         are_groups = all(isinstance(each, Set) for each in listed)
-        given = _memberships(listed) if are_groups else _by_node(regions, listed)
+        by_node = _memberships(listed) if are_groups else _by_node(regions, listed)
+        if not are_groups:
+            check_list_order(given, regions.graph, np.array(list(by_node)))
+        given = by_node
     by_row: list[Any] = [None] * len(regions)
     for node, value in given.items():
         if node not in regions.other_nodes:

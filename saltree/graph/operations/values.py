@@ -224,7 +224,7 @@ def plain_values(values: Any) -> Any:
             raise HierarchyError(f"the index has node {node!r} twice")
         return dict(zip(values.index, _without_column(values.to_numpy()), strict=True))
     if isinstance(values, np.ma.MaskedArray):
-        return values.tolist()  # with None where it is masked
+        return np.array(values.tolist(), object)  # with None where it is masked
     if hasattr(values, "detach"):
         array = values.detach().cpu().double().numpy()
         return _without_column(array) if array.ndim else array.item()
@@ -276,8 +276,24 @@ def _listed(read: WeightedGraph, values: Any) -> list[Any]:
     if not shape or shape[0] not in counts:
         expected = " regions or ".join(map(str, counts))
         raise HierarchyError(f"expected a value for each of {expected} nodes; got shape {shape}")
+    check_list_order(values, read.graph, read.nodes)
     listed = list(values) if is_list else np.asarray(values).tolist()
     return listed[: len(read)] + [None] * (len(read) - len(listed))
+
+
+def check_list_order(values: Any, graph: nx.Graph, nodes: Array) -> None:
+    """Refuse a list for the rows `nodes` that a loop over the graph would give in another order."""
+    if not isinstance(values, list | tuple):
+        return
+    rows = nodes[: len(values)].tolist()
+    among = graph if len(values) == len(graph) else set(rows)
+    for listed, row in zip((node for node in graph if node in among), rows, strict=False):
+        if listed != row:
+            raise HierarchyError(
+                f"a list could follow the graph's order or that of the rows, and the graph lists "
+                f"node {listed!r} where the rows have {row!r}; pass dict(zip(graph, values)) for "
+                "the graph's order, or np.array(values) for that of the rows"
+            )
 
 
 def _computed(read: WeightedGraph, cue: Any) -> Floats:
