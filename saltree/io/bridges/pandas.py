@@ -1,18 +1,26 @@
 """Nodes and edges to and from pandas, which is imported only when called."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
 from saltree.errors import FormatError, HierarchyError
+from saltree.graph import Regions
+from saltree.graph.operations.join import is_joint, split
 from saltree.graph.operations.values import WeightedGraph
+from saltree.graph.schema import EDGE_KINDS
 from saltree.io.plain import Row, flatten, restore
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+#: A node, or the two ends of an edge.
+Key = tuple[Any, ...]
+#: The new attributes of a node or an edge, and the names of those that it loses.
+Edit = tuple[Row, list[str]]
 
 _NODE, _ENDS = ("node",), ("source", "target")
 # pandas' ordinary types would turn these into floats and objects where a row has no value.
@@ -127,7 +135,8 @@ def update_from_pandas(
     FormatError
         If a frame does not name its nodes, names one twice, or leaves a gap in a vector.
     HierarchyError
-        If the graph lacks a node, is directed or is a multigraph.
+        If the graph lacks a node, is directed or is a multigraph. Also if the frames would break
+        a hierarchy, or change the ``kind`` of one of its inclusion or adjacency edges.
 
     Examples
     --------
@@ -140,19 +149,56 @@ def update_from_pandas(
     1.0
     """
     _check_simple(graph)
-    node_rows, edge_rows = _rows(nodes, _NODE), _rows(edges, _ENDS)
-    for key in (*node_rows, *edge_rows):
-        for node in key:
-            if node not in graph:
-                raise HierarchyError(f"the graph has no node {node!r}")
+    node_rows = _matched(graph, _rows(nodes, _NODE))
+    edge_rows = _matched(graph, _rows(edges, _ENDS))
     edits = find_edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
-    edits += find_edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
-    graph.add_edges_from([pair for pair in edge_rows if not graph.has_edge(*pair)])
-    targets = [graph.nodes[node] for (node,) in node_rows] + [graph.edges[e] for e in edge_rows]
-    for data, (new, lost) in zip(targets, edits, strict=True):
+    edits |= find_edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
+    if _holds_hierarchies(graph):
+        _apply(edits, trial := graph.copy())
+        _check_kinds(graph, trial, edge_rows)
+        _read_hierarchies(trial)
+    _apply(edits, graph)
+
+
+def _matched(graph: nx.Graph, rows: dict[Key, Row]) -> dict[Key, Row]:
+    """Use the graph's own names, since pandas turns 3 into 3.0 in a column that had gaps."""
+    names = {node: node for node in graph}
+    try:
+        return {tuple(names[node] for node in key): cells for key, cells in rows.items()}
+    except (KeyError, TypeError) as error:
+        raise HierarchyError(f"the graph has no node {error}") from None
+
+
+def _apply(edits: dict[Key, Edit], graph: nx.Graph) -> None:
+    graph.add_edges_from([key for key in edits if len(key) == 2 and not graph.has_edge(*key)])
+    for key, (new, lost) in edits.items():
+        data = graph.nodes[key[0]] if len(key) == 1 else graph.edges[key]
         data.update(new)
         for name in lost:
             del data[name]
+
+
+def _read_hierarchies(graph: nx.Graph) -> None:
+    for h in split(graph) if is_joint(graph) else [graph]:
+        Regions(h)
+
+
+def _holds_hierarchies(graph: nx.Graph) -> bool:
+    try:
+        _read_hierarchies(graph)
+    except HierarchyError:
+        return False
+    return True
+
+
+def _check_kinds(before: nx.Graph, after: nx.Graph, pairs: Iterable[Key]) -> None:
+    for pair in pairs:
+        old, new = before.get_edge_data(*pair, {}).get("kind"), after.edges[pair].get("kind")
+        if old in EDGE_KINDS and new != old:
+            raise HierarchyError(
+                f"the frame would change the kind of the {old} edge {pair} to {new!r}; "
+                "leave out the pairs for which h.has_edge(u, v), or use a column of another name"
+            )
 
 
 def _check_simple(graph: nx.Graph) -> None:
@@ -204,10 +250,6 @@ def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[tuple[Any, .
     return rows
 
 
-#: The new attributes of a node or an edge, and the names of those that it loses.
-Edit = tuple[Row, list[str]]
-
-
 def owner_of(key: tuple[Hashable, ...]) -> str:
     return f"node {key[0]!r}" if len(key) == 1 else f"edge {key}"
 
@@ -225,7 +267,7 @@ def _is_float32(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == np.float32
 
 
-def find_edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str]) -> list[Edit]:
+def find_edits(data: list[Row], rows: dict[Key, Row], reserved: Collection[str]) -> dict[Key, Edit]:
     """Find what the frame changes. Other values are not written, and so keep their types."""
     columns = _by_attribute(next(iter(rows.values()), ()))
     held = to_cells([{n: own[n] for n in columns if n in own} for own in data], rows, reserved)
@@ -238,7 +280,7 @@ def find_edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str])
         if not is_single and set(flatten([whole], [""], ())[0]) != set(columns[name]):
             raise FormatError(f"the columns {sorted(given)} do not make one whole {name!r}")
 
-    edits = []
+    edits = {}
     for own, before, (key, cells) in zip(data, held, rows.items(), strict=True):
         edit: Edit = {}, []
         for name, parts in columns.items():
@@ -249,7 +291,7 @@ def find_edits(data: list[Row], rows: dict[Any, Row], reserved: Collection[str])
                 edit[1].extend([] if own.get(name) is None else [name])
             else:
                 edit[0][name] = _value(name, after, own.get(name), owner_of(key))
-        edits.append(edit)
+        edits[key] = edit
     return edits
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def to_pyg(
     Returns
     -------
     torch_geometric.data.Data
-        Numbers are tensors, and names are lists. `saltree.paint`, `saltree.score` and
+        Numbers are tensors, and names are read-only lists. `saltree.paint`, `saltree.score` and
         `saltree.infer` take a tensor with a row for each row of ``x``.
 
     Raises
@@ -60,7 +61,7 @@ def to_pyg(
     if like is not None:
         if not all(hasattr(like, key) for key in _NAMES):
             raise OptionError(f"like= takes a result of load_dataset or to_pyg; got {like!r:.60}")
-        arrays = _aligned(arrays, {key: getattr(like, key) for key in _NAMES})
+        arrays = _aligned(arrays, {key: list(getattr(like, key)) for key in _NAMES})
     return _as_data(arrays)
 
 
@@ -182,4 +183,36 @@ def _as_data(arrays: dict[str, Array], **more: Any) -> Any:
         key: array.tolist() if array.dtype.kind == "U" else torch.from_numpy(array)
         for key, array in arrays.items()
     }
-    return Data(**entries, **more)
+    return Data(**entries | {key: _Names(entries[key]) for key in _NAMES}, **more)
+
+
+class _Names:
+    """Names that PyTorch Geometric leaves whole.
+
+    It takes any list with as many entries as there are nodes or edges for an attribute of those,
+    and it turns every other `Sequence` into a list. So this class is neither.
+    """
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = names
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._names[index]
+
+    def __eq__(self, other: object) -> bool:
+        return other == self._names
+
+    def __repr__(self) -> str:
+        return repr(self._names)
+
+    def __str__(self) -> str:
+        return reprlib.repr(self._names)  # short, since a graph prints it
+
+    def index(self, name: str) -> int:
+        return self._names.index(name)

@@ -109,6 +109,51 @@ def test_a_bad_frame_is_refused_and_changes_nothing(tree, columns, error, cause)
     assert contents(tree) == before
 
 
+@pytest.mark.parametrize("is_joint", [False, True])
+@pytest.mark.parametrize("old", ["inclusion", "adjacency"])
+@pytest.mark.parametrize("new", ["similar", None, "the other"])
+def test_a_hierarchys_edges_keep_their_kind(tree, old, new, is_joint):
+    graph = saltree.join([tree, tree]) if is_joint else tree
+    before, (nodes, edges) = contents(graph), io.to_pandas(graph)
+    if new == "the other":
+        (new,) = {"inclusion", "adjacency"} - {old}
+    edges.loc[edges.index[edges["kind"] == old][-1], "kind"] = new
+    with pytest.raises(HierarchyError, match=f"the kind of the {old} edge"):
+        io.update_from_pandas(graph, nodes.assign(mine=1), edges.assign(weight=0.5))
+    assert contents(graph) == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"), [("inclusion", "more than one parent"), ("adjacency", "no one partition")]
+)
+def test_a_new_edge_cannot_break_a_hierarchy(tree, kind, cause):
+    leaf = next(node for node in tree.leaves if not tree.has_edge(node, tree.root))
+    before, edges = contents(tree), pd.DataFrame({"source": [leaf], "target": tree.root})
+    with pytest.raises(HierarchyError, match=cause):
+        io.update_from_pandas(tree, edges=edges.assign(kind=kind))
+    assert contents(tree) == before
+
+
+def test_a_new_level_cannot_break_a_stack(stack):
+    before = contents(stack)
+    with pytest.raises(HierarchyError, match="one level below"):
+        io.update_from_pandas(stack, pd.DataFrame({"node": stack.leaves[:1], "level": 2}))
+    assert contents(stack) == before
+
+
+def test_own_edges_and_those_of_plain_graphs_may_change_their_kind(tree):
+    tree.add_edge("ground", 0, kind="prior")
+    for graph, (u, v) in ((tree, ("ground", 0)), (cut := tree.cut(2), next(iter(cut.edges)))):
+        io.update_from_pandas(graph, edges=pd.DataFrame({"source": [u], "target": v, "kind": "x"}))
+        assert graph.edges[u, v]["kind"] == "x"
+
+
+def test_ids_that_pandas_made_floats_stay_integers():
+    graph = nx.empty_graph(2)
+    io.update_from_pandas(graph, edges=pd.DataFrame({"source": [0.0], "target": [1.0]}))
+    assert repr(list(graph.edges)) == "[(0, 1)]"
+
+
 @pytest.mark.parametrize("kind", [nx.DiGraph, nx.MultiGraph])
 def test_directed_and_parallel_edges_are_refused(kind):
     with pytest.raises(HierarchyError, match=kind.__name__):

@@ -109,6 +109,21 @@ def test_predictions_come_back_as_tensors(tree):
     )
 
 
+@pytest.mark.parametrize("edges", [[(0, 1)], [(0, 1), (2, 2)]])
+def test_names_stay_whole_where_they_are_as_many_as_the_nodes_or_edges(edges):
+    graph = nx.Graph()
+    graph.add_nodes_from(range(3), a=1, b=2, c=3)
+    graph.add_edges_from(edges, kind="adjacency", length=4)
+    data = io.to_pyg(graph)
+    batch = pyg.data.Batch.from_data_list([data, data])
+    for each in (data, data.clone().to("cpu"), pickle.loads(pickle.dumps(data)), batch[1]):
+        for part in (each.subgraph(torch.tensor([0, 2])), each.edge_subgraph(torch.tensor([0]))):
+            assert part.feature_names == data.feature_names == ["a", "b", "c"]
+            assert part.edge_feature_names == ["weight", "length"]
+            assert part.edge_type_names == ["to_parent", "to_child", "adjacency"]
+            assert torch.equal(io.to_pyg(graph, like=part).x, data.x)
+
+
 def test_a_missing_library_is_named(tree, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch_geometric", None)
     with pytest.raises(OptionError, match="pip install"):
