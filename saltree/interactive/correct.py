@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from saltree._internal.options import check_number
 from saltree._internal.types import Floats
@@ -13,7 +15,8 @@ from saltree.graph.schema import CORRECTION, SALIENCY, STACK, TREE, UNCORRECTED
 from saltree.image import ImageLike
 from saltree.inference.energy import read_energy
 from saltree.inference.infer import solve
-from saltree.inference.strokes import Stroke, clamps_of_strokes
+from saltree.inference.strokes import Stroke, clamps_of_strokes, majority
+from saltree.interactive.marks import Click, read_marks
 from saltree.models.derivation import Shift, add_step
 from saltree.models.scoring import read_saliency, render
 
@@ -23,20 +26,26 @@ def correct(
     foreground: Stroke | None = None,
     background: Stroke | None = None,
     *,
+    clicks: Iterable[Click] = (),
+    box: ArrayLike | None = None,
     reach: float = 3.0,
     guide: ImageLike | None = None,
 ) -> Floats:
     """Move a scored graph's ``saliency`` to 1 and 0 under strokes, and return the new map.
 
     Inference spreads each stroke's pull to related and similar regions, and the rest of the map
-    stays. The change is kept as ``correction``. A further call replaces it, so pass all strokes.
+    stays. The change is kept as ``correction``. A further call replaces it, so pass all marks.
 
     Parameters
     ----------
     h : Hierarchy
         A merge tree or stack that a model has scored. It is changed in place.
     foreground, background : mask or points, optional
-        As in `saltree.infer`.
+        Strokes, as in `saltree.infer`.
+    clicks : list of (row, column, bool)
+        As in `saltree.select`. A click overrules the strokes on its leaf.
+    box : (top, left, bottom, right), optional
+        Regions whose centroid lies outside it go to 0, unless they are marked as foreground.
     reach : float
         The strength of both kinds of edge. 0 changes only the leaves under the strokes.
     guide : image, optional
@@ -53,7 +62,7 @@ def correct(
     HierarchyError
         If no model has scored the graph, or it is a pyramid.
     OptionError
-        If a stroke leaves the image, or `reach` is negative.
+        If a mark leaves the image, or `reach` is negative.
 
     See Also
     --------
@@ -75,8 +84,17 @@ def correct(
     )
     if is_corrected:
         saliency = regions[UNCORRECTED]
-    up, down = pulls(regions, clamps_of_strokes(regions, foreground, background), reach).T
+    marks = read_marks(regions, clicks, box)
+    stroked = clamps_of_strokes(regions, foreground, background)
+    rows = regions.nodes.searchsorted(regions.labels.layers[0][marks.cells])
+    clicked = majority(rows, marks.inside, len(regions))
+    sides = np.where(np.isnan(clicked), stroked, clicked)
+    up, down = pulls(regions, sides, reach).T
     change = up * (1 - saliency) - down * saliency
+    if marks.box is not None:
+        start, end = marks.box.reshape(2, 2) - 0.5
+        is_outside = ((regions["centroid"] < start) | (regions["centroid"] > end)).any(axis=1)
+        change = np.where(is_outside & (sides != 1), -saliency, change)
     regions.write(CORRECTION, change)
     regions.write(SALIENCY, saliency + change)
     regions.write(UNCORRECTED, saliency)

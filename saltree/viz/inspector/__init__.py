@@ -157,7 +157,7 @@ class Inspector:
 
     @property
     def marks(self) -> dict[str, Any]:
-        """The clicks, box and strokes, as keywords of `saltree.select`."""
+        """The marks as keywords of `saltree.select` and `saltree.correct`, in plain JSON."""
         marks: dict[str, Any] = self.widget.keywords()
         return marks
 
@@ -179,9 +179,19 @@ class Inspector:
         -------
         ndarray of bool, H x W
             The selection above 0.5, or without marks the pixels of the chosen nodes.
+
+        Raises
+        ------
+        OptionError
+            If nothing is marked or chosen, as after a restart of the kernel.
         """
         if (selection := self.selection()) is not None:
             return np.asarray(selection > 0.5)
+        if not self.nodes:
+            raise OptionError(
+                "nothing is marked or chosen in this inspector, so it has no mask; "
+                "an inspector starts empty each time that its cell runs"
+            )
         regions = Regions(self.graph)
         return paint_rows(regions, list(map(regions.row, self.nodes)), self._subject.guide)
 

@@ -1,13 +1,11 @@
 """The Python end of the live inspector. web/widget.js is the other."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any
 
 import anywidget
 import numpy as np
 import traitlets
-from skimage.draw import line
 
 from saltree._internal.types import Floats
 from saltree.errors import OptionError, SaltreeError
@@ -39,20 +37,17 @@ class InspectorWidget(anywidget.AnyWidget):
         self._answer()
 
     def keywords(self) -> dict[str, Any]:
-        """Return the marks as `select` takes them."""
-        clicks, box = [], None
-        strokes: dict[str, list[tuple[int, ...]]] = {"inside": [], "outside": []}
+        """Return the marks as `select` and `correct` take them, in plain JSON."""
+        found: dict[str, Any] = {"clicks": [], "box": None, "foreground": [], "background": []}
         for mark in self.marks:
-            tool, pixels = mark["tool"], mark["pixels"]
-            if tool == "box":
-                box = (*np.min(pixels, axis=0).tolist(), *(np.max(pixels, axis=0) + 1).tolist())
-            elif len(pixels) == 1:
-                clicks.append((*pixels[0], tool == "inside"))
+            points, inside = np.array(mark["pixels"]), mark["tool"] == "inside"
+            if mark["tool"] == "box":
+                found["box"] = np.append(points.min(axis=0), points.max(axis=0) + 1).tolist()
+            elif len(points) == 1:
+                found["clicks"].append([*points[0].tolist(), inside])
             else:
-                for start, end in pairwise(pixels):
-                    strokes[tool] += map(tuple, np.transpose(line(*start, *end)).tolist())
-        foreground, background = (list(dict.fromkeys(each)) or None for each in strokes.values())
-        return {"clicks": clicks, "box": box, "foreground": foreground, "background": background}
+                found["foreground" if inside else "background"].append(points.tolist())
+        return found
 
     def selected(self) -> Floats | None:
         if not self.marks:

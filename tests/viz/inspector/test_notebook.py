@@ -132,8 +132,9 @@ def test_jupyterlab_leads_from_a_click_to_the_mask_in_python(lab, tmp_path):
     answered()
     marks = eval(run(lab, 3).get_by_text("marks").inner_text().removeprefix("marks"))
     assert [click[2] for click in marks["clicks"]] == [True, False]
-    assert (marks["clicks"][0][:2], marks["box"]) == ((48, 64), (15, 30, 81, 101))
-    assert set(marks["background"]) == {(85, column) for column in range(30, 41)}
+    assert (marks["clicks"][0][:2], marks["box"]) == ([48, 64], [15, 30, 81, 101])
+    (stroke,) = marks["background"]
+    assert (stroke[0], stroke[-1], {row for row, _ in stroke}) == ([85, 30], [85, 40], {85})
     mask = np.load(tmp_path / "mask.npy")
     assert np.array_equal(mask, saltree.select(h, **marks) > 0.5)
     assert (mask != disc).mean() < 0.02
@@ -149,11 +150,46 @@ def test_jupyterlab_leads_from_a_click_to_the_mask_in_python(lab, tmp_path):
 def test_the_mask_is_that_of_the_chosen_nodes(scene, model):
     view = saltree.inspect(scene, model=model)
     h = view.graph
-    assert (view.nodes, view.selection(), view.mask().any()) == ([], None, False)
+    assert (view.nodes, view.selection()) == ([], None)
     for nodes in ([0, h.root - 1], [h.root]):
         view.nodes = np.array(nodes)
         assert view.nodes == nodes
         assert np.array_equal(view.mask(), np.any([h.mask(node) for node in nodes], axis=0))
+
+
+def test_with_nothing_marked_or_chosen_there_is_no_mask(tree):
+    view = saltree.inspect(tree)
+    with pytest.raises(OptionError, match="nothing is marked or chosen"):
+        view.mask()
+    view.widget.marks = [{"tool": "outside", "pixels": [[3, 3]]}]
+    assert not view.mask().any()
+    view.widget.marks = []
+    with pytest.raises(OptionError, match="nothing is marked or chosen"):
+        view.mask()
+
+
+@pytest.mark.parametrize("length", [5, 30])
+def test_strokes_on_both_sides_of_an_object_are_not_joined_across_it(length):
+    picture, disc = pictures.scene((96, 128))
+    view = saltree.inspect(picture, model="soh")
+    left, right = ([[48, column], [48 + length, column]] for column in (4, 123))
+    view.widget.marks = [
+        {"tool": "inside", "pixels": [[40, 64]]},
+        *({"tool": "outside", "pixels": stroke} for stroke in (left, right)),
+    ]
+    marks = json.loads(json.dumps(view.marks))
+    assert marks == view.marks
+    assert marks == {
+        "clicks": [[40, 64, True]],
+        "box": None,
+        "foreground": [],
+        "background": [left, right],
+    }
+    assert view.mask()[disc].mean() > 0.98
+    np.testing.assert_array_equal(saltree.select(view.graph, **marks), view.selection())
+    corrected = saltree.correct(view.graph, **marks)
+    assert corrected[disc].mean() > 0.8
+    assert (corrected[40, 64], corrected[50, 4], corrected[50, 123]) == pytest.approx((1, 0, 0))
 
 
 def test_bad_nodes_are_refused_and_a_bad_mark_is_told_in_the_widget(tree):

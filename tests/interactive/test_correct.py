@@ -36,3 +36,21 @@ def test_no_strokes_change_nothing_in_a_large_picture_or_after_an_edit(photo):
     saltree.correct(h, **STROKES)
     saltree.score(h, 0.5, "saliency")
     assert (saltree.correct(h) == 0.5).all()
+
+
+def test_a_click_acts_as_a_stroke_on_one_pixel_and_overrules_strokes(scene):
+    _, h = saltree.saliency(scene, "soh", return_graph=True)
+    stroked = saltree.correct(h, (3, 3), (24, 32))
+    clicks = [(3, 3, True), (24, 32, False)]
+    np.testing.assert_array_equal(saltree.correct(h, clicks=clicks), stroked)
+    np.testing.assert_array_equal(saltree.correct(h, (24, 32), clicks=clicks), stroked)
+
+
+def test_a_box_clears_the_regions_outside_it():
+    picture = np.zeros((40, 80), np.uint8)
+    picture[10:30, 10:30] = picture[10:30, 50:70] = 255
+    before, h = saltree.saliency(picture, "soh", return_graph=True)
+    after = saltree.correct(h, box=(8, 8, 32, 32))
+    assert (after[20, 20], after[20, 60]) == (before[20, 20], 0)
+    assert saltree.correct(h, (20, 60), box=(8, 8, 32, 32))[20, 60] == 1
+    assert before[20, 60] > 0.5
