@@ -1,10 +1,8 @@
 """Writing files so that a reader never sees half of one."""
 
 import hashlib
-import io
 import os
 import stat
-import tempfile
 import uuid
 import zlib
 from collections import defaultdict
@@ -12,25 +10,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from saltree._internal.kinds import DECODER, MODEL, PAGE, kind_of
-from saltree._internal.replacing import check_named
-from saltree.errors import OptionError
-
 PathLike = str | os.PathLike[str]
 
 _PARTIAL = ".partial"
-_KINDS = {".json": MODEL, ".html": PAGE, ".onnx": DECODER}
-
-
-def write_file(path: PathLike, contents: bytes, *, overwrite: bool | None = None) -> None:
-    """Write a file that the user has named, if `check_named` allows it."""
-    check_named(Path(path), kind_of(io.BytesIO(contents)), overwrite)
-    write_atomically(link_target(Path(path)), contents)
-
-
-def link_target(path: Path) -> Path:
-    """Return the file that a user means by a path: a link stays, and what it points to changes."""
-    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 def write_atomically(target: Path, contents: bytes) -> None:
@@ -78,19 +60,6 @@ def remove_partial_files(targets: Iterable[Path]) -> None:
 
 def _partial_stem(target: Path) -> str:
     return f".{zlib.crc32(os.fsencode(target.name)):08x}"
-
-
-def check_suffix(path: Path, suffix: str) -> None:
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise OptionError(f"the output must be a file whose name ends in {suffix}; got {path}")
-
-
-def check_writable(path: Path, suffix: str, overwrite: bool | None = None) -> None:
-    """Refuse the place of a model, a decoder or a page before long work is done for it."""
-    check_suffix(path, suffix)
-    check_named(path, _KINDS[suffix], overwrite)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=path.parent).close()
 
 
 def file_digest(path: PathLike) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from saltree._internal.causes import cause
 from saltree._internal.files import PathLike
-from saltree._internal.replacing import check_not_inputs
-from saltree.batch.making import Made
-from saltree.batch.naming import Inputs, Partners, Task
+from saltree._internal.outputs import check_not_inputs
 from saltree.batch.plan import Plan
+from saltree.batch.results import Made, Task
 from saltree.batch.stamping import recipe_of
+from saltree.batch.tasks import Inputs, Partners
 from saltree.cues import score
 from saltree.cues.base import CueLike
 from saltree.errors import CueError, OptionError, SaltreeError
@@ -25,7 +25,6 @@ from saltree.io.export import encode_export, export_roles
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import mask_reader
 from saltree.io.sources import SourceReader
-from saltree.io.stamps import InHiddenFolder
 from saltree.models.pipeline import Pipeline
 
 
@@ -131,13 +130,11 @@ def plan_graphs(
     pipeline = maker.pipeline
     recipe = recipe_of(pipeline.model, pipeline.keeps_scores, maker.cues, repr(maker.reader))
     make, partners = partial(_make, maker, suffix), Partners.of(masks, "mask")
-    plan = Plan(
-        inputs, outputs, make, recipe, InHiddenFolder(), partners, overwrite, layers, transparency
-    )
+    plan = Plan(inputs, outputs, make, recipe, partners, overwrite, layers, transparency)
     check_not_inputs(plan.outputs, [options.get("model")])
     return plan
 
 
-def _make(maker: GraphMaker, suffix: str, task: Task) -> Iterator[Made]:
+def _make(maker: GraphMaker, suffix: str, task: Task) -> Made:
     h = maker(task.source, task.read, task.partner)
-    return (Made(*each) for each in zip(task.outputs, encode_export(h, suffix), strict=True))
+    return Made(dict(zip(task.outputs, encode_export(h, suffix), strict=True)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,10 @@ import numpy as np
 
 from saltree._internal.files import PathLike
 from saltree.analysis import object_cutouts
-from saltree.batch import series
-from saltree.batch.making import Made
-from saltree.batch.naming import Inputs, Partners, Task
 from saltree.batch.plan import Plan
+from saltree.batch.results import FIRST_OBJECT, Made, Task
 from saltree.batch.stamping import recipe_of
+from saltree.batch.tasks import Inputs, Partners
 from saltree.errors import OptionError
 from saltree.image import ImageLike, read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
@@ -23,7 +21,6 @@ from saltree.image.layered import finest_samples, read_layered
 from saltree.image.write import encode_png
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import SourceReader, is_graph_file
-from saltree.io.stamps import InPng
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
 from saltree.metrics import binarize
@@ -102,7 +99,7 @@ def plan_maps(
     folders = {"map": output, "mask": write_masks, "cutout": write_cutouts, "crop": write_crops}
     outputs = {role: (Path(each), ".png") for role, each in folders.items() if each is not None}
     if write_objects is not None:
-        outputs[series.FIRST] = Path(write_objects), series.ENDING
+        outputs[FIRST_OBJECT] = Path(write_objects), "/1.png"
     if not outputs:
         raise OptionError(
             "name a folder with output=, write_masks=, write_cutouts=, write_objects= or "
@@ -123,7 +120,6 @@ def plan_maps(
         outputs,
         partial(_make, pipeline, *framing),
         recipe,
-        InPng(),
         partners,
         overwrite,
         layers,
@@ -140,36 +136,35 @@ def plan_maps(
     return plan
 
 
-def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -> Iterator[Made]:
+def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -> Made:
     source, transparency = task.read(task.source), task.read.transparency
     guide = None if task.partner is None else read_layered(task.partner, transparency=transparency)
     saliency, scored = pipeline.reading(SourceReader())(source, guide)
     levels = to_bytes(saliency)
     del saliency  # four times as large
     mask = binarize(levels)
-    made = partial(Made, is_empty=not mask.any())
+    made = Made({}, is_empty=not mask.any())
     if "map" in task.outputs:
-        yield made("map", encode_png(levels))
+        made.files["map"] = encode_png(levels)
     if "mask" in task.outputs:
-        yield made("mask", encode_png(mask * np.uint8(255)))
+        made.files["mask"] = encode_png(mask * np.uint8(255))
     if task.outputs.keys() <= {"map", "mask"}:
-        return
+        return made
     path = task.partner or task.source
     photo, transparency = _photo(source if guide is None else guide, path, transparency)
     encode = partial(encode_png, dpi=read_dpi(path))
     if "cutout" in task.outputs:
         # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
         shown = levels if mask.any() else mask
-        yield made("cutout", encode(cutout(photo, shown, refine=True, transparency=transparency)))
+        made.files["cutout"] = encode(cutout(photo, shown, refine=True, transparency=transparency))
     if "crop" in task.outputs:
         pixels = crop(photo, mask, aspect, margin=margin, transparency=transparency)
-        yield made("crop", encode(pixels))
-    if series.FIRST in task.outputs:
+        made.files["crop"] = encode(pixels)
+    if FIRST_OBJECT in task.outputs:
         objects = object_cutouts(photo, scored, transparency=transparency)
-        if not objects:
-            yield made(series.FIRST, None)
         for number, pixels in enumerate(objects, 1):
-            yield made(series.role_of(number), encode(pixels), in_series=len(objects))
+            made.files[f"object{number}"] = encode(pixels)
+    return made
 
 
 def _photo(picture: Any, path: Path, transparency: bool | None) -> tuple[ImageLike, bool | None]:

@@ -3,59 +3,24 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from saltree._internal.files import remove_partial_files
 from saltree._internal.options import check_flag
-from saltree.batch.making import Make, carry_out
-from saltree.batch.naming import Inputs, Partners, name_tasks
+from saltree.batch.results import Made, Result, Task, remarks, update_results
 from saltree.batch.stamping import Recipe
+from saltree.batch.tasks import Inputs, Partners, name_tasks
 from saltree.errors import DatasetError, OptionError
 from saltree.io.layer_folders import LayerFolders
-from saltree.io.stamps import Stamps
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 # A file of this size takes about as long again as a small picture.
 _BYTES_PER_UNIT = 300_000
-
-
-@dataclass(frozen=True)
-class Result:
-    """What has been made of one input.
-
-    Parameters
-    ----------
-    source : Path
-        The input.
-    outputs : dict of Path
-        Its results by role, such as ``"map"``, ``"mask"``, ``"cutout"``, ``"crop"`` or ``"graph"``.
-        The files of single objects are ``"object1"``, ``"object2"`` and so on.
-    is_new : bool
-        False if an earlier run had made all of them from the same input and options.
-    is_empty : bool
-        True if `plan_maps` found nothing in the picture, in this run or an earlier one. Its map is
-        then nowhere above 0.5, or constant, and its mask is empty.
-
-    Examples
-    --------
-    >>> import tempfile, saltree
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
-    ...     plan = saltree.batch.plan_maps(folder, f"{folder}/maps", model="soh")
-    ...     (result,) = plan.run()
-    >>> result.outputs["map"].name, result.is_new, result.is_empty
-    ('cup.png', True, False)
-    """
-
-    source: Path
-    outputs: dict[str, Path]
-    is_new: bool
-    is_empty: bool = False
 
 
 class Plan:
@@ -74,8 +39,6 @@ class Plan:
         Gives the role and the bytes of each result of one input.
     recipe : object
         A digest of the options, and whether they hold code of the user's own.
-    stamps : object
-        Reads and writes the results' stamps.
     partners : object or None
         The folder that holds a second file for each input.
     overwrite : bool
@@ -102,9 +65,8 @@ class Plan:
         self,
         inputs: Inputs,
         outputs: Mapping[str, tuple[Path, str]],
-        make: Make,
+        make: Callable[[Task], Made],
         recipe: Recipe,
-        stamps: Stamps,
         partners: Partners | None,
         overwrite: bool = False,
         layers: LayerFolders | None = None,
@@ -112,10 +74,10 @@ class Plan:
     ) -> None:
         check_flag("overwrite", overwrite)
         self._tasks, self._others = name_tasks(
-            inputs, outputs, stamps, partners, overwrite, layers, transparency
+            inputs, outputs, partners, overwrite, layers, transparency
         )
         self._folders = [folder for folder, _ in outputs.values()]
-        self._make, self._recipe, self._stamps, self._overwrite = make, recipe, stamps, overwrite
+        self._make, self._recipe, self._overwrite = make, recipe, overwrite
 
     @property
     def sources(self) -> list[Path]:
@@ -184,16 +146,13 @@ class Plan:
         workers = Workers(jobs, scheduler, progress)
         for folder in self._folders:
             folder.mkdir(parents=True, exist_ok=True)  # fail once, not for every input
-        work = partial(
-            carry_out, self._make, self._recipe.digest, self._stamps, self._overwrite, redo
-        )
+        work = partial(update_results, self._make, self._recipe.digest, self._overwrite, redo)
         outcomes = workers.map(work, self._tasks, weight=self._weight())
         try:
             for task, outcome in zip(self._tasks, outcomes, strict=True):
-                if isinstance(outcome, Failure):
-                    yield Failure(task.source, outcome.message)
-                else:
-                    yield Result(task.source, *outcome)
+                yield (
+                    replace(outcome, item=task.source) if isinstance(outcome, Failure) else outcome
+                )
         finally:
             outcomes.close()
             remove_partial_files(self.outputs)
@@ -201,8 +160,8 @@ class Plan:
     def run(self, **how: Any) -> list[Result]:
         """Do all the work.
 
-        The logger ``saltree`` tells how many files were passed over, and names the pictures in
-        which nothing was found.
+        The logger ``saltree`` tells how many files were passed over, and names the files of several
+        frames and the pictures in which nothing was found.
 
         Parameters
         ----------
@@ -224,8 +183,8 @@ class Plan:
         warn = logging.getLogger("saltree").warning
         if self._others:
             warn("Passed over %d other file(s), such as %s", len(self._others), self._others[0])
-        if report := empty_report(done):
-            warn("%s", report)
+        for remark in remarks(done):
+            warn("%s", remark)
         failures = [result for result in results if isinstance(result, Failure)]
         if failures:
             raise DatasetError(failure_report(failures))
@@ -237,9 +196,3 @@ class Plan:
             with suppress(OSError):  # it fails by name later
                 size += task.source.stat().st_size
         return 1 + size / len(sample) / _BYTES_PER_UNIT
-
-
-def empty_report(results: Iterable[Result]) -> str:
-    """Count and name all pictures in which nothing was found. Without any, there is no text."""
-    names = [f"\n  {result.source}" for result in results if result.is_empty]
-    return f"Found nothing in {len(names)} picture(s):{''.join(names)}" if names else ""

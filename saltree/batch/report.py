@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from saltree._internal.files import PathLike
+from saltree._internal.outputs import check_replaceable
+from saltree._internal.stamps import Stamp, write_stamped
 from saltree._internal.types import Bytes
 from saltree.batch.cases import Case, Makers
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.io.stamps import InHiddenFolder, check_replaceable
 from saltree.metrics import Comparison
 from saltree.parallel import Workers
 from saltree.viz.evaluations import FILES, report_files, thumbnail
@@ -26,7 +27,7 @@ def prepare_report(folder: Path, sources: Iterable[PathLike]) -> None:
         if folder.resolve().is_relative_to(Path(source).resolve()):
             raise OptionError(f"the report's pictures would lie in {source}; write it elsewhere")
     for name in FILES:
-        check_replaceable(InHiddenFolder(), folder / name, _ROLE)
+        check_replaceable(folder / name, _ROLE, None)
     folder.mkdir(parents=True, exist_ok=True)
 
 
@@ -38,7 +39,7 @@ def write_report(
     rows = workers.map_all(partial(_thumbnails, makers), shown)
     thumbnails = dict(zip([case.name for case in shown], rows, strict=True))
     for name, contents in report_files(comparison, thumbnails, _WORST).items():
-        InHiddenFolder().write(folder / name, contents, _ROLE)
+        write_stamped(folder / name, contents, Stamp(_ROLE), beside=True)
 
 
 def _thumbnails(makers: Makers, case: Case) -> list[Bytes | None]:

@@ -1,12 +1,12 @@
 """The commands that export and show a hierarchy."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from saltree._internal.files import check_writable
-from saltree._internal.replacing import check_not_inputs
+from saltree._internal.outputs import check_not_inputs, check_writable, command_output, link_target
 from saltree.cli import options
 from saltree.cli.cue_options import Cues, import_cues, with_cues
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
@@ -107,19 +107,19 @@ def _write_one(
     overwrite: bool,
 ) -> None:
     from saltree.batch.graphs import GraphMaker
-    from saltree.io.export import check_export, export_roles, write_export
+    from saltree.io.export import export, export_targets
     from saltree.io.layer_folders import source_reader
     from saltree.io.pairing import pair_with_masks
-    from saltree.io.stamps import Origin
 
     mask = pair_with_masks(source, masks)[0].mask if masks else None
     read = source_reader(source, **reading)
-    check_not_inputs(
-        export_roles(output).values(), [source, mask, chosen.get("model"), *read.files]
-    )
-    check_export(output, overwrite)
-    maker = GraphMaker.of(cues, with_cues(chosen, cues.values()), masks, **values)
-    print("Wrote", *write_export(maker(source, read, mask), output, overwrite, Origin(source)))
+    targets = export_targets(output)
+    check_not_inputs(targets.values(), [source, mask, chosen.get("model"), *read.files])
+    with ExitStack() as outputs:
+        for role, target in targets.items():
+            outputs.enter_context(command_output(target, role, overwrite, source))
+        maker = GraphMaker.of(cues, with_cues(chosen, cues.values()), masks, **values)
+        print("Wrote", *export(maker(source, read, mask), output, overwrite=overwrite))
 
 
 def inspect(
@@ -169,5 +169,6 @@ def inspect(
     values = mask_values(object_values, ignore_values)
     subject = Subject.open(source, pipeline, None, guide, mask, **values)
     add_cues(subject.graph, cues)
-    write_page(subject, output, overwrite)
+    with command_output(link_target(output), "page", overwrite):
+        write_page(subject, output, overwrite)
     print("Wrote", output)

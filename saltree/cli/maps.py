@@ -16,13 +16,12 @@ def demo(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Draw a bundled photo, its regions and its saliency map."""
-    from saltree._internal.kinds import FIGURE
-    from saltree._internal.replacing import check_named
+    from saltree._internal.outputs import command_output, link_target
     from saltree.image import demo_photo
     from saltree.viz import overview, save_figure
 
-    check_named(output, FIGURE, overwrite)
-    save_figure(overview(demo_photo()), output, overwrite=overwrite)
+    with command_output(link_target(output), "figure", overwrite):
+        save_figure(overview(demo_photo()), output, overwrite=overwrite)
     print(f"Wrote {output}")
 
 

@@ -42,7 +42,7 @@ def report_results(
     context: Context, results: Iterable[Any], passed_over: Sequence[Path], noun: str, folder: Path
 ) -> None:
     """Name each failure as it comes, then the empty results, sum up, and set the exit status."""
-    from saltree.batch.plan import empty_report
+    from saltree.batch.results import remarks
     from saltree.parallel import Failure
 
     done = []
@@ -54,8 +54,8 @@ def report_results(
         else:
             counts["new" if result.is_new else "up to date"] += 1
             done.append(result)
-    if report := empty_report(done):
-        print(report, file=sys.stderr)
+    for remark in remarks(done):
+        print(remark, file=sys.stderr)
     others = "".join(
         f"; {counts[kind]} {kind}" for kind in ("up to date", "failed") if counts[kind]
     )

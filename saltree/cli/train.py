@@ -5,7 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from saltree._internal.replacing import check_not_inputs
+from saltree._internal.outputs import (
+    check_not_inputs,
+    check_replaceable,
+    command_output,
+    link_target,
+)
+from saltree._internal.stamps import Origin
 from saltree.cli import options
 from saltree.cli.cue_options import Cues, import_cues, with_cues
 from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
@@ -54,12 +60,13 @@ def train(
 ) -> None:
     """Fit a model anew, or a head on top of one, with any cues of your own."""
     from saltree import models, training
-    from saltree._internal.files import check_writable
     from saltree._internal.options import check_choice
+    from saltree._internal.outputs import check_writable
     from saltree.models.registry import is_model_file
     from saltree.training.recipes import RECIPES
 
     check_writable(output, ".json", overwrite)
+    check_replaceable(link_target(output), "model", overwrite, Origin(images))
     reading = layer_options(layer, unknown, transparency)
     check_not_inputs([output], [base, *(each.source for each in reading["layers"].values())])
     check_choice("recipe", recipe or "logistic", ["logistic", *RECIPES])
@@ -97,7 +104,8 @@ def train(
         model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
     else:
         model = training.train_recipe(str(recipe), images, masks, cues, **chosen)
-    models.save_model(model, output, overwrite=overwrite)
+    with command_output(link_target(output), "model", overwrite, images):
+        models.save_model(model, output, overwrite=overwrite)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:
         print("On the images held out:")

@@ -11,7 +11,9 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from saltree._internal.files import PathLike, check_suffix, write_file
+from saltree._internal.arrays import as_array
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
 from saltree.image.bands import bands
@@ -36,20 +38,22 @@ def write_png(
     dpi: float | tuple[float, float] | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write a map, mask, picture or cut-out in 8 bits, with no metadata but its resolution.
+    """Write a map, mask, picture or cut-out as an 8-bit PNG file.
 
-    Colors are tagged as sRGB, which all pixels that saltree reads are converted to.
+    Colors are tagged as sRGB, which all pixels that saltree reads are converted to. The only other
+    metadata are the resolution, and the stamp by which saltree knows its own files.
 
     Parameters
     ----------
     path : path
-        It ends in .png. It may hold a PNG of the same kind: gray, color, or with transparency.
-    image : ndarray
+        It ends in .png.
+    image : ndarray or tensor
         As for `read_image`. H x W is written as gray, and a second or fourth channel as alpha.
     dpi : float or (float, float), optional
         Dots per inch, across and down. ``saltree.image.read_dpi(photo)`` gives those of a photo.
     overwrite : bool
-        Also replace a file of another kind.
+        Replace any file. By default a PNG is replaced only if saltree wrote it, nobody has changed
+        it since, and both are gray, both in color, or both with transparency.
 
     Raises
     ------
@@ -58,7 +62,7 @@ def write_png(
     OptionError
         If the suffix or `dpi` is wrong.
     DatasetError
-        If a file of another kind would be replaced.
+        If any other file is in the way.
 
     Examples
     --------
@@ -72,15 +76,17 @@ def write_png(
     dots = valid_dpi((dpi, dpi) if np.isscalar(dpi) else dpi)
     if dpi is not None and dots is None:
         raise OptionError(f"dpi must be one or two numbers from 1 to 10 million; got {dpi!r}")
-    if np.ndim(image) == 2:
+    image = as_array(image)
+    if image.ndim == 2:
         pixels = to_bytes(read_gray(image))
-    elif np.shape(image)[2:] in ((2,), (4,)):
+    elif image.shape[2:] in ((2,), (4,)):
         pixels = read_rgba(image, transparency=True)
     else:
         pixels, channels = read_colors(image, None)
         if channels is not None:
             raise ImageError(f"a PNG holds 1 to 4 channels; got shape {channels.shape}")
-    write_file(path, encode_png(pixels, dots), overwrite=overwrite)
+    kind = "map" if pixels.ndim == 2 else "picture" if pixels.shape[2] == 3 else "cutout"
+    write_file(path, encode_png(pixels, dots), kind, overwrite)
 
 
 def encode_png(pixels: Bytes, dpi: tuple[float, float] | None = None) -> bytes:

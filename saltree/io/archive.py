@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from saltree._internal.causes import check_format, reading
-from saltree._internal.files import PathLike, write_file
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import write_file
 from saltree._internal.types import Array
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
@@ -51,7 +52,7 @@ def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
     path : path
         By custom it ends in .saltree. It may hold an earlier saved graph.
     overwrite : bool
-        Also replace a file of another kind.
+        Also replace a file that saltree did not write as a graph, or that has been changed since.
 
     Raises
     ------
@@ -60,7 +61,7 @@ def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
     HierarchyError
         If the graph is no hierarchy. `export` writes cuts, joint graphs and any others.
     DatasetError
-        If a file of another kind would be replaced.
+        If such a file is in the way.
 
     Examples
     --------
@@ -68,7 +69,7 @@ def save(h: Hierarchy, path: PathLike, *, overwrite: bool = False) -> None:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     saltree.save(saltree.bpt(saltree.demo_photo(), 5), f"{folder}/cup.saltree")
     """
-    write_file(path, encode_archive(h), overwrite=overwrite)
+    write_file(path, encode_archive(h), "graph", overwrite)
 
 
 def encode_archive(h: Hierarchy) -> bytes:

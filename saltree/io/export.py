@@ -10,16 +10,15 @@ import networkx as nx
 import numpy as np
 
 from saltree._internal.causes import reading
-from saltree._internal.files import PathLike, link_target, write_file
-from saltree._internal.kinds import EXPORTS
+from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
-from saltree._internal.replacing import check_named
+from saltree._internal.outputs import check_replaceable, link_target
+from saltree._internal.stamps import Stamp, write_stamped
 from saltree._internal.tables import to_csv
 from saltree.io.archive import SUFFIX, encode_archive
 from saltree.io.bridges.arrays import to_arrays
 from saltree.io.export_formats import READERS, WRITERS
 from saltree.io.plain import from_plain, to_plain
-from saltree.io.stamps import InHiddenFolder, Origin, check_replaceable
 
 
 def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[Path]:
@@ -36,7 +35,7 @@ def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[
         It ends in .graphml, .gexf, .json (node-link), .dot, .csv, .npz (see `to_arrays`) or
         .saltree. ``a.csv`` stands for the two tables ``a.nodes.csv`` and ``a.edges.csv``.
     overwrite : bool
-        Also replace a file of another kind, or tables that are not saltree's own, unedited.
+        Also replace a file that saltree did not write as a graph, or that has been changed since.
 
     Returns
     -------
@@ -60,33 +59,20 @@ def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[
     ...     [path.name for path in saltree.export(h, f"{folder}/cup.csv")]
     ['cup.nodes.csv', 'cup.edges.csv']
     """
-    return write_export(graph, Path(path), overwrite)
+    targets = export_targets(path)
+    for role, target in targets.items():
+        check_replaceable(target, role, overwrite)
+    contents = encode_export(graph, Path(path).suffix)
+    for (role, target), each in zip(targets.items(), contents, strict=True):
+        write_stamped(target, each, Stamp(role))
+    return list(export_roles(path).values())
 
 
-def check_export(path: Path, overwrite: bool) -> None:
-    """Refuse an export of which any file may not be written."""
-    for role, target in export_roles(path).items():
-        if target == path:
-            check_named(path, EXPORTS[path.suffix.lower()], overwrite)
-        else:
-            check_replaceable(InHiddenFolder(), target, role, overwrite)
-
-
-def write_export(
-    graph: nx.Graph, path: Path, overwrite: bool, origin: Origin | None = None
-) -> list[Path]:
-    """Stamp the tables, and any file with an `origin`, so that later writes know them."""
-    check_export(path, overwrite)
-    targets = export_roles(path)
-    for role, contents in zip(targets, encode_export(graph, path.suffix), strict=True):
-        target = link_target(path) if targets[role] == path else targets[role]
-        if origin:  # with no options, so that a folder run makes it anew
-            InHiddenFolder().write(target, contents, origin.stamp(target, role, ""))
-        elif targets[role] == path:
-            write_file(path, contents, overwrite=overwrite)
-        else:
-            InHiddenFolder().write(target, contents, role)
-    return list(targets.values())
+def export_targets(path: PathLike) -> dict[str, Path]:
+    """Like `export_roles`, but a link that the user has named stands for its target."""
+    return {
+        role: link_target(p) if p == Path(path) else p for role, p in export_roles(path).items()
+    }
 
 
 def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:

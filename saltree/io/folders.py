@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from saltree._internal.outputs import without_own_results
 from saltree.image.array_files import NPY, holds_channels
 from saltree.image.formats import has_picture_suffix, holds_picture
 from saltree.io.archive import SUFFIX
-from saltree.io.stamps import without_own_results
 
 _HIDDEN_ON_WINDOWS = ("Thumbs.db", "desktop.ini")
 
@@ -28,14 +28,15 @@ def layers_in(folder: Path) -> list[Path]:
 
 
 def inputs_in(folder: Path) -> list[Path]:
-    """Return the pictures and saved graphs, without those that were made of the others."""
+    """Return the pictures and saved graphs, without saltree's own results."""
     return inputs_and_others(folder)[0]
 
 
 def inputs_and_others(folder: Path, skip: Iterable[Path] = ()) -> tuple[list[Path], list[Path]]:
-    """Return `inputs_in` a folder, and the files that are neither pictures nor graphs."""
+    """Return `inputs_in` a folder, and its other files."""
     inputs, others = _sort_out(folder, skip)
-    return without_own_results(inputs), others
+    kept = without_own_results(inputs)
+    return kept, others + sorted(set(inputs) - set(kept))
 
 
 def _sort_out(folder: Path, skip: Iterable[Path]) -> tuple[list[Path], list[Path]]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from saltree._internal.causes import check_format, reading
-from saltree._internal.files import PathLike, write_file
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import write_file
 from saltree.cues.base import Given
 from saltree.errors import FormatError
 from saltree.models.base import Model
@@ -32,7 +33,7 @@ def save_model(model: Model, path: PathLike, *, overwrite: bool = False) -> None
     path : path
         By custom, its name ends in ``.json``.
     overwrite : bool
-        Also replace a file that is no model.
+        Also replace a file that saltree did not write as a model, or that has been changed since.
 
     Raises
     ------
@@ -62,7 +63,8 @@ def save_model(model: Model, path: PathLike, *, overwrite: bool = False) -> None
     write_file(
         path,
         (head[:-1] + ', "parameters": {\n' + ",\n".join(lines) + "\n}}\n").encode(),
-        overwrite=overwrite,
+        "model",
+        overwrite,
     )
 
 
@@ -105,6 +107,7 @@ def load_model(path: PathLike, cues: Iterable[Any] = ()) -> Model:
     with reading(os.fspath(path), "model file"):
         data = json.loads(contents)
         check_format(data, FORMAT, VERSION)
+        data.pop("saltree", None)  # the stamp
         model = read_format_1(data, rebuild) if data["version"] == 1 else rebuild(data)
         if not isinstance(model, Model):
             raise ValueError("it holds no model")

@@ -8,19 +8,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from saltree._internal.files import PathLike, write_file
-from saltree._internal.kinds import FIGURE_MARK
+from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
+from saltree._internal.outputs import write_file
 from saltree.image import ImageLike, read_image
 from saltree.models import saliency
 from saltree.viz.plots import plot_map, plot_partition, show_pixels
-
-# Matplotlib leaves these formats unsigned, and a figure must be told from a photo.
-_SIGNATURES: dict[str, dict[str, Any]] = {
-    **{format: {"comment": FIGURE_MARK} for format in ("jpg", "jpeg", "gif")},
-    **{format: {"software": FIGURE_MARK} for format in ("tif", "tiff")},
-    **{format: {"xmp": f"<tool>{FIGURE_MARK}</tool>".encode()} for format in ("webp", "avif")},
-}
 
 
 def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
@@ -31,16 +24,16 @@ def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> N
     figure : matplotlib.figure.Figure
         The figure to write.
     path : path
-        It ends in .png, .pdf, .svg or another of Matplotlib's formats. It may hold a figure.
+        It ends in .png, .pdf, .svg or another of Matplotlib's formats.
     overwrite : bool
-        Also replace a file of another kind.
+        Also replace a file that saltree did not write as a figure, or that has been changed since.
 
     Raises
     ------
     OptionError
         If the suffix names no format.
     DatasetError
-        If a file that is no figure would be replaced.
+        If such a file is in the way.
 
     Examples
     --------
@@ -50,14 +43,13 @@ def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> N
     """
     suffix = Path(path).suffix.lstrip(".").lower()
     check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
-    write_file(path, encode_figure(figure, suffix), overwrite=overwrite)
+    write_file(path, encode_figure(figure, suffix), "figure", overwrite)
 
 
 def encode_figure(figure: Figure, format: str) -> bytes:
     stream = io.BytesIO()
-    signed: Any = {"pil_kwargs": dict(_SIGNATURES[format])} if format in _SIGNATURES else {}
     undated: Any = {"metadata": {"CreationDate": None}} if format == "pdf" else {}
-    figure.savefig(stream, format=format, **signed, **undated)
+    figure.savefig(stream, format=format, **undated)
     return stream.getvalue()
 
 

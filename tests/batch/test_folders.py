@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from saltree._internal.stamps import Stamp, read_stamp, restamp
 from saltree.batch import plan_graphs, plan_maps
 from saltree.errors import DatasetError
-from saltree.io.stamps import InHiddenFolder, InPng
 from tests import pictures
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -65,15 +65,13 @@ def test_a_picture_edited_beside_its_result_stays_the_only_input(plan):
         assert is_new(plan, "photos", "photos")
 
 
-@pytest.mark.parametrize(
-    ("plan", "stamps"), [(plan_maps, InPng()), (plan_graphs, InHiddenFolder())]
-)
-def test_stamps_hold_no_path_and_those_without_a_place_are_ours(plan, stamps):
+@both
+def test_stamps_hold_no_path_and_those_without_a_place_are_ours(plan):
     photo("secret/a.jpg")
     (path,) = plan("secret", "out").run()[0].outputs.values()
-    role, *digests = stamps.read(path).split()
+    role, *digests = str(read_stamp(path)).split()
     assert set("".join(digests)) <= set("0123456789abcdef")
-    stamps.restamp(path, f"{role} {digests[0]} {'0' * 24}")  # as the first release wrote them
+    restamp(path, Stamp(role, digests[0], "0" * 24))  # as the first release wrote them
     assert is_new(plan, "secret", "out")
 
 

@@ -94,9 +94,18 @@ def test_no_other_file_is_lost():
     saltree.write_png("objects/a/2.png", squares(1))
     with pytest.raises(DatasetError, match=r"2\.png"):
         run()
-    Path("objects/a/2.png").rename("objects/a/7.png")
-    run(overwrite=True)
-    assert files() == ["1.png", "2.png", "3.png", "7.png"]
+    assert files() == ["2.png"]
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_users_numbered_files_neither_block_a_run_nor_go(overwrite):
+    run()
+    Image.fromarray(squares(1)).save("objects/a/2024.png")
+    shutil.copy("objects/a/1.png", "objects/a/7.png")
+    assert not run(overwrite=overwrite).is_new
+    saltree.write_png("photos/a.png", squares(1))
+    assert list(run(overwrite=overwrite).outputs) == ["object1"]
+    assert files() == ["1.png", "2024.png", "7.png"]
 
 
 def test_no_input_is_replaced():
@@ -108,6 +117,16 @@ def test_no_input_is_replaced():
 def test_results_inside_the_input_folder_are_no_inputs():
     run("photos/objects")
     assert not run("photos/objects").is_new
+
+
+def test_objects_are_no_photos_to_another_run_even_if_their_photo_is_gone():
+    saltree.write_png("photos/b.png", squares(1))
+    plan_maps("photos", write_objects="photos/objects", model=MODEL).run()
+    Path("photos/b.png").unlink()
+    plan = plan_maps("photos", write_cutouts="photos/cutouts")
+    assert plan.sources == [Path("photos/a.png")]
+    assert len(plan.passed_over) == 4
+    assert len(plan_maps("photos/objects", "maps")) == 4
 
 
 def test_results_move_with_their_picture():

@@ -113,7 +113,7 @@ def test_an_edited_graph_and_a_strangers_file_are_kept():
     h = saltree.load("graphs/b.saltree")
     h.nodes[0]["note"] = "an hour of work"
     saltree.save(h, "graphs/b.saltree")
-    with pytest.raises(DatasetError, match=r"b\.saltree, which .* changed since"):
+    with pytest.raises(DatasetError, match=r"b\.saltree, which was saved from Python"):
         plan_graphs("images", "graphs", model="hp")
     Path("images/a.json").write_text("{}")
     with pytest.raises(DatasetError, match=r"a\.json, which saltree did not write"):
@@ -132,7 +132,7 @@ def test_a_picture_past_a_limit_costs_only_itself():
     assert sorted(map(str, contents("maps"))) == ["b.png", "c.png"]
 
 
-@pytest.mark.parametrize(("plan", "n_writes"), [(plan_maps, 1), (plan_graphs, 3)])
+@pytest.mark.parametrize(("plan", "n_writes"), [(plan_maps, 1), (plan_graphs, 1)])
 def test_a_full_disk_stops_the_run_and_leaves_only_whole_files(monkeypatch, plan, n_writes):
     plan("images", "expected").run()
     room = iter(range(n_writes))
@@ -198,13 +198,11 @@ def test_graphs_hold_each_nodes_share_of_the_mask():
         assert share == pytest.approx(mask[h.mask(node)].mean())
 
 
-def test_results_of_other_pictures_and_named_ones_are_inputs():
+def test_results_are_inputs_if_they_or_their_folder_are_named():
     plan_maps("images", write_cutouts="objects").run()
     assert len(plan_maps(["images", "objects"], "both")) == 6
     assert len(plan_maps(["images/b.png", "objects/a.png"], ".")) == 2
-    Path("images/sub").mkdir()
-    shutil.copy("objects/b.png", "images/sub/a.png")
-    assert len(plan_maps("images", "maps")) == 4
+    assert len(plan_maps("objects", "maps")) == 3
 
 
 def test_other_commands_pass_over_the_results_of_a_run_too():

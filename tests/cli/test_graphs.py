@@ -1,6 +1,8 @@
+import shutil
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 import saltree
 
@@ -55,13 +57,53 @@ def test_a_table_that_was_not_named_is_kept_and_the_work_is_not_begun(cli):
     assert error.endswith("changed since; write elsewhere, or pass --overwrite\n")
     assert Path("t.nodes.csv").read_text() == "mine"
     assert cli("graph images/a.png -o t.csv --overwrite").status == 0
-    assert cli("graph images/b.png -o t.csv").status == 0
+    assert cli("graph images/a.png -o t.csv --model soh").status == 0
+
+
+@pytest.mark.parametrize("line", ["graph images/a.png -o g/a.saltree", "graph images -o g"])
+def test_one_file_and_a_folder_keep_a_corrected_graph_and_that_of_another_picture(cli, line):
+    assert cli(line).status == cli(f"{line} --model soh").status == 0
+    h = saltree.load("g/a.saltree")
+    saltree.correct(h, foreground=(3, 3))
+    saltree.save(h, "g/a.saltree")
+    corrected = Path("g/a.saltree").read_bytes()
+    assert "a.saltree, which was saved from Python" in cli(line).err
+    assert Path("g/a.saltree").read_bytes() == corrected
+    assert cli("graph images/b.png -o g/a.saltree --overwrite").status == 0
+    assert "another picture" in cli(line).err
+
+
+@pytest.mark.parametrize(
+    ("line", "save"),
+    [
+        ("graph images/a.png -o a.gexf", saltree.export),
+        ("inspect images/a.png -o a.html", lambda h, path: saltree.inspect(h, path)),
+        (
+            "train images masks -o a.json",
+            lambda h, path: saltree.save_model(saltree.models.hp, path),
+        ),
+        ("demo -o a.png", lambda h, path: saltree.viz.save_figure(Figure(), path)),
+    ],
+)
+def test_every_command_replaces_its_own_file_and_none_saved_from_python(cli, tree, line, save):
+    assert cli(line).status == cli(line).status == 0
+    save(tree, path := Path(line.split()[-1]))
+    saved = path.read_bytes()
+    assert "saved from Python" in cli(line).err
+    assert path.read_bytes() == saved
+    assert cli(f"{line} --overwrite").status == 0
+
+
+def test_a_model_is_not_lost_to_one_of_another_folder(cli):
+    cli("train images masks -o a.json")
+    shutil.copytree("images", "others")
+    assert "result of another folder" in cli("train others masks -o a.json").err
 
 
 def test_a_folder_run_knows_a_graph_that_was_written_alone(cli):
     cli("graph images/a.png -o graphs/a.saltree --model soh")
     assert "Wrote 3 of 3" in cli("graph images -o graphs --model soh").out
-    cli("graph images/a.png -o graphs/b.saltree --model soh")
+    cli("graph images/a.png -o graphs/b.saltree --model soh --overwrite")
     assert "another picture" in cli("graph images -o graphs --model soh").err
 
 

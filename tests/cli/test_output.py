@@ -42,4 +42,4 @@ def test_a_run_counts_the_files_that_it_passed_over(cli):
 
 
 def test_the_demo_does_not_replace_a_photo(cli):
-    assert "which is a color PNG" in cli("demo -o images/a.png").err
+    assert "which saltree did not write" in cli("demo -o images/a.png").err

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from saltree._internal.files import PathLike, write_file
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import write_file
 from saltree._internal.types import Array, Floats
 from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions
@@ -126,7 +127,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = Fal
     path : path, optional
         Also write the map to this MATLAB file, as the variable ``ucm2``.
     overwrite : bool
-        Also replace a file that holds something other than a ``ucm2``.
+        Also replace a file that saltree did not write as a ``ucm2``, or that has changed since.
 
     Returns
     -------
@@ -138,7 +139,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = Fal
     StructureError
         If `h` is not a merge tree.
     DatasetError
-        If the file would replace one of another kind.
+        If such a file is in the way.
 
     References
     ----------
@@ -169,7 +170,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = Fal
 
         stream = io.BytesIO()
         savemat(stream, {"ucm2": contours}, do_compression=True)
-        write_file(path, stream.getvalue(), overwrite=overwrite)
+        write_file(path, stream.getvalue(), "ucm2", overwrite)
     return contours
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.files import PathLike, check_writable, write_file
+from saltree._internal.files import PathLike
 from saltree._internal.options import check_count
+from saltree._internal.outputs import check_writable, write_file
 from saltree.backbones import Backbone
 from saltree.backbones.choice import as_backbone
 from saltree.image.masks import MaskValues
@@ -121,5 +122,5 @@ def train_decoder(
         run = DecoderRun(space.cache, [(space.views(kind), _BATCH[kind]) for kind in space.sources])
         scores = run.train(steps, folder / "checkpoint.pt", space.held_out, progress=progress)
     record = space.record(steps, scores)
-    write_file(output, decoder_to_onnx(run.network, SIDE, space.backbone, record))
+    write_file(output, decoder_to_onnx(run.network, SIDE, space.backbone, record), "decoder")
     return record

@@ -10,8 +10,8 @@ from typing import Any, overload
 import numpy as np
 
 from saltree._internal.extras import missing_extra
-from saltree._internal.files import PathLike, check_writable
-from saltree._internal.replacing import check_not_inputs
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import check_not_inputs, check_writable
 from saltree._internal.types import Bools, Floats
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
@@ -62,7 +62,7 @@ def inspect(
     title : str, optional
         The default is the name of the source file.
     overwrite : bool
-        Also replace a file of another kind.
+        Also replace a file that saltree did not write as a page, or that has been changed since.
     **options
         Those of `saltree.saliency`.
 

@@ -10,20 +10,20 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from saltree._internal.files import PathLike, write_file
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import write_file
 from saltree.viz.inspector.data import page_data
 from saltree.viz.inspector.subject import Subject
 
 
 def write_page(subject: Subject, path: PathLike, overwrite: bool) -> None:
-    write_file(path, page_text(page_data(subject)).encode(), overwrite=overwrite)
+    write_file(path, page_text(page_data(subject)).encode(), "page", overwrite)
 
 
 def page_text(data: dict[str, Any]) -> str:
     script = bundle("page.js")
     return Template(source("page.html")).substitute(
-        # A file is known as a page by its first lines, so the title there is short.
-        title=html.escape(data["title"][:200]),
+        title=html.escape(data["title"]),
         style=style(),
         body=body_text(data["title"]),
         # With no "<" in it, nothing in the data can end its script element.

@@ -1,36 +1,21 @@
 """Where each result goes, so that it replaces nothing but a result of an earlier run."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from saltree._internal.files import PathLike
-from saltree._internal.replacing import check_not_inputs, name_key
-from saltree.batch.series import with_members
+from saltree._internal.outputs import check_not_inputs, check_replaceable, name_key, result_stamp
+from saltree._internal.stamps import Origin, read_stamp
+from saltree.batch.results import FIRST_OBJECT, Task, with_objects
 from saltree.errors import DatasetError
 from saltree.io.folders import inputs_and_others
 from saltree.io.layer_folders import LayerFolders, folders_of, source_readers
 from saltree.io.pairing import find_pictures, pairing_name, partners
-from saltree.io.sources import SourceReader
-from saltree.io.stamps import Origin, Stamps, check_replaceable, stamp_of
 
 Inputs = PathLike | Iterable[PathLike]
-
-
-@dataclass(frozen=True)
-class Task:
-    """One input, the second file that goes with it if any, its outputs by role, and its reader."""
-
-    source: Path
-    partner: Path | None
-    outputs: dict[str, Path]
-    read: SourceReader
-
-    def __str__(self) -> str:
-        return str(self.source)
 
 
 class Partners(NamedTuple):
@@ -47,7 +32,6 @@ class Partners(NamedTuple):
 def name_tasks(
     inputs: Inputs,
     outputs: Mapping[str, tuple[Path, str]],
-    stamps: Stamps,
     second: Partners | None,
     overwrite: bool,
     layers: LayerFolders | None,
@@ -76,14 +60,19 @@ def name_tasks(
     if second is not None:
         beside = partners(names, find_pictures(second.folder), second.noun)
     stems = Counter(name_key(name.with_suffix("")) for name in named.values())
+    by_folder = defaultdict(list)
+    if FIRST_OBJECT in outputs:
+        for path in (*named, *beside.values(), *(p for r in readers.values() for p in r.files)):
+            by_folder[path.resolve().parent].append(path)
     tasks = []
     for source, name in named.items():
         stem = name if stems[name_key(name.with_suffix(""))] > 1 else name.with_suffix("")
         if stem == name and name.suffix:
-            _check_no_stale_result(source, name.with_suffix(""), outputs.values(), stamps)
+            _check_no_stale_result(source, name.with_suffix(""), outputs.values())
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
-        tasks.append(Task(source, beside.get(source), with_members(paths, stamps), readers[source]))
-    _check_nothing_is_lost(tasks, stamps, overwrite)
+        nearby = by_folder[paths[FIRST_OBJECT].parent.resolve()] if FIRST_OBJECT in paths else []
+        tasks.append(Task(source, beside.get(source), with_objects(paths), readers[source], nearby))
+    _check_nothing_is_lost(tasks, overwrite)
     written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
     return tasks, [path for path in others if path.resolve() not in written]
 
@@ -118,19 +107,17 @@ def _named_sources(
 def _is_result(path: Path, folder: Path, ending: str) -> bool:
     has_suffix = path.suffix == Path(f"stem{ending}").suffix
     is_there = has_suffix and path.resolve().is_relative_to(folder.resolve())
-    return is_there and stamp_of(path) is not None
+    return is_there and result_stamp(path) is not None
 
 
-def _check_no_stale_result(
-    source: Path, stem: Path, outputs: Iterable[tuple[Path, str]], stamps: Stamps
-) -> None:
+def _check_no_stale_result(source: Path, stem: Path, outputs: Iterable[tuple[Path, str]]) -> None:
     for folder, ending in outputs:
         stale = folder / f"{stem}{ending}"
-        if stamps.read(stale) is not None:
+        if read_stamp(stale) is not None:
             raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
 
 
-def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps, overwrite: bool) -> None:
+def _check_nothing_is_lost(tasks: list[Task], overwrite: bool) -> None:
     check_not_inputs(
         (path for task in tasks for path in task.outputs.values()),
         (path for task in tasks for path in (task.source, task.partner, *task.read.files)),
@@ -145,5 +132,5 @@ def _check_nothing_is_lost(tasks: list[Task], stamps: Stamps, overwrite: bool) -
                     f"the result {path} of {task} would replace a result of {taken[key]}; "
                     "write to another folder, or rename one"
                 )
-            check_replaceable(stamps, path, role, overwrite, origin)
+            check_replaceable(path, role, overwrite, origin)
             taken[key] = task

@@ -5,10 +5,12 @@ import os
 import stat
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from scipy.io import savemat
 
 import saltree
@@ -17,6 +19,7 @@ from tests import pictures
 
 MODEL = Path(__file__).parents[1] / "released/models/linear.json"
 FIGURES = ["png", "jpg", "pdf", "svg", "svgz", "eps", "tif", "webp"]
+HOLD_THEIR_STAMP = {"png", "saltree", "npz", "json", "graphml", "gexf", "html", "svg"}
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
 
 
@@ -27,7 +30,10 @@ def figure(h, path, **how):
 # The file's suffix, and what writes it.
 WRITERS = {
     "save": ("saltree", saltree.save),
-    "model": ("json", lambda h, path: saltree.save_model(saltree.load_model(MODEL), path)),
+    "model": (
+        "json",
+        lambda h, path, **how: saltree.save_model(saltree.load_model(MODEL), path, **how),
+    ),
     "ucm2": ("mat", saltree.io.to_ucm2),
     "map": ("png", lambda h, path, **how: saltree.write_png(path, h.mask(0), **how)),
     "page": ("html", saltree.viz.inspect),
@@ -46,6 +52,10 @@ STRANGERS = [
     *(encoded(lambda s, f=f: PHOTO.save(s, f)) for f in ("JPEG", "PNG", "TIFF", "WEBP", "PDF")),
     encoded(lambda stream: np.savez(stream, x=np.zeros(3))),
     encoded(lambda stream: savemat(stream, {"groundTruth": np.eye(3)}, do_compression=True)),
+    *(encoded(lambda s, m=m: PHOTO.convert(m).save(s, "PNG")) for m in ("L", "RGBA")),
+    *(encoded(lambda s, f=f: Figure(figsize=(1, 1)).savefig(s, format=f)) for f in ("png", "svg")),
+    encoded(lambda stream: savemat(stream, {"ucm2": np.eye(3)}, do_compression=True)),
+    encoded(lambda stream: nx.write_gexf(nx.path_graph(2), stream)),
     b'{"annotations": []}',
     b"<!doctype html><title>My notes on saltree</title>",
     b'<?xml version="1.0"?><svg></svg>',
@@ -59,7 +69,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("writer", WRITERS)
-def test_a_named_file_replaces_its_own_kind_and_no_other(tree, writer):
+def test_a_file_replaces_saltrees_own_and_no_other(tree, writer):
     suffix, write = WRITERS[writer]
     path = Path(f"a.{suffix}")
     for contents in STRANGERS:
@@ -70,15 +80,94 @@ def test_a_named_file_replaces_its_own_kind_and_no_other(tree, writer):
     path.write_bytes(b"")
     write(tree, path)
     write(tree.prune(5), path)
-    assert list(Path().iterdir()) == [path]
+    beside = list(Path().glob(".saltree-stamps/*"))
+    assert len(beside) == (suffix not in HOLD_THEIR_STAMP)
+    assert {each.name for each in Path().iterdir()} <= {path.name, ".saltree-stamps"}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_file_that_was_changed_is_kept(tree, writer):
+    suffix, write = WRITERS[writer]
+    write(tree, path := Path(f"a.{suffix}"))
+    written = path.read_bytes()
+    middle = len(written) // 3
+    for changed in (written[:middle] + b"mine" + written[middle:], written + b"mine"):
+        path.write_bytes(changed)
+        with pytest.raises(DatasetError, match="changed since"):
+            write(tree, path)
+        assert path.read_bytes() == changed
+
+
+@pytest.mark.parametrize(
+    "writer", [k for k, each in WRITERS.items() if each[0] in HOLD_THEIR_STAMP]
+)
+def test_a_stamp_travels_with_its_file(tree, writer):
+    suffix, write = WRITERS[writer]
+    write(tree, f"a.{suffix}")
+    write(tree.prune(5), Path(f"a.{suffix}").rename(f"b.{suffix}"))
+    assert list(Path().iterdir()) == [Path(f"b.{suffix}")]
+
+
+@pytest.mark.parametrize(
+    ("mode", "make"),
+    [
+        ("L", lambda path: saltree.saliency(path, "soh")),
+        ("RGBA", lambda path: saltree.cutout(path, pictures.scene()[1])),
+        ("RGB", lambda path: saltree.crop(path, pictures.scene()[1])),
+    ],
+)
+def test_a_result_replaces_its_original_only_if_asked(mode, make):
+    PHOTO.convert(mode).save(path := Path("scan.png"))
+    original = path.read_bytes()
+    with pytest.raises(DatasetError, match=r"saltree did not write.*overwrite=True"):
+        saltree.write_png(path, make(path))
+    assert path.read_bytes() == original
+    saltree.write_png(path, make(path), overwrite=True)
+    assert path.read_bytes() != original
+
+
+def test_a_retouched_png_is_kept_even_if_the_editor_kept_its_stamp(tree):
+    saltree.write_png("mask.png", tree.mask(0))
+    with Image.open("mask.png") as picture:
+        notes = PngInfo()
+        notes.add_text("saltree", picture.text["saltree"])
+        picture.putpixel((0, 0), 200)
+        picture.save("mask.png", pnginfo=notes)
+    with pytest.raises(DatasetError, match="changed since"):
+        saltree.write_png("mask.png", tree.mask(0))
+
+
+def test_a_map_does_not_replace_a_picture_that_saltree_wrote(tree, scene):
+    saltree.write_png("a.png", scene)
+    with pytest.raises(DatasetError, match="which is a picture"):
+        saltree.write_png("a.png", tree.mask(0))
+
+
+def test_a_corrected_result_replaces_that_of_a_run_and_then_stays(tree):
+    PHOTO.save("a.jpg")
+    plan = saltree.batch.plan_maps("a.jpg", write_masks="masks", model="soh")
+    plan.run()
+    saltree.write_png("masks/a.png", tree.mask(0))
+    with pytest.raises(DatasetError, match="saved from Python"):
+        plan.run()
+    np.testing.assert_array_equal(saltree.read_gray("masks/a.png"), tree.mask(0))
+
+
+@pytest.mark.parametrize("channels", [(), (3,), (4,)])
+def test_write_png_takes_a_tensor_that_requires_gradients(channels):
+    torch = pytest.importorskip("torch")
+    values = np.random.default_rng(0).integers(0, 256, (6, 8, *channels))
+    saltree.write_png("a.png", torch.tensor(values / 255, requires_grad=True))
+    with Image.open("a.png") as written:
+        np.testing.assert_array_equal(written, values)
 
 
 def test_models_and_exports_do_not_replace_each_other(tree):
-    Path("m.json").write_bytes(MODEL.read_bytes())
+    WRITERS["model"][1](tree, "m.json")
     with pytest.raises(DatasetError, match="which is a model"):
         saltree.export(tree, "m.json")
     saltree.export(tree, "g.json")
-    with pytest.raises(DatasetError, match="which is a node-link graph"):
+    with pytest.raises(DatasetError, match="which is a graph"):
         WRITERS["model"][1](tree, "g.json")
 
 
@@ -127,7 +216,7 @@ def test_a_replaced_file_keeps_its_mode_and_a_named_link_stays(tree, mode):
 def test_a_link_is_judged_by_its_target_and_a_pipe_is_never_replaced(tree):
     PHOTO.save("photo.jpg")
     Path("a.saltree").symlink_to("photo.jpg")
-    with pytest.raises(DatasetError, match="is a picture"):
+    with pytest.raises(DatasetError, match=r"photo\.jpg, which saltree did not"):
         saltree.save(tree, "a.saltree")
     os.mkfifo("pipe")
     with pytest.raises(DatasetError, match="a folder or a device"):
