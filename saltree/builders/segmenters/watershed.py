@@ -5,22 +5,89 @@ import math
 import numpy as np
 
 from saltree._internal.jit import in_place_kernel, kernel
-from saltree._internal.types import Bools, Floats, Ints
+from saltree._internal.types import Floats, Ints
 from saltree.graph.arrays.partition import Cracks
-from saltree.graph.arrays.trees import components
 
 _CHORD_REACH = 3
+_NO_OUTLET = -1
 
 
 # With scikit-image's watershed, `soh` on a UCM takes 1.3 times as long.
 def basins(relief: Floats) -> Ints:
-    """Number the 4-connected catchment basins of a plane, one for each regional minimum."""
-    # The pairs have room for one outlet a pixel, or two level neighbors.
-    first, second = np.empty((2, 2 * relief.size), np.int64)
-    flat, drains = np.ascontiguousarray(relief, np.float32).ravel(), np.empty(relief.size, np.bool_)
-    count = _drainage(flat, relief.shape[1], drains, first, second)
-    labels = components(relief.size, first[:count], second[:count])
-    return labels.astype(np.int32).reshape(relief.shape)
+    """Number the 4-connected basins, one for each regional minimum, by their first pixels.
+
+    Each pixel drains to its lowest neighbor, and a plateau toward its nearest rim.
+    """
+    # A frame that is higher than any pixel gives each of them four neighbors.
+    framed = np.pad(np.asarray(relief, np.float32), 1, constant_values=np.inf)
+    heights, width = framed.ravel(), framed.shape[1]
+    outlets = np.zeros(len(heights), np.int32)
+    _drain_slopes(heights, width, outlets)
+    _drain_plateaus(heights, width, outlets, np.empty_like(outlets))
+    labels = np.full(len(heights), -1, np.int32)
+    _follow_outlets(outlets, width, labels)
+    return np.ascontiguousarray(labels.reshape(framed.shape)[1:-1, 1:-1])
+
+
+@in_place_kernel
+def _drain_slopes(heights: Floats, width: int, outlets: Ints) -> None:
+    """Give each pixel that has a lower neighbor the lowest one as its outlet."""
+    above, left, own = heights, heights[width - 1 :], heights[width:]
+    right, below, found = heights[width + 1 :], heights[2 * width :], outlets[width:]
+    for i in range(len(below)):
+        lowest = min(above[i], left[i], right[i], below[i])
+        step = 1 if right[i] == lowest else width
+        step = -1 if left[i] == lowest else step
+        step = -width if above[i] == lowest else step
+        found[i] = width + i + step if lowest < own[i] else _NO_OUTLET
+
+
+@in_place_kernel
+def _drain_plateaus(heights: Floats, width: int, outlets: Ints, queue: Ints) -> None:
+    """Give the other pixels outlets. The first pixel of each basin's floor becomes its own."""
+    above, left, own = heights, heights[width - 1 :], heights[width:]
+    right, below = heights[width + 1 :], heights[2 * width :]
+    count = np.int64(0)
+    for i in range(len(below)):
+        is_level = own[i] == above[i] or own[i] == left[i] or own[i] == right[i]
+        if (is_level or own[i] == below[i]) and outlets[width + i] != _NO_OUTLET:
+            queue[count] = width + i
+            count += 1
+    _spread(heights, width, outlets, queue, count)
+    for pixel in range(len(outlets)):
+        if outlets[pixel] == _NO_OUTLET:
+            outlets[pixel] = queue[0] = pixel
+            _spread(heights, width, outlets, queue, np.int64(1))
+
+
+@in_place_kernel
+def _spread(heights: Floats, width: int, outlets: Ints, queue: Ints, count: int) -> None:
+    """Let each plateau drain into the first `count` pixels of the queue, breadth first."""
+    done = 0
+    while done < count:
+        pixel = queue[done]
+        done += 1
+        for other in (pixel - width, pixel - 1, pixel + 1, pixel + width):
+            if outlets[other] == _NO_OUTLET and heights[other] == heights[pixel]:
+                outlets[other], queue[count] = pixel, other
+                count += 1
+
+
+@in_place_kernel
+def _follow_outlets(outlets: Ints, width: int, labels: Ints) -> None:
+    """Follow each pixel's outlets to a floor or a labeled pixel, and label that path."""
+    count = 0
+    for start in range(width, len(labels) - width):
+        end = np.uint32(start)
+        while labels[end] < 0 and outlets[end] != end:
+            end = np.uint32(outlets[end])
+        if labels[end] < 0:
+            labels[end] = count
+            count += 1
+        pixel = np.uint32(start)
+        while pixel != end:
+            labels[pixel] = labels[end]
+            pixel = np.uint32(outlets[pixel])
 
 
 def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
@@ -33,49 +100,6 @@ def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
     orientation = np.rint(angles * len(contours) / np.pi).astype(np.intp) % len(contours)
     before, after = (orientation * labels.size + side for side in (cracks.before, cracks.after))
     return np.where(contours.take(before) >= contours.take(after), before, after)
-
-
-@in_place_kernel
-def _drainage(flat: Floats, width: int, drains: Bools, first: Ints, second: Ints) -> int:
-    """Write pairs of pixels that share a basin, and return their number."""
-    height = len(flat) // width
-    count = 0
-    for row in range(height):
-        for column in range(width):
-            pixel = outlet = row * width + column
-            for other in _neighbors(row, column, height, width):
-                outlet = other if flat[other] < flat[outlet] else outlet
-            first[count], second[count], drains[pixel] = pixel, outlet, outlet != pixel
-            count += outlet != pixel
-
-    done = 0
-    while done < count:  # a plateau drains toward its nearest rim, breadth first
-        pixel = first[done]
-        done += 1
-        for other in _neighbors(pixel // width, pixel % width, height, width):
-            if not drains[other] and flat[other] == flat[pixel]:
-                first[count], second[count], drains[other] = other, pixel, True
-                count += 1
-
-    for pixel in range(len(flat)):  # what is left are the floors of the basins
-        if not drains[pixel]:
-            for other in _neighbors(pixel // width, pixel % width, height, width):
-                if other > pixel and not drains[other]:
-                    first[count], second[count] = pixel, other
-                    count += 1
-    return count
-
-
-@in_place_kernel
-def _neighbors(row: int, column: int, height: int, width: int) -> tuple[int, int, int, int]:
-    """Return flat indices. The pixel stands in for a neighbor outside the image."""
-    pixel = row * width + column
-    return (
-        pixel - width * (row > 0),
-        pixel - (column > 0),
-        pixel + (column < width - 1),
-        pixel + width * (row < height - 1),
-    )
 
 
 @kernel
