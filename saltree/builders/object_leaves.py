@@ -7,19 +7,20 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats
 from saltree.backbones.decoder import Decoded
-from saltree.builders.merges import merge_into_leaves
+from saltree.builders.merges import merge_small_first
 from saltree.builders.segmenters.watershed import basins
-from saltree.graph.arrays.labels import Labels
+from saltree.graph.arrays.labels import Labels, look_up
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.statistics import grid_sums, resized
+from saltree.graph.arrays.trees import components
 from saltree.graph.raster import WorkingPicture
 
 #: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
 FEWEST_LEAVES = 500
 
-#: The shares in the contour map of the decoder's contours of objects, regions and the salient.
+#: The weights of the decoder's three contour maps: of all objects, regions and salient objects.
 _MIX = np.array([0.3, 0.5, 0.2], np.float32)
-#: The most that plain edges add to it for the watershed, and the slope in Lab that adds half.
+#: The most that plain edges add to the contours, and the slope in Lab that adds half of that.
 _EDGES, _HALF_SLOPE = 0.1, 10.0
 
 
@@ -32,11 +33,16 @@ def contour_map(picture: WorkingPicture, decoded: Decoded) -> Floats:
 def find_leaves(
     picture: WorkingPicture, contours: Floats, n_regions: int | None, plain_edges: bool
 ) -> Partition:
-    """Flood the contours and the plain edges, which keep what the network has overlooked."""
+    """Merge the basins of the contours. Plain edges keep what the network has overlooked."""
     relief = contours + _plain_edges(picture.planes) if plain_edges else contours
-    partition = Partition.measure(picture, basins(relief))
-    count = len(partition) if n_regions is None else max(n_regions, FEWEST_LEAVES)
-    return merge_into_leaves(partition, along_cracks(partition, relief), count)
+    found = Partition.measure(picture, basins(relief))
+    n_merges = 0 if n_regions is None else len(found) - max(n_regions, FEWEST_LEAVES)
+    if n_merges <= 0:
+        return found
+    children, _ = merge_small_first(found, along_cracks(found, relief), n_merges)
+    unions = len(found) + np.arange(n_merges)
+    leaf = components(len(found) + n_merges, children.ravel(), unions.repeat(2))
+    return Partition.measure(picture, look_up(leaf.astype(np.int32), found.labels))
 
 
 def along_cracks(partition: Partition, plane: Floats) -> Floats:

@@ -59,12 +59,6 @@ def signature(regions: Regions, row: int, size: int | None) -> Signature:
     return regions.cached((signature, row, size), select)
 
 
-def renumbered(codes: Ints) -> tuple[Ints, int]:
-    """Number small codes from 0, in order, among those that occur. Also return their count."""
-    numbers = np.cumsum(np.bincount(codes.ravel()) > 0) - 1
-    return numbers[codes], int(numbers[-1]) + 1
-
-
 _MASS_UNITS = 2**40
 
 

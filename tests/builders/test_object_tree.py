@@ -13,7 +13,7 @@ import saltree
 from saltree.backbones import Compact, DINOv2
 from saltree.backbones.decoder import shipped_decoder
 from saltree.batch.stamping import recipe_of
-from saltree.builders import ObjectTree, merges
+from saltree.builders import ObjectTree
 from saltree.cues import BackboneFeatures, DecoderSaliency, Dino
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
@@ -90,14 +90,14 @@ def test_the_backbone_runs_once_for_builder_and_cues(photo, monkeypatch):
 
 
 def test_a_users_cost_reads_contours_and_features(tree, photo):
-    price, seen = merges.LEARNED, []
+    seen = []
 
     def learned(a, b, boundary):
         seen.append(a)
         squared = np.square(a.features["embedding"] - b.features["embedding"]).sum()
-        unlike, share = squared / (squared + price.half_distance), min(a.area, b.area) / 60_000
-        total = price.contour * boundary.contour + price.embedding * unlike
-        return total * np.sqrt(share / (share + price.small))
+        unlike, share = squared / (squared + 2), min(a.area, b.area) / 60_000
+        total = 0.6 * boundary.contour + 0.4 * unlike
+        return total * np.sqrt(share / (share + 0.01))
 
     own = saltree.object_tree(photo, 40, cost=learned, layers={"depth": np.ones((200, 300))})
     np.testing.assert_array_equal(saltree.Regions(own).parent, saltree.Regions(tree).parent)

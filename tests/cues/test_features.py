@@ -19,7 +19,7 @@ from saltree.cues import (
     Shape,
 )
 from saltree.cues.features import references
-from saltree.cues.features.pixels import barrier_distance
+from saltree.cues.features.connectivity import barrier_distance
 from saltree.cues.features.references import ReferenceGraph
 from saltree.errors import CueError, HierarchyError
 from saltree.models.boosted import LIBRARY

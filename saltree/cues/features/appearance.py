@@ -82,9 +82,7 @@ class Appearance(Features):
     def measure(self, regions: Regions) -> dict[str, Array]:
         references, (light, red, yellow) = References.of(regions), regions["lab"].T
         fine, coarse = gradient(regions, _FINE_REACH), gradient(regions, _COARSE_REACH)
-        unused = N_STRENGTHS * N_DIRECTIONS - references.textures.shape[1]
-        textures = np.pad(references.textures, ((0, 0), (0, unused)))
-        textures = textures.reshape(-1, N_STRENGTHS, N_DIRECTIONS)
+        textures = references.textures.reshape(-1, N_STRENGTHS, N_DIRECTIONS)
         edges = textures[:, _SMOOTH_STRENGTHS:].sum(axis=1) + _LEAST_EDGE_SHARE
         own = {
             "light": light,

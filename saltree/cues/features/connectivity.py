@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._internal.types import Array
+from saltree._internal.jit import kernel
+from saltree._internal.types import Array, Floats
 from saltree.cues.features.base import Features
-from saltree.cues.features.pixels import barrier_distance
 from saltree.cues.features.references import EPSILON, UNREACHABLE, ReferenceGraph, floored_exp
 from saltree.graph import Regions
 
@@ -124,3 +124,23 @@ class BoundaryConnectivity(Features):
             "light_barrier": regions.pool(light),
             "chroma_barrier": regions.pool(red + yellow),
         }
+
+
+@kernel
+def barrier_distance(plane: Floats, inset: int) -> Floats:
+    """Return about the least range of values on a path to the frame (Zhang et al. 2015)."""
+    height, width = plane.shape
+    distance, high, low = np.zeros((height, width)), plane.copy(), plane.copy()
+    for y in range(inset, height - inset):
+        for x in range(inset, width - inset):
+            distance[y, x] = np.inf
+    for step in (1, -1, 1):  # raster scans, down and up in turn
+        for row in range(inset, height - inset):
+            y = row if step > 0 else height - 1 - row
+            for column in range(inset, width - inset):
+                x = column if step > 0 else width - 1 - column
+                for v, u in ((y - step, x), (y, x - step)):
+                    top, bottom = max(high[v, u], plane[y, x]), min(low[v, u], plane[y, x])
+                    if top - bottom < distance[y, x]:
+                        distance[y, x], high[y, x], low[y, x] = top - bottom, top, bottom
+    return distance

@@ -1,28 +1,29 @@
-"""Per-pixel measurements for the library's cues, at the working size."""
+"""What features measure on the working pixels: gradients, and histograms of color and texture."""
 
 import numpy as np
 
-from saltree._internal.jit import kernel
+from saltree._internal.jit import in_place_kernel, kernel
 from saltree._internal.types import Floats, Ints
-from saltree.cues.histograms import pixel_bins, renumbered
+from saltree.cues.histograms import pixel_bins
 from saltree.graph import Regions
 
 _STRENGTHS = np.array([0.7, 1.5, 3.0, 6.0, 12.0], np.float32)
 N_STRENGTHS, N_DIRECTIONS = len(_STRENGTHS) + 1, 4
 _DIAGONAL_SLOPE = 2.414  # tan(67.5 degrees), between an axis and a diagonal
-_CHROMA_CODES = 33  # pairs of the 64 bins, shifted by one
+_CHROMA_CODES = 33  # the 64 bins of a or b in pairs, with the first and the last bin alone
 
 
-def color_codes(regions: Regions) -> Ints:
-    """Number each pixel's color among those that occur, in bins 13 x 8 x 8 in Lab."""
-    light, red, yellow = pixel_bins(regions).astype(np.int32)
+def color_histograms(regions: Regions) -> Floats:
+    """Return each row's shares of the colors that occur in the picture, in bins of 13 x 8 x 8."""
+    light, red, yellow = pixel_bins(regions).astype(np.int16)
     codes = ((light >> 3) * _CHROMA_CODES + (red + 1 >> 1)) * _CHROMA_CODES + (yellow + 1 >> 1)
-    return renumbered(codes)[0]
+    return _histograms(regions, codes, np.cumsum(np.bincount(codes) > 0) - 1)
 
 
-def texture_codes(regions: Regions) -> Ints:
-    """Number each pixel's gradient of lightness, by 4 directions and 6 strengths."""
-    return _texture_codes(regions.picture.planes[0], _STRENGTHS).ravel()
+def texture_histograms(regions: Regions) -> Floats:
+    """Return each row's shares of 6 strengths times 4 directions of the gradient of lightness."""
+    codes = _texture_codes(regions.picture.planes[0], _STRENGTHS).ravel()
+    return _histograms(regions, codes, np.arange(N_STRENGTHS * N_DIRECTIONS))
 
 
 def gradient(regions: Regions, reach: int) -> Floats:
@@ -30,10 +31,23 @@ def gradient(regions: Regions, reach: int) -> Floats:
     return regions.cached((gradient, reach), lambda: _gradient(regions.picture.planes, reach))
 
 
+def _histograms(regions: Regions, codes: Ints, column_of_code: Ints) -> Floats:
+    by_label = np.zeros((len(regions.labels.counts), column_of_code[-1] + 1))
+    _count(regions.labels.layers[0].ravel(), codes, column_of_code, by_label)
+    counts = regions.gather(by_label).astype(np.float32)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+@in_place_kernel
+def _count(labels: Ints, codes: Ints, column_of_code: Ints, by_label: Floats) -> None:
+    for pixel in range(len(labels)):
+        by_label[labels[pixel], column_of_code[codes[pixel]]] += 1
+
+
 @kernel
 def _texture_codes(light: Floats, strengths: Floats) -> Ints:
     height, width = light.shape
-    codes = np.empty((height, width), np.int64)
+    codes = np.empty((height, width), np.int16)
     for y in range(height):
         for x in range(width):
             down = light[min(y + 1, height - 1), x] - light[max(y - 1, 0), x]
@@ -62,23 +76,3 @@ def _gradient(lab: Floats, reach: int) -> Floats:
                 squared += (lab[k, y, right] - lab[k, y, left]) ** 2
             result[y, x] = np.sqrt(squared)
     return result
-
-
-@kernel
-def barrier_distance(plane: Floats, inset: int) -> Floats:
-    """Return about the least range of values on a path to the frame (Zhang et al. 2015)."""
-    height, width = plane.shape
-    distance, high, low = np.zeros((height, width)), plane.copy(), plane.copy()
-    for y in range(inset, height - inset):
-        for x in range(inset, width - inset):
-            distance[y, x] = np.inf
-    for step in (1, -1, 1):  # raster scans, down and up in turn
-        for row in range(inset, height - inset):
-            y = row if step > 0 else height - 1 - row
-            for column in range(inset, width - inset):
-                x = column if step > 0 else width - 1 - column
-                for v, u in ((y - step, x), (y, x - step)):
-                    top, bottom = max(high[v, u], plane[y, x]), min(low[v, u], plane[y, x])
-                    if top - bottom < distance[y, x]:
-                        distance[y, x], high[y, x], low[y, x] = top - bottom, top, bottom
-    return distance

@@ -7,7 +7,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel, summing_kernel
 from saltree._internal.types import Array, Floats
-from saltree.cues.features.pixels import color_codes, gradient, texture_codes
+from saltree.cues.features.pixels import color_histograms, gradient, texture_histograms
 from saltree.graph import Regions
 
 #: Keeps a division or a logarithm away from 0.
@@ -15,6 +15,18 @@ EPSILON = 1e-9
 # Smaller weights would multiply to subnormal floats, which are slow.
 _LEAST_EXPONENT = -30
 _LEAST_TOTAL_WEIGHT = np.float32(1e-20)
+
+# Tables against so many regions keep time and memory linear in the size of the graph.
+_MOST_REFERENCES = 200
+_SIGMA_COLOR = np.float32(15)
+
+#: The geodesic distance where there is no shorter path.
+UNREACHABLE = 1e3
+_LEAST_STEP = 0.1
+_COLOR_NOISE = 3
+_SQUARED_CONTOUR_UNIT = 30
+_WALK_SCALE = 10
+_STOP_SHARE, _LEAST_STOP = 0.02, 1e-5
 
 
 def floored_exp(exponents: Floats) -> Floats:
@@ -25,11 +37,6 @@ def weighted_mean(weights: Floats, values: Floats) -> Floats:
     """Return the mean of `values` under each row of weights, and 0 for a row of zeros."""
     sums: Floats = weights @ values.astype(weights.dtype)
     return (sums.T / (weights.sum(axis=1) + _LEAST_TOTAL_WEIGHT)).T
-
-
-# Tables against so many regions keep time and memory linear in the size of the graph.
-_MOST_REFERENCES = 200
-_SIGMA_COLOR = np.float32(15)
 
 
 class References:
@@ -93,12 +100,12 @@ class References:
     @cached_property
     def colors(self) -> Floats:
         """Each row's histogram over a few hundred colors."""
-        return _histograms(self.regions, color_codes(self.regions))
+        return color_histograms(self.regions)
 
     @cached_property
     def textures(self) -> Floats:
         """Each row's histogram over the direction and strength of its gradients."""
-        return _histograms(self.regions, texture_codes(self.regions))
+        return texture_histograms(self.regions)
 
     @property
     def likeness(self) -> dict[str, Floats]:
@@ -115,15 +122,8 @@ class References:
         return np.square(np.square(self._overlap(self.textures)))
 
     def _overlap(self, histograms: Floats) -> Floats:
-        return np.asarray(np.sqrt(histograms) @ np.sqrt(histograms[self.rows]).T)
-
-
-def _histograms(regions: Regions, codes: Array) -> Floats:
-    n_labels, n_codes = len(regions.labels.counts), int(codes.max()) + 1
-    cells = regions.labels.layers[0].ravel() % n_labels * np.int64(n_codes) + codes
-    by_label = np.bincount(cells, minlength=n_labels * n_codes).reshape(-1, n_codes)
-    counts = regions.gather(by_label).astype(np.float32)
-    return counts / counts.sum(axis=1, keepdims=True)
+        roots = np.sqrt(histograms)
+        return roots @ roots[self.rows].T
 
 
 @kernel
@@ -136,15 +136,6 @@ def _squared_distances(points: Floats, others: Floats) -> Floats:
                 squared += (points[i, k] - others[j, k]) ** 2
             table[i, j] = squared
     return table
-
-
-#: The geodesic distance where there is no shorter path.
-UNREACHABLE = 1e3
-_LEAST_STEP = 0.1
-_COLOR_NOISE = 3
-_SQUARED_CONTOUR_UNIT = 30
-_WALK_SCALE = 10
-_STOP_SHARE, _LEAST_STOP = 0.02, 1e-5
 
 
 class ReferenceGraph:

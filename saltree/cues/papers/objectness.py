@@ -16,7 +16,6 @@ from PIL import Image
 from saltree._internal.jit import frozen, summing_kernel
 from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.builders.segmenters.felzenszwalb import felzenszwalb
-from saltree.cues.histograms import renumbered
 from saltree.image import rgb_to_lab
 
 _N_BINS = 20
@@ -183,7 +182,8 @@ def _sums(values: Floats, windows: Ints) -> Floats:
 
 def _integral_counts(labels: Ints) -> Floats:
     """Return an integral image of the pixels of each label that occurs."""
-    index, n_labels = renumbered(labels)
+    numbers = np.cumsum(np.bincount(labels.ravel()) > 0) - 1
+    index, n_labels = numbers[labels], numbers[-1] + 1
     cell = np.add.outer(np.arange(_SIDE) // _CELL * CELLS, np.arange(_SIDE) // _CELL)
     counts = np.bincount((cell * n_labels + index).ravel(), minlength=CELLS**2 * n_labels)
     return _integral(counts.reshape(CELLS, CELLS, -1).astype(np.float32))

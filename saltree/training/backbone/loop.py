@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from saltree.backbones.compact import SIDE
-from saltree.builders.merges import LEARNED
+from saltree.builders.merges import HALF_DISTANCE
 from saltree.training.backbone.lessons import Lessons
 from saltree.training.backbone.network import Student
 from saltree.training.backbone.variation import Batch
@@ -88,7 +88,7 @@ class BackboneRun(Run):
 def _apart(embedding: Tensor, points: Tensor) -> Tensor:
     """Return how unlike each two points are, as the merge cost has it. A mirror leaves that so."""
     squared = squared_distances(embedding.flatten(2)[:, :, points].transpose(1, 2))
-    return squared / (squared + LEARNED.half_distance)
+    return squared / (squared + HALF_DISTANCE)
 
 
 def _windows(planes: Tensor, corners: list[tuple[int, int]]) -> Tensor:
