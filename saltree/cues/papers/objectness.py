@@ -180,12 +180,12 @@ def _sums(values: Floats, windows: Ints) -> Floats:
     return sums
 
 
-def _integral_counts(labels: Ints) -> Floats:
-    """Return an integral image of the pixels of each label that occurs."""
-    numbers = np.cumsum(np.bincount(labels.ravel()) > 0) - 1
-    index, n_labels = numbers[labels], numbers[-1] + 1
+def _integral_counts(codes: Ints) -> Floats:
+    """Return an integral image of the pixels of each code that occurs."""
+    numbers = np.cumsum(np.bincount(codes.ravel()) > 0) - 1
+    index, n_codes = numbers[codes], numbers[-1] + 1
     cell = np.add.outer(np.arange(_SIDE) // _CELL * CELLS, np.arange(_SIDE) // _CELL)
-    counts = np.bincount((cell * n_labels + index).ravel(), minlength=CELLS**2 * n_labels)
+    counts = np.bincount((cell * n_codes + index).ravel(), minlength=CELLS**2 * n_codes)
     return _integral(counts.reshape(CELLS, CELLS, -1).astype(np.float32))
 
 
