@@ -1,4 +1,4 @@
-"""Correcting any model's map with strokes."""
+"""Corrections of any model's map by marks."""
 
 from __future__ import annotations
 
@@ -76,9 +76,10 @@ def correct(
     1.0
     """
     check_number("reach", reach, zero=True)
-    regions = Regions(h)
+    regions = Regions.of(h)
     regions.require("a correction", TREE, STACK)
     saliency = read_saliency(regions)
+    # An earlier correction is replaced, unless a model has scored the graph anew since.
     is_corrected = UNCORRECTED in regions.data[0] and np.array_equal(
         regions[UNCORRECTED] + regions[CORRECTION], saliency
     )

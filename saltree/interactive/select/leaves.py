@@ -1,9 +1,11 @@
-"""What the first network reads: the leaves, the tree above them, and the marks."""
+"""The first stage of `select`: a rough guess at the object, as a logit for each leaf."""
 
+import math
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import ndimage
 
 from saltree._internal.logistic import logistic
 from saltree._internal.types import Bools, Floats, Ints
@@ -16,10 +18,9 @@ from saltree.graph.arrays.partition import contact
 from saltree.graph.arrays.trees import common_ancestors, gather_down, gather_up
 from saltree.graph.schema import SALIENCY
 from saltree.graph.table import Table
-from saltree.inference.strokes import majority
 from saltree.interactive.correct import pulls
 from saltree.interactive.marks import Marks
-from saltree.interactive.select.network import Guesses, Inputs
+from saltree.interactive.select.network import Guesses, Inputs, predict
 from saltree.interactive.select.patches import (
     Patches,
     by_side,
@@ -36,7 +37,15 @@ from saltree.interactive.select.patches import (
 #: The node attributes that are read. The first of each kind that the leaves have counts.
 SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), (DINO, COMPACT)
 
+#: The strength of the edges when the marks spread, and when the network smooths its state.
 _REACH, _SMOOTHING = 3.0, 60.0
+#: A click within this share of the object's side from the outline is left to the second stage.
+_TOUCH_UP = 0.025
+#: A click is dropped if it changes a part thicker than so many times its distance from the outline.
+_MOST_GROWTH = 2.0
+#: So many clicks are tried one by one, which bounds the time. The rest come at once.
+_MOST_TRIALS = 4
+_COARSE_SIDE = 60
 
 
 class Leaves(NamedTuple):
@@ -44,10 +53,11 @@ class Leaves(NamedTuple):
 
     regions: Regions
     patches: Patches
+    #: The saliency, from -1 to 1, or 0 if there is none.
     scores: Floats
-    #: Position, color, embedding and features, each scaled so that a distance of 1 is a fair one.
+    #: Position, color, embedding and features, each scaled so that typical distances are near 1.
     spaces: list[Floats]
-    #: Which of the optional attributes the graph has.
+    #: Whether the graph has scores, an embedding, features, those of DINOv2, and contours.
     flags: list[bool]
 
     @classmethod
@@ -64,12 +74,11 @@ class Leaves(NamedTuple):
         return cls(regions, patches, centered, [s.astype(np.float32) for s in spaces], flags)
 
     def inputs(self, marks: Marks) -> Inputs:
-        patches, regions = self.patches, self.regions
-        marked = patches.labels[marks.cells]
-        sides, at = majority(marked, marks.inside, len(patches)), marked[marks.points]
-        inside, unit = marks.inside[marks.points], _unit(patches)
+        """Return what the network reads: the leaves, the tree above them, and the marks."""
+        patches, regions, unit = self.patches, self.regions, _unit(self.patches)
+        at, inside = patches.labels[marks.cells][marks.points], marks.inside[marks.points]
         of_rows = np.full(len(regions), np.nan)
-        of_rows[regions.is_leaf] = sides
+        of_rows[regions.is_leaf] = patches.sides(marks)
         pulled = pulls(regions, of_rows, _REACH, tol=1e-4)[regions.is_leaf].clip(0)
 
         gaps = [squared_gaps(marks.pixels[marks.points] / unit, self.spaces[0])]
@@ -87,7 +96,7 @@ class Leaves(NamedTuple):
         )
         sizes = 0.5 * np.log(patches.area / unit**2) + 1.5
         points = columns((len(at),), *of_points(marks, unit), sizes[at], self.scores[at])
-        anchor = np.flatnonzero(inside)[:1]
+        anchor = np.flatnonzero(inside)[:1]  # the first point inside; without one, sums are 0
         own = columns(
             (len(patches),),
             sizes,
@@ -100,20 +109,91 @@ class Leaves(NamedTuple):
             *_regressions(gaps, at, inside),
             *pairs[anchor].sum(axis=0).T,
             *self.flags,
-            *of_marks(marks, patches, sides),
+            *of_marks(marks, patches),
         )
         return Inputs(
             own,
             *by_side(marks, pairs, points),
             patches.neighbor_means,
             patches.smoother(_SMOOTHING),
-            read_guesses(regions, patches, self.scores, marks),
+            _guesses(regions, patches, self.scores, marks),
             partial(_likeness, self.spaces, [squared_norms(s) for s in self.spaces], patches.area),
         )
 
 
+def rough_logits(leaves: Leaves, marks: Marks) -> Floats:
+    """Return each leaf's logit. Clicks are added in order, unless they change far too much.
+
+    A click near the outline often lies in a leaf that is mostly on the other side, and would flip
+    all leaves like that one. Such clicks are left to the second stage, which splits leaves.
+    """
+
+    def guess(kept: Bools) -> Floats:
+        return predict("leaves", leaves.inputs(marks.only(kept)))
+
+    # Start from the strokes and the box, or else from the clicks up to the first one inside.
+    is_kept = np.arange(len(marks.inside)) >= marks.n_clicks
+    if marks.only(is_kept).is_empty:
+        is_kept[: marks.inside.argmax() + 1] = True
+    found, n_trials, has_untried = guess(is_kept), 0, False
+    chosen, dropped = leaves.patches.paint(found > 0), list[int]()
+    depths = _depths(chosen, marks)
+    for k in np.flatnonzero(~is_kept):
+        is_touch_up = 0 < depths[k] <= math.ceil(_TOUCH_UP * math.sqrt(np.count_nonzero(chosen)))
+        is_kept[k] = not is_touch_up
+        if is_touch_up or not depths[k]:  # a click that already holds needs no new guess
+            continue
+        if n_trials == _MOST_TRIALS:
+            has_untried = True
+            continue
+        n_trials += 1
+        tried = (np.maximum if marks.inside[k] else np.minimum)(guess(is_kept), found)
+        changed = (after := leaves.patches.paint(tried > 0)) != chosen
+        # Dropped clicks on the same part add their depths, so that clicking again succeeds.
+        asked = depths[k] + sum(depths[j] for j in dropped if changed[marks.cells][j])
+        # An outside click may remove a separate part of any size, if no mark inside lies on it.
+        limited = changed if marks.inside[k] else changed & _marked_parts(chosen, marks)
+        is_kept[k] = _thickness(limited) <= _MOST_GROWTH * asked
+        if is_kept[k]:
+            found, chosen, depths = tried, after, _depths(after, marks)
+        else:
+            dropped.append(k)
+    return guess(is_kept) if has_untried else found
+
+
+def _depths(chosen: Bools, marks: Marks) -> Floats:
+    """Return how far each click is from the outline, or 0 if it is on its own side."""
+    is_outline = np.zeros(chosen.shape, bool)
+    is_outline[1:] = chosen[1:] != chosen[:-1]
+    is_outline[:, 1:] |= chosen[:, 1:] != chosen[:, :-1]
+    outline = np.column_stack(np.divmod(np.flatnonzero(is_outline), chosen.shape[1]))
+    clicks = np.column_stack(marks.cells)[: marks.n_clicks]
+    gaps = squared_gaps(clicks.astype(float), outline.astype(float))
+    is_wrong = chosen[tuple(clicks.T)] != marks.inside[: marks.n_clicks]
+    return np.asarray(is_wrong * (np.sqrt(gaps.min(axis=1, initial=chosen.size)) + 0.5))
+
+
+def _marked_parts(chosen: Bools, marks: Marks) -> Bools:
+    """Return the connected parts that hold a mark inside, or all if there is only a box."""
+    if not marks.inside.any():
+        return chosen
+    parts, count = ndimage.label(chosen)
+    is_marked = np.bincount(parts[marks.cells][marks.inside], minlength=count + 1) > 0
+    return np.asarray(is_marked[parts])
+
+
+def _thickness(mask: Bools) -> float:
+    """Return the radius of the largest disc in a mask, measured on a coarse grid."""
+    if not mask.any():
+        return 0.0
+    part = mask[ndimage.find_objects(mask.view(np.uint8))[0]]
+    step = max(1, round(math.sqrt(part.size) / _COARSE_SIDE))
+    depths = ndimage.distance_transform_edt(np.pad(part[::step, ::step], 1))
+    return float(step * (depths.max() - 0.5))
+
+
 def _unit(patches: Patches) -> np.float64:
-    """Return a fair distance in the picture: a fifth of its side."""
+    """Return the unit of distances in the picture: a fifth of its side."""
     return np.float64(0.2 * np.sqrt(patches.area.sum()))
 
 
@@ -134,7 +214,10 @@ def _directions(features: Floats) -> Floats:
 
 
 def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
-    """Regress the points' sides on the features, and on the embedding, with color and position."""
+    """Predict each leaf's side from the points', by kernel ridge regression with two kernels.
+
+    One compares features and color, and the other embedding, color and position.
+    """
     found = []
     for exponent in (gaps[3] + 0.1 * gaps[1], 0.5 * gaps[2] + 0.2 * gaps[1] + 0.3 * gaps[0]):
         kernel = np.exp(-exponent)
@@ -145,7 +228,11 @@ def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
 
 
 def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: Floats) -> Floats:
-    """Return each leaf's distances to the mean of a selection, their spreads, and its size."""
+    """Compare each leaf with the selection that the logits make.
+
+    For each space, give the distance to the selection's mean and the selection's spread. Last
+    comes the selection's size.
+    """
     held = logistic(logits) ** 2 * area + 1e-6
     shares, found = (held / held.sum()).astype(np.float32), []
     for space, norm in zip(spaces, norms, strict=True):
@@ -155,7 +242,7 @@ def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: F
     return columns((len(area),), *found, 0.5 * np.log(held.sum() / area.sum() + 1e-4) + 1.5)
 
 
-def read_guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -> Guesses:
+def _guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -> Guesses:
     """Describe the nodes that hold a point inside the object, or that overlap the box."""
     parent, leaves = regions.parent, np.flatnonzero(regions.is_leaf)
     above = np.where(parent < 0, len(parent) - 1, parent)
@@ -237,7 +324,10 @@ def _box_overlaps(regions: Regions, box: Ints) -> Floats:
 def _of_anchor(
     regions: Regions, patches: Patches, marks: Marks, centroid: Floats, area: Floats
 ) -> list[Any]:
-    """Tell whether each node holds the first point inside, how centrally, and how deep within."""
+    """Describe each node by whether it holds the first point inside, and by two distances.
+
+    They run from that point to the node's centroid, and to the nearest leaf outside the node.
+    """
     inside = marks.points[marks.inside[marks.points]]
     if not len(inside):
         return [0, 0, 0]
@@ -245,6 +335,7 @@ def _of_anchor(
     own = leaves[patches.labels[marks.cells][inside[0]]]
     meeting = common_ancestors(regions.parent, leaves, np.full(len(leaves), own))
     holds = gather_up(regions.parent, np.arange(len(regions)) == own) > 0
+    # The leaves outside a node are those that meet the point's leaf at one of its ancestors.
     closeness = np.full(len(regions) + 1, -4 * area[-1])  # the last entry is for the root's parent
     np.maximum.at(closeness, meeting, -squared_gaps(point, patches.centroid)[0].astype(float))
     depth = -gather_down(regions.parent, closeness[regions.parent], maximum=True)

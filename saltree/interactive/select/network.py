@@ -1,4 +1,4 @@
-"""The small network that turns what is known of each patch into evidence.
+"""The small network that scores patches. The leaves and the pieces each have their weights for it.
 
 It is written with operations that numpy and PyTorch share, so that fitting runs this very code.
 """
@@ -14,18 +14,18 @@ from saltree._internal.types import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 N_ROUNDS = 3
-#: So many channels are averaged over the neighbors in each round, and as many are solved for.
+#: In each round, the state's first so many channels are averaged, and its last so many smoothed.
 N_SHARED = 16
 
-#: The marked points of one side: points x patches x features, and points x features.
+#: For the points inside, or outside: points x patches x features, and points x features.
 Points = tuple[Floats, Floats]
 
 
 class Guesses(NamedTuple):
-    """The nodes of the tree that might be the object."""
+    """The nodes of the tree that might be the object, which the network ranks by a softmax."""
 
     features: Floats  # the first column is the logarithm of the size
-    to_leaves: Callable[[Any], Any]  # sums their values over each leaf's ancestors
+    to_leaves: Callable[[Any], Any]  # from values of these nodes to sums over each leaf's ancestors
 
 
 class Inputs(NamedTuple):
@@ -34,10 +34,10 @@ class Inputs(NamedTuple):
     patches: Floats  # patches x features
     inside: Points
     outside: Points
-    average: Callable[[Any], Any]
-    solve: Callable[[Any], Any]
+    average: Callable[[Any], Any]  # over each patch's neighbors
+    solve: Callable[[Any], Any]  # smooths along the weighted edges
     guesses: Guesses | None = None
-    likeness: Callable[[Any], Any] | None = None  # to the selection that some logits make
+    likeness: Callable[[Any], Any] | None = None  # compares patches with what some logits select
 
 
 @cache
@@ -51,11 +51,16 @@ def shipped_weights() -> dict[str, dict[str, Floats]]:
     return networks
 
 
+def predict(network: str, inputs: Inputs) -> Floats:
+    """Return the last logits of the shipped network for ``"leaves"`` or ``"pieces"``."""
+    return np.asarray(logits(shipped_weights()[network], inputs)[-1])
+
+
 def logits(w: Mapping[str, Any], inputs: Inputs, xp: Any = np) -> list[Any]:
     """Return each patch's logit of being in the object, before each round and after the last."""
     state = inputs.patches @ w["patches"] + w["bias"]
     for side, (pairs, points) in (("inside", inputs.inside), ("outside", inputs.outside)):
-        if len(points):  # each channel is a kernel, and takes the point that is nearest by it
+        if len(points):  # each channel rates all points for a patch, and keeps the best rating
             offsets = points @ w[f"{side}_points"] + w[f"{side}_bias"]
             nearness = xp.amax(pairs @ w[f"{side}_pairs"] + offsets[:, None], 0)
             state = state + nearness.clip(0) @ w[side]

@@ -1,13 +1,17 @@
-"""The leaves of a hierarchy, or their pieces, and the measures that both networks read."""
+"""Patches, which are a hierarchy's leaves or their pieces, and what both networks read of them.
+
+The constants in each measure bring it to about the range from -2 to 2.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
@@ -17,6 +21,7 @@ from saltree.graph.table import Table
 from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.elimination import approximate_inverse
+from saltree.inference.strokes import majority
 from saltree.interactive.marks import Marks
 from saltree.interactive.select.network import Points
 
@@ -54,7 +59,10 @@ class Patches:
         )
 
     def pieces(self, labels: Ints, owner: Ints) -> Self:
-        """Measure the pieces of these patches. Between two patches, the edges keep their weight."""
+        """Measure pieces, of which `owner` names the patches.
+
+        An edge between pieces of two patches keeps their weight. The others are weighed by color.
+        """
         moments = Moments.measure(self.picture, labels, len(owner) + 1)  # the last row is for -1
         moments = Moments(*(part[:-1] for part in moments))
         edges = Cracks.find(labels, self.picture.grid).boundaries()
@@ -68,6 +76,14 @@ class Patches:
             self.picture, labels, moments.area, centroid, lab, moments.border, edges, weight
         )
 
+    def paint(self, values: Array) -> Array:
+        """Return a value of each patch as a working-size image, with 0 outside a subtree."""
+        return look_up(np.append(values, values.dtype.type(0)), self.labels)
+
+    def sides(self, marks: Marks) -> Floats:
+        """Return 1 for each patch that is mostly marked inside, 0 for outside, and else NaN."""
+        return majority(self.labels[marks.cells], marks.inside, len(self))
+
     @cached_property
     def contour(self) -> Floats:
         """The strength in 0-1 of the contour that would give each edge its weight."""
@@ -75,7 +91,7 @@ class Patches:
 
     @cached_property
     def contact(self) -> Floats:
-        """The length along which each patch touches others, and never quite 0."""
+        """The length along which each patch touches others, kept above 0 for division."""
         return contact(self.edges, len(self)) + 1e-6
 
     def along_outline(self, values: Floats) -> Floats:
@@ -101,29 +117,19 @@ class Patches:
         return Energy(np.arange(len(self)), evidence, np.ones(len(self)), *terms, held)
 
     def smoother(self, strength: float) -> Approximation:
-        """Return a map from columns of evidence to about the values that minimize `energy`."""
+        """Return a quick, approximate solver of `energy`, for any columns of evidence."""
         return approximate_inverse(self.energy(np.zeros(len(self)), strength))
 
     def path_lengths(self, sources: Ints, *, nearest: bool = False) -> Floats:
         """Return the least sum of squared contours from each source, or the nearest, to all."""
-        from scipy.sparse.csgraph import dijkstra
-
-        return np.asarray(dijkstra(self._steps, indices=sources, min_only=nearest).clip(max=4))
+        lengths = csgraph.dijkstra(self._steps, indices=sources, min_only=nearest)
+        return np.asarray(lengths.clip(max=4))
 
     @cached_property
     def _steps(self) -> Any:
-        from scipy.sparse import csr_array
-
         both = np.array([self.edges[:2], self.edges[1::-1]], np.int32)
         ends = both[:, 0].ravel(), both[:, 1].ravel()
         return csr_array((np.tile(self.contour**2 + 3e-4, 2), ends), (len(self), len(self)))
-
-
-def leaf_table(regions: Regions) -> Table:
-    """Return the attributes of the leaves alone."""
-    rows = np.flatnonzero(regions.is_leaf).tolist()
-    data = list(map(regions.data.__getitem__, rows))
-    return Table(data, lambda leaf: regions.describe(rows[leaf]), NODE_SHAPES)
 
 
 @kernel
@@ -136,6 +142,13 @@ def _neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) ->
         for k in range(values.shape[1]):
             sums[j, k] += weight * values[i, k]
     return sums
+
+
+def leaf_table(regions: Regions) -> Table:
+    """Return the attributes of the leaves alone."""
+    rows = np.flatnonzero(regions.is_leaf).tolist()
+    data = list(map(regions.data.__getitem__, rows))
+    return Table(data, lambda leaf: regions.describe(rows[leaf]), NODE_SHAPES)
 
 
 def columns(shape: tuple[int, ...], *values: Any) -> Floats:
@@ -168,7 +181,10 @@ def of_outline(patches: Patches) -> list[Floats]:
 
 
 def of_points(marks: Marks, unit: float) -> list[Any]:
-    """Describe each point by what tells how far it reaches: its order and its neighbors."""
+    """Describe each point by its order, by whether it is of a stroke, and by three distances.
+
+    They are to the nearest point of the other side, of its own side, and among the earlier ones.
+    """
     places, inside = marks.pixels[marks.points].astype(float), marks.inside[marks.points]
     gaps, order = squared_gaps(places, places), np.arange(len(places))
     is_same = inside[:, None] == inside
@@ -188,9 +204,9 @@ def by_side(marks: Marks, pairs: Floats, points: Floats) -> tuple[Points, Points
     return (pairs[inside], points[inside]), (pairs[~inside], points[~inside])
 
 
-def of_marks(marks: Marks, patches: Patches, sides: Floats) -> list[Any]:
+def of_marks(marks: Marks, patches: Patches) -> list[Any]:
     """Describe each patch by the marks on it, their number, and its place in the box."""
-    n_inside = marks.inside[marks.points].sum()
+    sides, n_inside = patches.sides(marks), marks.inside[marks.points].sum()
     counts = np.log1p([n_inside, len(marks.points) - n_inside]) - 0.7
     described = [sides == 1, sides == 0, *counts]
     if marks.box is None:

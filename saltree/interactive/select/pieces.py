@@ -1,4 +1,4 @@
-"""What the second network reads: the leaves, split where the outline of the object may run."""
+"""The second stage of `select`: leaves are split along the rough outline, and the pieces scored."""
 
 import math
 
@@ -9,7 +9,7 @@ from saltree._internal.logistic import logistic
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Cracks
-from saltree.inference.strokes import majority
+from saltree.inference.infer import solve
 from saltree.interactive.marks import Marks
 from saltree.interactive.select.leaves import Leaves
 from saltree.interactive.select.network import Inputs
@@ -24,11 +24,18 @@ from saltree.interactive.select.patches import (
     squared_gaps,
 )
 
-#: The finest seeds take about so many steps along the outline, which bounds the pieces.
-_STEPS = 280
-_DOUBTFUL, _SMOOTHING = 1.5, 30.0
-#: The squares in which the first guess is averaged, as shares of the object's side.
+#: Pieces grow from seeds, which stand on so many lattices, each twice as wide as the one before.
+_N_LATTICES = 4
+#: The finest lattice has about so many points along the outline, which bounds the pieces' number.
+_SEEDS_ALONG_OUTLINE = 280
+#: A leaf whose logit is nearer to 0 than this is in doubt, and is split more coarsely.
+_DOUBTFUL = 1.5
+#: As a piece grows, a difference of 1 in L, a or b costs as much as a path of so many pixels.
+_COLOR_COST = np.float32(0.15)
+#: The radii over which the rough guess is averaged, as shares of the object's side.
 _RADII = np.array([0.02, 0.05, 0.12, 0.3])
+#: The strength of the edges when the network smooths its state, and in the final inference.
+_SMOOTHING, _STRENGTH = 30.0, 0.3
 
 
 def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints]:
@@ -39,7 +46,7 @@ def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints
     one, other = padded[cracks.first], padded[cracks.second]
     is_outline = (one > 0) != (other > 0)
     is_doubtful = ~is_outline & (np.minimum(abs(one), abs(other)) < _DOUBTFUL)
-    spacing = max(2, math.ceil((is_outline.sum() + is_doubtful.sum() / 6) / _STEPS))
+    spacing = max(2, math.ceil((is_outline.sum() + is_doubtful.sum() / 6) / _SEEDS_ALONG_OUTLINE))
 
     seeds, cells = np.zeros(labels.shape, bool), np.column_stack(marks.cells)
     for which, finest in ((is_outline, 0), (is_doubtful, 1)):
@@ -49,22 +56,22 @@ def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints
     seeds_around(cells[overruled], spacing, 1, seeds, finest=1)
     seeds_around(cells[marks.points], spacing, 2, seeds)
     seeds[tuple(cells[np.union1d(marks.points, np.arange(marks.n_clicks))].T)] = True
-    pieces, leaf = split_leaves(labels, patches.picture.planes, seeds, spacing << (N_LATTICES + 1))
+    pieces, leaf = split_leaves(labels, patches.picture.planes, seeds, spacing << (_N_LATTICES + 1))
     return patches.pieces(pieces, leaf), leaf
 
 
 def starting_logits(logits: Floats, leaf: Ints) -> Floats:
-    """Return what the second network adds to: the leaves' logits, within its reach."""
+    """Return what the second network adds to: the leaves' logits, clipped so they can flip."""
     return np.asarray(logits.clip(-6, 6)[leaf])
 
 
 def piece_inputs(
     leaves: Leaves, logits: Floats, pieces: Patches, leaf: Ints, marks: Marks
 ) -> Inputs:
+    """Return what the network reads. `logits` are the leaves', and `leaf` holds each piece."""
     patches, guess = leaves.patches, logistic(logits)
     unit = math.sqrt(max(float(guess @ patches.area), 100))
-    marked = pieces.labels[marks.cells]
-    at, inside = marked[marks.points], marks.inside[marks.points]
+    at, inside = pieces.labels[marks.cells][marks.points], marks.inside[marks.points]
     level, sizes = logits.clip(-9, 9)[leaf] / 3, 0.5 * np.log(pieces.area / unit**2) + 3
     blurred = _blurred(patches, guess, pieces.centroid, unit)
     distances = squared_gaps(marks.pixels[marks.points].astype(float), pieces.centroid)
@@ -99,10 +106,16 @@ def piece_inputs(
         *_color_gaps(patches, guess, pieces.lab, leaf),
         *(0.5 * np.log(each + 1e-3) + 1 for each in paths),
         leaves.flags[-1],
-        *of_marks(marks, pieces, majority(marked, marks.inside, len(pieces))),
+        *of_marks(marks, pieces),
     )
     sides = by_side(marks, pairs, points)
     return Inputs(own, *sides, pieces.neighbor_means, pieces.smoother(_SMOOTHING))
+
+
+def settle(pieces: Patches, logits: Floats, marks: Marks) -> Floats:
+    """Return the working-size map that minimizes the pieces' energy, with the marks as clamps."""
+    energy = pieces.energy(logistic(logits).astype(np.float64), _STRENGTH, pieces.sides(marks))
+    return pieces.paint(solve(energy, tol=1e-6).mean.clip(0, 1).astype(np.float32))
 
 
 def _color_gaps(patches: Patches, guess: Floats, lab: Floats, leaf: Ints) -> list[Floats]:
@@ -119,13 +132,14 @@ def _blurred(patches: Patches, guess: Floats, places: Floats, unit: float) -> Fl
     """Average the guess over squares around these places, and bring it into -2 to 2."""
     grid = patches.picture.grid
     scale = np.divide(grid.working_shape, grid.shape)
-    painted = look_up(np.append(guess, 0).astype(np.float32), patches.labels)
+    painted = patches.paint(guess.astype(np.float32))
     radii = np.maximum(_RADII * unit * scale.mean(), np.arange(1, len(_RADII) + 1))
     return 4 * _square_means(painted, (places + 0.5) * scale, radii) - 2
 
 
 @kernel
 def _square_means(image: Floats, places: Floats, radii: Floats) -> Floats:
+    """Return the mean of a square of each radius around each place, from a summed-area table."""
     height, width = image.shape
     sums = np.zeros((height + 1, width + 1))
     for row in range(height):
@@ -144,19 +158,25 @@ def _square_means(image: Floats, places: Floats, radii: Floats) -> Floats:
     return means
 
 
-#: Seeds stand on so many lattices, each twice as wide as the one before.
-N_LATTICES = 4
-# A step of 1 in L, a or b is as long as so many pixels.
-_COLOR_COST = np.float32(0.15)
-
-
 def seeds_around(points: Ints, spacing: int, rings: int, seeds: Bools, finest: int = 0) -> None:
     """Flag seeds around the (row, column) points, which thin out with the distance.
 
-    Each lattice from `finest` on gives so many `rings` of seeds around the nearest of its own.
+    On each lattice from `finest` on, the seeds are the square of so many `rings` around a point.
     """
-    for level in range(finest, N_LATTICES):
+    for level in range(finest, _N_LATTICES):
         _flag_rings(np.ascontiguousarray(points), spacing << level, rings, seeds)
+
+
+@kernel
+def _flag_rings(points: Ints, spacing: int, rings: int, seeds: Bools) -> None:
+    height, width = seeds.shape
+    for point in range(len(points)):
+        row = (points[point, 0] + spacing // 2) // spacing
+        column = (points[point, 1] + spacing // 2) // spacing
+        for y in range(max(row - rings, 0), row + rings + 1):
+            for x in range(max(column - rings, 0), column + rings + 1):
+                if y * spacing < height and x * spacing < width:
+                    seeds[y * spacing, x * spacing] = True
 
 
 def split_leaves(labels: Ints, planes: Floats, seeds: Bools, reach: int) -> tuple[Ints, Ints]:
@@ -179,20 +199,8 @@ def split_leaves(labels: Ints, planes: Floats, seeds: Bools, reach: int) -> tupl
 
 
 @kernel
-def _flag_rings(points: Ints, spacing: int, rings: int, seeds: Bools) -> None:
-    height, width = seeds.shape
-    for point in range(len(points)):
-        row = (points[point, 0] + spacing // 2) // spacing
-        column = (points[point, 1] + spacing // 2) // spacing
-        for y in range(max(row - rings, 0), row + rings + 1):
-            for x in range(max(column - rings, 0), column + rings + 1):
-                if y * spacing < height and x * spacing < width:
-                    seeds[y * spacing, x * spacing] = True
-
-
-@kernel
 def _used(pieces: Ints, count: int) -> Bools:
-    is_used = np.zeros(count + 1, np.bool_)
+    is_used = np.zeros(count + 1, np.bool_)  # the last entry is for -1
     for piece in pieces:
         is_used[piece] = True
     return is_used[:count]
@@ -209,7 +217,7 @@ def _grow(
     bottom: int,
     right: int,
 ) -> None:
-    """Sweep down the window and back up, and along each row both ways."""
+    """Spread the nearest seed's number and distance: down, then up, and both ways in each row."""
     cost = np.empty(right - left, np.float32)
     for step in (1, -1):
         start = top if step > 0 else bottom - 1
@@ -235,14 +243,11 @@ def _grow(
 def _step_costs(
     labels: Ints, planes: Floats, row: int, other: int, left: int, shift: int, cost: Floats
 ) -> None:
-    """Write the length of the step from each pixel of a row to that `shift` further in another."""
+    """Write the cost of going from each pixel of `row` to that `shift` columns on in `other`."""
     these, those = labels[row, left:], labels[other, left + shift :]
     for x in range(len(cost)):
         cost[x] = 1 if these[x] == those[x] else np.inf
     for channel in range(3):
-        these_values, those_values = (
-            planes[channel, row, left:],
-            planes[channel, other, left + shift :],
-        )
+        here, there = planes[channel, row, left:], planes[channel, other, left + shift :]
         for x in range(len(cost)):
-            cost[x] += _COLOR_COST * abs(these_values[x] - those_values[x])
+            cost[x] += _COLOR_COST * abs(here[x] - there[x])
