@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from common import chosen_pairs, data_parser, results
-
+from benchmarks.common import chosen_pairs, data_parser, results
 from saltree import cues, read_image
 from saltree.cues.papers.objectness import count_windows, fit_naive_bayes
 from saltree.metrics import read_mask

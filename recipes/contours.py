@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse.linalg  # noqa: F401  (loads its BLAS, so that the thread limit reaches it)
-from bsds import annotations, image_paths
 from threadpoolctl import threadpool_limits
 
+from benchmarks.bsds import annotations, image_paths
 from saltree.builders.ucm import merge_basins
 from saltree.builders.ucm.gpb import WEIGHTS_FILE, Weights, combine
 from saltree.builders.ucm.local_cues import local_gradients

@@ -1,8 +1,7 @@
 """Fit the two stages of the shipped dino, on half of the images that its decoder was fitted on."""
 
-from common import data_parser
-
 import saltree
+from benchmarks.common import data_parser
 from saltree.models.dino import DINO
 from saltree.parallel import Workers
 from saltree.training.examples import find_examples, split

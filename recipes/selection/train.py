@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from clicks import iou
-from simulated_clicks import (
+
+from recipes.selection.simulation import (
     User,
     cache_scene,
     cut_around,
@@ -22,7 +22,6 @@ from simulated_clicks import (
     salient_of,
     weaken,
 )
-
 from saltree import Regions
 from saltree.graph.arrays.trees import gather_up
 from saltree.interactive.marks import read_marks
@@ -204,7 +203,7 @@ def simulate(learners, leaves, user, is_alone, random):
             fine = learners["pieces"].see(inputs, pieces, user, starting_logits(rough, leaf))
             chosen = settle(pieces, fine, marks) > 0.5
             lighten(pieces)
-        ious.append(iou(chosen, user.truth))
+        ious.append((chosen & user.truth).sum() / (chosen | user.truth).sum())
     return ious
 
 

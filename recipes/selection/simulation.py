@@ -1,10 +1,10 @@
-"""Graphs with their objects, and a simulated user who marks them, for `fit_selection.py`."""
+"""Graphs with their objects, and a simulated user who marks them."""
 
 import pickle
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from clicks import squared_depths
 
 import saltree
 from saltree.graph.arrays.statistics import resized
@@ -80,6 +80,12 @@ def cut_around(h, mask, random):
     for u, v, edge in h.edges(data=True):
         if edge["kind"] == "adjacency" and (inside[u] or inside[v]):
             edge["weight"] = max(edge["weight"], least) if inside[u] == inside[v] else 0.0
+
+
+def squared_depths(mask):
+    """Return each pixel's squared distance to the nearest one outside the mask or the picture."""
+    depths = cv2.distanceTransform(np.pad(np.uint8(mask), 1), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return depths[1:-1, 1:-1] ** 2
 
 
 class User:

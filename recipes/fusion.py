@@ -3,9 +3,9 @@
 import json
 
 import numpy as np
-from common import data_parser
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import data_parser
 from saltree.graph.schema import EDGE_KINDS
 from saltree.image.masks import sample
 from saltree.models import hp, soh

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import chosen_pairs, data_parser, results
-from composites import SIDE, coarse_mask, composite, graphic
 from PIL import Image
 from scipy import ndimage
 
 import saltree
+from benchmarks.common import chosen_pairs, data_parser, results
+from benchmarks.composites import SIDE, coarse_mask, composite, graphic
 from saltree.image import to_bytes
 from saltree.matting.band import WEIGHTS, Band
 from saltree.metrics import read_mask

@@ -1,0 +1,1 @@
+"""What makes the weights that come with saltree. See README.md."""

@@ -1,0 +1,1 @@
+"""Training the network `compact` further, from any of its exported weights."""

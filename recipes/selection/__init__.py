@@ -1,0 +1,1 @@
+"""Fitting the two networks of `saltree.select` to simulated clicks."""
