@@ -1,1 +1,1 @@
-"""Plumbing that all parts share: files, compilation, option checks, tables and threads."""
+"""Plumbing that all parts share: files and their stamps, compilation, checks and messages."""

@@ -1,18 +1,24 @@
-"""Writing files so that a reader never sees half of one."""
+"""Writing files so that a reader never sees half of one, and digests of files."""
 
 import hashlib
 import os
+import re
 import stat
 import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 
 _PARTIAL = ".partial"
+# Git may change the line ends of these.
+_TEXT = (".py", ".pyi", ".json", ".js", ".css", ".html", ".md", ".txt")
+# Hidden files, caches and editors' backups.
+_LEFTOVER = re.compile(r"(^|/)(\.|__pycache__/)|(\.pyc|\.nbi|\.nbc|~)$")
 
 
 def write_atomically(target: Path, contents: bytes) -> None:
@@ -65,3 +71,18 @@ def _partial_stem(target: Path) -> str:
 def file_digest(path: PathLike) -> str:
     with Path(path).open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@cache
+def source_digest(package: Path = Path(__file__).parents[1]) -> str:
+    """Return a digest of saltree's code and weights, which change without a new version number."""
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*")):
+        if _LEFTOVER.search(name) or not (package / name).is_file():
+            continue
+        contents = (package / name).read_bytes()
+        if name.endswith(_TEXT):
+            contents = contents.replace(b"\r\n", b"\n")
+        digest.update(os.fsencode(f"{name}\0{len(contents)}\0"))
+        digest.update(contents)
+    return digest.hexdigest()

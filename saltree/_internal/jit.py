@@ -38,7 +38,7 @@ def summing_kernel(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     # Never parallel=True: numba's thread pool can abort a process that forks or uses threads.
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    # The suffix keeps these cache files apart from those in numba's own format.
+    # numba names a kernel's cache files by this. Its own cache could not read those with checksums.
     function.__qualname__ += _imported_kernels(function) + "_checked"
     compiled = numba.njit(function, **options)
     if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT
@@ -76,8 +76,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
             return {}
 
     def save(self, key: Any, data: Any) -> None:
-        # Damaged machine code would crash the process, so it gets a checksum. The index is written
-        # first, and after a full disk it may point to an older file, so that names its own origin.
+        # Damaged machine code would crash the process, so it gets a checksum. After a full disk the
+        # index may point to the file of an older source, so each file holds its source and key.
         contents = self._dump((self._source_stamp, key, data))
         super().save(key, (zlib.crc32(contents), contents))
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from saltree._internal.causes import check_format, reading
 from saltree._internal.files import PathLike
+from saltree._internal.messages import check_format, reading
 from saltree._internal.parts import function_name
 from saltree._internal.types import Bytes, Floats
 from saltree.backbones.base import Backbone, feature_grid

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from saltree._internal.extras import missing_extra
 from saltree._internal.files import PathLike
+from saltree._internal.messages import missing_extra
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats
 from saltree.backbones import dinov2_network as network

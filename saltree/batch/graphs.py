@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._internal.causes import cause
 from saltree._internal.files import PathLike
+from saltree._internal.messages import cause
 from saltree._internal.outputs import check_not_inputs
 from saltree.batch.plan import Plan
 from saltree.batch.results import Made, Task

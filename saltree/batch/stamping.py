@@ -6,8 +6,8 @@ import os
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from saltree._internal.files import source_digest
 from saltree._internal.parts import walk
-from saltree._internal.source import source_digest
 from saltree.builders import UCM
 from saltree.models.classifiers import Stored
 from saltree.models.description import Describer

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from saltree._internal.causes import cause
+from saltree._internal.messages import cause
 from saltree.cli import evaluate, graphs, maps, train, train_decoder
 from saltree.cli.output import complain, escape_what_cannot_be_printed
 from saltree.errors import SaltreeError

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from saltree._internal.causes import check_format, reading
 from saltree._internal.files import PathLike
+from saltree._internal.messages import check_format, reading
 from saltree._internal.outputs import write_file
 from saltree._internal.types import Array
 from saltree.errors import HierarchyError

@@ -9,8 +9,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._internal.causes import reading
 from saltree._internal.files import PathLike
+from saltree._internal.messages import reading
 from saltree._internal.options import check_choice
 from saltree._internal.outputs import check_replaceable, link_target
 from saltree._internal.stamps import Stamp, write_stamped

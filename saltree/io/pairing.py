@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from saltree._internal.files import PathLike
+from saltree._internal.messages import listing
 from saltree.errors import DatasetError
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.affixes import match_names
 from saltree.io.folders import find_files, inputs_in, layers_in
-from saltree.parallel import listing
 
 #: A folder, a file, or a list of files.
 Files = PathLike | Iterable[PathLike]

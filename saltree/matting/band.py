@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from saltree._internal.jit import in_place_kernel
-from saltree._internal.threads import one_thread
+from saltree._internal.numerics import one_thread
 from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.matting import evidence
 

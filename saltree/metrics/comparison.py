@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_choice, check_count, check_share
-from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats
 from saltree.metrics.evaluation import LOWER_IS_BETTER, Evaluation, summarize
 from saltree.metrics.tables import FORMATS, per_image_table, summary_table

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.numerics import one_thread
 from saltree._internal.parts import Arrays
-from saltree._internal.threads import one_thread
 from saltree._internal.types import Array, Floats
 from saltree.errors import FormatError
 from saltree.models.forest import Forest

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from saltree._internal.logistic import logistic
+from saltree._internal.numerics import logistic
 from saltree._internal.options import check_count, check_number
 from saltree._internal.parts import NO_OPTION, walk
 from saltree._internal.types import Bytes, Floats

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from saltree._internal.causes import check_format, reading
 from saltree._internal.files import PathLike
+from saltree._internal.messages import check_format, reading
 from saltree._internal.outputs import write_file
 from saltree.cues.base import Given
 from saltree.errors import FormatError

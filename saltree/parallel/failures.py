@@ -2,11 +2,11 @@
 
 import errno
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from saltree._internal.causes import cause
+from saltree._internal.messages import cause, listing
 from saltree.errors import OptionError
 
 Item = TypeVar("Item")
@@ -66,8 +66,3 @@ def failure_report(failures: Sequence[Failure]) -> str:
         for message, alike in by_cause.items()
     ]
     return f"{len(failures)} file(s) failed: {listing(causes)}"
-
-
-def listing(items: Iterable[object], most: int = 5) -> str:
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

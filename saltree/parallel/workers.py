@@ -1,20 +1,18 @@
-"""Choosing where a map over many items runs."""
+"""Choosing where a map over many items runs, and showing its progress."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator, Sequence
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 from saltree._internal.options import check_count, check_flag
 from saltree.errors import DatasetError, OptionError
-from saltree.parallel.cluster import DaskPool
 from saltree.parallel.failures import Failure, Item, Result, attempt, failure_report
 from saltree.parallel.job import Job, NotSentError
-from saltree.parallel.local import ProcessPool, cores
-from saltree.parallel.pool import in_order
-from saltree.parallel.progress import with_progress
+from saltree.parallel.pools import DaskPool, ProcessPool, in_order
 
 #: The address of a Dask scheduler, or a ``distributed.Client``.
 Scheduler: TypeAlias = Any
@@ -67,54 +65,18 @@ class Workers:
     ) -> Generator[Result | Failure, None, None]:
         """Yield each item's result, or its `Failure`, in order.
 
-        Parameters
-        ----------
-        function : callable
-            Takes one item.
-        items : sequence
-            What to work on.
-        weight : float
-            The work for an item, counted in small images.
-
-        Yields
-        ------
-        object or Failure
-            The outcome of each item.
-
-        Raises
-        ------
-        OptionError, OSError
-            At once for a wrong option or a full disk, which every item would meet.
-        ClusterError
-            If the workers that were asked for cannot run the function as the caller holds it.
+        `weight` is the work for an item, counted in small pictures. What every item would meet,
+        such as a wrong option, a full disk or code that cannot be sent, is raised at once.
         """
         with closing(self._results(partial(attempt, function), items, weight)) as results:
-            shown = with_progress(results, len(items)) if self.progress else results
+            shown = _with_progress(results, len(items)) if self.progress else results
             for item, result in zip(items, shown, strict=True):
                 yield replace(result, item=item) if isinstance(result, Failure) else result
 
     def map_all(
         self, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
-        """Like `map`, but raise if any item fails, since the rest would pass for the whole.
-
-        Parameters
-        ----------
-        function : callable
-            Takes one item.
-        items : sequence
-            What to work on.
-
-        Yields
-        ------
-        object
-            The result of each item.
-
-        Raises
-        ------
-        DatasetError
-            If any item failed: at the end, or at the twentieth failure.
-        """
+        """Like `map`, but raise a `DatasetError` if any item fails: at the end, or after many."""
         failures = []
         with closing(self.map(function, items)) as results:
             for result in results:
@@ -131,31 +93,46 @@ class Workers:
         self, function: Callable[[Any], Any], items: Sequence[Any], weight: float
     ) -> Generator[Any, None, None]:
         if self.scheduler is not None:
-            return in_order(DaskPool(Job(function), self.scheduler), items)
+            yield from in_order(DaskPool(Job(function), self.scheduler), items)
+            return
         worthwhile = int(len(items) * weight / _ITEMS_PER_WORKER)
         jobs = min(self.jobs or (min(cores(), worthwhile) if worthwhile > 1 else 1), len(items))
-        if jobs <= 1:
-            return (function(item) for item in items)
-        return (_on_processes if self.jobs else _on_processes_or_here)(function, items, jobs)
+        done = 0
+        try:
+            if jobs > 1:
+                with closing(in_order(ProcessPool(Job(function), jobs), items)) as results:
+                    for result in results:
+                        done += 1
+                        yield result
+        except NotSentError as error:
+            if self.jobs:  # workers were asked for
+                raise
+            logging.getLogger("saltree").warning("saltree: using one process: %s", error.args[0])
+        for index in range(done, len(items)):
+            yield function(items[index])
 
 
-def _on_processes(
-    function: Callable[[Any], Any], items: Sequence[Any], jobs: int
-) -> Generator[Any, None, None]:
-    yield from in_order(ProcessPool(Job(function), jobs), items)
+def cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
-def _on_processes_or_here(
-    function: Callable[[Any], Any], items: Sequence[Any], jobs: int
-) -> Generator[Any, None, None]:
-    """Nobody asked for workers, so do in this process whatever they cannot."""
-    done = 0
-    try:
-        with closing(_on_processes(function, items, jobs)) as results:
-            for result in results:
-                done += 1
-                yield result
-    except NotSentError as error:
-        logging.getLogger("saltree").warning("saltree: using one process: %s", error.args[0])
-    for index in range(done, len(items)):
-        yield function(items[index])
+def _with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
+    """Pass results through, with a bar on standard error if someone is watching."""
+    if total < 2 or not (_is_terminal(sys.stderr) or "ipykernel" in sys.modules):
+        yield from results
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    # rich would divert standard output to the bar's stream, which is wrong if it is a file.
+    options = {"transient": True, "redirect_stdout": _is_terminal(sys.stdout)}
+    with Progress(*columns, console=Console(stderr=True), **options) as bar:  # type: ignore[arg-type]
+        yield from bar.track(results, total)
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    """A program without a console, as under pythonw, has no streams."""
+    return stream is not None and stream.isatty()

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from saltree._internal.files import PathLike
+from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_count
-from saltree._internal.threads import one_thread
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
 from saltree.graph.operations.truth import TRUTH_ATTRIBUTES

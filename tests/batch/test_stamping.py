@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import saltree
-from saltree._internal.source import source_digest
+from saltree._internal.files import source_digest
 from saltree.batch import plan_graphs, plan_maps
 from saltree.batch.stamping import recipe_of
 from saltree.errors import OptionError

@@ -82,7 +82,7 @@ def test_losing_the_cluster_ends_the_run_with_the_cause(monkeypatch, loss, cause
     with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as own:
         results = Workers(None, own.scheduler_address).map(abs, range(10_000))
         next(results)
-        monkeypatch.setattr("saltree.parallel.cluster._TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr("saltree.parallel.pools._TIMEOUT_SECONDS", 0.5)
         own.scale(0) if loss == "workers" else own.close()
         with pytest.raises(ClusterError, match=cause):
             list(results)

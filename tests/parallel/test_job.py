@@ -8,9 +8,7 @@ import pytest
 
 from saltree.errors import ClusterError
 from saltree.parallel import Workers
-from saltree.parallel.job import Job
-from saltree.parallel.own_modules import own_modules
-from saltree.parallel.settings import Settings
+from saltree.parallel.job import Job, Settings, own_modules
 
 PREAMBLE = """
 import dataclasses, functools, threading

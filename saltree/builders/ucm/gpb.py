@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.sparse import factors
-from saltree._internal.threads import one_thread
+from saltree._internal.numerics import factors, one_thread
 from saltree._internal.types import Floats
 from saltree.builders.segmenters.watershed import basins, crack_sites
 from saltree.builders.ucm.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window

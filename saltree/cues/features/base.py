@@ -6,7 +6,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from saltree._internal.threads import one_thread
+from saltree._internal.numerics import one_thread
 from saltree._internal.types import Array, Floats
 from saltree.cues.base import Cue
 from saltree.errors import CueError

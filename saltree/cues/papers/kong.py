@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_count, check_number, check_share
-from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.distances import DistanceLike

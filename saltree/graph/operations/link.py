@@ -7,8 +7,8 @@ from collections.abc import Hashable
 import networkx as nx
 import numpy as np
 
+from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_count, check_flag, check_number
-from saltree._internal.threads import one_thread
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.operations.join import is_joint, part_numbers

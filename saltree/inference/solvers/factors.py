@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saltree._internal.jit import kernel
-from saltree._internal.sparse import factors
+from saltree._internal.numerics import factors
 from saltree._internal.types import Array, Floats, Ints
 from saltree.inference.energy import Energy
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import ndimage
 
-from saltree._internal.logistic import logistic
+from saltree._internal.numerics import logistic
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.backbones.choice import COMPACT, DINO
 from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING

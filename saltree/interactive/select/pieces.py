@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from saltree._internal.jit import frozen, kernel
-from saltree._internal.logistic import logistic
+from saltree._internal.numerics import logistic
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Cracks

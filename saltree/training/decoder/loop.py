@@ -13,8 +13,8 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from saltree._internal.causes import reading
 from saltree._internal.files import write_atomically
+from saltree._internal.messages import reading
 from saltree._internal.types import Ints
 from saltree.errors import OptionError
 from saltree.training.decoder.cache import Cache, Sample, View

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from saltree._internal.causes import cause
 from saltree._internal.files import PathLike
+from saltree._internal.messages import cause
 from saltree._internal.types import Array, Bytes
 from saltree.errors import DatasetError
 from saltree.image.exposed import read_exposed

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._internal.extras import missing_extra
 from saltree._internal.files import PathLike, write_atomically
+from saltree._internal.messages import missing_extra
 from saltree.backbones import Backbone
 from saltree.backbones.base import feature_grid
 from saltree.backbones.choice import describe_backbone

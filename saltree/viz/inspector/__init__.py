@@ -9,8 +9,8 @@ from typing import Any, overload
 
 import numpy as np
 
-from saltree._internal.extras import missing_extra
 from saltree._internal.files import PathLike
+from saltree._internal.messages import missing_extra
 from saltree._internal.outputs import check_not_inputs, check_writable
 from saltree._internal.types import Bools, Floats
 from saltree.errors import OptionError

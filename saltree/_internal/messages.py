@@ -1,6 +1,6 @@
-"""Saying why a read, or any other step, has failed."""
+"""The wording of errors that several parts raise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -38,3 +38,15 @@ def cause(error: Exception) -> str:
     if isinstance(error, SaltreeError | OSError):
         return str(error)
     return f"{type(error).__name__}: {error}"
+
+
+def missing_extra(step: str, packages: str, extra: str) -> str:
+    return (
+        f"{step} needs {packages}; install saltree's extra {extra}, "
+        f'as with pip install ".[{extra}]" in its folder'
+    )
+
+
+def listing(items: Iterable[object], most: int = 5) -> str:
+    names = [str(item) for item in items]
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

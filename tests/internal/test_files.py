@@ -1,6 +1,6 @@
 import pytest
 
-from saltree._internal.source import source_digest
+from saltree._internal.files import source_digest
 
 FILES = {"a.py": b"x = 1\n", "cues/weights.json": b"[1]\n", "net.onnx": b"\n"}
 

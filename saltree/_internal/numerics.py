@@ -1,4 +1,4 @@
-"""Keeping native libraries to one thread."""
+"""The logistic function, sparse factors, and sums that do not depend on the number of threads."""
 
 import threading
 from collections.abc import Iterator
@@ -6,6 +6,10 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
+
+import numpy as np
+
+from saltree._internal.types import Floats
 
 _lock = threading.Lock()
 _holders: list[Any] = []
@@ -35,3 +39,19 @@ def _pools(module: str) -> Any:
 
     import_module(module)
     return ThreadpoolController()
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """Return 1 / (1 + exp(-log_odds)), in a form that cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
+def factors(matrix: Any) -> Any:
+    """Return SuperLU's factors of a symmetric, positive definite matrix in CSC form.
+
+    Rows and columns are permuted alike.
+    """
+    from scipy.sparse.linalg import splu
+
+    # Such a matrix needs no pivoting, so its factors keep their sparsest order.
+    return splu(matrix, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
