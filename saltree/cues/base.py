@@ -17,10 +17,10 @@ from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION, function_name
 from saltree._internal.types import Floats
 from saltree.cues.results import checked_scores
-from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Regions
 from saltree.graph.operations.values import NodeValues, check_list_order, plain_values
+from saltree.graph.region import all_regions
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
 CueLike: TypeAlias = Union["Cue", NodeValues]

@@ -13,9 +13,9 @@ from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.cues.histograms import cumulative_profiles, earth_movers, signature, sliced_distances
-from saltree.cues.visiting import all_regions
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
+from saltree.graph.region import all_regions
 
 DistanceLike: TypeAlias = Union["Distance", str, Callable[[Region, Region], float]]
 

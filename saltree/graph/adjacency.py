@@ -12,7 +12,7 @@ from saltree.errors import LimitError
 from saltree.graph.arrays.partition import Boundaries
 from saltree.graph.arrays.trees import lowest_above, merges_of_parents
 from saltree.graph.schema import ADJACENCY, CONTOUR, SIGMA_COLOR, SIGMA_CONTOUR, TREE
-from saltree.graph.storage import Edges
+from saltree.graph.table import Edges
 
 if TYPE_CHECKING:
     from saltree.graph.regions import Regions

@@ -12,7 +12,7 @@ from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_among
-from saltree.graph.arrays.labels import Footprints, Labels, look_up
+from saltree.graph.arrays.labels import Labels, look_up
 from saltree.graph.arrays.partition import Boundaries, Partition, contact, overlaps
 from saltree.graph.arrays.trees import common_ancestors, gather_up, owners, parents_of_merges
 from saltree.graph.hierarchy import Hierarchy
@@ -187,11 +187,14 @@ def assemble_tree(
             data[name] = value
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
-    Footprints.of(partition.picture, labels, moments)  # spares the first step a pass over pixels
+    labels.footprints(partition.picture, moments)  # spares the first step a pass over pixels
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
     put_nodes(h, enumerate(attributes))
     put_inclusion(h, np.arange(len(parent) - 1), parent[:-1], contour=contours is not None)
-    edges = adjacency_data(boundaries, moments.lab, contours)
+    # Dicts that lie in memory as networkx lists them are read twice as fast.
+    order = boundaries.first.argsort(kind="stable")
+    boundaries = Boundaries(*(column[order] for column in boundaries))
+    edges = adjacency_data(boundaries, moments.lab, None if contours is None else contours[order])
     put_edges(h, boundaries.first, boundaries.second, edges)
     return h
 

@@ -16,7 +16,8 @@ from saltree.graph.arrays.trees import owners
 from saltree.graph.cut import label_image, select_cut
 from saltree.graph.regions import Regions
 from saltree.graph.schema import BUILDER, STACK, TREE
-from saltree.graph.storage import Edges, put_edges, put_inclusion, put_nodes
+from saltree.graph.storage import put_edges, put_inclusion, put_nodes
+from saltree.graph.table import Edges
 
 
 def cut_graph(regions: Regions, chosen: Bools) -> nx.Graph:

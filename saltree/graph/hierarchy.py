@@ -21,55 +21,13 @@ from saltree.graph.raster import WorkingPicture
 from saltree.graph.region import Lookup, Region
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
-from saltree.graph.storage import put_copy
-from saltree.graph.table import read_bulk
+from saltree.graph.storage import put_copy, read_bulk
 from saltree.graph.tree_view import tree_view
 from saltree.image import Grid
 from saltree.image.write import data_uri
 
 
-class GuardedGraph(nx.Graph):  # type: ignore[misc]
-    """A graph in which a new edge cannot take the place of an inclusion or adjacency edge."""
-
-    def to_undirected_class(self) -> type[Self]:
-        return type(self)
-
-    def copy(self, as_view: bool = False) -> Self:
-        """Return a copy as networkx does, whose attribute dicts are its own."""
-        if as_view:
-            return cast(Self, super().copy(as_view=True))
-        put_copy(graph := type(self)(), self)
-        return graph
-
-    def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
-        """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
-        self._protect(u_of_edge, v_of_edge, attr)
-        super().add_edge(u_of_edge, v_of_edge, **attr)
-
-    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
-        """Add edges as networkx does, but never in place of inclusion or adjacency edges."""
-
-        def checked() -> Iterator[Any]:
-            neighborhoods = self._adj
-            for edge in ebunch_to_add:
-                ends = edge if type(edge) is tuple else tuple(edge)
-                if len(ends) in (2, 3) and ends[1] in neighborhoods.get(ends[0], ()):
-                    self._protect(ends[0], ends[1], attr | dict(*ends[2:]))
-                yield edge
-
-        super().add_edges_from(checked(), **attr)
-
-    def _protect(self, u: Hashable, v: Hashable, changes: dict[str, Any]) -> None:
-        kind = self.get_edge_data(u, v, {}).get("kind")
-        if kind in EDGE_KINDS and changes.get("kind", kind) != kind:
-            raise HierarchyError(
-                f"nodes {u!r} and {v!r} have an {kind} edge, and one of kind "
-                f"{changes['kind']!r} would replace it; skip the pairs for which h.has_edge(u, v), "
-                "or give their edge an attribute of your own"
-            )
-
-
-class Hierarchy(GuardedGraph):
+class Hierarchy(nx.Graph):  # type: ignore[misc]
     """A networkx graph whose nodes are the regions of an image, at all scales.
 
     An edge's ``kind`` is ``"inclusion"`` (parent and child) or ``"adjacency"`` (two regions that
@@ -117,8 +75,8 @@ class Hierarchy(GuardedGraph):
     def labels(self) -> Ints:
         """The id of the leaf at each pixel of the input, H x W."""
         lookup = Lookup(self)
-        lookup.check(list(lookup.footprints.true))
-        return lookup.picture.grid.enlarge(self.graph["labels"].layers[0])
+        lookup.check(lookup.footprints.true)
+        return lookup.picture.grid.enlarge(lookup.labels.layers[0])
 
     @property
     def root(self) -> int:
@@ -154,8 +112,7 @@ class Hierarchy(GuardedGraph):
         HierarchyError
             If the graph lacks the node, or the node is no region.
         """
-        lookup = Lookup(self)
-        return Region._at(lookup, lookup.region(node))
+        return Lookup(self).region(node)
 
     def region_at(self, row: int, column: int) -> int:
         """Return the leaf that holds a pixel.
@@ -332,7 +289,7 @@ class Hierarchy(GuardedGraph):
         Raises
         ------
         HierarchyError
-            If the node is no region, or this is a pyramid, whose layers do not nest.
+            If the node is no region, or this is a pyramid, whose levels do not nest.
         """
         return cast(Self, subtree(Regions(self), node))
 
@@ -353,9 +310,48 @@ class Hierarchy(GuardedGraph):
         for table, name in ((regions.inclusion, "weight"), (edges, "weight"), (edges, "boundary")):
             table.nonnegative(name)
 
+    # networkx's own methods, where a hierarchy needs them to differ
+
+    def to_undirected_class(self) -> type[Self]:
+        return type(self)
+
+    def copy(self, as_view: bool = False) -> Self:
+        """Return a copy as networkx does, whose attribute dicts are its own."""
+        if as_view:
+            return cast(Self, super().copy(as_view=True))
+        put_copy(graph := type(self)(), self)
+        return graph
+
+    def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:
+        """Add an edge as networkx does, but never in place of an inclusion or adjacency edge."""
+        self._protect(u_of_edge, v_of_edge, attr)
+        super().add_edge(u_of_edge, v_of_edge, **attr)
+
+    def add_edges_from(self, ebunch_to_add: Iterable[Any], **attr: Any) -> None:
+        """Add edges as networkx does, but never in place of inclusion or adjacency edges."""
+
+        def checked() -> Iterator[Any]:
+            neighborhoods = self._adj
+            for edge in ebunch_to_add:
+                ends = edge if type(edge) is tuple else tuple(edge)
+                if len(ends) in (2, 3) and ends[1] in neighborhoods.get(ends[0], ()):
+                    self._protect(ends[0], ends[1], attr | dict(*ends[2:]))
+                yield edge
+
+        super().add_edges_from(checked(), **attr)
+
+    def _protect(self, u: Hashable, v: Hashable, changes: dict[str, Any]) -> None:
+        kind = self.get_edge_data(u, v, {}).get("kind")
+        if kind in EDGE_KINDS and changes.get("kind", kind) != kind:
+            raise HierarchyError(
+                f"nodes {u!r} and {v!r} have an {kind} edge, and one of kind "
+                f"{changes['kind']!r} would replace it; skip the pairs for which h.has_edge(u, v), "
+                "or give their edge an attribute of your own"
+            )
+
     def __repr__(self) -> str:
         try:
-            return summary_line(Regions(self))
+            return _summary_line(Regions(self))
         except HierarchyError as error:
             return f"<Hierarchy of {len(self)} nodes, invalid: {error}>"
 
@@ -363,7 +359,7 @@ class Hierarchy(GuardedGraph):
 
     def _repr_html_(self) -> str | None:
         try:
-            return summary_html(Regions(self))
+            return _summary_html(Regions(self))
         except HierarchyError:
             return None  # the notebook then shows the repr, which names the cause
 
@@ -371,7 +367,7 @@ class Hierarchy(GuardedGraph):
 _MOST_ROWS = 40
 
 
-def summary_line(regions: Regions) -> str:
+def _summary_line(regions: Regions) -> str:
     """Return the structure, the size of the image, and the numbers of nodes and edges."""
     height, width = regions.picture.grid.shape
     others = {"other nodes": regions.other_nodes, "other edges": regions.other_edges}
@@ -383,7 +379,7 @@ def summary_line(regions: Regions) -> str:
     )
 
 
-def summary_html(regions: Regions) -> str:
+def _summary_html(regions: Regions) -> str:
     """Return the image with its leaves outlined, beside the range of each node attribute."""
     grid = Grid.fit(regions.picture.grid.working_shape, 260)
     thumbnail = grid.shrink(regions.picture.rgb)
@@ -397,7 +393,7 @@ def summary_html(regions: Regions) -> str:
         span = f"{regions[name].min():.4g} to {regions[name].max():.4g}" if name in numeric else ""
         rows.append(f"<tr><td>{escape(str(name))}</td><td>{count}</td><td>{span}</td></tr>")
     return (
-        f"<div><p><code>{escape(summary_line(regions))}</code></p>"
+        f"<div><p><code>{escape(_summary_line(regions))}</code></p>"
         '<div style="display: flex; gap: 1em; align-items: start">'
         f'<img src="{data_uri(thumbnail)}" alt="The leaves">'
         f"<table><tr><th>attribute</th><th>nodes</th><th>range</th></tr>{''.join(rows)}</table>"

@@ -2,166 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Any, Self
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.errors import HierarchyError
-from saltree.graph.arrays.labels import Footprints
-from saltree.graph.regions import Regions, no_region
+from saltree.graph.regions import Regions
 from saltree.graph.schema import ADJACENCY, EDGE_KINDS, NODE_SHAPES, PYRAMID, STACK, TREE
-from saltree.graph.storage import is_region_id
-from saltree.graph.table import has_shape, misshapen, read_bulk
+from saltree.graph.storage import check_region_id, no_region, read_bulk
+from saltree.graph.table import Attributes, has_shape, misshapen
 from saltree.graph.tree_view import included, is_region
-
-
-class Lookup:
-    """A graph, with the read of all its regions if the caller has made one."""
-
-    __slots__ = ("_read", "footprints", "graph", "picture", "structure")
-
-    def __init__(self, h: nx.Graph, read: Regions | None = None) -> None:
-        self.graph, self._read = h, read
-        self.structure, self.picture, labels = read_bulk(h)
-        self.footprints = Footprints.of(self.picture, labels)
-
-    @property
-    def regions(self) -> Regions:
-        return Regions(self.graph) if self._read is None else self._read
-
-    def _expect(self, is_sound: bool) -> None:
-        if not is_sound and self._read is None:
-            Regions(self.graph)
-
-    def region(self, node: Any) -> int:
-        """Return the id of a node that must be a region."""
-        if node not in self.graph or not is_region(self.graph, node):
-            raise no_region(self.graph, node)
-        if type(node) is not int:
-            self._expect(is_region_id(node))
-        self.check([int(node)])
-        return int(node)
-
-    def check(self, nodes: list[int]) -> None:
-        """Refuse nodes that are gone, or that took the id of other pixels."""
-        if self._read is None:
-            labeled = [node for node in nodes if node in self.footprints.true]
-            attributes = list(map(self.graph._node.get, labeled))
-            self._expect(None not in attributes)
-            for edited in self.footprints.check(labeled, attributes):
-                # It may be an inner node under a leaf's id, which its edges would show.
-                self.parent(edited)
-                self.children(edited)
-
-    def attributes(self, node: int) -> dict[str, Any]:
-        try:
-            data: dict[str, Any] = self.graph._node[node]
-        except KeyError:
-            raise no_region(self.graph, node) from None
-        return data
-
-    def attribute(self, node: int, name: str) -> Any:
-        value, shape = self.attributes(node)[name], NODE_SHAPES.get(name)
-        if shape is not None and not has_shape(value, shape):
-            raise misshapen(f"{name!r} of node {node}", value, shape)
-        return value
-
-    def _edges(self, node: Hashable) -> Any:
-        try:
-            return self.graph._adj[node]
-        except KeyError:
-            raise no_region(self.graph, node) from None
-
-    def root(self) -> int:
-        true = self.footprints.true
-        node = 2 * len(true) - 2  # that of a tree as it was built
-        if node not in self.graph or not is_region(self.graph, node):
-            node = next(reversed(true))
-            self._expect(node in self.graph)
-        return [node, *self.ancestors(node)][-1]
-
-    def ancestors(self, node: int) -> list[int]:
-        path, parent = [], self.parent(node)
-        while parent is not None:
-            path.append(parent)
-            parent = self.parent(parent)
-        return path
-
-    def parent(self, node: int) -> int | None:
-        if self._read is not None:
-            return self._read._parent_ids.get(node)
-        parents = included(self._edges(node), node, upward=True)
-        if parents:
-            self._expect(len(parents) == 1)
-            if self.structure != TREE:
-                self._expect(self._level(parents[0]) == self._level(node) + 1)
-            return int(parents[0])
-        # Only the root holds all pixels. In a pyramid it is above every layer.
-        is_layer = self.structure == PYRAMID and node in self.footprints.true
-        self._expect(self._area(node) == self.footprints.area and not is_layer)
-        return None
-
-    def children(self, node: int) -> list[int]:
-        children = sorted(map(int, included(self._edges(node), node, upward=False)))
-        if node in self.footprints.leaves:
-            self._expect(not children)
-        elif self.structure == TREE:
-            self._expect(len(children) == 2)
-        elif self.structure == STACK or node not in self.footprints.true:
-            self._expect(sum(map(self._area, children)) == self._area(node))
-        return children
-
-    def _area(self, node: int) -> float:
-        area = self.attributes(node).get("area")
-        return area if isinstance(area, int | float) else np.nan
-
-    def derives(self, node: int) -> bool:
-        """Tell whether a node's adjacency is left out of the graph, to be derived."""
-        return node not in self.footprints.leaves and self.graph.graph.get("adjacency") == "leaves"
-
-    def neighbors(self, node: int) -> list[int]:
-        """Return the peers that an adjacency edge of the graph leads to."""
-        leaves = self.footprints.leaves
-        touching = sorted(
-            int(other)
-            for other, edge in self._edges(node).items()
-            if edge.get("kind") == ADJACENCY and is_region(self.graph, other)
-        )
-        self._expect(node not in touching)
-        if self.structure != TREE:
-            if self._read is None:
-                self._expect(len({self._level(each) for each in (node, *touching)}) == 1)
-            return touching
-        # Adjacent regions stand together at some time, so the one that is there first is a peer.
-        birth = -1 if node in leaves else node
-        peers = [other for other in touching if other in leaves or other < birth]
-        if self._read is None and birth >= 0:
-            self._expect(all((self.parent(other) or -1) > birth for other in peers))
-        return peers
-
-    def _level(self, node: int) -> Any:
-        self._expect(has_shape(level := self.attributes(node).get("level"), ()))
-        return float(level)  # type: ignore[arg-type]
-
-    def labels_in(self, node: int) -> Ints:
-        """Return the ids that the label images have inside a region, in ascending order."""
-        if self._read is not None:
-            return self._read._labels_in(self._read.row(node))
-        if self.structure == PYRAMID and node in self.footprints.true:
-            found = [node]
-        elif self.structure == PYRAMID:
-            self._expect(self.parent(node) is None)
-            found = list(self.footprints.leaves)
-        else:
-            below = [node]
-            for each in below:  # it grows on the way
-                below += self.children(each)
-            found = list(self.footprints.leaves.intersection(below))
-        self.check(found)
-        return np.array(sorted(found), np.int64)
 
 
 class Region:
@@ -194,30 +49,24 @@ class Region:
     __slots__ = ("_lookup", "node")
 
     def __init__(self, regions: Regions, row: int) -> None:
-        self._lookup = Lookup(regions.graph, regions)
+        self._lookup = _LookupInRead(regions)
         self.node = int(regions.nodes[row])
 
-    @classmethod
-    def _at(cls, lookup: Lookup, node: int) -> Self:
-        region = cls.__new__(cls)
-        region._lookup, region.node = lookup, node
-        return region
-
-    def _others(self, nodes: list[int]) -> list[Region]:
-        lookup, at = self._lookup, self._at
-        lookup.check(nodes)
-        return [at(lookup, node) for node in nodes]
-
     def __getitem__(self, name: str) -> Any:
-        return self._lookup.attribute(self.node, name)
+        lookup, shape = self._lookup, NODE_SHAPES.get(name)
+        if (data := lookup.graph._node.get(self.node)) is None:
+            raise no_region(lookup.graph, self.node)
+        if shape is not None and not has_shape(data[name], shape):
+            raise misshapen(f"{name!r} of node {self.node}", data[name], shape)
+        return data[name]
 
     def __getattr__(self, name: str) -> Any:
         if name in self.__slots__:  # unset, as during copying
             raise AttributeError(name)
         try:
-            return self._lookup.attribute(self.node, name)
+            return self[name]
         except KeyError:
-            known = ", ".join(map(str, self._lookup.attributes(self.node)))
+            known = ", ".join(map(str, self._lookup.graph.nodes[self.node]))
             raise AttributeError(f"node {self.node} has no {name!r}; it has {known}") from None
 
     def __eq__(self, other: object) -> bool:
@@ -236,7 +85,7 @@ class Region:
     @property
     def regions(self) -> Regions:
         """The read of the whole graph: the cue's own, or else a new one."""
-        return self._lookup.regions
+        return self._lookup.read()
 
     @property
     def row(self) -> int:
@@ -252,41 +101,39 @@ class Region:
     def position(self) -> tuple[float, float]:
         """The centroid as (y, x), scaled so that the image spans 0-1 on both axes."""
         try:
-            centroid = self["centroid"]
+            row, column = self["centroid"]
         except KeyError:
             raise HierarchyError(f"node {self.node} has no 'centroid'") from None
-        y, x = self._lookup.picture.position(np.asarray(centroid, float)).tolist()
-        return y, x
+        height, width = self._lookup.picture.grid.shape
+        return (float(row) + 0.5) / height, (float(column) + 0.5) / width
 
     @property
     def parent(self) -> Region | None:
         """The next larger region, and None for the root."""
         node = self._lookup.parent(self.node)
-        return None if node is None else self._others([node])[0]
+        return None if node is None else self._lookup.regions_at([node])[0]
 
     @property
     def ancestors(self) -> list[Region]:
         """The regions above this one, from its parent to the root."""
-        return self._others(self._lookup.ancestors(self.node))
+        return self._lookup.regions_at(self._lookup.ancestors(self.node))
 
     @property
     def children(self) -> list[Region]:
         """The regions whose parent this is, in ascending order of id."""
-        return self._others(self._lookup.children(self.node))
+        return self._lookup.regions_at(self._lookup.children(self.node))
 
     @property
     def peers(self) -> list[Region]:
         """The other regions of the partition in which this one first appears."""
         regions = self.regions
         is_peer = regions.is_peer(regions.row(self.node), np.arange(len(regions)))
-        return self._others(regions.nodes[is_peer].tolist())
+        return self._lookup.regions_at(regions.nodes[is_peer].tolist())
 
     @property
     def neighbors(self) -> list[Region]:
         """The peers that share an adjacency edge with this region, in ascending order of id."""
-        if self._lookup.derives(self.node):
-            return self._others(sorted(self._derived_edges()))
-        return self._others(self._lookup.neighbors(self.node))
+        return self._lookup.regions_at(self._lookup.neighbors(self.node))
 
     def edge(self, other: Region) -> dict[str, Any]:
         """Return the attributes of the edge to another region.
@@ -308,24 +155,16 @@ class Region:
         """
         edge = self._lookup.graph.get_edge_data(self.node, other.node)
         if (edge is None or edge.get("kind") not in EDGE_KINDS) and self._lookup.derives(self.node):
-            edge = self._derived_edges().get(other.node, edge)
+            edge = self._lookup.derived_edge(self.node, other.node) or edge
         if edge is None:
             raise HierarchyError(f"there is no edge between nodes {self.node} and {other.node}")
         return dict(edge)
 
-    def _derived_edges(self) -> dict[int, dict[str, Any]]:
-        """Return the edge to each neighbor, for a node whose edges the graph does not hold."""
-        regions = self.regions
-        i, j, edges = regions.neighbor_pairs
-        order = regions.cached((Region, "pairs"), lambda: i.argsort(kind="stable"))
-        row = regions.row(self.node)
-        start, stop = i.searchsorted([row, row + 1], sorter=order)
-        return {int(regions.nodes[j[pair]]): edges.data[pair] for pair in order[start:stop]}
-
     @property
     def mask(self) -> Bools:
         """The region's pixels in the input, H x W."""
-        return self._lookup.footprints.mask(self._lookup.labels_in(self.node))
+        lookup = self._lookup
+        return lookup.labels.mask(lookup.labels_in(self.node), lookup.picture.grid)
 
     @property
     def pixels(self) -> Bytes:
@@ -359,4 +198,188 @@ class Region:
         return values.reshape(-1, *values.shape[2:])[self._pixel_indices()]
 
     def _pixel_indices(self) -> Ints:
-        return self._lookup.footprints.pixel_indices(self._lookup.labels_in(self.node))
+        return self._lookup.labels.pixel_indices(self._lookup.labels_in(self.node))
+
+
+def all_regions(regions: Regions) -> list[Region]:
+    """Return a `Region` for each row."""
+    return _LookupInRead(regions).regions_at(regions.nodes.tolist())
+
+
+class Lookup:
+    """Answers about single nodes, read from the few dicts of the graph that they need.
+
+    Where one of those looks wrong, the whole graph is read, which names the cause or shows that it
+    was a harmless edit. Nothing is kept, so each answer sees all edits.
+    """
+
+    def __init__(self, h: nx.Graph) -> None:
+        self.graph = h
+        self.structure, self.picture, self.labels = read_bulk(h)
+        self.footprints = self.labels.footprints(self.picture)
+
+    def read(self) -> Regions:
+        return Regions(self.graph)
+
+    def _expect(self, is_sound: bool) -> None:
+        if not is_sound:
+            self.read()
+
+    def region(self, node: Any) -> Region:
+        """Return a node that must be a region."""
+        if node not in self.graph or not is_region(self.graph, node):
+            raise no_region(self.graph, node)
+        if type(node) is not int:
+            check_region_id(node)
+        return self.regions_at([int(node)])[0]
+
+    def regions_at(self, nodes: list[int]) -> list[Region]:
+        self.check(nodes)
+        regions = []
+        for node in nodes:
+            regions.append(region := object.__new__(Region))
+            region._lookup, region.node = self, node
+        return regions
+
+    def check(self, nodes: Iterable[int]) -> None:
+        """Refuse nodes that are gone, or that took the id of other pixels."""
+        if labeled := [node for node in nodes if node in self.footprints.true]:
+            attributes = list(map(self.graph._node.get, labeled))
+            self._expect(None not in attributes)
+            for edited in self.footprints.check(labeled, attributes):
+                # It may be an inner node under a leaf's id, which its edges would show.
+                self.parent(edited)
+                self.children(edited)
+
+    def edges(self, node: int) -> Any:
+        try:
+            return self.graph._adj[node]
+        except KeyError:
+            raise no_region(self.graph, node) from None
+
+    def _number(self, node: int, name: str) -> float:
+        value = self.graph._node[node].get(name)
+        return value if has_shape(value, ()) else math.nan  # type: ignore[no-any-return]
+
+    def root(self) -> int:
+        true = self.footprints.true
+        node = 2 * len(true) - 2  # that of a tree as it was built
+        if node not in self.graph or not is_region(self.graph, node):
+            node = next(reversed(true))
+            self._expect(node in self.graph)
+        return [node, *self.ancestors(node)][-1]
+
+    def ancestors(self, node: int) -> list[int]:
+        path, parent = [], self.parent(node)
+        while parent is not None:
+            path.append(parent)
+            parent = self.parent(parent)
+        return path
+
+    def parent(self, node: int) -> int | None:
+        parents = included(self.edges(node), node, upward=True)
+        if not parents:  # only the root holds all pixels, and in a pyramid it has no label
+            has_label = self.structure == PYRAMID and node in self.footprints.true
+            self._expect(self._number(node, "area") == self.footprints.area and not has_label)
+            return None
+        self._expect(len(parents) == 1)
+        if self.structure != TREE:
+            self._expect(self._number(parents[0], "level") == self._number(node, "level") + 1)
+        return int(parents[0])
+
+    def children(self, node: int) -> list[int]:
+        children = sorted(map(int, included(self.edges(node), node, upward=False)))
+        if node in self.footprints.leaves:
+            self._expect(not children)
+        elif self.structure == TREE:
+            self._expect(len(children) == 2)
+        elif self.structure == STACK or node not in self.footprints.true:
+            parts = sum(self._number(child, "area") for child in children)
+            self._expect(parts == self._number(node, "area"))
+        return children
+
+    def neighbors(self, node: int) -> list[int]:
+        """Return the peers that touch a region, in ascending order."""
+        if self.derives(node):
+            return _LookupInRead(self.read()).neighbors(node)
+        graph, leaves = self.graph, self.footprints.leaves
+        touching = [
+            int(other)
+            for other, edge in self.edges(node).items()
+            if edge.get("kind") == ADJACENCY and (other in leaves or is_region(graph, other))
+        ]
+        self._expect(node not in touching)
+        if self.structure != TREE:
+            level = self._number(node, "level")
+            self._expect(all(self._number(other, "level") == level for other in touching))
+            return sorted(touching)
+        # Adjacent regions stand together at some time, so the one that is there first is a peer.
+        birth = -1 if node in leaves else node
+        peers = sorted([other for other in touching if other < birth or other in leaves])
+        self._expect(birth < 0 or all((parent or -1) > birth for parent in map(self.parent, peers)))
+        return peers
+
+    def derives(self, node: int) -> bool:
+        """Tell whether the graph leaves out a node's adjacency, which a whole read derives."""
+        return node not in self.footprints.leaves and self.graph.graph.get("adjacency") == "leaves"
+
+    def derived_edge(self, node: int, other: int) -> Attributes | None:
+        return _LookupInRead(self.read()).derived_edge(node, other)
+
+    def labels_in(self, node: int) -> Ints:
+        """Return the ids that the label images have inside a region, in ascending order."""
+        if self.structure != PYRAMID:
+            below = [node]
+            for each in below:  # it grows on the way
+                below += self.children(each)
+            found = list(self.footprints.leaves.keys() & below)
+        elif node in self.footprints.true:
+            found = [node]
+        else:
+            self._expect(self.parent(node) is None)
+            found = list(self.footprints.leaves)
+        self.check(found)
+        return np.array(sorted(found), np.int64)
+
+
+class _LookupInRead(Lookup):
+    """The same answers from a whole read, which has checked them. A cue asks about every node."""
+
+    def __init__(self, regions: Regions) -> None:
+        super().__init__(regions.graph)
+        self._regions = regions
+
+    def read(self) -> Regions:
+        return self._regions
+
+    def check(self, nodes: Iterable[int]) -> None:
+        pass
+
+    def parent(self, node: int) -> int | None:
+        return self._parents.get(node)
+
+    def neighbors(self, node: int) -> list[int]:
+        spans, others, _ = self._neighbors
+        return others[spans[node]]
+
+    def derived_edge(self, node: int, other: int) -> Attributes | None:
+        (spans, others, pairs), edges = self._neighbors, self._regions.neighbor_pairs[2]
+        found = dict(zip(others[spans[node]], pairs[spans[node]], strict=True))
+        return edges.data[found[other]] if other in found else None
+
+    def labels_in(self, node: int) -> Ints:
+        return self._regions._labels_in(self._regions.row(node))
+
+    @cached_property
+    def _parents(self) -> dict[int, int]:
+        nodes, parent = self._regions.nodes, self._regions.parent
+        return dict(zip(nodes[:-1].tolist(), nodes[parent[:-1]].tolist(), strict=True))
+
+    @cached_property
+    def _neighbors(self) -> tuple[dict[int, slice], list[int], Ints]:
+        """Each node's span in a list of all neighbors, that list, and the pair of each entry."""
+        nodes, (i, j, _) = self._regions.nodes, self._regions.neighbor_pairs
+        pairs = np.argsort(i * len(nodes) + j)
+        ends = i[pairs].searchsorted(np.arange(len(nodes) + 1)).tolist()
+        spans = dict(zip(nodes.tolist(), map(slice, ends, ends[1:]), strict=True))
+        return spans, nodes[j[pairs]].tolist(), pairs

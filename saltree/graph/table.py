@@ -1,44 +1,44 @@
-"""Reading a graph's attributes into arrays, and saying why when that fails."""
+"""The attributes of nodes or edges as columns of numbers, with errors that name the row."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Array, Bools, Floats
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
-from saltree.graph.arrays.labels import Labels
-from saltree.graph.raster import WorkingPicture
-from saltree.graph.schema import STRUCTURES, Shape
+from saltree.graph.schema import EDGE_SHAPES, Shape
 
-_PLAIN_NUMBERS, _LARGE = frozenset((int, float)), 2.0**63
+#: The attributes of one node or edge.
+Attributes = dict[str, Any]
+_PLAIN, _LARGE = (int, float), 2.0**63
 
 
 class Table:
-    """The attribute dicts of some nodes or edges. Indexing gives one attribute as an array."""
+    """The attribute dicts of some nodes or edges. Indexing gives one attribute as an array.
+
+    `describe` names a row in messages, and `shapes` has those that some attributes must keep.
+    """
 
     def __init__(
         self,
-        data: list[dict[str, Any]] | Callable[[], list[dict[str, Any]]],
+        data: list[Attributes],
         describe: Callable[[int], str],
         shapes: Mapping[str, Shape] | None = None,
     ) -> None:
-        self._data = data
-        self.describe = describe
-        self._shapes = shapes or {}
+        self.data, self.describe, self._shapes = data, describe, shapes or {}
         self._columns: dict[str, Floats] = {}
-
-    @cached_property
-    def data(self) -> list[dict[str, Any]]:
-        """The attributes of each row, as the graph holds them."""
-        return self._data() if callable(self._data) else self._data
 
     def __len__(self) -> int:
         return len(self.data)
+
+    def __contains__(self, name: object) -> bool:
+        """Tell whether any row has an attribute."""
+        return any(name in data for data in self.data)
 
     def __getitem__(self, name: str) -> Floats:
         """Return read-only floats, one number or vector a row. All rows must have a finite one."""
@@ -101,18 +101,20 @@ class Table:
             )
         return column
 
-    def partial(self, name: str) -> Floats:
+    def partial(self, name: str, missing: float = np.nan) -> Floats:
         """Return an attribute that some rows may lack.
 
         Parameters
         ----------
         name : str
             The attribute.
+        missing : float
+            The value for the rows that lack it.
 
         Returns
         -------
         ndarray
-            A number or vector for each row, with NaN in those that lack it.
+            A number or vector for each row.
 
         Raises
         ------
@@ -123,9 +125,8 @@ class Table:
         if values and all(value is None for value in values):
             known = ", ".join(map(str, self.data[0])) or "nothing"
             raise HierarchyError(f"{self.describe(0)} has no {name!r}; it has {known}")
-        return numbers(
-            values, lambda row: f"{name!r} of {self.describe(row)}", self._shapes.get(name)
-        )
+        shape = self._shapes.get(name)
+        return numbers(values, lambda row: f"{name!r} of {self.describe(row)}", shape, missing)
 
     def write(self, name: str, values: Array) -> None:
         """Store a value for each row in the graph.
@@ -156,36 +157,86 @@ class Table:
                 data.pop(name, None)
 
 
+class Edges(Table):
+    """Some edges among the rows of a table of nodes.
+
+    Attributes
+    ----------
+    first, second : ndarray of int
+        The rows of each edge's nodes. In a `Regions`, `first` < `second`, so those of an inclusion
+        edge are the child and the parent.
+    """
+
+    def __init__(
+        self,
+        nodes: Array,
+        first: Ints,
+        second: Ints,
+        data: list[Attributes],
+        shapes: Mapping[str, Shape] = EDGE_SHAPES,
+    ) -> None:
+        name = nodes.item
+        super().__init__(data, lambda k: f"edge {(name(first[k]), name(second[k]))}", shapes)
+        self._nodes, self.first, self.second = nodes, first, second
+
+    @classmethod
+    def joined(cls, nodes: Array, parts: Sequence[Edges]) -> Edges:
+        """Return several sets of edges as one. Their attributes may have any shape."""
+        ends = [np.empty((2, 0), np.int64), *((part.first, part.second) for part in parts)]
+        first, second = np.hstack(ends)
+        return cls(nodes, first, second, [edge for part in parts for edge in part.data], {})
+
+    def among(self, chosen: Bools) -> Edges:
+        """Return the edges whose rows are both chosen."""
+        kept = np.flatnonzero(chosen[self.first] & chosen[self.second])
+        return Edges(self._nodes, self.first[kept], self.second[kept], subtable(self, kept).data)
+
+
+def subtable(table: Table, rows: Ints) -> Table:
+    """Return some rows of a table. Messages name them as before."""
+    data = list(map(table.data.__getitem__, rows.tolist()))
+    return Table(data, lambda row: table.describe(int(rows[row])), table._shapes)
+
+
 def column_names(name: str, values: Floats) -> list[str]:
     """Name each entry of an attribute's vectors, or its one number."""
     return [f"{name}[{k}]" for k in range(values.shape[1])] if values.ndim > 1 else [name]
 
 
+def feature_matrix(columns: Mapping[str, Floats], n_rows: int) -> tuple[Floats, list[str]]:
+    """Put attributes side by side as float32, and name each column."""
+    names = [each for name, values in columns.items() for each in column_names(name, values)]
+    matrix = np.column_stack([np.empty((n_rows, 0), np.float32), *columns.values()])
+    return matrix.astype(np.float32), names
+
+
 def numbers(
-    values: Sequence[Any], describe: Callable[[int], str], shape: Shape | None = None
+    values: Sequence[Any],
+    describe: Callable[[int], str],
+    shape: Shape | None = None,
+    missing: float = np.nan,
 ) -> Floats:
-    """Stack finite numbers, or vectors of one length, or values of `shape`. None becomes NaN."""
-    given = _stacked(values, shape)
-    if given is not None:
+    """Stack finite numbers, or vectors of one length, or values of `shape`. None is missing."""
+    if (given := _stacked(values, shape)) is not None:
         return as_scores(given)
     rows = [row for row, value in enumerate(values) if value is not None]
-    given = _stacked([values[row] for row in rows], shape)
-    if given is None:
-        if shape is None:  # the first value sets it
-            first = _finite(values[rows[0]])
-            shape = () if first is None else first.shape[:1]
-        row = next(row for row in rows if not has_shape(values[row], shape))
-        raise misshapen(describe(row), values[row], shape)
-    stacked = np.full((len(values), *given.shape[1:]), np.nan)
-    stacked[rows] = given
-    return stacked
+    if (given := _stacked([values[row] for row in rows], shape)) is not None:
+        stacked = np.full((len(values), *given.shape[1:]), missing, np.float64)
+        stacked[rows] = given
+        return stacked
+    if shape is None:  # the first value sets it
+        shape = np.shape(_finite(values[rows[0]]))[:1]
+    row = next(row for row in rows if not has_shape(values[row], shape))
+    raise misshapen(describe(row), values[row], shape)
 
 
 def has_shape(value: Any, shape: Shape) -> bool:
     """Tell whether a value is finite numbers of this shape."""
-    parts = value if shape and type(value) is tuple else (value,)
-    if _PLAIN_NUMBERS.issuperset(map(type, parts)) and all(-_LARGE < x < _LARGE for x in parts):
-        return shape == ((len(parts),) if parts is value else ())  # much quicker than numpy
+    # Loops over nodes ask this for each value, so Python's own numbers get by without numpy.
+    if type(value) in _PLAIN and -_LARGE < value < _LARGE:
+        return not shape
+    if type(value) is tuple and all(type(x) in _PLAIN and -_LARGE < x < _LARGE for x in value):
+        return shape == (len(value),)
     array = _finite(value)
     return array is not None and array.shape == shape
 
@@ -195,6 +246,12 @@ def misshapen(what: str, value: object, shape: Shape) -> HierarchyError:
     return HierarchyError(f"{what} is {value!r:.60}; expected {expected}")
 
 
+def as_scores(values: Array) -> Floats:
+    """Convert to float64, but for float32 vectors, which can be long."""
+    is_kept = values.ndim > 1 and values.dtype == np.float32
+    return values if is_kept else np.asarray(values, np.float64)
+
+
 def _stacked(values: Sequence[Any], shape: Shape | None) -> Floats | None:
     given = _finite(values)
     if given is None or not len(given):
@@ -202,14 +259,8 @@ def _stacked(values: Sequence[Any], shape: Shape | None) -> Floats | None:
     return given if (given.ndim <= 2 if shape is None else given.shape[1:] == shape) else None
 
 
-def as_scores(values: Array) -> Floats:
-    """Convert to float64, but for float32 vectors, which can be long."""
-    return (
-        values if values.ndim > 1 and values.dtype == np.float32 else np.asarray(values, np.float64)
-    )
-
-
-def _finite(values: object) -> Floats | None:
+def _finite(values: object) -> Any:
+    """Return the values as an array, or None unless they make one of finite numbers."""
     try:
         array = np.asarray(values)
     except (ValueError, TypeError):  # ragged, or no array at all
@@ -219,21 +270,3 @@ def _finite(values: object) -> Floats | None:
 
 def _first(flags: Bools) -> int:
     return int(np.argwhere(flags)[0, 0])
-
-
-def read_bulk(h: nx.Graph) -> tuple[str, WorkingPicture, Labels]:
-    """Return a hierarchy's structure, picture and labels."""
-    if not isinstance(h, nx.Graph) or h.is_directed() or h.is_multigraph():
-        hint = "; saltree.bpt builds one, and saltree.saliency runs a model on a picture"
-        is_picture = isinstance(h, np.ndarray | str)
-        raise HierarchyError(f"expected a Hierarchy; got {type(h).__name__}{hint * is_picture}")
-    structure, picture, labels = (h.graph.get(key) for key in ("structure", "picture", "labels"))
-    if not (
-        structure in STRUCTURES
-        and isinstance(picture, WorkingPicture)
-        and isinstance(labels, Labels)
-    ):
-        raise HierarchyError(
-            "this graph is not a hierarchy: h.graph lacks its structure, picture or labels"
-        )
-    return structure, picture, labels

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 
 from saltree.graph.schema import INCLUSION
-from saltree.graph.storage import bad_region_id, is_region_id
+from saltree.graph.storage import check_region_id
 
 _OTHERS = "saltree.other_nodes"
 
@@ -29,7 +29,8 @@ def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[i
                 if other > node if upward else other < node:
                     linked.append(other)
             except TypeError:
-                raise bad_region_id(other if is_region_id(node) else node) from None
+                check_region_id(node)
+                check_region_id(other)
     return linked
 
 

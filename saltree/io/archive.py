@@ -17,8 +17,7 @@ from saltree.graph.arrays.labels import OUTSIDE, Labels
 from saltree.graph.operations.join import is_joint
 from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import FACTORS, FUSION
-from saltree.graph.storage import complete_edges, put_edges, put_nodes, read_edges
-from saltree.graph.table import read_bulk
+from saltree.graph.storage import complete_edges, put_edges, put_nodes, read_bulk, read_edges
 from saltree.image import MAX_PIXELS, Grid
 from saltree.image.exposure import WHITE, Exposure
 from saltree.image.streams import FileLike, file_name, opened

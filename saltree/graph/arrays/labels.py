@@ -1,47 +1,64 @@
 """The label images of a hierarchy, and where the pixels of each label lie."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import eq, itemgetter
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from saltree._internal.jit import frozen, in_place_kernel, kernel
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.arrays.partition import Footprint, Moments
 from saltree.graph.raster import WorkingPicture
+from saltree.image import Grid
 
 OUTSIDE = -1
-_NAMES = ("area", "centroid", "bbox")
-_stored_footprint = itemgetter(*_NAMES)
+_FOOTPRINT = ("area", "centroid", "bbox")
+_stored_footprint = itemgetter(*_FOOTPRINT)
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
     """Label images at the working size, whose values are node ids.
 
+    They never change, so what follows from them is found once, and copies of a graph share it.
+
     Attributes
     ----------
-    layers : ndarray of int32, n_layers x h x w
-        The leaves, and for a pyramid each further layer. -1 marks pixels outside the root.
+    layers : ndarray of int32, n_levels x h x w
+        The leaves, and for a pyramid each further level. -1 marks pixels outside the root.
     """
 
     layers: Ints
+    _footprints: dict[Grid, Footprints] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "layers", frozen(self.layers, np.int32))
 
     @cached_property
+    def runs(self) -> Ints:
+        """The label, row, first column and end of each run of equal labels, as 4 x n."""
+        flat, (_, height, width) = self.layers.reshape(-1), self.layers.shape
+        is_start = np.empty(len(flat), bool)
+        np.not_equal(flat[1:], flat[:-1], out=is_start[1:])
+        is_start[::width] = True
+        starts = np.flatnonzero(is_start)
+        rows, columns = np.divmod(starts, width)
+        ends = columns + np.diff(starts, append=len(flat))
+        return np.array([flat[starts], rows % height, columns, ends], np.int32)
+
+    @cached_property
     def counts(self) -> Ints:
         """The working pixels that carry each id. The last entry is for pixels outside."""
-        counts = np.zeros(int(self.layers.max()) + 2, np.int64)
-        _count(self.layers.reshape(-1), counts)
-        return counts
+        label, _, start, stop = self.runs
+        return np.roll(np.bincount(label + 1, stop - start), -1).astype(np.int64)
 
     @cached_property
     def nodes(self) -> Ints:
@@ -53,16 +70,42 @@ class Labels:
         """The same ids as a set."""
         return frozenset(self.nodes.tolist())
 
-    @cached_property
-    def cache(self) -> dict[Any, Any]:
-        """For what follows from these images alone, which never change."""
-        return {}
-
     def table(self, values: Array, outside: float) -> Array:
-        """Turn one value for each of `nodes` into a table that the layers can index."""
+        """Turn one value for each of `nodes` into a table that the label images can index."""
         table = np.full((len(self.counts), *values.shape[1:]), outside, values.dtype)
         table[self.nodes] = values
         return table
+
+    def mask(self, ids: Ints, grid: Grid) -> Bools:
+        """Return the pixels of these labels at the size of the input."""
+        mask = np.zeros(grid.shape, bool)
+        _fill(ids, *self._runs_by_label, *grid.edges, mask)
+        return mask
+
+    def pixel_indices(self, ids: Ints) -> Ints:
+        """Return the flat indices of the working pixels of these labels."""
+        pixels = np.empty(self.counts[ids].sum(), np.int64)
+        _list_pixels(ids, *self._runs_by_label, self.layers.shape[2], pixels)
+        return pixels
+
+    @cached_property
+    def _runs_by_label(self) -> tuple[Ints, Ints]:
+        """The row, first column and end of each run, and the first run of each label."""
+        label, *places = self.runs[:, self.runs[0].argsort(kind="stable")]
+        return np.column_stack(places), label.searchsorted(np.arange(len(self.counts)))
+
+    def footprints(self, picture: WorkingPicture, known: Moments | None = None) -> Footprints:
+        """Return what the labels measure in a picture. `known` starts with their moments."""
+        if (found := self._footprints.get(picture.grid)) is None:
+            count, levels = len(self.nodes), []
+            places = self.table(np.arange(count, dtype=np.int32), outside=count)
+            for image in self.layers:
+                moments = known or Moments.measure(picture, look_up(places, image), count + 1)
+                rows = np.flatnonzero(moments.area[:count])
+                measured = Moments(moments.sums[rows], moments.extent[rows]).footprints()
+                levels.append(dict(zip(self.nodes[rows].tolist(), measured, strict=True)))
+            found = self._footprints[picture.grid] = Footprints(levels)
+        return found
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Labels) and np.array_equal(self.layers, other.layers)
@@ -74,57 +117,14 @@ class Labels:
         return f"<Labels {self.layers.shape}>"
 
 
-def look_up(table: Array, labels: Ints) -> Array:
-    """Return ``table[labels]``, without the 64-bit copy of the labels that numpy would make."""
-    if table.ndim > 1 or table.itemsize != 4:
-        return table.take(labels, axis=0)
-    found = np.empty(labels.shape, table.dtype)
-    _look_up(table.view(np.int32), frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
-    return found
-
-
-@in_place_kernel
-def _look_up(table: Ints, labels: Ints, found: Ints) -> None:
-    for pixel in range(len(labels)):
-        found[pixel] = table[labels[pixel]]
-
-
-@in_place_kernel
-def _count(labels: Ints, counts: Ints) -> None:
-    for pixel in range(len(labels)):
-        counts[labels[pixel]] += 1
-
-
 class Footprints:
-    """An index of the label images. They never change, so it is made once and shared by copies."""
+    """The area, centroid and bounding box of each label's pixels, by which a renaming shows."""
 
-    def __init__(
-        self, picture: WorkingPicture, labels: Labels, known: Moments | None = None
-    ) -> None:
-        # The labels hold this object. To hold them in turn would delay freeing both.
-        self._layers, self._n_ids = labels.layers, len(labels.counts)
-        self._grid, self._edges = picture.grid, picture.grid.edges
-        #: The true area, centroid and bounding box of each label.
-        self.true: dict[int, Footprint] = {}
-        count = len(labels.nodes)
-        places = labels.table(np.arange(count, dtype=np.int32), outside=count)
-        for depth, layer in enumerate(labels.layers):
-            moments = known or Moments.measure(picture, look_up(places, layer), count + 1)
-            found = np.flatnonzero(moments.area[:count])
-            ids, moments = labels.nodes[found].tolist(), Moments(*(part[found] for part in moments))
-            self.true.update(zip(ids, moments.footprints(), strict=True))
-            if depth == 0:
-                self.leaves = frozenset(ids)
-                #: The input pixels that have a label.
-                self.area = int(moments.area.sum())
-
-    @classmethod
-    def of(cls, picture: WorkingPicture, labels: Labels, known: Moments | None = None) -> Self:
-        """Return the index. `known` starts with the labels' moments, if they are at hand."""
-        found: Self | None = labels.cache.get(picture.grid)
-        if found is None:
-            found = labels.cache[picture.grid] = cls(picture, labels, known)
-        return found
+    def __init__(self, levels: list[dict[int, Footprint]]) -> None:
+        self.leaves = levels[0]
+        self.true = {node: footprint for level in levels for node, footprint in level.items()}
+        #: The input pixels that have a label.
+        self.area = sum(area for area, _, _ in self.leaves.values())
 
     def check(self, nodes: list[int], attributes: list[dict[str, Any]]) -> list[int]:
         """Refuse a labeled node that carries the measurements of another label's pixels.
@@ -138,9 +138,9 @@ class Footprints:
                 return []
         edited = []
         for node, data in zip(nodes, attributes, strict=True):
-            stored = tuple(_comparable(data.get(name)) for name in _NAMES)
+            stored = tuple(_comparable(data.get(name)) for name in _FOOTPRINT)
             own = sum(map(eq, stored, self.true[node]))
-            if own < len(_NAMES):
+            if own < len(_FOOTPRINT):
                 edited.append(node)
             for other in (*self._alike.get(stored[1], ()), *self._alike.get(stored[2], ())):
                 if sum(map(eq, stored, self.true[other])) > max(own, 1):
@@ -160,20 +160,6 @@ class Footprints:
             found[box].append(node)
         return found
 
-    def mask(self, ids: Ints) -> Bools:
-        """Return the pixels of these labels at the size of the input."""
-        mask = np.zeros(self._grid.shape, bool)
-        _fill(mask, ids, *self._runs, *self._edges)
-        return mask
-
-    def pixel_indices(self, ids: Ints) -> Ints:
-        """Return the flat indices of the working pixels of these labels."""
-        return _list_pixels(ids, *self._runs, self._layers.shape[2])
-
-    @cached_property
-    def _runs(self) -> tuple[Ints, Ints]:
-        return _find_runs(self._layers, self._n_ids)
-
 
 def _comparable(value: object) -> Any:
     """Return a number or a tuple of numbers, and None for anything else."""
@@ -184,35 +170,23 @@ def _comparable(value: object) -> Any:
     return None
 
 
-@kernel
-def _find_runs(layers: Ints, n_ids: int) -> tuple[Ints, Ints]:
-    """Return each run of one label as (row, start, stop), by label, and where a label's begin."""
-    n_layers, height, width = layers.shape
-    starts, runs = np.zeros(n_ids + 1, np.int64), np.empty((0, 3), np.int32)
-    for is_counted in (False, True):
-        for layer in range(n_layers):
-            for row in range(height):
-                start = 0
-                for stop in range(1, width + 1):
-                    label = layers[layer, row, start]
-                    if stop < width and layers[layer, row, stop] == label:
-                        continue
-                    if label >= 0 and is_counted:
-                        run = starts[label + 1]
-                        runs[run, 0], runs[run, 1], runs[run, 2] = row, start, stop
-                        starts[label + 1] += 1
-                    elif label >= 0:
-                        starts[label + 2] += 1
-                    start = stop
-        if not is_counted:
-            for label in range(n_ids):
-                starts[label + 1] += starts[label]
-            runs = np.empty((starts[-1], 3), np.int32)
-    return runs, starts
+def look_up(table: Array, labels: Ints) -> Array:
+    """Return ``table[labels]``, without the 64-bit copy of the labels that numpy would make."""
+    if table.ndim > 1 or table.itemsize != 4:
+        return table.take(labels, axis=0)
+    found = np.empty(labels.shape, table.dtype)
+    _look_up(table.view(np.int32), frozen(labels, np.int32).ravel(), found.view(np.int32).ravel())
+    return found
 
 
-@kernel
-def _fill(mask: Bools, ids: Ints, runs: Ints, starts: Ints, rows: Ints, columns: Ints) -> None:
+@in_place_kernel
+def _look_up(table: Ints, labels: Ints, found: Ints) -> None:
+    for pixel in range(len(labels)):
+        found[pixel] = table[labels[pixel]]
+
+
+@in_place_kernel
+def _fill(ids: Ints, runs: Ints, starts: Ints, rows: Ints, columns: Ints, mask: Bools) -> None:
     for label in ids:
         for run in range(starts[label], starts[label + 1]):
             for row in range(rows[runs[run, 0]], rows[runs[run, 0] + 1]):
@@ -220,16 +194,11 @@ def _fill(mask: Bools, ids: Ints, runs: Ints, starts: Ints, rows: Ints, columns:
                     mask[row, column] = True
 
 
-@kernel
-def _list_pixels(ids: Ints, runs: Ints, starts: Ints, width: int) -> Ints:
+@in_place_kernel
+def _list_pixels(ids: Ints, runs: Ints, starts: Ints, width: int, pixels: Ints) -> None:
     count = 0
-    for label in ids:
-        for run in range(starts[label], starts[label + 1]):
-            count += runs[run, 2] - runs[run, 1]
-    pixels, count = np.empty(count, np.int64), 0
     for label in ids:
         for run in range(starts[label], starts[label + 1]):
             for column in range(runs[run, 1], runs[run, 2]):
                 pixels[count] = runs[run, 0] * width + column
                 count += 1
-    return pixels

@@ -23,7 +23,10 @@ class Boundaries(NamedTuple):
     @classmethod
     def summed(cls, first: Ints, second: Ints, length: Floats) -> Self:
         """Add up repeated pairs, and drop those of a region with itself or with the outside."""
-        return cls(*_sum_pairs(first, second, length))
+        n_regions = max(first.max(initial=-1), second.max(initial=-1)) + 1
+        pairs, sums = np.empty((3, len(first)), np.int64), np.empty(len(first))
+        count = _add_pairs(first, second, length, np.full((2, n_regions), -1), pairs, sums)
+        return cls(pairs[0, :count], pairs[1, :count], sums[:count])
 
     def lifted(self, owner: Ints) -> Self:
         """Return the boundaries between the unions that `owner` assigns the regions to."""
@@ -56,13 +59,13 @@ class Cracks(NamedTuple):
     @classmethod
     def find(cls, labels: Ints, grid: Grid) -> Self:
         heights, widths = (np.diff(edges).astype(np.float64) for edges in grid.edges)
-        flat, found = labels.ravel(), np.empty(2 * labels.size + 1, np.int32)
-        side_by_side, count = _find_cracks(flat, len(widths), found)
-        before, after, first, second = np.empty((4, count), np.int64)
-        length = np.empty(count)
-        _describe_cracks(
-            flat, heights, widths, found, side_by_side, before, after, first, second, length
-        )
+        flat, width = labels.ravel(), len(widths)
+        differs = flat[:-1] != flat[1:]
+        differs[width - 1 :: width] = False  # the end of one row and the start of the next
+        left, above = np.flatnonzero(differs), np.flatnonzero(flat[:-width] != flat[width:])
+        before, after = np.append(left, above), np.append(left + 1, above + width)
+        length = np.append(heights[left // width], widths[above % width])
+        first, second = (flat[pixels].astype(np.int64) for pixels in (before, after))
         return cls(before, after, first, second, length)
 
     def boundaries(self, weight: Floats | float = 1.0) -> Boundaries:
@@ -74,73 +77,18 @@ def overlaps(labels: Ints, others: Ints, grid: Grid) -> tuple[Ints, Ints, Floats
     """Return the pairs of labels of two working-size images that share pixels, and how many."""
     cell_areas = np.outer(*map(np.diff, grid.edges)).ravel().astype(np.float64)
     shift = np.int64(labels.max()) + 1
-    first, second, area = _sum_pairs(
+    first, second, area = Boundaries.summed(
         labels.ravel().astype(np.int64), others.ravel().astype(np.int64) + shift, cell_areas
     )
     return first, second - shift, area
 
 
 @in_place_kernel
-def _find_cracks(flat: Ints, width: int, found: Ints) -> tuple[int, int]:
-    """Write the pixel before each crack. Return how many have a neighbor beside them, and all."""
-    # Every pixel is written down and only cracks are kept: a branch here would be mispredicted.
-    count = 0
-    for row in range(len(flat) // width):
-        for pixel in range(row * width, (row + 1) * width - 1):
-            found[count] = pixel
-            count += flat[pixel] != flat[pixel + 1]
-    side_by_side = count
-    for pixel in range(len(flat) - width):
-        found[count] = pixel
-        count += flat[pixel] != flat[pixel + width]
-
-    return side_by_side, count
-
-
-@in_place_kernel
-def _describe_cracks(
-    flat: Ints,
-    heights: Floats,
-    widths: Floats,
-    found: Ints,
-    side_by_side: int,
-    before: Ints,
-    after: Ints,
-    first: Ints,
-    second: Ints,
-    length: Floats,
-) -> None:
-    width = len(widths)
-    for crack in range(len(length)):
-        pixel = found[crack]
-        other = pixel + 1 if crack < side_by_side else pixel + width
-        before[crack], after[crack] = pixel, other
-        first[crack], second[crack] = flat[pixel], flat[other]
-        length[crack] = heights[pixel // width] if crack < side_by_side else widths[pixel % width]
-
-
-def _sum_pairs(first: Ints, second: Ints, length: Floats) -> tuple[Ints, Ints, Floats]:
-    n_regions = max(first.max(initial=-1), second.max(initial=-1)) + 1
-    head, slot = np.full((2, n_regions), -1)
-    following, lows, highs = (np.empty(len(first), np.int64) for _ in range(3))
-    sums = np.empty(len(first))
-    count = _add_pairs(first, second, length, head, following, slot, lows, highs, sums)
-    return lows[:count], highs[:count], sums[:count]
-
-
-@in_place_kernel
 def _add_pairs(
-    first: Ints,
-    second: Ints,
-    length: Floats,
-    head: Ints,
-    following: Ints,
-    slot: Ints,
-    lows: Ints,
-    highs: Ints,
-    sums: Floats,
+    first: Ints, second: Ints, length: Floats, regions: Ints, pairs: Ints, sums: Floats
 ) -> int:
     """Chain the pairs of each lower region, then give each of its partners one slot."""
+    head, slot, lows, highs, following = regions[0], regions[1], pairs[0], pairs[1], pairs[2]
     for pair in range(len(first)):
         low = min(first[pair], second[pair])
         if low >= 0 and first[pair] != second[pair]:
@@ -197,9 +145,9 @@ class Moments(NamedTuple):
 
     def merged(self, parent: Ints, keep: slice | Ints) -> Self:
         """Measure the nodes `keep` of a tree whose first nodes are these regions."""
-        inner = ((0, len(parent) - len(self.sums)), (0, 0))
-        sums = gather_up(parent, np.pad(self.sums, inner))
-        extent = np.pad(self.extent, inner, constant_values=-np.inf)
+        inner = len(parent) - len(self.sums)
+        sums = gather_up(parent, np.vstack([self.sums, np.zeros((inner, _LAB + 3))]))
+        extent = np.vstack([self.extent, np.full((inner, 4), -np.inf)])
         return type(self)(sums[keep], gather_up(parent, extent, maximum=True)[keep])
 
     def footprints(self) -> Iterator[Footprint]:

@@ -5,7 +5,8 @@ from typing import Literal, Protocol, get_args
 import numpy as np
 from PIL import Image
 
-from saltree._internal.jit import frozen, in_place_kernel, kernel
+from saltree._internal.arrays import as_array
+from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError, OptionError
@@ -22,64 +23,42 @@ class Gather(Protocol):
 def pool_pixels(
     values: Array, how: Pooling, bins: int | Array, grid: Grid, labels: Labels, gather: Gather
 ) -> Floats:
-    """Reduce `values` within each label, and let `gather` carry the results to all nodes."""
+    """Reduce `values` within each label, and let `gather` carry the results to all nodes.
+
+    NaN is left out, and a node that has nothing else gets NaN.
+    """
     check_choice("how", how, get_args(Pooling))
-    values = checked_pixels(values, grid)
     at_working_size = values.shape[:2] == grid.working_shape
-    layers = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
-    layers = frozen(layers).reshape(len(layers), -1)
-    n_labels = len(labels.counts)
-    channels = values.reshape(layers.shape[1], -1).T
+    images = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
+    images, n_labels = frozen(images).reshape(len(images), -1), len(labels.counts)
 
     def reduce(channel: Array, maximum: bool = False) -> Floats:
-        by_label = _reduce(layers, np.require(channel, np.float64, ["C", "W"]), n_labels, maximum)
+        by_label = np.full(n_labels, -np.inf if maximum else 0.0)
+        _reduce(images, frozen(channel, np.float64), maximum, by_label)
         return gather(by_label, maximum=maximum)
 
-    count = gather(labels.counts) if at_working_size else reduce(np.ones(layers.shape[1]))
+    size = gather(labels.counts) if at_working_size else reduce(np.ones(images.shape[1]))
 
-    def pool_channel(channel: Array) -> Floats:
+    def pool_channel(channel: Floats) -> Floats:
+        count, known = size, ~np.isnan(channel)
+        if not known.all():
+            count = reduce(known)
+            count[count == 0] = np.nan
         if how == "mean":
             return reduce(channel) / count
-        if how == "max":
-            return reduce(channel, maximum=True)
-        if how == "min":
-            return -reduce(-channel.astype(np.float64), maximum=True)
         if how == "variance":
-            centered = channel - channel.mean(dtype=np.float64)  # keeps the squares small
+            centered = channel - channel.sum(where=known) / max(known.sum(), 1)  # smaller squares
             return np.maximum(reduce(centered**2) / count - (reduce(centered) / count) ** 2, 0)
-        index, n_bins = _bin_indices(channel.astype(np.float64), bins)
-        cells = layers.astype(np.int64) % n_labels * n_bins + index
+        if how in ("min", "max"):
+            extreme = reduce(channel, True) if how == "max" else -reduce(-channel, True)
+            return np.where(count > 0, extreme, np.nan)
+        index, n_bins = _bin_indices(channel, bins)
+        cells = images.astype(np.int64) % n_labels * n_bins + index
         counts = np.bincount(cells.ravel(), minlength=n_labels * n_bins)
         return gather(counts.reshape(n_labels, n_bins)) / count[:, None]
 
-    pooled = [pool_channel(channel) for channel in channels]
-    return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
-
-
-def pool_known(values: Floats, how: Pooling, grid: Grid, labels: Labels, gather: Gather) -> Floats:
-    """Like `pool_pixels`, but leave out NaN. A node with nothing else gets NaN."""
-    check_choice("how", how, ("mean", "variance", "min", "max"))
-
-    def pool(channel: Array, how: Pooling = "mean") -> Floats:
-        return pool_pixels(channel, how, 1, grid, labels, gather)
-
-    def pool_channel(channel: Floats) -> Floats:
-        known = ~np.isnan(channel)
-        if known.all():
-            return pool(channel, how)
-        share = pool(known)
-        share[share == 0] = np.nan
-        if not known.any():
-            return share
-        if how in ("min", "max"):
-            harmless = channel[known].max() if how == "min" else channel[known].min()
-            return np.where(share > 0, pool(np.where(known, channel, harmless), how), np.nan)
-        center = channel[known].mean(dtype=np.float64) if how == "variance" else 0.0
-        centered = np.where(known, channel.astype(np.float64) - center, 0)
-        mean = pool(centered) / share
-        return mean if how == "mean" else np.maximum(pool(centered**2) / share - mean**2, 0)
-
-    pooled = [pool_channel(each) for each in np.moveaxis(np.atleast_3d(values), 2, 0)]
+    channels = values.reshape(images.shape[1], -1).T
+    pooled = [pool_channel(np.ascontiguousarray(each, np.float64)) for each in channels]
     return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
 
 
@@ -94,7 +73,7 @@ def resized(values: Array, shape: tuple[int, ...]) -> Floats:
 
 
 def checked_pixels(values: Array, grid: Grid) -> Array:
-    values = np.asarray(values)
+    values = as_array(values)
     sizes = dict.fromkeys([grid.shape, grid.working_shape])
     if values.ndim not in (2, 3) or values.shape[:2] not in sizes or not values.size:
         raise ImageError(
@@ -115,25 +94,26 @@ def _bin_indices(channel: Floats, bins: int | Array) -> tuple[Ints, int]:
     return np.digitize(channel, edges[1:-1]), len(edges) - 1
 
 
-@kernel
-def _reduce(layers: Ints, values: Floats, n_labels: int, maximum: bool) -> Floats:
-    result = np.full(n_labels, -np.inf if maximum else 0.0)
-    for layer in range(len(layers)):
+@in_place_kernel
+def _reduce(images: Ints, values: Floats, maximum: bool, result: Floats) -> None:
+    for image in range(len(images)):
         for pixel in range(len(values)):
-            label, value = layers[layer, pixel], values[pixel]
-            result[label] = max(result[label], value) if maximum else result[label] + value
-    return result
+            label, value = images[image, pixel], values[pixel]
+            if not np.isnan(value):
+                result[label] = max(result[label], value) if maximum else result[label] + value
 
 
 def grid_sums(labels: Labels, grid: Floats) -> Floats:
     """Return for each label the sum over its pixels of a grid of vectors, enlarged bilinearly."""
-    shape = grid.shape[:2]
     y, x = (
         np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
-        for size, cells in zip(labels.layers.shape[1:], shape, strict=True)
+        for size, cells in zip(labels.layers.shape[1:], grid.shape[:2], strict=True)
     )
-    shares = np.zeros((len(labels.counts), shape[0] + 1, shape[1] + 1), np.float32)
-    _add_shares(labels.layers, y, x, shares)
+    # The weight of each column of the grid in all the pixels to the left of each pixel.
+    weights = (1 - np.abs(x[:, None] - np.arange(grid.shape[1]))).clip(0)
+    before = np.vstack([np.zeros(grid.shape[1]), weights.cumsum(axis=0)])
+    shares = np.zeros((len(labels.counts), grid.shape[0] + 1, grid.shape[1]), np.float32)
+    _add_shares(labels.runs, y, x, before, shares)
     vectors = frozen(np.atleast_3d(grid), np.result_type(grid, np.float32))
     sums = np.zeros((len(shares), vectors.shape[2]), vectors.dtype)
     _add_vectors(shares, vectors, sums)
@@ -152,17 +132,15 @@ def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
 
 
 @in_place_kernel
-def _add_shares(layers: Ints, y: Floats, x: Floats, shares: Floats) -> None:
-    for layer in range(len(layers)):
-        for row in range(len(y)):
-            top, down = int(y[row]), y[row] - int(y[row])
-            for column in range(len(x)):
-                left, across = int(x[column]), x[column] - int(x[column])
-                label = layers[layer, row, column]
-                shares[label, top, left] += (1 - down) * (1 - across)
-                shares[label, top, left + 1] += (1 - down) * across
-                shares[label, top + 1, left] += down * (1 - across)
-                shares[label, top + 1, left + 1] += down * across
+def _add_shares(runs: Ints, y: Floats, x: Floats, before: Floats, shares: Floats) -> None:
+    """Add up the weight of each cell of the grid in each label."""
+    for run in range(runs.shape[1]):
+        label, row, start, stop = runs[0, run], runs[1, run], runs[2, run], runs[3, run]
+        top, down = int(y[row]), y[row] - int(y[row])
+        for column in range(int(x[start]), min(int(x[stop - 1]) + 2, before.shape[1])):
+            weight = before[stop, column] - before[start, column]
+            shares[label, top, column] += (1 - down) * weight
+            shares[label, top + 1, column] += down * weight
 
 
 def min_max(values: Floats, reference: Floats) -> Floats:

@@ -30,14 +30,16 @@ def gather_up(
 ) -> Floats:
     """Return the sum or maximum of `values` over each node and its descendants."""
     result = np.array(values, np.float64, order="C", copy=None if in_place else True)
-    _gather_up(parent, result.reshape(len(parent), -1), maximum)
+    children = np.flatnonzero(parent >= 0)
+    _gather(children, parent[children], result.reshape(len(parent), -1), maximum)
     return result
 
 
 def gather_down(parent: Ints, values: Array, *, maximum: bool = False) -> Floats:
     """Return the sum or maximum of `values` over each node and its ancestors."""
     result = np.array(values, np.float64, order="C")
-    _gather_down(parent, result.reshape(len(parent), -1), maximum)
+    children = np.flatnonzero(parent >= 0)[::-1].copy()
+    _gather(parent[children], children, result.reshape(len(parent), -1), maximum)
     return result
 
 
@@ -51,51 +53,24 @@ def accumulate(gather: Callable[..., Floats], parent: Ints, values: Array, how: 
 
 
 @in_place_kernel
-def _gather_up(parent: Ints, values: Floats, maximum: bool) -> None:
-    for node in range(len(parent)):
-        if parent[node] >= 0:
-            _combine(values[parent[node]], values[node], maximum)
-
-
-@in_place_kernel
-def _gather_down(parent: Ints, values: Floats, maximum: bool) -> None:
-    for node in range(len(parent) - 1, -1, -1):
-        if parent[node] >= 0:
-            _combine(values[node], values[parent[node]], maximum)
-
-
-@in_place_kernel
-def _combine(target: Floats, source: Floats, maximum: bool) -> None:
-    for k in range(len(target)):
-        target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
+def _gather(sources: Ints, targets: Ints, values: Floats, maximum: bool) -> None:
+    """Combine each source's row into its target's, in this order."""
+    for step in range(len(sources)):
+        source, target = values[sources[step]], values[targets[step]]
+        for k in range(len(target)):
+            target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
 
 
 def owners(parent: Ints, chosen: Bools) -> Ints:
     """Return the highest chosen node at or above each node, or -1 where there is none."""
-    owner = np.empty(len(parent), np.int64)
-    _find_owners(parent, chosen, owner)
-    return owner
-
-
-@in_place_kernel
-def _find_owners(parent: Ints, chosen: Bools, owner: Ints) -> None:
-    for node in range(len(parent) - 1, -1, -1):
-        above = owner[parent[node]] if parent[node] >= 0 else -1
-        owner[node] = node if above < 0 and chosen[node] else above
+    rows = np.where(chosen, np.arange(len(parent)), -1)
+    return gather_down(parent, rows, maximum=True).astype(np.int64)
 
 
 def lowest_above(parent: Ints, chosen: Bools) -> Ints:
     """Return the lowest chosen node at or above each node, or its root if there is none."""
-    found = np.arange(len(parent))
-    _find_lowest(parent, chosen, found)
-    return found
-
-
-@in_place_kernel
-def _find_lowest(parent: Ints, chosen: Bools, found: Ints) -> None:
-    for node in range(len(parent) - 1, -1, -1):
-        if not chosen[node] and parent[node] >= 0:
-            found[node] = found[parent[node]]
+    rows = np.where(chosen | (parent < 0), np.arange(len(parent)), np.inf)
+    return accumulate(gather_down, parent, rows, "min").astype(np.int64)
 
 
 @kernel

@@ -10,7 +10,7 @@ import networkx as nx
 
 from saltree.errors import HierarchyError
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.table import read_bulk
+from saltree.graph.storage import read_bulk
 
 #: The graph attribute of a joint graph that holds its `Parts`.
 PARTS = "parts"
