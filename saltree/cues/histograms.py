@@ -16,6 +16,16 @@ BIN_WIDTH = np.array([100 / (N_BINS - 1), 4.0, 4.0])
 _BINS_PER_UNIT = (1 / BIN_WIDTH).astype(np.float32)[:, None]
 _BIN_OF_ZERO = (0.5 - FIRST_CENTER / BIN_WIDTH).astype(np.float32)[:, None]
 
+_MASS_UNITS = 2**40
+
+# The six axes of an icosahedron are spread evenly over the sphere.
+_GOLDEN = (1 + 5**0.5) / 2
+_DIRECTIONS = np.array(
+    [np.roll([0, sign, _GOLDEN], turn) for turn in range(3) for sign in (1, -1)]
+) / np.hypot(1, _GOLDEN)
+_SLICE_STEP = 2.0
+_BLOCK = 1024
+
 
 class Signature(NamedTuple):
     """A region's most frequent colors."""
@@ -59,9 +69,6 @@ def signature(regions: Regions, row: int, size: int | None) -> Signature:
     return regions.cached((signature, row, size), select)
 
 
-_MASS_UNITS = 2**40
-
-
 def earth_movers(first: Signature, second: Signature) -> float:
     """Return the least mean Lab distance over which one signature's mass moves onto the other."""
     import pyemd  # slow to import, and not needed by default
@@ -80,15 +87,6 @@ def earth_movers(first: Signature, second: Signature) -> float:
         raise CueError(
             f"the exact EMD failed on {len(bins):,} colors ({error}); lower signature_size"
         ) from error
-
-
-# The six axes of an icosahedron are spread evenly over the sphere.
-_GOLDEN = (1 + 5**0.5) / 2
-_DIRECTIONS = np.array(
-    [np.roll([0, sign, _GOLDEN], turn) for turn in range(3) for sign in (1, -1)]
-) / np.hypot(1, _GOLDEN)
-_SLICE_STEP = 2.0
-_BLOCK = 1024
 
 
 def cumulative_profiles(regions: Regions, signature_size: int | None) -> Floats:
@@ -110,7 +108,8 @@ def cumulative_profiles(regions: Regions, signature_size: int | None) -> Floats:
         for row in range(len(regions)):
             own, weights = signature(regions, row, signature_size)
             _project(split_bins(own), np.full(len(own), row), weights, slices, counts)
-    return _cumulate(counts, starts)
+    sums = [each.cumsum(axis=1) for each in np.split(counts, starts[1:-1], axis=1)]
+    return np.hstack([each / each[:, -1:] for each in sums], dtype=np.float32)
 
 
 def sliced_distances(profiles: Floats, i: Ints, j: Ints) -> Floats:
@@ -122,37 +121,20 @@ def sliced_distances(profiles: Floats, i: Ints, j: Ints) -> Floats:
 def _project(
     bins: Bytes, owner: Ints, weights: Floats | None, slices: Floats, counts: Floats
 ) -> None:
+    """Count each color in its owner's histograms. A row of `slices` maps it to one column."""
     light, red, yellow = bins[0], bins[1], bins[2]
     places = np.empty((len(_DIRECTIONS), _BLOCK), np.uint32)
     for start in range(0, len(owner), _BLOCK):  # blocks, so that projecting can use SIMD
         block = slice(start, start + _BLOCK)
         x, y, z, owners = light[block], red[block], yellow[block], owner[block]
         for d in range(len(_DIRECTIONS)):
-            along_x, along_y, along_z, offset = (
-                slices[d, 0],
-                slices[d, 1],
-                slices[d, 2],
-                slices[d, 3],
-            )
+            u, v, w, offset = slices[d, 0], slices[d, 1], slices[d, 2], slices[d, 3]
             for k in range(len(x)):
-                places[d, k] = np.int32(along_x * x[k] + along_y * y[k] + along_z * z[k] + offset)
+                places[d, k] = np.int32(u * x[k] + v * y[k] + w * z[k] + offset)
         for k in range(len(x)):
             weight = 1.0 if weights is None else weights[start + k]
             for d in range(len(_DIRECTIONS)):
                 counts[owners[k], places[d, k]] += weight
-
-
-@kernel
-def _cumulate(counts: Floats, starts: Ints) -> Floats:
-    profiles = np.empty(counts.shape, np.float32)
-    for row in range(len(counts)):
-        for d in range(len(starts) - 1):
-            for k in range(starts[d] + 1, starts[d + 1]):
-                counts[row, k] += counts[row, k - 1]
-            total = counts[row, starts[d + 1] - 1]
-            for k in range(starts[d], starts[d + 1]):
-                profiles[row, k] = counts[row, k] / total
-    return profiles
 
 
 @summing_kernel

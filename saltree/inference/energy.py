@@ -129,19 +129,6 @@ class Energy:
             clamped=self.clamped[free],
         )
 
-    def has_loops(self) -> bool:
-        """Tell whether the edges are more than a forest.
-
-        Returns
-        -------
-        bool
-            False if two passes of belief propagation are exact.
-        """
-        if len(self.first) >= len(self.nodes) > 0:
-            return True
-        n_parts = len(np.unique(components(len(self.nodes), self.first, self.second)))
-        return len(self.first) > len(self.nodes) - n_parts
-
 
 #: The default strength of each kind of edge, for each structure of graph.
 STRENGTHS = {
@@ -206,7 +193,8 @@ def energy(
     HierarchyError
         If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
     OptionError
-        If no edge has a kind or a weight that is named, or an option is out of range.
+        If no edge has a kind or a weight that is named, an option is out of range, or a node of
+        your own has evidence or a clamp but none of the edges that count.
 
     Examples
     --------
@@ -214,37 +202,7 @@ def energy(
     >>> saltree.energy(nx.Graph([("a", "b")]), {"a": 1}).precision().toarray().tolist()
     [[2.0, -1.0], [-1.0, 1.0]]
     """
-    return read_energy(
-        WeightedGraph.read(graph),
-        evidence,
-        edges=edges,
-        inclusion=inclusion,
-        adjacency=adjacency,
-        strengths=strengths,
-        weight=weight,
-        confidence=confidence,
-        clamp=clamp,
-        foreground=foreground,
-        background=background,
-    )
-
-
-def read_energy(
-    source: Regions | WeightedGraph,
-    evidence: NodeValues,
-    *,
-    edges: Kinds | None = None,
-    inclusion: float | None = None,
-    adjacency: float | None = None,
-    strengths: Mapping[Any, float] | None = None,
-    weight: str | None = "weight",
-    confidence: NodeValues = 1.0,
-    clamp: Mapping[Any, Any] | None = None,
-    foreground: Stroke | None = None,
-    background: Stroke | None = None,
-) -> Energy:
-    """Return `energy` from a read that is already made. Of `Regions`, it has their rows alone."""
-    read = WeightedGraph.of_regions(source) if isinstance(source, Regions) else source
+    read = graph if isinstance(graph, WeightedGraph) else WeightedGraph.read(graph)
     if read.graph.is_directed():
         raise HierarchyError(
             "inference needs an undirected graph, since an edge pulls on both of its nodes; "
@@ -257,27 +215,20 @@ def read_energy(
     values: Floats = graph_values(read, evidence).astype(np.float64)
     values = values.ravel() if values.size == len(read) else values
     trust = np.where(is_missing(values), 0, _confidence(read, confidence))
-    values, clamped = _alike(values, _clamps(read, clamp, foreground, background))
+    values, clamped = _same_shape(values, _clamps(read, clamp, foreground, background))
 
     if read.is_extra.any():
         has_value = (trust > 0) & (not isinstance(evidence, Real))  # one number singles out no node
         _check_joined(read, chosen, has_value | ~is_missing(clamped))
 
-    part = components(len(read), first, second)
-    size = np.bincount(part)[part]
-    anchored = np.bincount(part, (trust > 0) | ~is_missing(clamped))[part] > 0
-    for root in read.roots:
-        if not anchored[root] and size[root] == 1 and not is_missing(values)[root]:
-            trust[root], anchored[root] = 1, True  # a root joined to nothing keeps its value
-    anchored |= read.is_extra & (size == 1)  # such a node takes no part
-    if not anchored.all():
-        row = int(anchored.argmin())
-        raise HierarchyError(
-            f"{read.describe(row)} lies in a part of {size[row]} "
-            "node(s) with no evidence and no clamp, so its value is undetermined"
-        )
+    _anchor_parts(read, components(len(read), first, second), values, trust, clamped)
     values = np.where(np.isnan(values), 0, values)
     return Energy(read.nodes, values, trust, first, second, coupling, clamped)
+
+
+def read_energy(regions: Regions, evidence: NodeValues, **terms: Any) -> Energy:
+    """Return the `energy` of a hierarchy's regions alone, from a read that is already made."""
+    return energy(WeightedGraph.of_regions(regions), evidence, **terms)
 
 
 def _strengths(
@@ -305,7 +256,7 @@ def _strengths(
     for kind in given:
         if kind not in kinds:
             raise OptionError(f"a strength was given for {kind}, but edges= does not name it")
-    # One order of the kinds gives one rounding, however the call lists them.
+    # The order of the edges affects rounding, so it must not depend on how the call lists them.
     kinds.sort(key=lambda kind: (kind != INCLUSION, str(kind)))
     return {kind: given.get(kind) for kind in kinds}
 
@@ -327,8 +278,7 @@ def _couplings(
         weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges.table))
         coupling = strength * weights
         pulls = (coupling > 0) & (edges.first != edges.second)
-        kept = slice(None) if pulls.all() else pulls
-        columns.append((edges.first[kept], edges.second[kept], coupling[kept]))
+        columns.append((edges.first[pulls], edges.second[pulls], coupling[pulls]))
     first, second, coupling = map(np.concatenate, zip(*columns, strict=True))
     if read.graph.is_multigraph():
         pairs, pair = np.unique(np.sort([first, second], axis=0), axis=1, return_inverse=True)
@@ -352,8 +302,26 @@ def _check_joined(read: WeightedGraph, kinds: Iterable[Hashable], has_value: Boo
         )
 
 
-def _alike(evidence: Floats, clamped: Floats) -> tuple[Floats, Floats]:
-    """Give both one shape. Either may be empty, and then takes the other's."""
+def _anchor_parts(
+    read: WeightedGraph, part: Ints, values: Floats, trust: Floats, clamped: Floats
+) -> None:
+    """Refuse a connected part with no evidence and no clamp. A lone root gets the confidence 1."""
+    size = np.bincount(part)[part]
+    anchored = np.bincount(part, (trust > 0) | ~is_missing(clamped))[part] > 0
+    for root in read.roots:
+        if not anchored[root] and size[root] == 1 and not is_missing(values)[root]:
+            trust[root], anchored[root] = 1, True
+    anchored |= read.is_extra & (size == 1)  # a user's lone node takes no part
+    if not anchored.all():
+        row = int(anchored.argmin())
+        raise HierarchyError(
+            f"{read.describe(row)} lies in a part of {size[row]} "
+            "node(s) with no evidence and no clamp, so its value is undetermined"
+        )
+
+
+def _same_shape(evidence: Floats, clamped: Floats) -> tuple[Floats, Floats]:
+    """Give evidence and clamps one shape. One that is all NaN takes the shape of the other."""
     if is_missing(evidence).all():
         return np.full(clamped.shape, np.nan), clamped
     if is_missing(clamped).all():

@@ -14,7 +14,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Array, Floats
 from saltree.graph.operations.values import Kinds, NodeValues, WeightedGraph
-from saltree.inference.energy import Energy, is_missing, read_energy
+from saltree.inference.energy import Energy, energy, is_missing
 from saltree.inference.solvers import Solver, System
 from saltree.inference.solvers.factors import exact_variances
 from saltree.inference.strokes import Stroke
@@ -78,11 +78,11 @@ class Solution:
         """Each node's true variance, 0 if clamped. With loops it is computed on first use."""
         if self.method == "tree" and self.bp_variance is not None:
             return self.bp_variance.copy()
-        return all_variances(self.problem, exact_variances(self.problem.conditioned()))
+        return _all_variances(self.problem, exact_variances(self.problem.conditioned()))
 
     @cached_property
     def _system(self) -> System:
-        """The prepared solver, for gradients. `solve` leaves its own here."""
+        """The prepared solver, for gradients. `solve` stores its own here, if that is precise."""
         return System(self.problem.conditioned())
 
     def by_node(self, what: Literal["mean", "variance"] = "mean") -> dict[Any, Any]:
@@ -104,7 +104,7 @@ class Solution:
         return dict(zip(self.nodes[known].tolist(), values[known].tolist(), strict=True))
 
 
-def all_variances(problem: Energy, of_free: Floats) -> Floats:
+def _all_variances(problem: Energy, of_free: Floats) -> Floats:
     """Add the rows that are not free: 0 where clamped, and NaN where a node takes no part."""
     variance = np.where(is_missing(problem.clamped), np.nan, 0.0)
     variance[problem.is_free] = of_free
@@ -135,7 +135,8 @@ def infer(
 
     Arrays have a row for each node. Regions come first, in ascending order of id, and part by part
     in a joint graph. Then come the other integer nodes, ascending, and then the rest as the graph
-    lists them. An array that you pass may end after the regions.
+    lists them. An array that you pass may end after the regions. A plain list is refused if the
+    graph lists its nodes in another order.
 
     Parameters
     ----------
@@ -188,7 +189,8 @@ def infer(
     HierarchyError
         If the graph is directed, a weight is negative or NaN, or a connected part has no evidence.
     OptionError
-        If no edge has a kind or a weight that is named, or an option is out of range.
+        If no edge has a kind or a weight that is named, an option is out of range, or a node of
+        your own has evidence or a clamp but none of the edges that count.
 
     References
     ----------
@@ -207,7 +209,7 @@ def infer(
     {'a': 0.0, 'b': 0.5, 'c': 1.0}
     """
     read = WeightedGraph.read(graph)
-    problem = read_energy(
+    problem = energy(
         read,
         evidence,
         edges=edges,
@@ -273,12 +275,12 @@ def solve(
     """
     free = problem.conditioned()
     system = System(free, method, tol, max_iter)
-    mean = problem.clamped.copy()
-    mean[slice(None) if free is problem else problem.is_free], residuals = system.solve(
-        free.information
-    )
-    believed = None if system.bp_variance is None else all_variances(problem, system.bp_variance)
+    mean, residuals = system.solve(free.information)
+    if free is not problem:
+        of_free, mean = mean, problem.clamped.copy()
+        mean[problem.is_free] = of_free
+    believed = None if system.bp_variance is None else _all_variances(problem, system.bp_variance)
     solution = Solution(problem, mean, system.method, residuals, believed)
-    if method not in ("loopy", "cg") and tol <= 1e-10:  # it then serves any right-hand side well
+    if method not in ("loopy", "cg") and tol <= 1e-10:  # precise enough for `gradients` to reuse
         set_field(solution, "_system", system)
     return solution

@@ -26,7 +26,7 @@ def slow_fusion(h, slow, scores, fusion, strengths):
 def test_the_soh_map_is_that_of_the_equations(tree, fusion):
     slow = reference.Vilaplana(tree)
     scores = np.array([slow.soh(node) for node in sorted(tree)])
-    expected = slow_fusion(tree, slow, scores, fusion, saltree.inference.STRENGTHS["tree"])
+    expected = slow_fusion(tree, slow, scores, fusion, {"inclusion": 16, "adjacency": 1})
     result = saltree.saliency(tree, "soh", distance="mean", fusion=fusion)
     np.testing.assert_allclose(result, reference.stretched(expected), atol=1e-4)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saltree._internal.jit import kernel, summing_kernel
+from saltree._internal.jit import summing_kernel
 from saltree._internal.types import Array, Bytes, Floats, Ints
 
 N_ORIENTATIONS = 8
@@ -51,38 +51,17 @@ def _add_taps(source: Floats, offsets: Ints, taps: Floats, response: Floats) -> 
                 block[i] += weight * shifted[i]
 
 
-@kernel
 def halve(planes: Bytes) -> Bytes:
     """Average cells of 2 x 2. An odd last row or column counts twice."""
-    count, height, width = planes.shape
-    coarse = np.empty((count, (height + 1) // 2, (width + 1) // 2), np.uint8)
-    for plane in range(count):
-        for row in range(coarse.shape[1]):
-            upper, lower = planes[plane, 2 * row], planes[plane, min(2 * row + 1, height - 1)]
-            line = coarse[plane, row]
-            for i in range(width // 2):
-                line[i] = (
-                    upper[2 * i] + upper[2 * i + 1] + lower[2 * i] + lower[2 * i + 1] + 2
-                ) >> 2
-            if width % 2:
-                line[-1] = (upper[-1] + lower[-1] + 1) >> 1
-    return coarse
+    even = np.pad(planes, [(0, 0), *((0, side % 2) for side in planes.shape[1:])], "edge")
+    rows = np.add(even[:, ::2], even[:, 1::2], dtype=np.uint16)
+    return np.asarray((rows[..., ::2] + rows[..., 1::2] + 2) >> 2, np.uint8)
 
 
-@kernel
 def add_doubled(fine: Floats, coarse: Floats) -> None:
     """Interpolate planes from the lattice of `halve` bilinearly, and add them to `fine`."""
-    count, height, width = coarse.shape
-    near, far = np.float32(0.75), np.float32(0.25)
-    line = np.empty(width + 2, np.float32)
-    for plane in range(count):
-        for row in range(fine.shape[1]):
-            own, target = coarse[plane, row // 2], fine[plane, row]
-            other = coarse[plane, min(max(row // 2 + 2 * (row % 2) - 1, 0), height - 1)]
-            for i in range(width):
-                line[i + 1] = near * own[i] + far * other[i]
-            line[0], line[-1] = line[1], line[-2]
-            for i in range((len(target) + 1) // 2):
-                target[2 * i] += near * line[i + 1] + far * line[i]
-            for i in range(len(target) // 2):
-                target[2 * i + 1] += near * line[i + 1] + far * line[i + 2]
+    for axis in (1, 2):
+        near, is_odd = np.divmod(np.arange(fine.shape[axis]), 2)
+        far = near + 2 * is_odd - 1
+        coarse = 0.75 * coarse.take(near, axis) + 0.25 * coarse.take(far, axis, mode="clip")
+    fine += coarse

@@ -135,13 +135,8 @@ def spread_windows(windows: Ints, scores: Floats) -> Floats:
     """Return, for each cell, the sum of the scores of the windows that cover it."""
     corners = np.zeros((CELLS + 1, CELLS + 1))
     top, left, bottom, right = windows.T
-    for row, column, sign in (
-        (top, left, 1),
-        (top, right, -1),
-        (bottom, left, -1),
-        (bottom, right, 1),
-    ):
-        np.add.at(corners, (row, column), sign * scores)
+    np.add.at(corners, ((top, bottom), (left, right)), scores)
+    np.subtract.at(corners, ((top, bottom), (right, left)), scores)
     return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
 
 
@@ -160,10 +155,7 @@ def _scaled_windows(factor: float) -> Ints:
 
 def _integral(cells: Floats) -> Floats:
     table = np.zeros((CELLS + 1, CELLS + 1, *cells.shape[2:]), cells.dtype)
-    table[1:, 1:] = cells
-    for view in (table, table.swapaxes(0, 1)):  # cumsum is slow along any but the last axis
-        for k in range(1, CELLS):
-            view[k + 1] += view[k]
+    table[1:, 1:] = cells.cumsum(axis=0).cumsum(axis=1)
     return table
 
 

@@ -5,10 +5,10 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count, check_number
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Floats
 from saltree.errors import ConvergenceError, OptionError
+from saltree.graph.arrays.trees import components
 from saltree.inference.energy import Energy
 from saltree.inference.solvers.belief_propagation import Propagation
 from saltree.inference.solvers.conjugate_gradients import (
@@ -21,10 +21,13 @@ from saltree.inference.solvers.factors import exact_factors
 
 Solver = Literal["auto", "tree", "loopy", "cg", "direct"]
 
-# Jacobi's iterations grow with the root of pull over confidence. Past this, elimination is quicker.
+# Jacobi's iterations grow with the square root of coupling over confidence. Past this ratio,
+# elimination is quicker.
 _WEAK_PULL = 30
-# Iterations magnify rounding by the steps of a random walk until it meets evidence.
+# Iterative methods multiply rounding errors by the expected length of a random walk to evidence,
+# which is the solution of J s = diag(J). Past this length they are not tried.
 _LONGEST_WALK = 1e11
+# "auto" turns to the direct solve after so many iterations.
 _PATIENCE = 300
 
 
@@ -37,7 +40,7 @@ class System:
         check_choice("method", method, get_args(Solver))
         check_number("tol", tol)
         check_count("max_iter", max_iter)
-        has_loops = method in ("auto", "tree", "loopy") and free.has_loops()
+        has_loops = method in ("auto", "tree", "loopy") and _has_loops(free)
         if method == "tree" and has_loops:
             raise OptionError('these edges form loops; use method="auto"')
         self._free, self._tol, self._is_auto = free, tol, method == "auto"
@@ -50,7 +53,7 @@ class System:
         if self.method == "direct":
             self._factorize()
         elif not self._is_exact:
-            # Messages see only what is near, so this also judges the error of "loopy".
+            # "loopy" also estimates its error by this, since messages miss errors that are far off.
             self._inverse = self._estimate = _approximation(free, diagonal := _diagonal(free))
             if not self._estimate(diagonal).max(initial=0) < _LONGEST_WALK:
                 self._give_up("would lose the weakest edges or confidences to rounding", [])
@@ -76,7 +79,7 @@ class System:
         values, histories = zip(*map(self._solve_one, np.array(b.T, float, order="C")), strict=True)
         count = max(map(len, histories))
         residuals = np.max([each + each[-1:] * (count - len(each)) for each in histories], axis=0)
-        return np.transpose(values), residuals
+        return np.column_stack(values), residuals
 
     def _solve_one(self, b: Floats) -> tuple[Floats, list[float]]:
         if not self._is_exact:
@@ -91,21 +94,21 @@ class System:
         return values, [residual(self._free, b, values)]
 
 
+def _has_loops(free: Energy) -> bool:
+    n_nodes, n_edges = len(free.nodes), len(free.first)
+    if n_edges >= n_nodes:
+        return n_edges > 0
+    return bool(n_edges > n_nodes - 1 - components(n_nodes, free.first, free.second).max())
+
+
 def _diagonal(free: Energy) -> Floats:
-    return _with_pulls(free.confidence.astype(np.float64), free.first, free.second, free.coupling)
-
-
-@kernel
-def _with_pulls(sums: Floats, first: Ints, second: Ints, coupling: Floats) -> Floats:
-    for edge in range(len(first)):
-        sums[np.uint64(first[edge])] += coupling[edge]
-        sums[np.uint64(second[edge])] += coupling[edge]
-    return sums
+    pulls = (np.bincount(end, free.coupling, len(free.nodes)) for end in (free.first, free.second))
+    return sum(pulls, free.confidence)
 
 
 def _approximation(free: Energy, diagonal: Floats) -> Approximation:
-    """Return Jacobi's, which is cheap, if the nodes trust their data, and else elimination's."""
+    """Return Jacobi's, which is cheap, if the confidences are high, and else elimination's."""
     is_weak = diagonal.sum() > _WEAK_PULL * len(diagonal) * free.confidence
-    if np.count_nonzero(is_weak) > 1:  # one, such as a root, can only follow its neighbors
+    if np.count_nonzero(is_weak) > 1:  # a single weak node, such as a root, slows nothing down
         return approximate_inverse(free)
     return partial(np.multiply, 1 / diagonal)

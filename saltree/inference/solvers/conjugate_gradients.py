@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from saltree._internal.jit import in_place_kernel, summing_kernel
-from saltree._internal.types import Array, Floats
+from saltree._internal.types import Floats, Ints
 from saltree.inference.energy import Energy
 
 #: Maps a vector b to an approximation of the s that solves J s = b.
@@ -24,16 +24,19 @@ def conjugate_gradients(
 ) -> tuple[Floats, list[float], bool]:
     """Return s, the residual after each iteration, and whether it converged.
 
-    A small residual can hide a large error beyond a weak edge, so `estimate` must find none.
+    A small residual can hide a large error beyond a weak edge, so the error that `estimate`
+    finds must be small too.
     """
     values, scale = np.zeros(len(b)), np.abs(b).max(initial=0)
     if not scale:
         return values, [0.0], True
     left, direction, force = b / scale, np.zeros(len(b)), np.zeros(len(b))
-    system, residuals = _terms(free), []
+    terms, residuals, curvature = _terms(free), [], 0.0
     for _ in range(max_iter):
-        residuals.append(_advance(*system, approximate(left), values, left, direction, force))
-        if residuals[-1] <= tol and (
+        guess = approximate(left)
+        worst, curvature = _advance(*terms, guess, values, left, direction, force, curvature)
+        residuals.append(worst)
+        if worst <= tol and (
             np.abs(estimate(left)).max() <= _ERROR_PER_TOL * tol * np.abs(values).max()
         ):
             return values * scale, residuals, True
@@ -47,26 +50,20 @@ def residual(free: Energy, b: Floats, values: Floats) -> float:
     return float(np.abs(b - force).max(initial=0) / (np.abs(b).max(initial=0) or 1))
 
 
-def _terms(free: Energy) -> tuple[Floats, Array, Array, Floats]:
-    """Narrow the rows, since on a large graph the product waits for memory."""
-    return (
-        free.confidence,
-        free.first.astype(np.uint32),
-        free.second.astype(np.uint32),
-        free.coupling,
-    )
+def _terms(free: Energy) -> tuple[Floats, Ints, Ints, Floats]:
+    return free.confidence, free.first, free.second, free.coupling
 
 
 @in_place_kernel
 def _multiply(
-    confidence: Floats, first: Array, second: Array, coupling: Floats, values: Floats, force: Floats
+    confidence: Floats, first: Ints, second: Ints, coupling: Floats, values: Floats, force: Floats
 ) -> None:
-    """Write J times the values. By differences, a tiny confidence is not lost beside couplings."""
+    """Write J times the values. It never forms J, whose diagonal would lose tiny confidences."""
     for node in range(len(values)):
         force[node] = confidence[node] * values[node]
     if not len(first):
         return
-    # A graph lists its edges node by node, so the sum for one end can stay in a register.
+    # A graph lists its edges node by node. Summing each node's in a local saves up to two fifths.
     i = np.uint64(first[0])
     own, total = values[i], 0.0
     for edge in range(len(first)):
@@ -92,18 +89,21 @@ def _dot(one: Floats, other: Floats) -> float:
 @in_place_kernel
 def _advance(
     confidence: Floats,
-    first: Array,
-    second: Array,
+    first: Ints,
+    second: Ints,
     coupling: Floats,
     guess: Floats,
     values: Floats,
     left: Floats,
     direction: Floats,
     force: Floats,
-) -> float:
-    """Take one step, and return the largest residual."""
-    # This is the flexible form, in which each step lowers the energy whatever the guess is.
-    curvature = _dot(direction, force)
+    curvature: float,
+) -> tuple[float, float]:
+    """Take one step, and return the largest residual and the new curvature.
+
+    `force` is J times the last `direction`, and `curvature` is the product of those two.
+    """
+    # In this flexible form, a step lowers the energy even if the preconditioner is not symmetric.
     kept = _dot(guess, force) / curvature if curvature else 0.0
     for node in range(len(values)):
         direction[node] = guess[node] - kept * direction[node]
@@ -113,8 +113,7 @@ def _advance(
     for node in range(len(values)):
         values[node] += length * direction[node]
         left[node] -= length * force[node]
-    # Without their sign, floats have the order of their bits, with NaN on top. That uses SIMD.
-    bits, worst = left.view(np.int64), 0
+    worst = 0.0 if np.isfinite(length) else np.nan
     for node in range(len(values)):
-        worst = max(worst, bits[node] & 0x7FFF_FFFF_FFFF_FFFF)
-    return np.int64(worst).view(np.float64)
+        worst = max(worst, abs(left[node]))
+    return worst, curvature

@@ -17,40 +17,28 @@ from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.factors import Factors
 
+# Multiples of the golden ratio spread evenly over 0-1, and stand in for random numbers.
 _GOLDEN = (5**0.5 - 1) / 2
 
 
 def approximate_inverse(free: Energy) -> Approximation:
-    order, first, second = _by_degree(len(free.nodes), free.first, free.second)
-    return Factors(
-        order, *_eliminate(free.confidence[order], first, second, free.coupling.copy())
-    ).solve
-
-
-@kernel
-def _by_degree(n: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
-    """Return the nodes with the fewest edges first, and the edges' ends as places in that order."""
-    degree = np.zeros(n, np.int64)
-    for edge in range(len(first)):
-        degree[first[edge]] += 1
-        degree[second[edge]] += 1
-    free = np.zeros(2 * len(first) + 2, np.int64)  # the next place for each degree
-    for node in range(n):
-        free[degree[node] + 1] += 1
-    for count in range(1, len(free)):
-        free[count] += free[count - 1]
-    order, place = np.empty(n, np.int64), np.empty(n, np.int64)
-    for node in range(n):
-        place[node], order[free[degree[node]]] = free[degree[node]], node
-        free[degree[node]] += 1
-    return order, place[first], place[second]
+    """Eliminate the nodes with the fewest edges first, and return the solve with those factors."""
+    degree = np.bincount(np.append(free.first, free.second), minlength=len(free.nodes))
+    order = np.argsort(degree, kind="stable")
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    edges = place[free.first], place[free.second], free.coupling.copy()
+    return Factors(order, *_eliminate(free.confidence[order], *edges)).solve
 
 
 @kernel
 def _eliminate(
     ground: Floats, first: Ints, second: Ints, coupling: Floats
 ) -> tuple[Ints, Array, Floats, Floats]:
-    """Return the columns of -L below its diagonal, in compressed form, and D."""
+    """Return the columns of -L below its diagonal, in compressed form, and D.
+
+    `ground` starts as the confidences. The arguments are overwritten.
+    """
     n = len(ground)
     # Each edge waits in a list at its earlier node. A new edge takes the slot of a used one.
     head, following, later = np.full(n, -1), np.empty(len(first), np.int64), first
