@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 NEEDS = {
-    "saltree.cues.dino.pool_dino": "onnx",
+    "saltree.cues.network.pool_dino": "onnx",
     "saltree.io.bridges.pyg.to_pyg": "torch_geometric",
     "saltree.io.bridges.pyg.load_dataset": "torch_geometric",
 }

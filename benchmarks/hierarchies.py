@@ -7,7 +7,7 @@ from common import chosen_pairs, data_parser, results, table
 from scipy import ndimage
 
 import saltree
-from saltree.builders.registry import BUILDERS
+from saltree.builders.base import BUILDERS
 from saltree.image.masks import Mask
 from saltree.models import get_model
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import saltree
 from saltree.cues import Normalized, Products
 from saltree.models import KONG_CUES, Learned, get_model
-from saltree.models.logistic import features
+from saltree.models.kong import features
 from saltree.training.fitting import fit
 from saltree.viz import plot_pr_curves, save_figure
 

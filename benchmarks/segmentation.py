@@ -10,7 +10,7 @@ from common import results, spread, table
 from scipy.io import loadmat
 from skimage.measure import label
 
-from saltree.builders.registry import BUILDERS
+from saltree.builders.base import BUILDERS
 from saltree.io import to_ucm2
 from saltree.metrics import score_segmentation
 from saltree.models import get_model

@@ -2,7 +2,7 @@
 
 import saltree
 from benchmarks.common import data_parser
-from saltree.models.dino import DINO
+from saltree.models.shipped import MODELS
 from saltree.parallel import Workers
 from saltree.training.examples import find_examples, split
 from saltree.training.validation import validated
@@ -16,7 +16,7 @@ def main():
     images, masks = zip(*((each.image, each.mask) for each in fitting[::2]), strict=True)
     model = saltree.batch.train_recipe("dino", images, masks, validation=0, jobs=arguments.jobs)
     model = validated(model, len(images), 0, held_out, Workers(arguments.jobs, progress=True))
-    saltree.save_model(model, DINO.weights)
+    saltree.save_model(model, MODELS["dino"])
     print(model.training)
 
 

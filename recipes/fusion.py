@@ -9,7 +9,7 @@ from benchmarks.common import data_parser
 from saltree.graph.schema import EDGE_KINDS
 from saltree.image.masks import sample
 from saltree.models import hp, soh
-from saltree.models.learned_fusion import SHIPPED
+from saltree.models.fusion.learned import SHIPPED
 from saltree.parallel import Workers
 from saltree.training.energy_fitting import fit_networks
 from saltree.training.examples import find_examples, split

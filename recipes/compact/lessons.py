@@ -11,8 +11,8 @@ import saltree
 from recipes.compact.data import pictures_in, split_bsds, split_coco, split_masks
 from saltree._internal.files import write_atomically
 from saltree._internal.types import Array, Floats
-from saltree.backbones import DINOv2
-from saltree.backbones.decoder import N_EMBEDDING, Decoded, decode
+from saltree.backbones import Network
+from saltree.backbones.network import N_EMBEDDING, Decoded
 
 SIDE = 320
 #: So many principal components of the teacher's features are taught.
@@ -41,7 +41,7 @@ def load(path: Path) -> Array:
 
 
 def teach(rgb: Array) -> Decoded:
-    return decode(rgb, DINOv2())
+    return Network("dino")(rgb)
 
 
 def principal_components(pictures: Sequence[Path]) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from recipes.compact import lessons
 from recipes.compact.network import Student
 from recipes.compact.view import BARS, View
 from saltree._internal.types import Array, Bytes, Floats
-from saltree.backbones.decoder import N_EMBEDDING
+from saltree.backbones.network import N_EMBEDDING
 from saltree.training.decoder.losses import contour_loss, mask_loss, squared_distances
 from saltree.training.decoder.network import CELL
 

@@ -6,7 +6,7 @@ It learns from the pictures that were kept from the network, which is too sure o
 import saltree
 from benchmarks.common import data_parser
 from recipes.compact.data import HELD_OUT_SHARE, KEPT_EVERY
-from saltree.models.compact import COMPACT
+from saltree.models.shipped import MODELS
 from saltree.parallel import Workers
 from saltree.training.examples import find_examples, split
 from saltree.training.validation import validated
@@ -19,7 +19,7 @@ def main():
     images, masks = zip(*((each.image, each.mask) for each in fitting[::KEPT_EVERY]), strict=True)
     model = saltree.batch.train_recipe("compact", images, masks, validation=0, jobs=arguments.jobs)
     model = validated(model, len(images), 0, held_out, Workers(arguments.jobs, progress=True))
-    saltree.save_model(model, COMPACT.weights)
+    saltree.save_model(model, MODELS["compact"])
     print(model.training)
 
 

@@ -14,14 +14,14 @@ import numpy as np
 from saltree._internal.tables import to_text
 from saltree._internal.types import Floats, Ints
 from saltree.cues.base import scalar
-from saltree.cues.scoring import factor_names
+from saltree.cues.score import factor_names
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.paint import enlarge_along_edges, read_guide
 from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
-from saltree.models.derivation import Derivation
-from saltree.models.scoring import read_saliency
+from saltree.models.fusion.derivation import Derivation
+from saltree.models.fusion.fuse import read_saliency
 
 #: Tables fold the contributions that are smaller than this.
 SLIGHT = 5e-4

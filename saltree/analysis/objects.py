@@ -20,7 +20,7 @@ from saltree.graph.cut import label_image
 from saltree.graph.operations.paint import map_painting, working_map
 from saltree.graph.schema import PYRAMID
 from saltree.metrics import binarize
-from saltree.models.scoring import read_saliency
+from saltree.models.fusion.fuse import read_saliency
 
 _SPECK = 2e-4  # of the picture: about 5 x 5 pixels in 400 x 300
 

@@ -1,7 +1,7 @@
-"""Backbones: from a picture to a grid of features."""
+"""Networks: a backbone turns a picture into a grid of features, and a decoder reads those."""
 
-from saltree.backbones.base import Backbone
 from saltree.backbones.compact import Compact
 from saltree.backbones.dinov2 import DINOv2
+from saltree.backbones.network import Network
 
-__all__ = ["Backbone", "Compact", "DINOv2"]
+__all__ = ["Compact", "DINOv2", "Network"]

@@ -1,20 +1,23 @@
-"""The backbone `Compact`, which comes with saltree."""
+"""The small backbone that comes with saltree."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from saltree._internal.options import check_choice
+from saltree._internal.parts import NO_OPTION
 from saltree._internal.types import Floats
 from saltree.backbones.runtime import open_session, square
 from saltree.image import ImageLike, read_image
 
-#: The network sees a picture as a square of so many pixels. Its training had 256, but of crops,
-#: in which objects are larger.
-SIDE = 288
-WEIGHTS = Path(__file__).with_name("compact.onnx")
+#: Holds NAME.onnx for each backbone, and NAME_decoder.onnx for each network.
+WEIGHTS = Path(__file__).with_name("weights")
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,12 @@ class Compact:
 
     Calling it on a picture gives 18 x 18 x 128 features. The picture is resized to 288 x 288
     pixels. Convolutions bring it down to 9 x 9 places, three blocks of attention join those, and
-    a last block of convolutions works at 18 x 18 again. It was trained from random weights, with
-    the model "dino" as its teacher.
+    a last block of convolutions works at 18 x 18 again.
+
+    Parameters
+    ----------
+    name : str
+        Which of the shipped weights to run. Their features have this name on the nodes.
 
     Examples
     --------
@@ -33,11 +40,32 @@ class Compact:
     (18, 18, 128)
     """
 
+    name: str = field(default="compact", metadata=NO_OPTION)
+
+    def __post_init__(self) -> None:
+        check_choice("the name of the weights", self.name, _shipped())
+
     def __call__(self, image: ImageLike) -> Floats:
-        pixels = square(read_image(image), SIDE, sharp=True)[None]
-        return np.asarray(_session().run(None, {"pixels": pixels})[0][0])
+        pixels = square(read_image(image), self.side, sharp=True)[None]
+        return np.asarray(_load(self.name)[0].run(None, {"pixels": pixels})[0][0])
+
+    @property
+    def side(self) -> int:
+        """The side of the square as which it sees a picture."""
+        return int(_load(self.name)[0].get_inputs()[0].shape[1])
+
+    @property
+    def found_digest(self) -> str:
+        """The SHA-256 of the weights."""
+        return _load(self.name)[1]
 
 
 @cache
-def _session() -> Any:
-    return open_session(WEIGHTS.read_bytes(), on_gpu=False)
+def _shipped() -> list[str]:
+    return sorted(path.stem for path in WEIGHTS.glob("*.onnx") if "_decoder" not in path.stem)
+
+
+@cache
+def _load(name: str) -> tuple[Any, str]:
+    contents = (WEIGHTS / f"{name}.onnx").read_bytes()
+    return open_session(contents, on_gpu=False), sha256(contents).hexdigest()

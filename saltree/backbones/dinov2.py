@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from saltree._internal.files import PathLike
 from saltree._internal.messages import missing_extra
 from saltree._internal.options import check_choice
+from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats
-from saltree.backbones import dinov2_network as network
+from saltree.backbones import dinov2_onnx
 from saltree.backbones.runtime import DEVICES, open_session, square, takes_gpu, usable_threads
 from saltree.errors import BackboneError, OptionError
 from saltree.image import ImageLike, read_image
@@ -60,9 +61,12 @@ class DINOv2:
     DINOv2(source='facebook/dinov2-small', device='cpu')
     """
 
-    source: PathLike = PUBLISHED
+    #: The node attribute for its features.
+    name: ClassVar[str] = "dino"
+
+    source: PathLike = field(default=PUBLISHED, metadata=NO_OPTION)
     device: str = "auto"
-    digest: str | None = field(default=_PUBLISHED_DIGEST, repr=False)
+    digest: str | None = field(default=_PUBLISHED_DIGEST, repr=False, metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         check_choice("device", self.device, DEVICES)
@@ -72,9 +76,7 @@ class DINOv2:
                 "your own needs a model that is trained on it: see saltree.cues.BackboneFeatures"
             )
         folder = Path(self.source)  # workers may have another working folder
-        object.__setattr__(
-            self, "source", os.fspath(folder.absolute() if folder.is_dir() else self.source)
-        )
+        set_field(self, "source", os.fspath(folder.absolute() if folder.is_dir() else self.source))
 
     def __call__(self, image: ImageLike) -> Floats:
         return np.asarray(self.batch([image])[0])
@@ -97,24 +99,30 @@ class DINOv2:
         BackboneError
             If a package, the weights or the GPU is missing, or the weights are not those expected.
         """
-        loaded = _load(os.fspath(self.source), self.device)
+        loaded = self._loaded()
+        squares = (square(read_image(image), dinov2_onnx.SIDE) for image in images)
+        patches = np.stack([dinov2_onnx.to_patches(each) for each in squares])
+        # The 8-bit ranges are set for each run, so on the CPU a batch would change its members.
+        batches = [patches] if loaded.on_gpu else patches[:, None]
+        results = [loaded.session.run(None, {"patches": batch})[0] for batch in batches]
+        features: Floats = np.concatenate(results)
+        return features.reshape(len(images), dinov2_onnx.GRID, dinov2_onnx.GRID, -1)
+
+    @property
+    def found_digest(self) -> str:
+        """The digest of the weights that it runs with. Those of another source are read for it."""
+        return _PUBLISHED_DIGEST if self == DINOv2() else self._loaded().digest
+
+    def _loaded(self) -> _Loaded:
+        path = Path(self.source, _WEIGHTS)
+        changed_at = path.stat().st_mtime_ns if path.is_file() else None
+        loaded = _load(os.fspath(self.source), self.device, changed_at)
         if self.digest not in (None, loaded.digest):
             raise BackboneError(
                 f"{self.source} holds other weights than those that this model was trained on; "
                 "for features from any weights, use DINOv2(source, digest=None)"
             )
-        squares = (square(read_image(image), network.SIDE) for image in images)
-        patches = np.stack([network.to_patches(each) for each in squares])
-        # The 8-bit ranges are set for each run, so on the CPU a batch would change its members.
-        batches = [patches] if loaded.on_gpu else patches[:, None]
-        results = [loaded.session.run(None, {"patches": batch})[0] for batch in batches]
-        features: Floats = np.concatenate(results)
-        return features.reshape(len(images), network.GRID, network.GRID, -1)
-
-
-def weights_digest(backbone: DINOv2) -> str:
-    """Return the digest of the weights that a backbone runs with."""
-    return backbone.digest or _load(os.fspath(backbone.source), backbone.device).digest
+        return loaded
 
 
 class _Loaded(NamedTuple):
@@ -123,13 +131,8 @@ class _Loaded(NamedTuple):
     digest: str
 
 
-def _load(source: str, device: str) -> _Loaded:
-    path = Path(source, _WEIGHTS)
-    return _load_once(source, device, path.stat().st_mtime_ns if path.is_file() else None)
-
-
 @lru_cache(maxsize=2)
-def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
+def _load(source: str, device: str, _changed_at: int | None) -> _Loaded:
     packages = ("onnx", "huggingface_hub", "safetensors")
     if missing := [name for name in packages if not find_spec(name)]:
         raise BackboneError(missing_extra("DINOv2", ", ".join(missing), "deep"))
@@ -140,9 +143,9 @@ def _load_once(source: str, device: str, _changed_at: int | None) -> _Loaded:
     try:
         weights = load_file(path)
         width = weights["embeddings.cls_token"].size
-        if "embeddings.register_tokens" in weights or width != network.WIDTH:
+        if "embeddings.register_tokens" in weights or width != dinov2_onnx.WIDTH:
             raise ValueError("it is another variant")
-        graph = network.build(weights, quantized=not on_gpu)
+        graph = dinov2_onnx.build(weights, quantized=not on_gpu)
     except (SafetensorError, KeyError, ValueError) as error:
         raise BackboneError(f"{path} does not hold the weights of {PUBLISHED}: {error}") from error
     digest = hashlib.sha256()

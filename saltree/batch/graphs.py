@@ -25,14 +25,15 @@ from saltree.io.export import encode_export, export_roles
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import mask_reader
 from saltree.io.sources import SourceReader
-from saltree.models.pipeline import Pipeline
+from saltree.models import get_model
+from saltree.models.saliency import checked_options, scored_graph
 
 
 @dataclass(frozen=True)
 class GraphMaker:
     """Gives a picture's scored graph, or a saved one, with the user's cues and the true mask."""
 
-    pipeline: Pipeline
+    options: dict[str, Any]
     cues: dict[str, CueLike]
     reader: MaskReader
 
@@ -48,10 +49,10 @@ class GraphMaker:
         if masks is None and (object_values is not None or ignore_values is not None):
             raise OptionError("object_values= and ignore_values= need masks=")
         reader = MaskReader() if masks is None else mask_reader(masks, object_values, ignore_values)
-        return cls(Pipeline.for_files(options), dict(cues or {}), reader)
+        return cls(checked_options(options), dict(cues or {}), reader)
 
     def __call__(self, source: Path, read: SourceReader, mask: Path | None = None) -> Hierarchy:
-        h = self.pipeline.reading(read).open(source)
+        h = scored_graph(read(source), **self.options)
         add_cues(h, self.cues)
         if mask is not None:
             write_truth(Regions(h), self.reader(mask))
@@ -127,8 +128,7 @@ def plan_graphs(
     names = export_roles(f"a{suffix}")
     outputs = {role: (Path(output), path.name.removeprefix("a")) for role, path in names.items()}
     maker = GraphMaker.of(cues, options, masks, object_values, ignore_values)
-    pipeline = maker.pipeline
-    recipe = recipe_of(pipeline.model, pipeline.keeps_scores, maker.cues, repr(maker.reader))
+    recipe = recipe_of(get_model(**maker.options), not options, maker.cues, repr(maker.reader))
     make, partners = partial(_make, maker, suffix), Partners.of(masks, "mask")
     plan = Plan(inputs, outputs, make, recipe, partners, overwrite, layers, transparency)
     check_not_inputs(plan.outputs, [options.get("model")])

@@ -15,16 +15,19 @@ from saltree.batch.results import FIRST_OBJECT, Made, Task
 from saltree.batch.stamping import recipe_of
 from saltree.batch.tasks import Inputs, Partners
 from saltree.errors import OptionError
+from saltree.graph import Hierarchy
+from saltree.graph.schema import SALIENCY
 from saltree.image import ImageLike, read_dpi, to_bytes
 from saltree.image.formats import has_picture_suffix
 from saltree.image.layered import finest_samples, read_layered
 from saltree.image.write import encode_png
 from saltree.io.layer_folders import LayerFolders
-from saltree.io.sources import SourceReader, is_graph_file
+from saltree.io.sources import is_graph_file
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
 from saltree.metrics import binarize
-from saltree.models.pipeline import Pipeline
+from saltree.models import get_model, render, saliency
+from saltree.models.saliency import check_uses_layers, checked_options
 
 
 def plan_maps(
@@ -111,14 +114,15 @@ def plan_maps(
     framing = read_framing(aspect, margin), margin
     if output is not None and has_picture_suffix(Path(output)) and not Path(output).is_dir():
         raise OptionError(f"{output} names a picture, and the output is a folder")
-    pipeline = Pipeline.for_files(options)
-    pipeline.check_uses(layers)
+    options = checked_options(options)
+    model = get_model(**options)
+    check_uses_layers(model, layers)
     partners = Partners.of(images, "image")
-    recipe = recipe_of(pipeline.model, pipeline.keeps_scores, framing)
+    recipe = recipe_of(model, not options, framing)
     plan = Plan(
         inputs,
         outputs,
-        partial(_make, pipeline, *framing),
+        partial(_make, options, *framing),
         recipe,
         partners,
         overwrite,
@@ -131,17 +135,21 @@ def plan_maps(
                 raise OptionError(f"a cut-out or crop of {source} needs its picture: pass images=")
         elif images is not None:
             raise OptionError(f"images= is for saved graphs, and {source} is a picture")
-        elif not pipeline.scores:
+        elif not model.scores:
             raise OptionError('the model "none" paints saved graphs, and gives a picture no map')
     return plan
 
 
-def _make(pipeline: Pipeline, aspect: float | None, margin: float, task: Task) -> Made:
+def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Task) -> Made:
     source, transparency = task.read(task.source), task.read.transparency
     guide = None if task.partner is None else read_layered(task.partner, transparency=transparency)
-    saliency, scored = pipeline.reading(SourceReader())(source, guide)
-    levels = to_bytes(saliency)
-    del saliency  # four times as large
+    is_scored = isinstance(source, Hierarchy) and any(SALIENCY in d for d in source.nodes.values())
+    if isinstance(source, Hierarchy) and is_scored and not options:
+        found, scored = render(source, guide=guide), source
+    else:
+        found, scored = saliency(source, guide=guide, return_graph=True, **options)
+    levels = to_bytes(found)
+    del found  # four times as large
     mask = binarize(levels)
     made = Made({}, is_empty=not mask.any())
     if "map" in task.outputs:

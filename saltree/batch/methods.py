@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,10 +15,9 @@ from saltree.errors import OptionError
 from saltree.image import ImageLike
 from saltree.io.pairing import Files, Found, find_pictures
 from saltree.models import Model
-from saltree.models.base import BaseModel
-from saltree.models.description import own_name
-from saltree.models.pipeline import Pipeline
-from saltree.models.registry import MODELS, is_model_file
+from saltree.models.files.description import own_name
+from saltree.models.saliency import checked_options, saliency
+from saltree.models.shipped import MODELS, is_model_file
 
 #: A model, a dict of the options of `saltree.saliency`, maps in files, or a function to a map.
 Method: TypeAlias = Model | Cue | Mapping[str, Any] | PathLike | Files | Callable[[Any], ImageLike]
@@ -83,7 +83,7 @@ def _told_apart(methods: list[Any]) -> list[str]:
 
 
 def _settings(model: Model) -> dict[str, str]:
-    parts = (model, model.builder, model.cue, model.fusion)
+    parts = (model, model.builder, getattr(model.builder, "network", None), model.cue, model.fusion)
     settings = {
         option: _name(getattr(part, name))
         for part in parts
@@ -98,7 +98,7 @@ def _settings(model: Model) -> dict[str, str]:
 def _is_model(method: Method) -> bool:
     if isinstance(method, str | os.PathLike):
         return method in MODELS or is_model_file(os.fspath(method))
-    return isinstance(method, BaseModel | Cue | Mapping)
+    return isinstance(method, Model | Cue | Mapping)
 
 
 def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike] | Found:
@@ -107,9 +107,9 @@ def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike
             raise OptionError(f"{min(twice)}= is given for all methods, and again for one")
         if for_all := method.keys() & {"layers", "transparency"}:
             raise OptionError(f"{min(for_all)}= is for all methods together, and not for one")
-        return Pipeline.of(**options, **method).map
+        return partial(saliency, **checked_options({**options, **method}))
     if _is_model(method):
-        return Pipeline.of(**{**options, "model": method}).map
+        return partial(saliency, **checked_options({**options, "model": method}))
     if callable(method) and not isinstance(method, type):
         function: Callable[[Any], ImageLike] = method
         return function

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from saltree._internal.files import source_digest
 from saltree._internal.parts import walk
 from saltree.builders import UCM
-from saltree.models.classifiers import Stored
-from saltree.models.description import Describer
+from saltree.models.files.description import Describer
+from saltree.models.learned.classifiers import Stored
 
 
 class Recipe(NamedTuple):

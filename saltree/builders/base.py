@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import partial
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from saltree._internal.options import check_choice, check_count
-from saltree._internal.parts import NO_OPTION, function_name, plain_option
+from saltree._internal.parts import OwnFunction, function_name, option_fields, plain_option
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import MAX_REGIONS
 from saltree.graph.schema import ADJACENCY_SCOPES, BUILDER
 from saltree.image import ImageLike
 from saltree.image.layered import layers_of
+
+#: Each of saltree's builders by its name. A class enters by having one.
+BUILDERS: dict[str, type[Builder]] = {}
 
 
 class Builder(ABC):
@@ -44,6 +48,8 @@ class Builder(ABC):
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name")  # a subclass may build something else
+        if cls.name is not None and cls.__module__.startswith("saltree."):
+            BUILDERS[cls.name] = cls
 
     @abstractmethod
     def build(self, image: ImageLike) -> Hierarchy:
@@ -75,11 +81,14 @@ class Builder(ABC):
         """Return the name and options, if they are plain values that say how to build the like."""
         if self.name is None or not is_dataclass(self):
             return None
-        options = {each.name: plain_option(getattr(self, each.name)) for each in fields(self)}
+        options = self._options()
         if options.get("auto_exposure") == getattr(type(self), "auto_exposure", None):
             options.pop("auto_exposure", None)  # so that it equals a record from before this option
         is_plain = all(isinstance(v, str | int | float | tuple | None) for v in options.values())
         return {"hierarchy": self.name} | options if is_plain else None
+
+    def _options(self) -> dict[str, Any]:
+        return {key: plain_option(getattr(self, name)) for key, name in option_fields(self).items()}
 
 
 def recorded(builder: Builder, h: Hierarchy) -> Hierarchy:
@@ -90,22 +99,30 @@ def recorded(builder: Builder, h: Hierarchy) -> Hierarchy:
 
 
 @dataclass(frozen=True, repr=False)
-class FunctionBuilder(Builder):
+class FunctionBuilder(OwnFunction, Builder):
     """A user's function of a picture, with the keywords that it gets."""
 
-    function: Callable[..., Hierarchy] = field(metadata=NO_OPTION)
-    options: Mapping[str, Any] = field(default_factory=dict, hash=False, metadata=NO_OPTION)
-
-    def __post_init__(self) -> None:
-        if not callable(self.function):
-            raise OptionError(f"a builder is a function of a picture; got {self.function!r:.60}")
-
-    def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
-        return f"{function_name(self.function)}({options})"
-
     def build(self, image: ImageLike) -> Hierarchy:
-        return self.function(image, **self.options)
+        return self.function(image, **self.options)  # type: ignore[no-any-return]
+
+
+#: A builder, its name, or a function from a picture to a hierarchy.
+BuilderLike: TypeAlias = Builder | str | Callable[..., Hierarchy]
+
+
+def as_builder(builder: BuilderLike) -> Builder:
+    if isinstance(builder, Builder):
+        return builder
+    if isinstance(builder, type):
+        raise OptionError(f"{builder.__name__} is a class; pass {builder.__name__}()")
+    if isinstance(builder, partial) and not builder.args:  # so that its keywords show and are saved
+        return FunctionBuilder(builder.func, dict(builder.keywords))
+    if callable(builder):
+        kind = BUILDERS.get(function_name(builder))  # saltree.bpt stands for BPT
+        is_ours = kind is not None and kind.__module__ == builder.__module__
+        return kind() if kind and is_ours else FunctionBuilder(builder)
+    check_choice("hierarchy", builder, sorted(BUILDERS))
+    return BUILDERS[builder]()
 
 
 def check_tree_size(n_regions: int | None, adjacency: str, working_size: int | None) -> None:

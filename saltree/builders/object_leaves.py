@@ -6,7 +6,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Floats
-from saltree.backbones.decoder import Decoded
+from saltree.backbones.network import Decoded
 from saltree.builders.merges import merge_small_first
 from saltree.builders.segmenters.watershed import basins
 from saltree.graph.arrays.labels import Labels, look_up

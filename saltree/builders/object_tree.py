@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import os
-from copy import copy
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from saltree._internal.files import PathLike, file_digest
+from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice, check_flag
-from saltree._internal.parts import set_field
-from saltree._internal.types import Bytes, Floats
-from saltree.backbones import Backbone, DINOv2
-from saltree.backbones.choice import as_backbone, name_of
-from saltree.backbones.decoder import Decoded, decode
+from saltree._internal.parts import PART, set_field
+from saltree._internal.types import Floats
+from saltree.backbones.network import NETWORKS, Backbone, Decoded, Network, as_network
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merges import (
     MergeCost,
@@ -31,19 +26,15 @@ from saltree.builders.object_leaves import (
     find_leaves,
     pool_leaves,
 )
-from saltree.errors import BackboneError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_tree
 from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
+from saltree.graph.schema import BACKBONES, DECODER, DECODER_SALIENCY, EMBEDDING
 from saltree.image import ImageLike, Layers
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.layered import read_layered
 
 COSTS = ("learned", "contour")
-#: The node attributes that hold the decoder's saliency and embedding.
-DECODER_SALIENCY, EMBEDDING = "decoder_saliency", "embedding"
-#: The graph attribute that names the backbone through which `DECODER_SALIENCY` came.
-DECODER = "decoder"
 
 
 @dataclass(frozen=True)
@@ -52,12 +43,10 @@ class ObjectTree(Builder):
 
     Parameters
     ----------
-    n_regions, cost, decoder, backbone, adjacency, working_size : optional
+    n_regions, cost, adjacency, working_size, auto_exposure, plain_edges : optional
         As in `saltree.object_tree`.
-    auto_exposure, plain_edges : bool
-        As in `saltree.object_tree`.
-    decoder_digest : str, optional
-        The SHA-256 that the file `decoder` must have. A saved model holds it.
+    network : Network or its name
+        What finds the contours. As options of a model, ``backbone`` and ``decoder`` reach it.
 
     Examples
     --------
@@ -70,13 +59,11 @@ class ObjectTree(Builder):
 
     n_regions: int | None = FEWEST_LEAVES
     cost: str | MergeCost = "learned"
-    decoder: PathLike | None = None
-    backbone: PathLike | Backbone | None = None
+    network: Network = field(default_factory=Network, metadata=PART)
     adjacency: str = "all"
     working_size: int | None = DEFAULT_WORKING_SIZE
     auto_exposure: bool = True
     plain_edges: bool = True
-    decoder_digest: str | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
@@ -84,31 +71,25 @@ class ObjectTree(Builder):
         check_flag("plain_edges", self.plain_edges)
         if not callable(self.cost):
             check_choice("cost", self.cost, COSTS)
-        if self.decoder is not None:
-            if not isinstance(self.decoder, str | os.PathLike):
-                raise OptionError(f"decoder= is the path of a file; got {self.decoder!r:.60}")
-            # Workers may have another working folder.
-            set_field(self, "decoder", os.fspath(Path(self.decoder).absolute()))
-        set_field(self, "backbone", as_backbone(self.backbone))
+        set_field(self, "network", as_network(self.network))
 
     def build(self, image: ImageLike) -> Hierarchy:
         picture = WorkingPicture.read(
             image, self.working_size, MAX_COSTLY_PIXELS, auto_exposure=self.auto_exposure
         )
-        return grow_tree(self, picture, run_networks(self, picture.rgb))
+        return grow_tree(self, picture, self.network(picture.rgb))
 
-    def _record(self, h: Hierarchy) -> dict[str, Any] | None:
-        # Where the published weights lie, and what runs them, does not make another tree.
-        is_tuned = isinstance(self.backbone, DINOv2) and self.backbone.digest != DINOv2.digest
-        name = None if is_tuned else name_of(self.backbone)
-        kept = copy(self)
-        set_field(kept, "backbone", name or self.backbone)
-        set_field(kept, "decoder_digest", None)
-        return Builder._record(kept, h)
-
-
-def run_networks(builder: ObjectTree, rgb: Bytes) -> Decoded:
-    return decode(rgb, as_backbone(builder.backbone), checked_decoder(builder))
+    def _options(self) -> dict[str, Any]:
+        # Where the shipped weights lie, and what runs them, does not make another tree.
+        options, network = super()._options(), self.network
+        shipped = NETWORKS.get(network.name or "")
+        if shipped is not None and shipped.found_digest == network.backbone.found_digest:
+            del options["network"]
+        return options | {
+            "backbone": network.name,
+            "decoder": network.decoder,
+            "decoder_digest": None,
+        }
 
 
 def grow_tree(builder: ObjectTree, picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
@@ -126,32 +107,22 @@ def grow_tree(builder: ObjectTree, picture: WorkingPicture, decoded: Decoded) ->
         )
         altitudes = np.maximum.accumulate(costs)
     means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
-    if name := name_of(builder.backbone):
-        means[name] = pooled["backbone"]
+    if features := builder.network.features:
+        means[features] = pooled["backbone"]
     size = builder.n_regions, builder.adjacency
     h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
-    h.graph[DECODER] = name or "own"
+    for attribute in means:
+        note_source(h, attribute, builder.network)
     return h
 
 
-def pinned(builder: ObjectTree) -> ObjectTree:
-    """Return the builder with the digest of its own decoder, if it has one."""
-    decoder = checked_decoder(builder)
-    return builder if decoder is None else replace(builder, decoder_digest=file_digest(decoder))
-
-
-def checked_decoder(builder: Builder, kind: type = object) -> PathLike | None:
-    """Return a builder's own decoder for a backbone of this kind, unless that file has changed."""
-    if not isinstance(builder, ObjectTree) or builder.decoder is None:
-        return None
-    if not isinstance(builder.backbone, kind):
-        return None
-    if builder.decoder_digest and builder.decoder_digest != file_digest(builder.decoder):
-        raise BackboneError(
-            f"{builder.decoder} is not the decoder that this model was saved with; restore that "
-            "file, or pass decoder_digest=None to use this one"
-        )
-    return builder.decoder
+def note_source(h: Hierarchy, attribute: str, network: Network) -> None:
+    """Record which weights gave a node attribute, so that no model takes it for its own."""
+    if attribute == DECODER_SALIENCY:
+        h.graph[DECODER] = network.name or "own"
+    elif attribute == network.features:
+        digests = {attribute: network.backbone.found_digest}
+        h.graph[BACKBONES] = h.graph.get(BACKBONES, {}) | digests  # copies share the old dict
 
 
 def object_tree(
@@ -229,8 +200,9 @@ def object_tree(
     >>> len(h.leaves), h.nodes[0]["compact"].shape
     (20, (128,))
     """
+    network = Network(backbone, decoder)
     builder = ObjectTree(
-        n_regions, cost, decoder, backbone, adjacency, working_size, auto_exposure, plain_edges
+        n_regions, cost, network, adjacency, working_size, auto_exposure, plain_edges
     )
     return builder(read_layered(image, layers))
 
@@ -269,10 +241,9 @@ def object_contours(
     >>> saltree.object_contours(saltree.demo_photo()).shape
     (400, 600)
     """
-    checked = ObjectTree(
-        decoder=decoder, backbone=backbone, working_size=working_size, auto_exposure=auto_exposure
-    )
+    network = Network(backbone, decoder)
+    ObjectTree(working_size=working_size, auto_exposure=auto_exposure)  # checks both
     picture = WorkingPicture.read(
         image, working_size, MAX_COSTLY_PIXELS, auto_exposure=auto_exposure
     )
-    return picture.grid.enlarge(contour_map(picture, run_networks(checked, picture.rgb)))
+    return picture.grid.enlarge(contour_map(picture, network(picture.rgb)))

@@ -47,7 +47,7 @@ def import_cues(references: list[str] | None) -> dict[str, Any]:
 def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
     """Hand the user's cues to the model, if that is a file."""
     from saltree import models
-    from saltree.models.registry import is_model_file
+    from saltree.models.shipped import is_model_file
 
     if not is_model_file(options.get("model")):
         return options
@@ -57,7 +57,7 @@ def with_cues(options: dict[str, Any], cues: Iterable[Any]) -> dict[str, Any]:
 def with_scoring_cue(options: dict[str, Any], cues: Collection[Any]) -> dict[str, Any]:
     """Like `with_cues`, but without a model file one cue takes the place of the model's own."""
     from saltree.cues.base import as_cue
-    from saltree.models.registry import is_model_file
+    from saltree.models.shipped import is_model_file
 
     model = options.get("model")
     if not cues or is_model_file(model):

@@ -62,7 +62,7 @@ def evaluate(
     from saltree.cues.base import as_cue
     from saltree.metrics.tables import FORMATS
     from saltree.models import get_model
-    from saltree.models.registry import is_model_file
+    from saltree.models.shipped import is_model_file
 
     check_choice("format", format, FORMATS)
     if as_json and format not in ("text", "json"):

@@ -149,7 +149,6 @@ def inspect(
     """Write a page that links the picture to its tree. It works offline."""
     from saltree.batch.graphs import add_cues
     from saltree.io.layer_folders import source_reader
-    from saltree.models.pipeline import Pipeline
     from saltree.viz.inspector.page import write_page
     from saltree.viz.inspector.subject import Subject
 
@@ -165,9 +164,9 @@ def inspect(
     check_writable(output, ".html", overwrite)
     read = source_reader(source, **layer_options(layer, unknown, transparency))
     check_not_inputs([output], [source, mask, guide, chosen.get("model"), *read.files])
-    pipeline = Pipeline.for_files(with_cues(chosen, cues.values())).reading(read)
+    chosen = with_cues(chosen, cues.values())
     values = mask_values(object_values, ignore_values)
-    subject = Subject.open(source, pipeline, None, guide, mask, **values)
+    subject = Subject.open(source, read, chosen, None, guide, mask, **values)
     add_cues(subject.graph, cues)
     with command_output(link_target(output), "page", overwrite):
         write_page(subject, output, overwrite)

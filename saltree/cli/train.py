@@ -62,7 +62,7 @@ def train(
     from saltree import models, training
     from saltree._internal.options import check_choice
     from saltree._internal.outputs import check_writable
-    from saltree.models.registry import is_model_file
+    from saltree.models.shipped import is_model_file
     from saltree.training.recipes import RECIPES
 
     check_writable(output, ".json", overwrite)

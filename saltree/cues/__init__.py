@@ -1,11 +1,7 @@
 """Visitors that score nodes, region distances, and the built-in cues."""
 
-from saltree.cues.backbone import BackboneFeatures
-from saltree.cues.base import Cue
+from saltree.cues.base import Cue, array_cue, cue
 from saltree.cues.check import check_cue
-from saltree.cues.decoder_saliency import DecoderSaliency
-from saltree.cues.decorators import array_cue, cue
-from saltree.cues.dino import Dino, pool_dino
 from saltree.cues.distances import EMD, Affinity, Distance, MeanColor, SlicedEMD
 from saltree.cues.features.appearance import Appearance
 from saltree.cues.features.base import Features
@@ -15,6 +11,7 @@ from saltree.cues.features.relatives import Ancestral, Ranked
 from saltree.cues.features.shape import Shape
 from saltree.cues.features.surround import BorderLikeness, ColorSpread, RangeContrast
 from saltree.cues.layer import Layer, LayerDistance
+from saltree.cues.network import BackboneFeatures, DecoderSaliency, Dino, Needs, pool_dino
 from saltree.cues.papers.kong import (
     CenterBoundaryPrior,
     ClusterSmoothing,
@@ -31,7 +28,7 @@ from saltree.cues.papers.vilaplana import (
     LocalContrast,
     PartitionContrast,
 )
-from saltree.cues.scoring import score
+from saltree.cues.score import score
 from saltree.cues.transforms import Columns, Normalized, Products
 from saltree.cues.weigh import weigh
 
@@ -63,6 +60,7 @@ __all__ = [
     "LayerDistance",
     "LocalContrast",
     "MeanColor",
+    "Needs",
     "NeighborSmoothing",
     "Normalized",
     "Objectness",

@@ -16,11 +16,11 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION, function_name
 from saltree._internal.types import Floats
-from saltree.cues.results import checked_scores
 from saltree.errors import CueError
-from saltree.graph import Regions
+from saltree.graph import Region, Regions
 from saltree.graph.operations.values import NodeValues, check_list_order, plain_values
 from saltree.graph.region import all_regions
+from saltree.graph.table import as_scores
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
 CueLike: TypeAlias = Union["Cue", NodeValues]
@@ -102,6 +102,14 @@ class Cue(ABC):
     def factors(self) -> list[Cue]:
         """The cues that this one combines."""
         return [self]
+
+    @property
+    def needs(self) -> Mapping[str, str | None]:
+        """The attributes of a network that it reads from the nodes, each with the network's name.
+
+        A model leaves them on the nodes before it scores. With None, any network will do.
+        """
+        return {}
 
     def columns(self, regions: Regions) -> list[str]:
         """Name the entries of the cue's vectors.
@@ -270,3 +278,102 @@ def scalar(value: CueLike, regions: Regions) -> Floats:
     if scores.size > len(scores):
         raise CueError(f"cue {cue.name} gives vectors, and this step needs one number a node")
     return scores.reshape(-1)
+
+
+def cue(function: Callable[[Region], Any]) -> Cue:
+    """Make a cue of a function that scores one region.
+
+    Parameters
+    ----------
+    function : callable
+        From a `Region` to a finite number, or to a vector that is equally long for all regions.
+
+    Returns
+    -------
+    Cue
+        It has the function's name.
+
+    Raises
+    ------
+    CueError
+        If `function` cannot be called.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> @saltree.cue
+    ... def warmth(region):
+    ...     return max(region.lab[1], 0)
+    >>> (saltree.cues.SOH() * warmth).name
+    'soh * warmth'
+    """
+    return RegionCue(function)
+
+
+def array_cue(function: Callable[[Regions], Any]) -> Cue:
+    """Make a cue of a function that scores all regions at once.
+
+    Parameters
+    ----------
+    function : callable
+        From `Regions` to an array or tensor with a number or vector for each row, or to a dict or
+        pandas Series by node.
+
+    Returns
+    -------
+    Cue
+        It has the function's name.
+
+    Raises
+    ------
+    CueError
+        If `function` cannot be called.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> @saltree.array_cue
+    ... def n_leaves(regions):
+    ...     return regions.over_descendants(regions.is_leaf)
+    >>> float(saltree.score(saltree.bpt(saltree.demo_photo(), 10), n_leaves)[-1])
+    10.0
+    """
+    return ArrayCue(function)
+
+
+def checked_scores(name: str, result: Any, regions: Regions) -> Floats:
+    """Return a cue's result as a read-only number or vector for each row."""
+    result = plain_values(result)
+    if isinstance(result, Mapping):
+        nodes = regions.nodes.tolist()
+        for node in result:
+            if node not in regions.graph:
+                raise CueError(f"cue {name} has a score for node {node!r}, which the graph lacks")
+        for node in nodes:
+            if node not in result:
+                raise CueError(
+                    f"cue {name} has no score for node {node}, and it needs one; "
+                    "saltree.lift gives inner nodes the values of their leaves"
+                )
+        result = [plain_values(result[node]) for node in nodes]
+    try:
+        scores = np.asarray(result)
+    except ValueError:
+        raise CueError(f"cue {name} gave vectors of different lengths") from None
+    if scores.ndim not in (1, 2) or len(scores) != len(regions) or not scores.size:
+        raise CueError(
+            f"cue {name} gave shape {scores.shape}; expected a number or a vector "
+            f"for each of {len(regions)} nodes"
+        )
+    if scores.dtype.kind not in "biuf":
+        row, value = next(
+            ((row, v) for row, v in enumerate(result) if not isinstance(v, Real)),
+            (0, result[0]),
+        )
+        raise CueError(f"cue {name} gave {value!r:.60} for {regions.describe(row)}")
+    if not np.isfinite(scores).all():
+        row = int(np.argwhere(~np.isfinite(scores))[0, 0])
+        raise CueError(f"cue {name} gave {scores[row]} for {regions.describe(row)}")
+    scores = as_scores(scores).view()
+    scores.flags.writeable = False
+    return scores

@@ -11,6 +11,12 @@ STRUCTURES = {TREE: "merge tree", STACK: "stack of partitions", PYRAMID: "pyrami
 
 #: The graph attribute that holds the name and options of the builder.
 BUILDER = "builder"
+#: The node attributes that hold a network's own saliency and its embedding.
+DECODER_SALIENCY, EMBEDDING = "decoder_saliency", "embedding"
+#: The graph attribute that names the network from which `DECODER_SALIENCY` came.
+DECODER = "decoder"
+#: The graph attribute that holds, for each attribute of features, the digest of their weights.
+BACKBONES = "backbones"
 #: The graph attribute that records the steps from the scores to the saliency.
 FUSION = "fusion"
 #: The graph attribute that lists, for the name of each score, the attributes of its factors.

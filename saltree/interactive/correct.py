@@ -17,8 +17,8 @@ from saltree.inference.energy import read_energy
 from saltree.inference.infer import solve
 from saltree.inference.strokes import Stroke, clamps_of_strokes, majority
 from saltree.interactive.marks import Click, read_marks
-from saltree.models.derivation import Shift, add_step
-from saltree.models.scoring import read_saliency, render
+from saltree.models.fusion.derivation import Shift, add_step
+from saltree.models.fusion.fuse import read_saliency, render
 
 
 def correct(

@@ -1,23 +1,25 @@
 """Saliency models: frozen values that name a builder, a cue and a fusion."""
 
-from saltree.models.base import Model
-from saltree.models.compact import CompactModel
-from saltree.models.dino import DinoModel
-from saltree.models.fusion import Fusion, LoopyPropagation, Max, Mean, OwnScore, TreePropagation
-from saltree.models.learned import Learned
-from saltree.models.learned_fusion import LearnedPropagation
-from saltree.models.logistic import KONG_CUES
-from saltree.models.model_file import load_model, save_model
-from saltree.models.pipeline import saliency
-from saltree.models.registry import get_model
-from saltree.models.scoring import fuse, render
-from saltree.models.trained import TrainedModel
-from saltree.models.vilaplana import HPModel, SOHModel, hp, soh
+from saltree.models.files.model_file import load_model, save_model
+from saltree.models.fusion.base import (
+    Fusion,
+    LoopyPropagation,
+    Max,
+    Mean,
+    OwnScore,
+    TreePropagation,
+)
+from saltree.models.fusion.fuse import fuse, render
+from saltree.models.fusion.learned import LearnedPropagation
+from saltree.models.kong import KONG_CUES
+from saltree.models.learned.cue import Learned
+from saltree.models.model import Model
+from saltree.models.saliency import saliency
+from saltree.models.shipped import get_model
+from saltree.models.vilaplana import HPModel, hp, soh
 
 __all__ = [
     "KONG_CUES",
-    "CompactModel",
-    "DinoModel",
     "Fusion",
     "HPModel",
     "Learned",
@@ -27,8 +29,6 @@ __all__ = [
     "Mean",
     "Model",
     "OwnScore",
-    "SOHModel",
-    "TrainedModel",
     "TreePropagation",
     "fuse",
     "get_model",

@@ -1,6 +1,6 @@
 """A second look at the subject of a large photo, whose thin parts the working size would lose.
 
-The networks of the object tree look again at a box around what the model has found. Their
+The object tree's network looks again at a box around what the model has found. Its
 contours and saliency replace the first ones there, a new tree grows on them at a finer working
 size, and the model scores that like any other. So the result is one ordinary graph.
 """
@@ -11,10 +11,10 @@ from collections.abc import Callable
 import numpy as np
 
 from saltree._internal.types import Bools, Floats
-from saltree.backbones.decoder import Decoded
+from saltree.backbones.network import Decoded
 from saltree.builders import ObjectTree
 from saltree.builders.base import recorded
-from saltree.builders.object_tree import grow_tree, run_networks
+from saltree.builders.object_tree import grow_tree
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.statistics import resized
 from saltree.graph.operations.paint import working_map
@@ -42,23 +42,23 @@ Box = tuple[slice, slice]
 def look_closer(
     builder: ObjectTree, score: Callable[[Hierarchy], Hierarchy], image: ImageLike
 ) -> Hierarchy:
-    """Return the scored graph of a picture, after a second look if that can show more."""
+    """Return the graph of a picture, after a second look if that can show more."""
     rgb = read_layered(image)
     if math.prod(rgb.shape[:2]) < LARGE:
-        return score(builder(rgb))
+        return builder(rgb)
 
     def read(size: int | None) -> WorkingPicture:
         return WorkingPicture.read(
             rgb, size, MAX_COSTLY_PIXELS, auto_exposure=builder.auto_exposure
         )
 
-    def scored(picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
-        return score(recorded(builder, grow_tree(builder, picture, decoded)))
+    def grown(picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
+        return recorded(builder, grow_tree(builder, picture, decoded))
 
     picture = read(builder.working_size)
-    whole = run_networks(builder, picture.rgb)
-    first = scored(picture, whole)
-    regions = Regions(first)
+    whole = builder.network(picture.rgb)
+    first = grown(picture, whole)
+    regions = Regions(score(first))
     subject = working_map(regions, regions[SALIENCY], "leaves") > 0.5
     if not subject.any():
         return first
@@ -70,12 +70,12 @@ def look_closer(
         picture = read(max(builder.working_size, round(finer)))
     subject = resized(subject, picture.grid.working_shape) > 0.5
     box = _box(subject)
-    close = run_networks(builder, np.ascontiguousarray(picture.rgb[box]))
+    close = builder.network(np.ascontiguousarray(picture.rgb[box]))
     before = subject[box]
     after = resized(close.saliency, before.shape) > 0.5
     if np.count_nonzero(before & after) < _AGREEMENT * np.count_nonzero(before | after):
         return first
-    return scored(picture, _joined(whole, close, box, subject.shape))
+    return grown(picture, _joined(whole, close, box, subject.shape))
 
 
 def _box(subject: Bools) -> Box:

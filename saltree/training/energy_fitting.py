@@ -7,7 +7,7 @@ import numpy as np
 
 from saltree._internal.types import Floats, Ints
 from saltree.inference import gradients, solve
-from saltree.models.learned_fusion.terms import LOG_LIMIT, Terms, hidden
+from saltree.models.fusion.learned import LOG_LIMIT, Terms, hidden
 
 _UNITS, _BATCH, _RATE = 16, 16, 0.008
 _SQUARED_SHARE = 0.8  # the rest is absolute error, which makes the map crisp

@@ -19,8 +19,7 @@ from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import LearnedPropagation, Model, OwnScore, get_model
-from saltree.models.learned_fusion import LEARNED_CONFIDENCE, checked_names
-from saltree.models.learned_fusion.terms import read_terms
+from saltree.models.fusion.learned import LEARNED_CONFIDENCE, checked_names, read_terms
 from saltree.parallel import Scheduler, Workers
 from saltree.training.energy_fitting import Target, fit_networks
 from saltree.training.examples import Example, find_examples, hold_out, shares
@@ -99,7 +98,7 @@ def train_fusion(
     'LearnedPropagation'
     """
     base = get_model(model)
-    if not isinstance(base, Model):
+    if base.cue is None:
         raise OptionError(f"a fusion needs a model with a cue; got {model!r:.60}")
     check_count("steps", steps)
     check_count("seed", seed, least=0)
@@ -122,7 +121,8 @@ def train_fusion(
     with one_thread("numpy"):
         networks = fit_networks(targets, base.fusion.stretch, steps, seed)
     fusion = LearnedPropagation(stretch=base.fusion.stretch, networks=networks, **reads)
-    return validated(replace(base, fusion=fusion), len(fitting), seed, held_out, workers)
+    fitted = replace(base, fusion=fusion, name=f"{base.name} + fitted fusion")
+    return validated(fitted, len(fitting), seed, held_out, workers)
 
 
 def read_targets(

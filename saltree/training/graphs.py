@@ -7,8 +7,9 @@ from typing import Any, Self
 from saltree._internal.options import check_flag
 from saltree._internal.parts import with_options
 from saltree._internal.types import Bytes
-from saltree.builders import Builder
-from saltree.builders.registry import BuilderLike
+from saltree.builders import Builder, ObjectTree
+from saltree.builders.base import BuilderLike
+from saltree.cues import Cue
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
@@ -16,9 +17,8 @@ from saltree.graph.schema import BUILDER
 from saltree.image.layered import layers_of
 from saltree.io import load
 from saltree.io.sources import is_graph_file
-from saltree.models import Model, TrainedModel
-from saltree.models.format_1 import used_options
-from saltree.models.function import Unscored
+from saltree.models import Model
+from saltree.models.files.migrations import used_options
 from saltree.training.examples import Example
 
 _EXPOSURE = "auto_exposure"
@@ -84,13 +84,22 @@ class TrainingGraphs:
                 edges["layer_weights"] = None  # no layer has shaped it, and none is asked for
             if not _are_alike(with_options(_recorded_builder(record), edges), base.builder):
                 raise OptionError(f"{path} is already built, and not by the model's {base.builder}")
-        return cls(
-            base.builder, record, base, isinstance(base, TrainedModel) and base.auto_exposure
-        )
+        return cls(base.builder, record, base, bool(base.auto_exposure))
 
     @property
     def working_size(self) -> int | None:
         return getattr(self.builder, "working_size", None)
+
+    def model(self, cue: Cue, **fields: Any) -> Model:
+        """Return the model of a cue that was fitted on these graphs."""
+        return Model(
+            builder=self.builder,
+            cue=cue,
+            auto_exposure=self.auto_exposure,
+            closer_look=type(self.builder) is ObjectTree,
+            attribute="probability",
+            **fields,
+        )
 
     def regions(self, source: Bytes | Hierarchy) -> Regions:
         if not isinstance(source, Hierarchy):
@@ -100,7 +109,7 @@ class TrainingGraphs:
                 f"it was built with {source.graph.get(BUILDER)}, "
                 f"and the first graph with {self.record}"
             )
-        regions = Regions(source) if self.base is None else self.base.prepare(source)
+        regions = Regions(source) if self.base is None else self.base._prepared(source)
         # Read anew, so that the copy has what the model has left on the nodes.
         return exposed(Regions.of(regions)) if self.auto_exposure else regions
 
@@ -116,7 +125,7 @@ def _first_record(examples: list[Example]) -> tuple[Any, Mapping[str, Any] | Non
 
 
 def _recorded_builder(record: Mapping[str, Any]) -> Builder:
-    builder = Unscored().replace(**used_options(dict(record))).builder
+    builder = Model(cue=None).replace(**used_options(dict(record))).builder
     return with_options(builder, {"layer_weights": record.get("layer_weights", 0)})
 
 
@@ -130,4 +139,4 @@ def _with_stated_weights(builder: Builder, example: Example) -> Builder:
 
 
 def _changed(old: Builder, /, **options: Any) -> Builder:
-    return Unscored(builder=old).replace(**options).builder
+    return Model(builder=old, cue=None).replace(**options).builder

@@ -16,8 +16,8 @@ from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
 from saltree.models import Learned, Model, get_model
-from saltree.models.classifiers import Linear, as_stored
-from saltree.models.learned import LogOdds
+from saltree.models.learned.classifiers import Linear, as_stored
+from saltree.models.learned.cue import LogOdds
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import find_examples, hold_out
 from saltree.training.fitting import fit, learned_cue, seeded_copy
@@ -103,7 +103,7 @@ def train_head(
     from sklearn.preprocessing import StandardScaler
 
     base = get_model(model)
-    if not isinstance(base, Model):
+    if base.cue is None:
         raise OptionError(f"a head needs a model with a cue; got {model!r:.60}")
     own: Cue = LogOdds(base.cue) if isinstance(base.cue, Learned) else Normalized(base.cue)
     features = Columns((own, *(Columns(cues).cues if cues not in ([], ()) else ())))
@@ -124,7 +124,9 @@ def train_head(
     if keeps_scale:
         fitted = _in_scale_of_model(fitted, seeded_copy(classifier, seed), table, sharpness)
     head = learned_cue(features, fitted, table, graphs.working_size, sharpness)
-    return validated(replace(base, cue=head), len(fitting), seed, held_out, workers)
+    return validated(
+        replace(base, cue=head, name=f"{base.name} + head"), len(fitting), seed, held_out, workers
+    )
 
 
 def _in_scale_of_model(fitted: Any, estimator: Any, table: NodeTable, sharpness: float) -> Linear:

@@ -9,32 +9,24 @@ from typing import Any
 
 from saltree._internal.options import check_choice
 from saltree._internal.parts import with_options
-from saltree.backbones import Backbone
+from saltree.backbones.network import Backbone
 from saltree.builders import BPT, Builder
-from saltree.builders.registry import BuilderLike, as_builder
+from saltree.builders.base import BuilderLike, as_builder
 from saltree.cues import BackboneFeatures, Columns, Context, Cue, Dino
 from saltree.cues.base import CueLike
 from saltree.errors import DatasetError, OptionError
 from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
-from saltree.models import Learned, TrainedModel
-from saltree.models.classifiers import Stored, as_stored
-from saltree.models.recipe import Shipped, Stage
-from saltree.models.registry import MODELS
-from saltree.models.trained_class import trained_class
+from saltree.models import Learned, Model
+from saltree.models.learned.classifiers import Stored, as_stored
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import Example, find_examples, hold_out, split
 from saltree.training.fitting import fit, learned_cue
 from saltree.training.graphs import TrainingGraphs
+from saltree.training.stages import RECIPES, Stage
 from saltree.training.table import NodeTable, Sampling, tabulate
 from saltree.training.validation import validated
-
-RECIPES = {
-    name: entry.recipe
-    for name, entry in MODELS.items()
-    if isinstance(entry, Shipped) and entry.recipe
-}
 
 
 def fit_trees(table: NodeTable, n_trees: int, n_leaves: int, seed: int) -> Stored:
@@ -94,7 +86,7 @@ def train_recipe(
     scheduler: Scheduler = None,
     progress: bool = True,
     **hierarchy_options: Any,
-) -> TrainedModel:
+) -> Model:
     """Train a model of two stages from nothing, as the shipped one of that name was.
 
     Parameters
@@ -123,7 +115,7 @@ def train_recipe(
 
     Returns
     -------
-    TrainedModel
+    Model
         With the fusion of the shipped model.
 
     Raises
@@ -190,13 +182,7 @@ def train_recipe(
     score = first if plan.first_score is None else plan.first_score(first)
     context = Context(score, plan.quick_context)
     cue = fitted(plan.second, for_second, context, sharpness=plan.sharpness)
-    model = trained_class(cue)(
-        name=recipe,
-        builder=graphs.builder,
-        cue=cue,
-        fusion=plan.fusion,
-        auto_exposure=graphs.auto_exposure,
-    )
+    model = graphs.model(cue, fusion=plan.fusion, name=f"{recipe} (retrained)")
     return validated(model, len(fitting), seed, held_out, workers)
 
 

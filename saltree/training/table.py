@@ -20,7 +20,7 @@ from saltree.graph.operations.paint import working_map
 from saltree.image.exposed import read_exposed
 from saltree.image.layered import carrying
 from saltree.image.masks import Mask
-from saltree.models.pipeline import blaming_builder
+from saltree.models.saliency import blaming_builder
 from saltree.parallel import Workers
 from saltree.training.decoder.views import staged
 from saltree.training.examples import Example, shares

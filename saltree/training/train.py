@@ -7,14 +7,13 @@ from typing import Any
 
 from saltree._internal.options import check_number
 from saltree.builders import Pyramid
-from saltree.builders.registry import BuilderLike
+from saltree.builders.base import BuilderLike
 from saltree.cues.base import CueLike
 from saltree.image.masks import MaskValues
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.pairing import Files
-from saltree.models import KONG_CUES, TrainedModel
-from saltree.models.logistic import REINFORCEMENT, features
-from saltree.models.trained_class import trained_class
+from saltree.models import KONG_CUES, Model
+from saltree.models.kong import REINFORCEMENT, features
 from saltree.parallel import Scheduler, Workers
 from saltree.training.examples import find_examples, hold_out
 from saltree.training.fitting import fit, learned_cue, seeded_copy
@@ -106,7 +105,7 @@ def train(
     scheduler: Scheduler = None,
     progress: bool = True,
     **hierarchy_options: Any,
-) -> TrainedModel:
+) -> Model:
     """Fit a classifier that tells object regions from background. The defaults are Kong's.
 
     Parameters
@@ -129,7 +128,7 @@ def train(
     all_nodes : bool
         Learn from every node, and not only from the leaves.
     reinforcement : float or None
-        See `saltree.models.TrainedModel`. None leaves that step out.
+        See `saltree.models.Model`. None leaves that step out.
     seed : int
         The ``random_state`` of each step of the classifier that has none. Nothing else is random.
     validation : float, optional
@@ -151,7 +150,7 @@ def train(
 
     Returns
     -------
-    TrainedModel
+    Model
         With the builder of its training, and the mean as its fusion.
 
     Raises
@@ -191,10 +190,5 @@ def train(
     workers = Workers(jobs, scheduler, progress)
     table = tabulate(fitting, graphs, columns, sampling, workers)
     cue = learned_cue(columns, fit(estimator, table), table, graphs.working_size)
-    model = trained_class(cue)(
-        builder=graphs.builder,
-        cue=cue,
-        reinforcement=reinforcement,
-        auto_exposure=graphs.auto_exposure,
-    )
+    model = graphs.model(cue, reinforcement=reinforcement)
     return validated(model, len(fitting), seed, held_out, workers)

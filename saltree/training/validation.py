@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 from saltree.image import to_bytes
 from saltree.metrics import Evaluation, MapScores, score_map
-from saltree.models import Model
-from saltree.models.pipeline import Pipeline
+from saltree.models import Model, saliency
 from saltree.parallel import Workers
 from saltree.training.examples import Example
 
@@ -34,4 +33,4 @@ def _score(model: Model, example: Example) -> MapScores | None:
     mask = example.reader(example.mask)
     if mask.counted is not None and not mask.counted.any():
         return None
-    return score_map(to_bytes(Pipeline(model, read=example.read).map(example.image)), mask)
+    return score_map(to_bytes(saliency(example.read(example.image), model)), mask)

@@ -11,9 +11,8 @@ from scipy import ndimage
 
 import saltree
 from saltree.backbones import Compact, DINOv2
-from saltree.backbones.decoder import shipped_decoder
+from saltree.backbones.compact import WEIGHTS
 from saltree.batch.stamping import recipe_of
-from saltree.builders import ObjectTree
 from saltree.cues import BackboneFeatures, DecoderSaliency, Dino
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
@@ -163,22 +162,22 @@ def test_the_record_leaves_out_where_the_weights_lie(scene):
 def test_bad_options_are_refused(scene):
     for options in ({"cost": "ward"}, {"decoder": 3}, {"backbone": 3}, {"backbone": DINOv2}):
         with pytest.raises(OptionError):
-            ObjectTree(**options)
+            saltree.object_tree(scene, **options)
     with pytest.raises(BackboneError, match="no shipped decoder"):
         saltree.object_tree(scene, backbone=lambda rgb: np.zeros((18, 18, 128)))
     with pytest.raises(BackboneError, match="trained on DINOv2"):
-        saltree.object_tree(scene, decoder=shipped_decoder(DINOv2()))
+        saltree.object_tree(scene, decoder=WEIGHTS / "dino_decoder.onnx")
 
 
 def test_stamps_and_model_files_notice_a_changed_decoder(scene, tmp_path):
-    path = tmp_path / "mine.onnx"
-    path.write_bytes(shipped_decoder(Compact()).read_bytes())
+    path, shipped = tmp_path / "mine.onnx", (WEIGHTS / "compact_decoder.onnx").read_bytes()
+    path.write_bytes(shipped)
     model = saltree.models.soh.replace(hierarchy="object_tree", decoder=path)
     saltree.save_model(model, tmp_path / "model.json")
     loaded, before = saltree.load_model(tmp_path / "model.json"), recipe_of(model)
     np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
     assert not before.has_own_code
-    path.write_bytes(shipped_decoder(Compact()).read_bytes() + b"\x28\x02")  # another model_version
+    path.write_bytes(shipped + b"\x28\x02")  # another model_version
     assert recipe_of(model) != before
     with pytest.raises(BackboneError, match="saved with"):
         saltree.saliency(scene, loaded)

@@ -22,13 +22,13 @@ from saltree.cues.features import references
 from saltree.cues.features.connectivity import barrier_distance
 from saltree.cues.features.references import ReferenceGraph
 from saltree.errors import CueError, HierarchyError
-from saltree.models.boosted import LIBRARY
+from saltree.training.stages import RECIPES
 from tests import pictures, reference
 
 
 @given(pictures.trees(adjacency=("all", "leaves")))
 def test_every_feature_is_finite_on_any_tree(h):
-    cue = Columns([*LIBRARY, Context(Normalized("area"))])
+    cue = Columns([*RECIPES["boosted"].first.cues, Context(Normalized("area"))])
     for graph in (h, h.subtree(len(h) * 2 // 3)):
         regions = saltree.Regions(graph)
         names = cue.columns(regions)

@@ -27,7 +27,7 @@ from saltree.cues.papers.objectness import (
     window_probabilities,
 )
 from saltree.errors import CueError
-from saltree.models.logistic import KONG_CUES, features
+from saltree.models.kong import KONG_CUES, features
 from tests import pictures, reference
 
 BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (255, 0, 0)

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from saltree.errors import FormatError
-from saltree.models.classifiers import from_data, log_odds, to_data
+from saltree.models.learned.classifiers import from_data, log_odds, to_data
 
 ROWS = (np.random.default_rng(0).normal(5, 3, (700, 4)).round(1)).astype(np.float32)
 LABELS = np.sin(ROWS[:, 0]) + ROWS[:, 1] > ROWS[:, 2]

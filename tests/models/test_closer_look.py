@@ -1,18 +1,16 @@
 """The second look at the subject of a large photo."""
 
-import sys
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import saltree
-from saltree.backbones.decoder import decode
-from saltree.builders import ObjectTree
+from saltree.backbones import Network
 from saltree.errors import OptionError
 from saltree.models import get_model
 
 pytest.importorskip("onnx", reason="needs the extra deep")
+decode = Network.__call__
 
 
 def creature(size):
@@ -39,11 +37,11 @@ def looks(monkeypatch):
     """Collect the pictures that the networks see."""
     seen = []
 
-    def watched(rgb, *others):
+    def watched(network, rgb, *others):
         seen.append(rgb)
-        return decode(rgb, *others)
+        return decode(network, rgb, *others)
 
-    monkeypatch.setattr(sys.modules[ObjectTree.__module__], "decode", watched)
+    monkeypatch.setattr(Network, "__call__", watched)
     return seen
 
 
@@ -84,7 +82,7 @@ def test_a_second_look_that_finds_something_else_is_dropped(large, monkeypatch):
 
     once = saltree.saliency(large[0], "dino", closer_look=False)
     seen = []
-    monkeypatch.setattr(sys.modules[ObjectTree.__module__], "decode", blind)
+    monkeypatch.setattr(Network, "__call__", blind)
     np.testing.assert_array_equal(saltree.saliency(large[0], "dino"), once)
 
 

@@ -11,10 +11,9 @@ from PIL import Image
 from skimage import data
 
 import saltree
-from saltree.backbones import Compact
-from saltree.backbones.decoder import decode
+from saltree.backbones import Compact, Network
 from saltree.cues import CenterPrior, Context
-from saltree.models import CompactModel, get_model
+from saltree.models import get_model
 from tests import pictures
 
 
@@ -35,7 +34,7 @@ def test_it_is_the_default_and_needs_no_extra(photo):
 
 def test_its_weights_stay_under_six_megabytes():
     package = Path(saltree.__file__).parent
-    files = [*package.glob("backbones/compact*.onnx"), package / "models/compact/weights.json"]
+    files = [*package.glob("backbones/weights/compact*"), package / "models/weights/compact.json"]
     assert len(files) == 3
     assert sum(path.stat().st_size for path in files) < 6e6
 
@@ -112,7 +111,8 @@ def test_its_recipe_and_its_file_give_a_model_of_its_kind(tmp_path, photo):
     model = saltree.batch.train_recipe("compact", *folders, validation=0, progress=False)
     saltree.save_model(model, tmp_path / "model.json")
     loaded = saltree.load_model(tmp_path / "model.json")
-    assert isinstance(loaded, CompactModel)
+    assert loaded.attribute == "probability"
+    assert loaded.closer_look
     assert loaded.builder == get_model("compact").builder
     np.testing.assert_array_equal(saltree.saliency(photo, loaded), saltree.saliency(photo, model))
 
@@ -131,4 +131,4 @@ def test_a_thumbnail_is_enlarged_without_blur():
     small = saltree.demo_photo()[::5, 100:460:5][:72]
     enlarged = small.repeat(4, axis=0).repeat(4, axis=1)
     np.testing.assert_array_equal(Compact()(small), Compact()(enlarged))
-    np.testing.assert_array_equal(*(decode(each, Compact()).saliency for each in (small, enlarged)))
+    np.testing.assert_array_equal(*(Network()(each).saliency for each in (small, enlarged)))

@@ -12,7 +12,7 @@ from scipy.special import erf, log_softmax
 
 import saltree
 from saltree.backbones import DINOv2, dinov2, runtime
-from saltree.backbones import dinov2_network as network
+from saltree.backbones import dinov2_onnx as network
 from saltree.cues import pool_dino
 from saltree.errors import BackboneError
 from saltree.metrics import binarize

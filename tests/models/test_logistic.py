@@ -4,7 +4,7 @@ import pytest
 import saltree
 from saltree.metrics import binarize
 from saltree.models import get_model
-from saltree.models.logistic import features
+from saltree.models.kong import features
 from tests import pictures, reference
 
 

@@ -14,5 +14,5 @@ DIGESTS = {
 
 @pytest.mark.parametrize("name", DIGESTS)
 def test_a_network_keeps_its_weights_under_its_name(name):
-    contents = files("saltree.backbones").joinpath(name).read_bytes()
+    contents = files("saltree.backbones").joinpath("weights", name).read_bytes()
     assert sha256(contents).hexdigest().startswith(DIGESTS[name])

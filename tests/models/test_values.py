@@ -81,7 +81,7 @@ def test_another_fusion_keeps_the_other_settings():
         ("dino", {"device": "bogus"}, "device must be"),
         ("dino", {"backbone": np.sqrt}, "BackboneFeatures"),
         ("none", {"fusion": "max"}, "unknown option 'fusion'"),
-        (models.SOHModel, {}, "is a class"),
+        (models.Model, {}, "is a class"),
     ],
 )
 def test_an_option_without_effect_is_refused_before_any_work(model, options, cause):
@@ -193,8 +193,8 @@ def test_any_changed_copy_is_saved_as_it_is(tmp_path_factory, name, cue, fusion,
     ],
 )
 def test_a_wrong_value_in_a_model_file_is_named_on_loading(tmp_path, old, new, cause):
-    text = Path(models.__file__).with_name("boosted").joinpath("weights.json").read_text()
-    assert json.loads(text)["version"] == 2
+    text = Path(models.__file__).with_name("weights").joinpath("boosted.json").read_text()
+    assert json.loads(text)["version"] == 3
     (tmp_path / "model.json").write_text(text.replace(old, new))
     with pytest.raises(FormatError, match=cause):
         saltree.load_model(tmp_path / "model.json")
@@ -252,7 +252,7 @@ def network(seed):
 @pytest.mark.parametrize("make", [lambda k: functools.partial(channel, index=k), closure, network])
 def test_own_code_with_other_bound_values_is_refused(make, tmp_path):
     saltree.save_model(models.soh.replace(cue=make(1)), tmp_path / "model.json")
-    assert isinstance(saltree.load_model(tmp_path / "model.json", [make(1)]), models.SOHModel)
+    assert saltree.load_model(tmp_path / "model.json", [make(1)]).attribute == "soh"
     with pytest.raises(CueError, match="other arguments or weights"):
         saltree.load_model(tmp_path / "model.json", [make(2)])
 

@@ -9,7 +9,6 @@ from scipy import ndimage
 
 from saltree._internal.numerics import logistic
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.backbones.choice import COMPACT, DINO
 from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
@@ -35,7 +34,7 @@ from saltree.interactive.select.patches import (
 )
 
 #: The node attributes that are read. The first of each kind that the leaves have counts.
-SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), (DINO, COMPACT)
+SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), ("dino", "compact")
 
 #: The strength of the edges when the marks spread, and when the network smooths its state.
 _REACH, _SMOOTHING = 3.0, 60.0
@@ -67,7 +66,7 @@ class Leaves(NamedTuple):
         if scores.shape[1] > 1:
             raise HierarchyError(f"the {SALIENCY} must be one number a node, not a vector")
         flags = [each.size > 0 for each in (scores, embedding, features)]
-        flags += [DINO in table.data[0], has_contours(regions)]
+        flags += ["dino" in table.data[0], has_contours(regions)]
         position = patches.centroid / _unit(patches)
         spaces = [position, patches.lab / 20, embedding, _directions(features)]
         centered = 2 * scores[:, 0].clip(0, 1) - 1 if scores.size else np.zeros(len(patches))

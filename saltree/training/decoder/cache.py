@@ -12,7 +12,7 @@ from PIL import Image
 
 from saltree._internal.files import write_atomically
 from saltree._internal.types import Bytes, Floats
-from saltree.backbones.base import Backbone, feature_grid
+from saltree.backbones.network import Backbone, feature_grid
 from saltree.training.decoder.scenes import Scene
 from saltree.training.decoder.sources import SalientMask, Source
 from saltree.training.decoder.views import view

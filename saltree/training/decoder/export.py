@@ -12,7 +12,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from saltree.backbones.decoder import FORMAT, VERSION
+from saltree.backbones.network import FORMAT, VERSION
 from saltree.training.decoder.network import Network
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from saltree.backbones.decoder import N_EMBEDDING, PLANES
+from saltree.backbones.network import N_EMBEDDING, PLANES
 from saltree.training.decoder.layers import Block, convolution, doubled
 
 #: The side of a cell of the context, in pixels.

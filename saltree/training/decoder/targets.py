@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from saltree._internal.types import Array, Bytes, Floats, Ints
-from saltree.backbones.decoder import PLANES
+from saltree.backbones.network import PLANES
 from saltree.training.decoder.scenes import IGNORED, Scene
 
 _OBJECTS, _REGIONS, _OUTLINE, _SALIENCY = range(len(PLANES))

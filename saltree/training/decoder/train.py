@@ -8,8 +8,8 @@ from typing import Any
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_count
 from saltree._internal.outputs import check_writable, write_file
-from saltree.backbones import Backbone
-from saltree.backbones.choice import as_backbone
+from saltree.backbones import Network
+from saltree.backbones.network import Backbone
 from saltree.image.masks import MaskValues
 from saltree.parallel import Workers
 from saltree.training.decoder.cache import SIDE
@@ -109,8 +109,9 @@ def train_decoder(
     check_writable(Path(output), ".onnx")
     fitting, held_out = split(find_masks(images, masks, object_values, ignore_values), validation)
     folder = Path(output).with_suffix(".work") if work is None else Path(work)
+    backbone = Network(backbone).backbone
     space = Workspace.fill(
-        folder, fitting, held_out, instances, segmentations, as_backbone(backbone), seed, workers
+        folder, fitting, held_out, instances, segmentations, backbone, seed, workers
     )
 
     import torch

@@ -10,9 +10,7 @@ from typing import Any, Self
 
 from saltree._internal.files import PathLike, write_atomically
 from saltree._internal.messages import missing_extra
-from saltree.backbones import Backbone
-from saltree.backbones.base import feature_grid
-from saltree.backbones.choice import describe_backbone
+from saltree.backbones.network import Backbone, describe_backbone, feature_grid
 from saltree.errors import BackboneError, DatasetError, OptionError
 from saltree.parallel import Workers
 from saltree.training.decoder.cache import Cache, View

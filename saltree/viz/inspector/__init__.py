@@ -16,9 +16,10 @@ from saltree._internal.types import Bools, Floats
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import ImageLike
+from saltree.image.layer_sources import layer_sources
 from saltree.image.masks import MaskLike, MaskValues
 from saltree.image.streams import file_name
-from saltree.models.pipeline import Pipeline
+from saltree.io.sources import SourceReader
 from saltree.viz.inspector.data import page_data
 from saltree.viz.inspector.images import paint_rows
 from saltree.viz.inspector.page import page_text, write_page
@@ -91,8 +92,10 @@ def inspect(
         check_not_inputs([Path(path)], map(file_name, (source, guide, mask)))
     elif overwrite:
         raise OptionError("overwrite= needs a path")
-    pipeline = Pipeline.for_files(options)
-    subject = Subject.open(source, pipeline, title, guide, mask, object_values, ignore_values)
+    read = SourceReader(
+        layer_sources(options.pop("layers", None)), options.pop("transparency", None)
+    )
+    subject = Subject.open(source, read, options, title, guide, mask, object_values, ignore_values)
     if path is None:
         return Inspector(subject)
     write_page(subject, path, overwrite)

@@ -13,7 +13,7 @@ from saltree.graph.operations.truth import OBJECT_SHARE, true_shares
 from saltree.graph.schema import BUILDER, FUSION, SALIENCY, STRUCTURES
 from saltree.image.masks import Mask
 from saltree.metrics import score_map
-from saltree.models.scoring import render
+from saltree.models.fusion.fuse import render
 from saltree.viz.graphs import by_kind, label, tree_layout
 from saltree.viz.inspector.attributes import attribute, attributes, listed
 from saltree.viz.inspector.explanations import explanations, rounded

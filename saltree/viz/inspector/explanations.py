@@ -8,7 +8,7 @@ from typing import Any
 
 from saltree._internal.types import Floats, Ints
 from saltree.analysis.explain import SLIGHT, Explainer, Sum, Terms, largest
-from saltree.cues.scoring import factor_names
+from saltree.cues.score import factor_names
 from saltree.errors import SaltreeError
 from saltree.graph import Regions
 from saltree.graph.schema import PYRAMID

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from saltree._internal.types import Bytes
 from saltree.errors import OptionError
@@ -13,8 +13,8 @@ from saltree.image.layered import read_layered
 from saltree.image.masks import Mask, MaskLike, MaskValues
 from saltree.image.streams import file_name
 from saltree.io.sources import SourceReader
-from saltree.models.function import FunctionModel
-from saltree.models.pipeline import Pipeline
+from saltree.models import get_model
+from saltree.models.saliency import checked_options, scored_graph
 
 
 @dataclass(frozen=True)
@@ -31,32 +31,26 @@ class Subject:
     def open(
         cls,
         source: ImageLike | Hierarchy,
-        pipeline: Pipeline,
+        reader: SourceReader,
+        options: dict[str, Any],
         title: str | None = None,
         guide: ImageLike | None = None,
         mask: MaskLike | None = None,
         object_values: MaskValues = None,
         ignore_values: MaskValues = None,
     ) -> Self:
-        truth = None
+        options, truth = checked_options(options), None
         if mask is not None:
             truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
         elif object_values is not None or ignore_values is not None:
             raise OptionError("object_values= and ignore_values= need mask=")
         if title is None:
             title = Path(file_name(source) or file_name(guide) or "Hierarchy").name
-        read = pipeline.read(source)
+        read = reader(source)
         if guide is not None:
-            guide = read_layered(guide, transparency=pipeline.read.transparency)
+            guide = read_layered(guide, transparency=reader.transparency)
         elif not isinstance(read, Hierarchy):
             guide = read
-        h = pipeline.reading(SourceReader()).open(read)
+        h, model = scored_graph(read, **options), get_model(**options)
         colors = None if guide is None else read_guide(guide, h.picture.grid)
-        return cls(h, title, None if h is read else _name(pipeline), colors, truth)
-
-
-def _name(pipeline: Pipeline) -> str | None:
-    model = pipeline.model
-    if isinstance(model, FunctionModel):
-        return getattr(model.function, "__name__", type(model.function).__name__)
-    return getattr(model, "name", None)
+        return cls(h, title, model.name if model.scores and h is not read else None, colors, truth)

@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 import saltree
-from saltree.backbones.decoder import decode
 from saltree.cli import main
 from saltree.errors import BackboneError, DatasetError, FormatError, OptionError
 from saltree.training.decoder.cache import SIDE
@@ -66,7 +65,7 @@ def test_the_file_computes_what_pytorch_does(trained, scene):
     with torch.no_grad():
         inputs = torch.tensor(square)[None], torch.tensor(colors(scene)).float()[None]
         (planes,), (embedding,) = network.eval()(*inputs)
-    decoded = decode(scene, colors, trained[0])
+    decoded = saltree.backbones.Network(colors, trained[0])(scene)
     np.testing.assert_allclose([*decoded.contours, decoded.saliency], planes, atol=0.02)
     np.testing.assert_allclose(decoded.embedding, embedding.permute(1, 2, 0), atol=0.02)
 

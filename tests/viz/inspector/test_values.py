@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from playwright.sync_api import expect
 
 import saltree
-from saltree.models.registry import MODELS
+from saltree.models.shipped import MODELS
 from tests import pictures
 from tests.viz.inspector.pages import (
     at_pixel,

@@ -1,0 +1,1 @@
+"""Model files, and what earlier releases wrote into them."""

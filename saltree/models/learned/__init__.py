@@ -1,0 +1,1 @@
+"""The cue that a classifier gives, and classifiers as plain data."""
