@@ -23,6 +23,11 @@ from saltree.metrics import binarize
 from saltree.models.fusion.fuse import read_saliency
 
 _SPECK = 2e-4  # of the picture: about 5 x 5 pixels in 400 x 300
+# Chosen on held-out pictures of DUTS-TR. docs/guides/objects.md explains each.
+_LEAST_BOND = 0.3
+#: What a boundary of weight 0 counts. Above the least bond, it keeps a bar of two colors whole.
+_BARE_HOLD = 0.33
+_WEIGHT_POWER, _GAP_HOLD, _WIDEST_GAP, _LEAST_SIZE_RATIO = 0.25, 0.4, 0.02, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +106,13 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     """
     check_count("n", n)
     check_share("min_share", min_share)
-    regions = Regions(h)
+    regions = Regions.of(h)
     saliency = working_map(regions, read_saliency(regions), map_painting(regions.structure))
     bright = binarize(saliency / max(1, saliency.max()))
     salient = regions.is_leaf & (regions.pool(bright) > 0.5)
     if not salient.any():
         return []
-    objects, area = group_leaves(regions, salient), regions["area"]
+    objects, area = _group_leaves(regions, salient), regions["area"]
     sizes = np.bincount(objects[salient], area[salient])
     masses = np.bincount(objects[salient], (area * regions.pool(saliency))[salient])
     ranked = np.argsort(-masses, kind="stable")
@@ -123,7 +128,7 @@ def _describe(regions: Regions, labels: Ints, label: int, score: float) -> Salie
     sizes, hits = regions.gather(regions.labels.counts), _count(regions, pixels)
     iou = hits / (sizes + np.count_nonzero(pixels) - hits)
     iou[_count(regions, labels >= 0) > hits] = 0
-    best = np.flatnonzero(iou == iou.max())[-1]  # of a stack's copies the highest, as in `rows`
+    best = np.flatnonzero(iou == iou.max())[-1]  # of equal regions in a stack, the highest
     rows = _fewest_rows(regions, hits == sizes, sizes)
     rows = rows[np.argsort(-regions["area"][rows], kind="stable")]
     boxes = regions["bbox"][rows].astype(int)
@@ -152,21 +157,12 @@ def _fewest_rows(regions: Regions, inside: Bools, sizes: Floats) -> Ints:
     return min(reversed(whole), key=len)
 
 
-# Chosen on held-out pictures of DUTS-TR. docs/guides/objects.md explains each.
-_LEAST_BOND = 0.3
-_BARE_HOLD = 0.33  # above the least bond, so that not even the strongest edge divides a bar
-_WEIGHT_POWER = 0.25
-_GAP_HOLD = 0.4
-_WIDEST_GAP = 0.02
-_LEAST_SIZE_RATIO = 0.3
-
-
 class _Link(NamedTuple):
-    hold: float  # the length of the border, discounted by how much it divides
+    hold: float  # the length of the boundary, reduced where its weight is low
     shared: float  # the length along which the parts touch, which is 0 across a gap
 
 
-def group_leaves(regions: Regions, salient: Bools) -> Ints:
+def _group_leaves(regions: Regions, salient: Bools) -> Ints:
     """Return the object of each `salient` row, numbered from 0, and -1 for the other rows."""
     edges = regions.adjacency.among(salient)
     touching = Boundaries(edges.first, edges.second, edges["boundary"])
@@ -178,7 +174,7 @@ def group_leaves(regions: Regions, salient: Bools) -> Ints:
     parts.link(touching, holds, shared=touching.length)
     parts.link(gaps, _GAP_HOLD * gaps.length * _likeness(weights), shared=np.zeros(len(weights)))
     joined = []
-    while more := parts.join_all():  # a part that has grown may claim one that it left
+    while more := parts.join_all():  # a part that has grown may now bond with a neighbor
         joined += more
     first, second = np.array(joined, np.int64).reshape(-1, 2).T.copy()
     objects, part = np.full(len(regions), -1), components(len(regions), first, second)
@@ -245,7 +241,7 @@ class _Parts:
         return joined
 
     def _bond(self, a: int, b: int) -> float:
-        """Return the hold over the thinner part's width, so that a thin arm is not a neck."""
+        """Divide the hold by the thinner part's width, so that a thin limb bonds strongly too."""
         return self._links[a][b].hold / min(self._width(a), self._width(b))
 
     def _width(self, part: int) -> float:

@@ -82,7 +82,7 @@ def upper_bound(
     area = regions["area"] * counted
     hits, total = share * area, np.count_nonzero(truth.objects)
     node_iou = ratio(hits, area + total - hits)
-    # The best set takes leaves in order of purity, so one of these beginnings is it.
+    # The best set is the k leaves with the highest share of the object, for some k.
     leaves = np.flatnonzero(regions.is_leaf)
     leaves = leaves[np.argsort(-share[leaves], kind="stable")]
     set_iou = ratio(hits[leaves].cumsum(), total + (area - hits)[leaves].cumsum())

@@ -83,16 +83,13 @@ def encode_archive(h: Hierarchy) -> bytes:
     if picture.exposure is not None:
         header["exposure"] = picture.exposure
     text = json.dumps(header | {"layers": list(picture.layers)} | document, separators=(",", ":"))
+    members: dict[str, Any] = {
+        _DOCUMENT: text.encode(),
+        _PIXELS: picture.rgb,
+        _LABELS: labels.layers,
+    }
     layers = {_LAYER.format(k): layer for k, layer in enumerate(picture.layers.values())}
-    return write_zip(
-        {
-            _DOCUMENT: text.encode(),
-            _PIXELS: picture.rgb,
-            _LABELS: labels.layers,
-            **layers,
-            **columns,
-        }
-    )
+    return write_zip({**members, **layers, **columns})
 
 
 def _pack(h: Hierarchy) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -107,11 +104,11 @@ def _pack(h: Hierarchy) -> tuple[dict[str, Any], dict[str, Array]]:
     def edge(row: int) -> str:
         return f"edge {(names[first[row]], names[second[row]])}"
 
-    own = h.graph | {"picture": None, "labels": None}  # these keep their places
+    own = h.graph | {"picture": None, "labels": None}  # placeholders keep the order of the keys
     document = {
         "graph": packer.table([own], lambda _: "the graph"),
         "n_nodes": len(names),
-        "names": packer.column(names, "the name", node),
+        "names": packer.column(names, "the name", map(node, range(len(names)))),
         "nodes": packer.table(list(map(h._node.__getitem__, names)), node),
         "ends": [packer.integers(first), packer.integers(second)],
         "edges": packer.table(edges.tolist(), edge),
@@ -151,7 +148,7 @@ def load(path: FileLike) -> Hierarchy:
         picture, labels = _read_images(members, document)
         h = Hierarchy()
         if document["version"] == 1:
-            fill_from_rows(h, document)
+            _fill_from_rows(h, document)
         else:
             _fill_from_columns(h, document, members)
         h.graph.update(picture=picture, labels=labels)
@@ -193,7 +190,7 @@ def _read_images(members: Members, document: dict[str, Any]) -> tuple[WorkingPic
             raise ValueError(f"its layer {name!r:.60} and its pixels do not agree")
     exposure = Exposure(*map(int, document["exposure"])) if "exposure" in document else None
     if exposure is not None and not 0 <= exposure.black < exposure.white < 2 * WHITE:
-        raise ValueError("its exposure is no range of levels")
+        raise ValueError("its exposure is no range of values")
     return WorkingPicture(Grid((height, width), rgb.shape[:2]), rgb, layers, exposure), Labels(
         labels
     )
@@ -213,8 +210,8 @@ def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members)
     put_edges(h, named[first], named[second], read_table(members, document["edges"], len(first)))
 
 
-def fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
-    """Give an empty graph the nodes, edges and attributes of a file, as format 2 has them."""
+def _fill_from_rows(h: Hierarchy, document: dict[str, Any]) -> None:
+    """Read format 1, which holds rows of JSON, and add what format 2 records beyond it."""
     h.graph.update(_rows(document["graph"])[0][1])
     h.add_nodes_from(_rows(document["nodes"]))
     h.add_edges_from((u, v, data) for (u, v), data in _rows(document["edges"]))
@@ -233,7 +230,7 @@ def _rows(table: dict[str, Any]) -> list[tuple[Any, dict[Any, Any]]]:
 
 
 def _factors(h: Hierarchy, scores: str) -> list[str]:
-    """Format 1 lists no factors. They have the scores' prefix, and numbers wherever those do."""
+    """Find the factors of a score: attributes named after it that all scored nodes have."""
     scored = [data for data in h.nodes.values() if scores in data]
     return [
         name

@@ -1,24 +1,33 @@
-"""The members of a saved graph's zip, and the tables of attributes that are packed into them."""
+"""The members of a saved graph's zip, and the tables of attributes that are packed into them.
+
+A column is a JSON list that starts with its form. Where all values are numbers of one type, or
+tuples or arrays of such, they go into one array, and the column names that member of the zip.
+"""
 
 import io
 import math
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import chain, repeat
 from operator import attrgetter
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
 from saltree._internal.types import Array, Ints
-from saltree.errors import FormatError
-from saltree.io.values import encode, encode_attribute
+from saltree.io.values import encode_attribute
 
-#: zlib's fastest level shrinks nothing by more than 230 times, so this admits all of format 1.
-MAX_EXPANSION = 256
-_LEVEL, _SAMPLE_BYTES, _UNIX = 1, 2048, 3
-_format: Any = np.lib.format  # it has no annotations
+Attributes = dict[Any, Any]
+Column = list[Any]
+_Sized = TypeVar("_Sized", bound=Sized)
+
+#: A file may unpack to so many times its size. Format 1 was deflated to no less than 1/230.
+_MAX_EXPANSION = 256
+_FASTEST, _SAMPLE_BYTES, _UNIX = 1, 2048, 3
+#: Fewer values stay JSON, or rows with attributes of their own would each add members to the zip.
+_FEWEST = 16
+_npy_format: Any = np.lib.format  # it has no annotations
 
 
 def write_zip(members: Mapping[str, bytes | Array]) -> bytes:
@@ -30,16 +39,13 @@ def write_zip(members: Mapping[str, bytes | Array]) -> bytes:
             entry = zipfile.ZipInfo(name)  # with a fixed date
             entry.create_system = _UNIX
             method = zipfile.ZIP_DEFLATED if name in deflated else zipfile.ZIP_STORED
-            archive.writestr(entry, data, method, _LEVEL)
+            archive.writestr(entry, data, method, _FASTEST)
     return stream.getvalue()
 
 
 def _npy(array: Array) -> bytes:
-    array = np.ascontiguousarray(array)
-    _format.write_array_header_1_0(
-        header := io.BytesIO(), _format.header_data_from_array_1_0(array)
-    )
-    return b"".join([header.getvalue(), array.reshape(-1).view(np.uint8).data])
+    np.save(stream := io.BytesIO(), np.ascontiguousarray(array))
+    return stream.getvalue()
 
 
 def _worth_deflating(contents: Mapping[str, bytes]) -> list[str]:
@@ -50,15 +56,16 @@ def _worth_deflating(contents: Mapping[str, bytes]) -> list[str]:
     )
     total = sum(map(len, contents.values()))
     stored = total - sum(len(contents[name]) for name in chosen)
-    while stored * MAX_EXPANSION < total:  # so that the file loads, however well the rest shrinks
+    while stored * _MAX_EXPANSION < total:  # else `Members` might refuse the file
         stored += len(contents[chosen.pop()])
     return chosen
 
 
 def _halves(data: bytes) -> bool:
+    """Tell from a few samples whether deflating would halve the size."""
     starts = range(len(data) // 8, len(data), max(len(data) // 4, _SAMPLE_BYTES))
     sample = b"".join(data[start : start + _SAMPLE_BYTES] for start in starts)
-    return 2 * len(zlib.compress(sample, _LEVEL)) < len(sample)
+    return 2 * len(zlib.compress(sample, _FASTEST)) < len(sample)
 
 
 class Members:
@@ -74,7 +81,7 @@ class Members:
             if entry.compress_size > size:
                 raise ValueError(f"{name} is larger than the file")
         total = sum(entry.file_size for entry in self._unread.values())
-        if total > MAX_EXPANSION * size:
+        if total > _MAX_EXPANSION * size:
             raise ValueError(f"its {size:,} bytes claim to hold {total:,}")
 
     def read(self, name: str) -> bytes:
@@ -83,27 +90,15 @@ class Members:
             return member.read(entry.file_size)  # without a size, zipfile inflates all that comes
 
     def array(self, name: str) -> Array:
-        entry = self._unread.pop(name)
-        with self._archive.open(entry) as member:
-            if _format.read_magic(member) != (1, 0):
-                raise ValueError(f"{name} has an unknown version")
-            shape, _, dtype = _format.read_array_header_1_0(member)
-            if dtype.kind not in "biufc" or min(shape, default=0) < 0:
-                raise ValueError(f"{name} is no array of numbers")
-            # An array that ends with its member also has its checksum tested.
-            if member.tell() + math.prod(shape) * dtype.itemsize != entry.file_size:
-                raise ValueError(f"{name} does not have the size that it states")
-            member.seek(0)
-            array: Array = _format.read_array(member, allow_pickle=False)
-            return array
-
-
-Attributes = dict[Any, Any]
-Column = list[Any]
-
-# Fewer values than this are quicker as JSON than as a member of their own.
-_FEWEST = 16
-_SEQUENCES: dict[str, Any] = {"tuples": tuple, "lists": list}
+        """Read a .npy member. Unlike `numpy.load`, this allocates no more than the member holds."""
+        member = io.BytesIO(data := self.read(name))
+        _npy_format.read_magic(member)
+        shape, _, dtype = _npy_format.read_array_header_1_0(member)
+        if dtype.kind not in "biufc":
+            raise ValueError(f"{name} is no array of numbers")
+        if member.tell() + math.prod(shape) * dtype.itemsize != len(data):
+            raise ValueError(f"{name} does not have the size that it states")
+        return np.asarray(np.load(io.BytesIO(data)))
 
 
 class Packer:
@@ -119,30 +114,21 @@ class Packer:
             layouts = list(map(repr, layouts))  # 1, 1.0 and True are equal, but not the same name
         numbers = {layout: number for number, layout in enumerate(dict.fromkeys(layouts))}
         group_of = np.fromiter(map(numbers.__getitem__, layouts), np.int64, len(rows))
-        groups = [self._group(rows, places, owner) for places in _places(group_of, len(numbers))]
+        groups = []
+        for places in _places(group_of, len(numbers)):
+            names, group = list(rows[places[0]]), []
+            values = list(chain.from_iterable(map(dict.values, map(rows.__getitem__, places))))
+            for k, name in enumerate(names):
+                key = encode_attribute(name, "the name of an attribute", owner(places[0]))
+                group.append([key, self.column(values[k :: len(names)], name, map(owner, places))])
+            groups.append(group)
         return {"group": self.integers(group_of), "groups": groups}
 
-    def _group(
-        self, rows: list[Attributes], places: list[int], owner: Callable[[int], str]
-    ) -> list[Any]:
-        names = list(rows[places[0]])
-        values = list(chain.from_iterable(map(dict.values, map(rows.__getitem__, places))))
-        return [
-            [
-                encode_attribute(name, "the name of an attribute", owner(places[0])),
-                self.column(values[k :: len(names)], name, lambda row: owner(places[row])),
-            ]
-            for k, name in enumerate(names)
-        ]
-
-    def column(self, values: list[Any], name: object, owner: Callable[[int], str]) -> Column:
-        """Return the column of some values. `name` and `owner` place one that cannot be stored."""
+    def column(self, values: list[Any], name: object, owners: Iterable[str]) -> Column:
+        """Return the column of some values. `name` and `owners` are for error messages."""
         if len(values) >= _FEWEST and (column := self._uniform(values)):
             return column
-        try:
-            return ["json", list(map(encode, values))]
-        except (FormatError, RecursionError):
-            return ["json", [encode_attribute(v, name, owner(k)) for k, v in enumerate(values)]]
+        return ["json", list(map(encode_attribute, values, repeat(name), owners))]
 
     def integers(self, values: Ints) -> str:
         """Store integers in the smallest type that holds them, and return the member's name."""
@@ -155,6 +141,7 @@ class Packer:
         return name
 
     def _uniform(self, values: list[Any], *, nested: bool = False) -> Column | None:
+        """Return the column of values that fit one array, or else None."""
         kind = _shared(type, values)
         if kind in (float, bool):
             return ["numbers", self._add(np.fromiter(values, kind, len(values)))]
@@ -202,8 +189,7 @@ def read_indices(members: Members, name: str, limit: int) -> Ints:
 def read_table(members: Members, table: dict[str, Any], n_rows: int) -> list[Attributes]:
     """Undo `Packer.table`."""
     groups = table["groups"]
-    group_of = read_indices(members, table["group"], len(groups))
-    _check_count(len(group_of), n_rows)
+    group_of = _counted(read_indices(members, table["group"], len(groups)), n_rows)
     rows = np.empty(n_rows, object)
     for group, places in zip(groups, _places(group_of, len(groups)), strict=True):
         columns = {name: read_column(members, column, len(places)) for name, column in group}
@@ -220,24 +206,24 @@ def read_column(members: Members, column: Column, count: int) -> Sequence[Any]:
     """Undo `Packer.column`, for so many values."""
     match column:
         case ["json", list(values)]:
-            _check_count(len(values), count)
-            return values
+            return _counted(values, count)
         case ["numbers" | "numpy" as form, str(name)]:
-            array = members.array(name)
-            _check_count(len(array), count)
+            array = _counted(members.array(name), count)
             if not array.size or (form == "numbers" and array.ndim > 1):
                 raise ValueError(f"{name} has the shape {array.shape}")
             return list(array.tolist() if form == "numbers" else array)
         case ["texts", str(name), list(texts)]:
-            codes = read_indices(members, name, len(texts))
-            _check_count(len(codes), count)
+            codes = _counted(read_indices(members, name, len(texts)), count)
             return list(map(texts.__getitem__, codes.tolist()))
         case ["tuples" | "lists" as form, list(inner), int(length)] if length > 0 and count:
             entries = iter(read_column(members, inner, count * length))
-            return list(map(_SEQUENCES[form], zip(*[entries] * length, strict=True)))
+            return list(
+                map(tuple if form == "tuples" else list, zip(*[entries] * length, strict=True))
+            )
     raise ValueError(f"it has a column of the unknown form {column!r:.40}")
 
 
-def _check_count(found: int, expected: int) -> None:
-    if found != expected:
-        raise ValueError(f"a column has {found} values in place of {expected}")
+def _counted(values: _Sized, expected: int) -> _Sized:
+    if len(values) != expected:
+        raise ValueError(f"a column has {len(values)} values in place of {expected}")
+    return values

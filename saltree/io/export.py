@@ -77,7 +77,7 @@ def export_targets(path: PathLike) -> dict[str, Path]:
 
 def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
     """Return the contents of each of the `export_roles`."""
-    suffix, stream = suffix.lower(), io.BytesIO()
+    suffix = suffix.lower()
     if suffix == SUFFIX:
         return [encode_archive(graph)]
     if suffix == ".csv":
@@ -87,10 +87,9 @@ def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
         return [to_csv(nodes, ["id"]).encode(), to_csv(edges, ["source", "target"]).encode()]
     if suffix == ".npz":
         arrays: dict[str, Any] = to_arrays(graph)
-        np.savez_compressed(stream, **arrays)
-    else:
-        WRITERS[suffix](to_plain(graph), stream)
-    return [stream.getvalue()]
+        np.savez_compressed(stream := io.BytesIO(), **arrays)
+        return [stream.getvalue()]
+    return ["\n".join(WRITERS[suffix](to_plain(graph))).encode()]
 
 
 def export_roles(path: PathLike) -> dict[str, Path]:

@@ -1,11 +1,13 @@
-"""A plain graph as GraphML, GEXF, node-link JSON and DOT."""
+"""A plain graph as GraphML, GEXF, node-link JSON and DOT.
+
+networkx's XML writers make an element for each value, and an export with them takes over three
+times as long. Its DOT writers need pydot or pygraphviz, and pass text in <> on as markup.
+"""
 
 import json
 import math
-import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from html import escape
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
@@ -17,11 +19,17 @@ from networkx.readwrite.gexf import GEXFReader
 from saltree.io.plain import Row
 
 #: GEXF has no graph attributes and only float weights, so its description holds what it would lose.
-GEXF_MARK = "saltree "
-
+_GEXF_MARK = "saltree "
 _DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 _LOOKS = ("centroid(0)", "centroid(1)", "area", "lab(0)", "lab(1)", "lab(2)")
 _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}  # as Java and C read them
+#: The XML type of each plain type, and how its values are written.
+_TYPES: dict[type, tuple[str, Callable[[Any], str]]] = {
+    bool: ("boolean", json.dumps),
+    int: ("long", repr),
+    float: ("double", lambda value: _NOT_FINITE.get(text := repr(value), text)),
+    str: ("string", escape),
+}
 
 
 class _Column(NamedTuple):
@@ -31,40 +39,51 @@ class _Column(NamedTuple):
     text: Callable[[Any], str]
 
 
-def write_graphml(graph: nx.Graph, stream: BinaryIO) -> None:
-    edges = _edges(graph)
-    columns = {
-        "graph": _columns("g", [graph.graph]),
-        "node": _columns("n", graph.nodes.values()),
-        "edge": _columns("e", (row for _, row in edges)),
-    }
+def _columns(graph: nx.Graph, *owners: str) -> dict[str, dict[str, _Column]]:
+    """Describe the columns of the "graph", each "node" or each "edge". Each has only one type."""
+    rows = {"graph": [graph.graph], "node": graph.nodes.values(), "edge": graph.edges.values()}
+    columns = {}
+    for owner in owners:
+        examples = dict(chain.from_iterable(row.items() for row in rows[owner]))
+        columns[owner] = {
+            name: _Column(f"{owner[0]}{number}", escape(name), *_TYPES[type(value)])
+            for number, (name, value) in enumerate(examples.items())
+        }
+    return columns
+
+
+def _edges(graph: nx.Graph) -> Iterator[tuple[str, Row]]:
+    """Return the ends of each edge as both XML formats write them, and its row."""
+    ids = {node: escape(str(node)) for node in graph}
+    return ((f'source="{ids[u]}" target="{ids[v]}"', row) for u, v, row in graph.edges(data=True))
+
+
+def _direction(graph: nx.Graph) -> str:
+    return "directed" if graph.is_directed() else "undirected"
+
+
+def _graphml_lines(graph: nx.Graph) -> Iterator[str]:
+    columns = _columns(graph, "graph", "node", "edge")
 
     def data(owner: str, row: Row) -> str:
-        own = zip(map(columns[owner].get, row), row.values(), strict=True)
-        return "".join([f'<data key="{c.id}">{c.text(value)}</data>' for c, value in own if c])
+        own = zip(map(columns[owner].__getitem__, row), row.values(), strict=True)
+        return "".join([f'<data key="{c.id}">{c.text(value)}</data>' for c, value in own])
 
-    def lines() -> Iterator[str]:
-        yield f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
-        for owner, own in columns.items():
-            for c in own.values():
-                yield f'<key id="{c.id}" for="{owner}" attr.name="{c.title}" attr.type="{c.type}"/>'
-        yield f'<graph edgedefault="{_direction(graph)}">{data("graph", graph.graph)}'
-        for node, row in graph.nodes.items():
-            yield f'<node id="{escape(str(node))}">{data("node", row)}</node>'
-        for number, (ends, row) in enumerate(edges):
-            key = f' id="{number}"' if graph.is_multigraph() else ""
-            yield f"<edge {ends}{key}>{data('edge', row)}</edge>"
-        yield "</graph></graphml>"
-
-    _write(lines(), stream)
+    yield f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    for owner, own in columns.items():
+        for c in own.values():
+            yield f'<key id="{c.id}" for="{owner}" attr.name="{c.title}" attr.type="{c.type}"/>'
+    yield f'<graph edgedefault="{_direction(graph)}">{data("graph", graph.graph)}'
+    for node, row in graph.nodes.items():
+        yield f'<node id="{escape(str(node))}">{data("node", row)}</node>'
+    for number, (ends, row) in enumerate(_edges(graph)):
+        key = f' id="{number}"' if graph.is_multigraph() else ""
+        yield f"<edge {ends}{key}>{data('edge', row)}</edge>"
+    yield "</graph></graphml>\n"
 
 
-def write_gexf(graph: nx.Graph, stream: BinaryIO) -> None:
-    edges = _edges(graph)
-    columns = {
-        "node": _columns("n", graph.nodes.values()),
-        "edge": _columns("e", (row for _, row in edges)),
-    }
+def _gexf_lines(graph: nx.Graph) -> Iterator[str]:
+    columns = _columns(graph, "node", "edge")
     weight = columns["edge"].pop("weight", None)
     rest = {"graph": graph.graph, "integer_weights": weight is not None and weight.type == "long"}
 
@@ -73,65 +92,26 @@ def write_gexf(graph: nx.Graph, stream: BinaryIO) -> None:
         listed = [f'<attvalue for="{c.id}" value="{c.text(value)}"/>' for c, value in own if c]
         return f"<attvalues>{''.join(listed)}</attvalues>" if listed else ""
 
-    def lines() -> Iterator[str]:
-        space = "http://www.gexf.net/1.2draft"
-        yield f'{_DECLARATION}<gexf xmlns="{space}" xmlns:viz="{space}/viz" version="1.2">'
-        description = escape(GEXF_MARK + json.dumps(rest))
-        yield f"<meta><creator>saltree</creator><description>{description}</description></meta>"
-        yield f'<graph defaultedgetype="{_direction(graph)}" mode="static">'
-        for owner, own in columns.items():
-            yield f'<attributes class="{owner}" mode="static">'
-            for c in own.values():
-                yield f'<attribute id="{c.id}" title="{c.title}" type="{c.type}"/>'
-            yield "</attributes>"
-        yield "<nodes>"
-        looks = _looks(graph)
-        for node, row in graph.nodes.items():
-            name, inner = escape(str(node)), values("node", row) + looks.get(node, "")
-            yield f'<node id="{name}" label="{name}">{inner}</node>'
-        yield "</nodes><edges>"
-        for number, (ends, row) in enumerate(edges):
-            weighs = f' weight="{weight.text(row["weight"])}"' if weight and "weight" in row else ""
-            yield f'<edge id="{number}" {ends}{weighs}>{values("edge", row)}</edge>'
-        yield "</edges></graph></gexf>"
-
-    _write(lines(), stream)
-
-
-def _write(lines: Iterable[str], stream: BinaryIO) -> None:
-    stream.writelines(f"{line}\n".encode() for line in lines)
-
-
-def _direction(graph: nx.Graph) -> str:
-    return "directed" if graph.is_directed() else "undirected"
-
-
-def _edges(graph: nx.Graph) -> list[tuple[str, Row]]:
-    """Return the ends of each edge as both formats write them, and its row."""
-    ids = {node: escape(str(node)) for node in graph}
-    return [(f'source="{ids[u]}" target="{ids[v]}"', row) for u, v, row in graph.edges(data=True)]
-
-
-def _columns(prefix: str, rows: Iterable[Row]) -> dict[str, _Column]:
-    """Describe each column by one of its values, since all have the same type."""
-    examples = dict(chain.from_iterable(row.items() for row in rows))
-    return {
-        name: _Column(f"{prefix}{number}", escape(name), *_TYPES[type(value)])
-        for number, (name, value) in enumerate(examples.items())
-    }
-
-
-def _double(value: float) -> str:
-    text = repr(value)
-    return _NOT_FINITE.get(text, text)
-
-
-_TYPES: dict[type, tuple[str, Callable[[Any], str]]] = {
-    bool: ("boolean", json.dumps),
-    int: ("long", repr),
-    float: ("double", _double),
-    str: ("string", escape),
-}
+    space = "http://www.gexf.net/1.2draft"
+    yield f'{_DECLARATION}<gexf xmlns="{space}" xmlns:viz="{space}/viz" version="1.2">'
+    description = escape(_GEXF_MARK + json.dumps(rest))
+    yield f"<meta><creator>saltree</creator><description>{description}</description></meta>"
+    yield f'<graph defaultedgetype="{_direction(graph)}" mode="static">'
+    for owner, own in columns.items():
+        yield f'<attributes class="{owner}" mode="static">'
+        for c in own.values():
+            yield f'<attribute id="{c.id}" title="{c.title}" type="{c.type}"/>'
+        yield "</attributes>"
+    yield "<nodes>"
+    looks = _looks(graph)
+    for node, row in graph.nodes.items():
+        name, inner = escape(str(node)), values("node", row) + looks.get(node, "")
+        yield f'<node id="{name}" label="{name}">{inner}</node>'
+    yield "</nodes><edges>"
+    for number, (ends, row) in enumerate(_edges(graph)):
+        weighs = f' weight="{weight.text(row["weight"])}"' if weight and "weight" in row else ""
+        yield f'<edge id="{number}" {ends}{weighs}>{values("edge", row)}</edge>'
+    yield "</edges></graph></gexf>\n"
 
 
 def _looks(graph: nx.Graph) -> dict[Any, str]:
@@ -154,36 +134,33 @@ def _looks(graph: nx.Graph) -> dict[Any, str]:
     }
 
 
-def _write_json(graph: nx.Graph, stream: BinaryIO) -> None:
+def _read_gexf(stream: BinaryIO) -> nx.Graph:
+    reader = GEXFReader()
+    graph = reader(stream)
+    description = reader.xml.findtext("{*}meta/{*}description", "")
+    if description.startswith(_GEXF_MARK):
+        rest = json.loads(description.removeprefix(_GEXF_MARK))
+        graph.graph.pop("description", None)  # where networkx 3.7 puts that text
+        graph.graph.update(rest["graph"])
+        for data in graph.edges.values():
+            if rest["integer_weights"] and "weight" in data:
+                data["weight"] = int(data["weight"])
+    return graph
+
+
+def _json_lines(graph: nx.Graph) -> Iterator[str]:
     data = nx.node_link_data(graph, edges="edges")
     for row in (data["graph"], *data["nodes"], *data["edges"]):
         for name, value in row.items():
             if isinstance(value, float) and not math.isfinite(value):
                 row[name] = None  # JSON has no such number
-    stream.write(json.dumps(data).encode())
+    yield json.dumps(data)
 
 
-def _read_gexf(stream: BinaryIO) -> nx.Graph:
-    reader = GEXFReader()
-    graph = reader(stream)
-    description = reader.xml.findtext("{*}meta/{*}description", "")
-    if description.startswith(GEXF_MARK):
-        rest = json.loads(description.removeprefix(GEXF_MARK))
-        graph.graph.pop("description", None)  # where networkx 3.7 puts that text
-        graph.graph.update(rest["graph"])
-        for *_, data in graph.edges(data=True) if rest["integer_weights"] else ():
-            with suppress(KeyError):
-                data["weight"] = int(data["weight"])
-    return graph
-
-
-def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
-    # networkx's DOT writers need pydot or pygraphviz, and pass text in <> on as markup.
+def _dot_lines(graph: nx.Graph) -> Iterator[str]:
     def quoted(value: Any) -> str:
-        # Only JSON text has backslashes. DOT cannot hold one before a quote, so spell those out.
-        text = re.sub(
-            r"\\(.)", lambda m: f"\\u{ord(m[1]):04x}" if m[1] in '"\\' else m[0], str(value)
-        )
+        # DOT cannot hold a backslash before a quote. Only JSON has any, so use its other escapes.
+        text = str(value).replace("\\\\", "\\u005c").replace('\\"', "\\u0022")
         return '"' + text.replace('"', '\\"') + '"'
 
     def listed(data: Row) -> str:
@@ -191,19 +168,18 @@ def _write_dot(graph: nx.Graph, stream: BinaryIO) -> None:
 
     kind, link = ("digraph", "->") if graph.is_directed() else ("graph", "--")
     ids = {node: node if isinstance(node, int) else quoted(node) for node in graph}
-    lines = [f"{kind} saltree {{", f"graph [{listed(graph.graph)}];"]
-    lines += [f"{ids[node]} [{listed(data)}];" for node, data in graph.nodes(data=True)]
-    lines += [
-        f"{ids[u]} {link} {ids[v]} [{listed(data)}];" for u, v, data in graph.edges(data=True)
-    ]
-    stream.write("\n".join([*lines, "}\n"]).encode())
+    yield f"{kind} saltree {{\ngraph [{listed(graph.graph)}];"
+    yield from (f"{ids[node]} [{listed(data)}];" for node, data in graph.nodes(data=True))
+    yield from (f"{ids[u]} {link} {ids[v]} [{listed(row)}];" for u, v, row in graph.edges.data())
+    yield "}\n"
 
 
-WRITERS: dict[str, Callable[[nx.Graph, BinaryIO], None]] = {
-    ".graphml": write_graphml,
-    ".gexf": write_gexf,
-    ".json": _write_json,
-    ".dot": _write_dot,
+#: By suffix: from a plain graph to the lines of its file, and from the file to that graph.
+WRITERS: dict[str, Callable[[nx.Graph], Iterable[str]]] = {
+    ".graphml": _graphml_lines,
+    ".gexf": _gexf_lines,
+    ".json": _json_lines,
+    ".dot": _dot_lines,
 }
 READERS: dict[str, Callable[[BinaryIO], nx.Graph]] = {
     ".graphml": nx.read_graphml,

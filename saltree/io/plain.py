@@ -1,4 +1,8 @@
-"""Any graph as one of plain names and columns, and back."""
+"""Any graph as one of plain names and columns, and back.
+
+A column's name tells how to get the attribute back: ``lab(0)`` is an entry of a tuple,
+``feature[0]`` an entry of an array, and ``note:json`` holds text in the encoding of `values`.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +23,13 @@ from saltree.graph.operations.join import Parts
 from saltree.graph.raster import WorkingPicture
 from saltree.io.values import decode, encode_attribute
 
-#: The column for the key of an edge in a multigraph. The formats want keys that are all different.
-_KEY = "multigraph_key"
 Row = dict[str, Any]
+
+_ENTRY = re.compile(r"(.*)(?:\((\d+)\)|\[(\d+)\])", re.S)
+_JSON = ":json"
+_NUMPY_SCALARS = (np.number, np.bool_, np.str_)
+#: The column for the key of an edge in a multigraph, since the formats need unique keys.
+_KEY = "multigraph_key"
 # Names to which one of the formats, or its writer or reader, gives a meaning of its own.
 _DRAWING = {"image", "shapefile", "href", "URL", "fontpath", "imagepath", "stylesheet"}
 _ANYWHERE = {"id", "label", "start", "end", "viz", "spells", "slices", "key", "self", *_DRAWING}
@@ -80,7 +88,7 @@ def to_plain(graph: nx.Graph) -> nx.Graph:
     reserved = _FOR_EDGES if is_numeric else _FOR_EDGES | {"weight"}
     rows = flatten(list(edges.values()), [f"edge {edge}" for edge in edges], reserved)
     plain.add_edges_from(
-        (names[u], names[v], number, row | {_KEY: str(plain_name(key[0]))})
+        (names[u], names[v], number, row | {_KEY: str(_plain_name(key[0]))})
         if key
         else (names[u], names[v], row)
         for number, ((u, v, *key), row) in enumerate(zip(edges, rows, strict=True))
@@ -94,12 +102,12 @@ def from_plain(plain: nx.Graph) -> nx.Graph:
     has_keys = any(_KEY in row for *_, row in edges)
     graph = _empty(plain.is_directed(), has_keys or plain.is_multigraph())
     graph.graph.update(_restored(plain.graph, _FOR_GRAPHS))
-    names = {node: original_name(node) for node in plain}
+    names = {node: _original_name(node) for node in plain}
     graph.add_nodes_from((names[n], _restored(row, _FOR_NODES)) for n, row in plain.nodes.items())
     if len(graph) < len(plain):
         raise ValueError("two of its ids stand for one node")
     for u, v, row in edges:
-        key = [original_name(row.get(_KEY))] if has_keys else []
+        key = [_original_name(row.get(_KEY))] if has_keys else []
         graph.add_edges_from([(names[u], names[v], *key, _restored(row, _FOR_EDGES))])
     return graph
 
@@ -131,10 +139,6 @@ def _restored(row: Row, reserved: Collection[str]) -> Row:
     return restore({name: value for name, value in row.items() if name not in reserved})
 
 
-_ENTRY = re.compile(r"(.*)(?:\((\d+)\)|\[(\d+)\])", re.S)
-_JSON = ":json"
-
-
 def flatten(rows: Sequence[Row], owners: Sequence[str], reserved: Collection[str]) -> list[Row]:
     """Return rows whose columns each hold one type: bool, int, float or str.
 
@@ -143,23 +147,16 @@ def flatten(rows: Sequence[Row], owners: Sequence[str], reserved: Collection[str
     columns: dict[Any, dict[int, Any]] = defaultdict(dict)
     for row, data in enumerate(rows):
         for name, value in data.items():
-            columns[name][row] = (
-                value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-            )
+            columns[name][row] = value.item() if isinstance(value, _NUMPY_SCALARS) else value
     flat: list[Row] = [{} for _ in rows]
     for name, values in columns.items():
-        if not isinstance(name, str) or not name.isprintable() or "\\" in name:
+        if not isinstance(name, str) or not _is_printable(name):
             raise FormatError(
                 f"cannot export the attribute {name!r} of {owners[next(iter(values))]}: "
                 "a name must be printable text without a backslash"
             )
-        is_free = (
-            name
-            and name not in reserved
-            and not name.endswith(_JSON)
-            and not _ENTRY.fullmatch(name)
-        )
-        parts = _plain_columns(name, list(values.values())) if is_free else None
+        is_taken = not name or name in reserved or name.endswith(_JSON) or _ENTRY.fullmatch(name)
+        parts = None if is_taken else _plain_columns(name, list(values.values()))
         if parts is None:
             encoded = (encode_attribute(value, name, owners[row]) for row, value in values.items())
             parts = {name + _JSON: list(map(json.dumps, encoded))}
@@ -169,7 +166,8 @@ def flatten(rows: Sequence[Row], owners: Sequence[str], reserved: Collection[str
     return flat
 
 
-def _plain_columns(name: str, values: list[Any]) -> dict[str, list[Any]] | None:
+def _plain_columns(name: str, values: list[Any]) -> dict[str, Any] | None:
+    """Return one column for plain values, one for each entry of equal vectors, or else None."""
     kinds = set(map(type, values))
     if kinds == {tuple}:
         pattern = "{}({})"
@@ -180,26 +178,24 @@ def _plain_columns(name: str, values: list[Any]) -> dict[str, list[Any]] | None:
         return None if plain is None else {name: plain}
     if len(set(map(len, values))) > 1 or not values[0]:
         return None
-    parts = {
-        pattern.format(name, k): _plain(list(each))
-        for k, each in enumerate(zip(*values, strict=True))
-    }
-    return None if None in parts.values() else parts  # type: ignore[return-value]
+    parts = {pattern.format(name, k): _plain(v) for k, v in enumerate(zip(*values, strict=True))}
+    return None if None in parts.values() else parts
 
 
-def _plain(values: list[Any]) -> list[Any] | None:
+def _plain(values: Sequence[Any]) -> Sequence[Any] | None:
     """Return the values in one type that every format keeps, or None."""
     kinds = set(map(type, values))
     if kinds == {str}:
-        is_safe = all(v and v.isprintable() and v == v.strip() and "\\" not in v for v in values)
-        return values if is_safe else None
-    if kinds == {bool}:
-        return values
-    if not kinds <= {int, float, np.float64} or any(
-        type(v) is int and abs(v) > 2**53 for v in values
-    ):
+        return values if all(v and _is_printable(v) and v == v.strip() for v in values) else None
+    if int in kinds and any(type(v) is int and abs(v) > 2**53 for v in values):
         return None
-    return values if kinds == {int} else list(map(float, values))
+    if kinds in ({bool}, {int}):
+        return values
+    return list(map(float, values)) if kinds <= {int, float, np.float64} else None
+
+
+def _is_printable(text: str) -> bool:
+    return text.isprintable() and "\\" not in text
 
 
 def restore(row: Row) -> Row:
@@ -219,10 +215,8 @@ def restore(row: Row) -> Row:
     return data
 
 
-_JSON_WORDS = ("true", "false", "null")
-
-
-def plain_name(name: Hashable) -> int | str:
+def _plain_name(name: Hashable) -> int | str:
+    """Keep an integer or a word. Any other name becomes JSON, with a tuple as a list."""
     data = _as_data(name)
     if type(data) is int or _is_word(data):
         return data  # type: ignore[no-any-return]
@@ -231,14 +225,14 @@ def plain_name(name: Hashable) -> int | str:
 
 
 def plain_names(nodes: Iterable[Hashable]) -> list[int | str]:
-    names = list(map(plain_name, nodes))
+    names = list(map(_plain_name, nodes))
     if len(set(names)) < len(names):
         raise FormatError("several nodes have a name such as NaN, which no file can tell apart")
     return names
 
 
-def original_name(plain: Any) -> Any:
-    """Undo `plain_name`. Text that it would not have written, as another tool's ids, stays."""
+def _original_name(plain: Any) -> Any:
+    """Undo `_plain_name`. Text that is no JSON, such as another tool's ids, stays."""
     if isinstance(plain, str) and not _is_word(plain):
         with suppress(ValueError, KeyError, TypeError, FormatError):
             return _with_tuples(decode(plain))
@@ -247,18 +241,13 @@ def original_name(plain: Any) -> Any:
 
 def _is_word(data: Any) -> bool:
     """Tell text that no format escapes, and that is neither JSON, a number nor a formula."""
-    return (
-        isinstance(data, str)
-        and (data[:1].isalpha() or data[:1] == "_")
-        and data.isprintable()
-        and not data.endswith(" ")
-        and "\\" not in data
-        and data not in _JSON_WORDS
-    )
+    if not isinstance(data, str) or data in ("true", "false", "null"):
+        return False
+    return (data[:1].isalpha() or data[:1] == "_") and _is_printable(data) and data[-1] != " "
 
 
 def _as_data(name: Any) -> Any:
-    if isinstance(name, np.number | np.bool_ | np.str_) and name.dtype.kind != "m":
+    if isinstance(name, _NUMPY_SCALARS) and name.dtype.kind != "m":
         name = name.item()
     if isinstance(name, tuple):
         return list(map(_as_data, name))

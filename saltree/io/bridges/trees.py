@@ -1,9 +1,11 @@
-"""Merge trees to and from SciPy, Higra and nested label images."""
+"""Merge trees to and from SciPy, Higra and nested label images. Leaf k is ``h.leaves[k]``."""
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -121,14 +123,11 @@ def to_linkage(h: Hierarchy) -> Floats:
 def _strictly_rising(altitudes: Floats) -> Floats:
     """Break the ties of sorted altitudes by the smallest steps that floats have."""
     heights = np.abs(altitudes - altitudes.min(initial=0), dtype=np.float64)
-    # Some programs read the floats below `tiny` as 0.
-    heights[1:] = heights[1:].clip(min=np.finfo(np.float64).tiny)
-    # As integers, positive floats keep their order, and the next float is 1 more.
-    steps = np.arange(len(heights))
-    rising: Floats = (np.maximum.accumulate(heights.view(np.int64) - steps) + steps).view(
-        np.float64
+    heights[1:] = heights[1:].clip(min=sys.float_info.min)  # some programs read less as 0
+    rising = accumulate(
+        heights.tolist(), lambda last, own: max(own, math.nextafter(last, math.inf))
     )
-    return rising
+    return np.array(list(rising))
 
 
 def from_higra(
@@ -190,9 +189,7 @@ def from_higra(
     heights = np.asarray(altitudes, np.float64)
     if heights.shape != parent.shape or not np.isfinite(heights).all():
         raise FormatError(f"expected a finite altitude for each of {len(parent)} nodes")
-    return assemble_tree(
-        partition, *merges_of_tree(partition, parent, heights), n_regions, adjacency
-    )
+    return _binary_tree(partition, parent, heights, n_regions, adjacency)
 
 
 def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
@@ -228,9 +225,8 @@ def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
     unions, children = _numbered_merges(regions)
     parent = parents_of_merges(children)
     parent[-1] = len(parent) - 1
-    return higra.Tree(parent), np.append(
-        np.zeros(len(unions) + 1), rising_altitudes(regions)[unions]
-    )
+    altitudes = np.append(np.zeros(len(unions) + 1), rising_altitudes(regions)[unions])
+    return higra.Tree(parent), altitudes
 
 
 def _numbered_merges(regions: Regions) -> tuple[Ints, Ints]:
@@ -290,7 +286,7 @@ def from_partitions(
     order = sorted(range(len(given)), key=lambda index: -counts[index])
     starts = np.cumsum([counts[index] for index in order])
 
-    parents = []
+    parents = []  # all regions are numbered in a row, the finest partition first
     for start, (fine, coarse) in zip(starts, pairwise(order), strict=False):
         _, first_pixel = np.unique(numbered[fine], return_index=True)
         holder = numbered[coarse].flat[first_pixel]
@@ -302,8 +298,7 @@ def from_partitions(
     parent = np.concatenate([*parents, np.full(counts[order[-1]], starts[-1]), [-1]])
     altitudes = np.repeat(np.arange(len(order) + 1.0), np.diff([0, *starts, starts[-1] + 1]))
     partition = Partition.measure(picture, numbered[order[0]])
-    children, heights = merges_of_tree(partition, parent, altitudes)
-    return assemble_tree(partition, children, heights, n_regions, adjacency)
+    return _binary_tree(partition, parent, altitudes, n_regions, adjacency)
 
 
 def _describe_straddle(given: list[Ints], fine: int, coarse: int, pixels: Ints) -> str:
@@ -330,19 +325,22 @@ def merges_by_rank(
     return children, order[causes]
 
 
-def merges_of_tree(partition: Partition, parent: Ints, altitudes: Floats) -> tuple[Ints, Floats]:
+def _binary_tree(
+    partition: Partition, parent: Ints, altitudes: Floats, n_regions: int | None, adjacency: str
+) -> Hierarchy:
     """Split the nodes of any tree over the regions into merges of two, lowest altitude first."""
     n_nodes = len(parent)
     rank = np.argsort(np.argsort(gather_up(parent, altitudes, maximum=True), kind="stable"))
     first, second, _ = partition.boundaries
-    # Children that touch merge first. A pair of leaves for each child then joins those left over.
+    # Children that touch merge first. For those that do not, a spare pair links a leaf of each
+    # child to a leaf of its parent.
     own_leaf = np.where(np.arange(n_nodes) < len(partition), np.arange(n_nodes), -1)
     leaf = gather_up(parent, own_leaf, maximum=True).astype(np.int64)
     node = np.append(common_ancestors(parent, first, second), parent[:-1])
     is_spare = np.arange(len(node)) >= len(first)
     first, second = np.append(first, leaf[:-1]), np.append(second, leaf[parent[:-1]])
     children, causes = merges_by_rank(partition, first, second, 2 * rank[node] + is_spare)
-    return children, altitudes[node[causes]]
+    return assemble_tree(partition, children, altitudes[node[causes]], n_regions, adjacency)
 
 
 @kernel

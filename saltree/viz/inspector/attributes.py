@@ -43,17 +43,16 @@ def listed(data: dict[Any, Any], *left_out: str) -> list[list[Any]]:
 
 
 def extra_digits(low: float, high: float) -> int:
-    """Return how many leading digits all values of a range share, and so cannot tell them apart."""
+    """Return how many leading digits all values of a range share. So many more must be shown."""
     share = (high - low) / max(abs(low), abs(high)) if high > low else 1
     return int(-math.log10(min(share, 1)))
 
 
 def _column(name: str, values: Sequence[Any]) -> dict[str, Any]:
     """A column of numbers has the ends of its range. Any other is one of categories."""
-    if not _are_floats(values):
-        values = list(map(_plain, values))
-        if not all(value is None or _is_number(value) for value in values):
-            return {"name": name, "values": [None if v is None else _text(v) for v in values]}
+    values = list(map(_plain, values))
+    if not all(value is None or _is_number(value) for value in values):
+        return {"name": name, "values": [None if v is None else _text(v) for v in values]}
     finite = [value for value in values if value is not None and math.isfinite(value)]
     low, high = min(finite, default=0), max(finite, default=0)
     digits = _DIGITS + extra_digits(low, high)
@@ -68,11 +67,6 @@ def _column(name: str, values: Sequence[Any]) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """Turn numpy's values and tensors into Python's."""
     return value.tolist() if hasattr(value, "tolist") and np.ndim(value) <= 1 else value
-
-
-def _are_floats(values: Sequence[Any]) -> bool:
-    """Tell the usual case at once, since a check of each value against `Real` is slow."""
-    return set(map(type, values)) == {float}
 
 
 def _is_number(value: Any) -> bool:

@@ -26,7 +26,7 @@ def explanations(regions: Regions, atoms: Ints) -> dict[str, Any]:
     try:
         explainer = Explainer(regions)
         nodes = [_lines(explainer.of_node(row)) for row in range(len(regions))]
-        pixels = None  # elsewhere a pixel has the explanation of its leaf
+        pixels = None  # in a tree or stack, a pixel has the explanation of its leaf
         if regions.structure == PYRAMID:
             pixels = [_lines(explainer.of_pixel(rows)) for rows in atoms.T.tolist()]
     except SaltreeError as error:
@@ -45,7 +45,7 @@ def _lines(parts: Sum) -> dict[str, Any]:
     contributions = parts.terms.contributions
     ranked = _terms(parts.terms, largest(contributions, _MOST_OPEN + _MOST_FOLDED))
     count = max(1, sum(abs(amount) >= SLIGHT for amount, _ in ranked[:_MOST_OPEN]))
-    count += len(contributions) == count + 1  # a fold of one would hide nothing
+    count += len(contributions) == count + 1  # folding a single line would save no room
     lines = [line for _, line in ranked[:count]]
     if len(parts.others.rows):
         lines.append(_fold("other regions", parts.elsewhere, _terms(parts.others, slice(None))))

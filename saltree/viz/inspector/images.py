@@ -16,7 +16,7 @@ from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid
 from saltree.viz.inspector.attributes import extra_digits
 
-#: An image of the page has at most this number squared of pixels, about those of a 1920 screen.
+#: An image of the page has at most the pixels of a square of this side, like a Full HD screen.
 _MAX_SIZE = 1400
 _PHOTO_BYTES, _PHOTO_QUALITIES = 480_000, (92, 85, 75, 60, 45)
 _LONGEST_JPEG = 65_000
@@ -24,13 +24,13 @@ _LAYER_SIZE, _MOST_CHANNELS = 400, 8
 
 
 class Atoms(NamedTuple):
-    """The sets of pixels that no region divides: the leaves, or where a pyramid's layers cross."""
+    """The sets of pixels that no region divides: the leaves, or where a pyramid's levels cross."""
 
     #: The atom at each pixel of the page.
     image: Ints
-    #: For each layer of labels, the row that holds each atom, or -1 outside a subtree.
+    #: For each label image, the row that holds each atom, or -1 outside a subtree.
     rows: Ints
-    #: Whether a pixel of the page speaks only for the middle one of the pixels that it covers.
+    #: Whether the image is smaller than the input, and holds the middle of each block of pixels.
     is_sampled: bool
 
 
@@ -38,12 +38,12 @@ def find_atoms(regions: Regions, guide: Bytes | None) -> Atoms:
     """Lay out the regions as the map does, which follows the edges of a guide."""
     grid, layers = regions.picture.grid, regions.labels.layers
     table = regions.labels.table(regions.labeled, outside=-1)
-    # One pixel stands for each run of equal ones, which spares most of the sorting.
+    # Sorting runs of equal pixels, and not all pixels, saves up to a quarter of a page's time.
     labels = layers.reshape(len(layers), -1)
     starts = np.flatnonzero(np.append(True, (labels[:, 1:] != labels[:, :-1]).any(axis=0)))
     runs, atoms = table[labels[:, starts]], np.zeros(len(starts), np.int64)
-    for layer in runs:
-        keys = atoms * (len(regions) + 1) + layer
+    for level in runs:
+        keys = atoms * (len(regions) + 1) + level
         _, firsts, atoms = np.unique(keys, return_index=True, return_inverse=True)
     rows = runs[:, firsts]
     image = atoms.repeat(np.diff(starts, append=labels.shape[1])).reshape(layers[0].shape)
@@ -98,7 +98,7 @@ def layer_images(picture: WorkingPicture) -> list[dict[str, Any]]:
 
 
 def _channel(name: str, values: Floats) -> dict[str, Any]:
-    """Level 0 is unknown, and the levels 1 to 255 span the range."""
+    """Pack a plane as bytes: 0 is unknown, and 1 to 255 span its range."""
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     small = Grid.fit(values.shape, _LAYER_SIZE).sample(values).astype(np.float64)
@@ -114,7 +114,7 @@ def _channel(name: str, values: Floats) -> dict[str, Any]:
 
 def pack(data: Any) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    # On digits, the default level takes four times as long to save a tenth.
+    # On digits, zlib's default takes four times as long, for a result that is a tenth smaller.
     return _deflated(text.encode(), level=2)
 
 
