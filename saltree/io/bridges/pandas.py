@@ -1,7 +1,7 @@
 """Nodes and edges to and from pandas, which is imported only when called."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
 #: A node, or the two ends of an edge.
 Key = tuple[Any, ...]
-#: The new attributes of a node or an edge, and the names of those that it loses.
-Edit = tuple[Row, list[str]]
 
+_NO_VALUE = object()
 _NODE, _ENDS = ("node",), ("source", "target")
 # pandas' ordinary types would turn these into floats and objects where a row has no value.
 _WITH_GAPS = {int: "Int64", bool: "boolean"}
@@ -66,11 +65,11 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
     _check_simple(graph)
     read = WeightedGraph.read(graph)
     names = read.nodes.tolist()
-    nodes = _frame(to_cells(read.data, [(node,) for node in names], _NODE))
+    nodes = _frame(_cells(read.data, [(node,) for node in names], _NODE))
     nodes.index = pd.Index(read.nodes.copy(), name="node", tupleize_cols=False)
     rows = [sorted(map(read.row, edge)) for edge in graph.edges]
     pairs = [(names[i], names[j]) for i, j in rows]
-    edges = _frame(to_cells([graph.edges[pair] for pair in pairs], pairs, _ENDS))
+    edges = _frame(_cells([graph.edges[pair] for pair in pairs], pairs, _ENDS))
     for place, end in enumerate(_ENDS):
         edges.insert(place, end, read.nodes[[pair[place] for pair in rows]])
     return nodes, edges
@@ -151,11 +150,11 @@ def update_from_pandas(
     _check_simple(graph)
     node_rows = _matched(graph, _rows(nodes, _NODE))
     edge_rows = _matched(graph, _rows(edges, _ENDS))
-    edits = find_edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
-    edits |= find_edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
+    edits = _edits([graph.nodes[node] for (node,) in node_rows], node_rows, _NODE)
+    edits |= _edits([graph.get_edge_data(*pair, {}) for pair in edge_rows], edge_rows, _ENDS)
     if _holds_hierarchies(graph):
+        _check_kinds(graph, edits)
         _apply(edits, trial := graph.copy())
-        _check_kinds(graph, trial, edge_rows)
         _read_hierarchies(trial)
     _apply(edits, graph)
 
@@ -169,13 +168,15 @@ def _matched(graph: nx.Graph, rows: dict[Key, Row]) -> dict[Key, Row]:
         raise HierarchyError(f"the graph has no node {error}") from None
 
 
-def _apply(edits: dict[Key, Edit], graph: nx.Graph) -> None:
+def _apply(edits: dict[Key, Row], graph: nx.Graph) -> None:
     graph.add_edges_from([key for key in edits if len(key) == 2 and not graph.has_edge(*key)])
-    for key, (new, lost) in edits.items():
-        data = graph.nodes[key[0]] if len(key) == 1 else graph.edges[key]
-        data.update(new)
-        for name in lost:
-            del data[name]
+    for key, changes in edits.items():
+        for name, value in changes.items():
+            data = graph.nodes[key[0]] if len(key) == 1 else graph.edges[key]
+            if value is not _NO_VALUE:
+                data[name] = value
+            elif data.get(name) is not None:
+                del data[name]
 
 
 def _read_hierarchies(graph: nx.Graph) -> None:
@@ -191,14 +192,15 @@ def _holds_hierarchies(graph: nx.Graph) -> bool:
     return True
 
 
-def _check_kinds(before: nx.Graph, after: nx.Graph, pairs: Iterable[Key]) -> None:
-    for pair in pairs:
-        old, new = before.get_edge_data(*pair, {}).get("kind"), after.edges[pair].get("kind")
-        if old in EDGE_KINDS and new != old:
-            raise HierarchyError(
-                f"the frame would change the kind of the {old} edge {pair} to {new!r}; "
-                "leave out the pairs for which h.has_edge(u, v), or use a column of another name"
-            )
+def _check_kinds(graph: nx.Graph, edits: dict[Key, Row]) -> None:
+    for key, changes in edits.items():
+        if len(key) == 2 and "kind" in changes:
+            old = graph.get_edge_data(*key, {}).get("kind")
+            if old in EDGE_KINDS and changes["kind"] != old:
+                raise HierarchyError(
+                    f"the frame would change the kind of the {old} edge {key}; leave out the "
+                    "pairs for which h.has_edge(u, v), or use a column of another name"
+                )
 
 
 def _check_simple(graph: nx.Graph) -> None:
@@ -220,7 +222,7 @@ def _frame(rows: list[Row]) -> "DataFrame":
     return pd.DataFrame(columns, index=range(len(rows)))
 
 
-def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[tuple[Any, ...], Row]:
+def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[Key, Row]:
     """Return the cells of each node or pair of nodes, with None in the empty ones."""
     import pandas as pd
 
@@ -240,58 +242,46 @@ def _rows(frame: "DataFrame | None", keys: tuple[str, ...]) -> dict[tuple[Any, .
     names = [name for name in frame.columns if name not in keys]
     cells = frame[names].to_numpy(object, copy=True)
     cells[frame[names].isna().to_numpy(bool)] = None
-    rows: dict[tuple[Any, ...], Row] = {}
+    rows: dict[Key, Row] = {}
     for named, row in zip(zip(*(end.tolist() for end in ends), strict=True), cells, strict=True):
         if any(pd.isna(node) is True for node in named):
             raise FormatError(f"a row of the frame has no {' or no '.join(keys)}")
         if named in rows or named[::-1] in rows:
-            raise FormatError(f"the frame has {owner_of(named)} twice")
+            raise FormatError(f"the frame has {_owner(named)} twice")
         rows[named] = dict(zip(names, row.tolist(), strict=True))
     return rows
 
 
-def owner_of(key: tuple[Hashable, ...]) -> str:
+def _owner(key: Key) -> str:
     return f"node {key[0]!r}" if len(key) == 1 else f"edge {key}"
 
 
-def to_cells(data: Sequence[Row], keys: Collection[Any], reserved: Collection[str]) -> list[Row]:
+def _cells(data: Sequence[Row], keys: Iterable[Key], reserved: Collection[str]) -> list[Row]:
     """Flatten attributes. Vectors of float32, such as a network's features, get columns too."""
     widened = [
         {n: v.astype(np.float64) if _is_float32(v) else v for n, v in row.items() if v is not None}
         for row in data
     ]
-    return flatten(widened, list(map(owner_of, keys)), reserved)
+    return flatten(widened, list(map(_owner, keys)), reserved)
 
 
 def _is_float32(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == np.float32
 
 
-def find_edits(data: list[Row], rows: dict[Key, Row], reserved: Collection[str]) -> dict[Key, Edit]:
-    """Find what the frame changes. Other values are not written, and so keep their types."""
-    columns = _by_attribute(next(iter(rows.values()), ()))
-    held = to_cells([{n: own[n] for n in columns if n in own} for own in data], rows, reserved)
+def _edits(data: list[Row], rows: dict[Key, Row], reserved: Collection[str]) -> dict[Key, Row]:
+    """Return the attributes that each row changes. The others keep their values and types."""
+    given = _by_attribute(next(iter(rows.values()), ()))
+    held = _cells([{n: own[n] for n in given if n in own} for own in data], rows, reserved)
     known = _by_attribute({column for row in held for column in row})
-    for name, given in columns.items():
-        # Some entries of a vector are completed from the graph; any other form replaces it.
-        columns[name] = known[name] if set(given) <= set(known[name]) else given
-        whole = restore(dict.fromkeys(columns[name], "0"))
-        is_single = len(columns[name]) == 1 and isinstance(whole[name], str | int)
-        if not is_single and set(flatten([whole], [""], ())[0]) != set(columns[name]):
-            raise FormatError(f"the columns {sorted(given)} do not make one whole {name!r}")
-
-    edits = {}
+    columns = {name: _all_columns(name, parts, known[name]) for name, parts in given.items()}
+    edits: dict[Key, Row] = {key: {} for key in rows}
     for own, before, (key, cells) in zip(data, held, rows.items(), strict=True):
-        edit: Edit = {}, []
+        differing = {c for c, cell in cells.items() if not _same(cell, before.get(c, _NO_VALUE))}
         for name, parts in columns.items():
-            after = {part: cells.get(part, before.get(part)) for part in parts}
-            if all(part in before and _same(after[part], before[part]) for part in parts):
-                continue
-            if all(cell is None for cell in after.values()):
-                edit[1].extend([] if own.get(name) is None else [name])
-            else:
-                edit[0][name] = _value(name, after, own.get(name), owner_of(key))
-        edits[key] = edit
+            if not differing.isdisjoint(parts):
+                after = {part: cells.get(part, before.get(part)) for part in parts}
+                edits[key][name] = _value(name, after, own.get(name), _owner(key))
     return edits
 
 
@@ -303,6 +293,16 @@ def _by_attribute(columns: Collection[str]) -> defaultdict[str, list[str]]:
     return grouped
 
 
+def _all_columns(name: str, given: list[str], known: list[str]) -> list[str]:
+    """Complete a frame's columns of a vector by the graph's. Columns of another form replace it."""
+    parts = known if set(given) <= set(known) else given
+    whole = restore(dict.fromkeys(parts, "0"))
+    is_single = len(parts) == 1 and isinstance(whole[name], str | int)
+    if not is_single and set(flatten([whole], [""], ())[0]) != set(parts):
+        raise FormatError(f"the columns {sorted(given)} do not make one whole {name!r}")
+    return parts
+
+
 def _same(cell: Any, held: Any) -> bool:
     if cell is None:
         return bool(held != held)  # a NaN in the graph is an empty cell in the frame
@@ -310,6 +310,9 @@ def _same(cell: Any, held: Any) -> bool:
 
 
 def _value(name: str, cells: Row, old: Any, owner: str) -> Any:
+    """Join the cells of one attribute. If all are empty, return `_NO_VALUE`."""
+    if all(cell is None for cell in cells.values()):
+        return _NO_VALUE
     if any(cell is None for cell in cells.values()):
         raise FormatError(f"{name!r} of {owner} has an empty cell beside full ones")
     try:

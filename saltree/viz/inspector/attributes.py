@@ -50,9 +50,10 @@ def extra_digits(low: float, high: float) -> int:
 
 def _column(name: str, values: Sequence[Any]) -> dict[str, Any]:
     """A column of numbers has the ends of its range. Any other is one of categories."""
-    values = list(map(_plain, values))
-    if not all(value is None or _is_number(value) for value in values):
-        return {"name": name, "values": [None if v is None else _text(v) for v in values]}
+    if set(map(type, values)) != {float}:  # the usual case skips these slow checks
+        values = list(map(_plain, values))
+        if not all(value is None or _is_number(value) for value in values):
+            return {"name": name, "values": [None if v is None else _text(v) for v in values]}
     finite = [value for value in values if value is not None and math.isfinite(value)]
     low, high = min(finite, default=0), max(finite, default=0)
     digits = _DIGITS + extra_digits(low, high)
