@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from saltree._internal.options import check_choice, check_count, check_flag, check_number
 from saltree._internal.parts import set_field
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merges import COLOR_COSTS, MergeCost, merge_by_color
 from saltree.builders.segmenters.slic import connect, slic
@@ -32,98 +32,6 @@ LayerWeights: TypeAlias = float | Mapping[str, float] | tuple[tuple[str, float],
 # that an outlier may lie from the median.
 _SPAN, _NOISE, _REACH = 50.0, 3.0, 100.0
 _FEWEST_PAIRS, _SAMPLE = 256, 10_000
-
-
-def plain_weights(weights: Any) -> LayerWeights:
-    """Check the option, and turn a dict into sorted pairs, which cannot change."""
-    if weights is None:
-        return None
-    if not isinstance(weights, Mapping | tuple | list):
-        check_number("layer_weights", weights, zero=True)
-        return float(weights)
-    pairs = list(weights.items() if isinstance(weights, Mapping) else weights)
-    for pair in pairs:
-        if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
-            raise OptionError(f"layer_weights is a number or a dict by name; got {weights!r:.60}")
-        check_number(f"the weight of layer {pair[0]!r}", pair[1], zero=True)
-    return tuple(sorted((name, float(weight)) for name, weight in pairs))
-
-
-def weights_by_name(picture: WorkingPicture, weights: LayerWeights) -> dict[str, float]:
-    """Return the weight of each of the picture's layers that counts."""
-    if isinstance(weights, Mapping | tuple):
-        named = dict(weights)
-        for name in named:
-            picture.layer(name)
-        named = dict.fromkeys(picture.layers, 1.0) | named
-    else:
-        named = dict.fromkeys(picture.layers, 1.0 if weights is None else weights)
-    return {name: weight for name, weight in named.items() if weight}
-
-
-def scaled_planes(picture: WorkingPicture, weights: LayerWeights) -> Floats | None:
-    """Return the channels that count as K x h x w in Lab units, or None if there are none."""
-    planes = []
-    for name, weight in weights_by_name(picture, weights).items():
-        channels = np.moveaxis(np.atleast_3d(picture.layers[name]), 2, 0)
-        scaled = [each for each in map(_scaled, channels) if each is not None]
-        # However many channels a layer has, together they span no more than a single one may.
-        together = max(math.hypot(*(span for _, span in scaled)) / _SPAN, 1.0)
-        planes += [plane * np.float32(weight / together) for plane, _ in scaled]
-    return np.stack(planes) if planes else None
-
-
-def _scaled(channel: Floats) -> tuple[Floats, float] | None:
-    """Return a channel in Lab units with its span, or None if it is constant or mere noise."""
-    plane = channel.astype(np.float64)
-    known = plane[~np.isnan(plane)]
-    if not known.size:
-        return None
-    low, median, high = np.percentile(_some(known), [1, 50, 99]).tolist()
-    span = high - low or float(np.ptp(known))  # a small object on an even ground
-    if not span:
-        return None
-    # Noise is measured over several pixels, since a layer may have been enlarged.
-    steps = _steps(plane, max(1, min(plane.shape) // 50))
-    noise = 1.05 * float(np.median(np.abs(_some(steps)))) if len(steps) >= _FEWEST_PAIRS else 0.0
-    gain = min(_SPAN / span, _NOISE / noise if noise else math.inf)
-    plane = ((plane - median) * gain).clip(-_REACH, _REACH)
-    trust = _coherence(plane)
-    return ((plane * trust).astype(np.float32), span * gain * trust) if trust else None
-
-
-def _coherence(plane: Floats) -> float:
-    """Return 0 if neighbors are only alike by chance, rising to 1 at a correlation of 0.1."""
-    steps = _steps(plane, 1)
-    if len(steps) < _FEWEST_PAIRS:
-        return 1.0
-    correlation = 1 - np.mean(steps**2) / (2 * np.nanvar(plane))
-    return float(np.clip(10 * (correlation - 5 / math.sqrt(len(steps))), 0, 1))
-
-
-def _some(values: Floats) -> Floats:
-    """Return enough for a percentile. The odd stride seldom falls in step with the rows."""
-    return values[:: len(values) // _SAMPLE | 1]
-
-
-def _steps(plane: Floats, lag: int) -> Floats:
-    steps = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
-    unknown = np.isnan(steps)
-    return np.asarray(steps[~unknown] if unknown.any() else steps)
-
-
-def filled(planes: Floats) -> Floats:
-    """Give each unknown pixel the value of the nearest known one."""
-    if not np.isnan(planes).any():
-        return planes
-    from scipy.ndimage import distance_transform_edt
-
-    planes = planes.copy()
-    for plane in planes:
-        if (unknown := np.isnan(plane)).any():
-            nearest = distance_transform_edt(unknown, return_distances=False, return_indices=True)
-            plane[:] = plane[tuple(nearest)]
-    return planes
 
 
 STARTS = ("superpixels", "flat_zones", "pixels")
@@ -175,7 +83,7 @@ class BPT(Builder):
             check_count("n_superpixels", self.n_superpixels)
             if not (isinstance(self.start, str) and self.start == "superpixels"):
                 raise OptionError('n_superpixels= goes with start="superpixels" only')
-        set_field(self, "layer_weights", plain_weights(self.layer_weights))
+        set_field(self, "layer_weights", _plain_weights(self.layer_weights))
         is_fixed = not isinstance(self.start, str) or self.start == "pixels"
         if self.layer_weights and is_fixed and callable(self.cost):
             raise OptionError("layer_weights= is of no use with this start and a cost of your own")
@@ -186,12 +94,12 @@ class BPT(Builder):
             picture = WorkingPicture.read(
                 image, self.working_size, limit, auto_exposure=self.auto_exposure
             )
-            extra = scaled_planes(picture, self.layer_weights)
+            extra = _scaled_planes(picture, self.layer_weights)
             labels, values = self._first_labels(picture, extra, self.start), None
         else:
             # A smaller size would lose small regions.
             picture = WorkingPicture.read(image, None, auto_exposure=self.auto_exposure)
-            extra = scaled_planes(picture, self.layer_weights)
+            extra = _scaled_planes(picture, self.layer_weights)
             labels, values = number_labels(self.start, picture)
         partition = Partition.measure(picture, labels)
         check_tree_options(self.n_regions, self.adjacency, len(partition))
@@ -200,10 +108,10 @@ class BPT(Builder):
 
     def _record(self, h: Hierarchy) -> dict[str, Any] | None:
         record = super()._record(h)
-        # Graphs that no layer has shaped are all alike, whatever the weights were.
+        # The weights are recorded only if they had an effect.
         if record is not None:
             del record["layer_weights"]
-            if weights_by_name(h.picture, self.layer_weights):
+            if _weights_by_name(h.picture, self.layer_weights):
                 record["layer_weights"] = self.layer_weights or 1.0
         return record
 
@@ -211,17 +119,18 @@ class BPT(Builder):
         if start == "flat_zones":
             colors = picture.rgb.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
             for plane in () if extra is None else extra:
-                levels = np.unique(plane, return_inverse=True)[1].reshape(plane.shape)
-                pairs = levels * (int(colors.max()) + 1) + colors
-                colors = (
-                    np.unique(pairs, return_inverse=True)[1].reshape(plane.shape).astype(np.int32)
-                )
-            return connect(colors, np.empty((0, 3), np.float32), 0)
+                colors = _numbered(_numbered(plane) * (int(colors.max()) + 1) + colors)
+            return connect(colors.astype(np.int32), np.empty((0, 3), np.float32), 0)
         height, width = picture.grid.working_shape
         count = self.n_superpixels or max(_SUPERPIXELS, 3 * (self.n_regions or 0))
         if start == "pixels" or height * width <= 2 * count:
             return np.arange(height * width).reshape(height, width)
-        return slic(picture.planes, count, extra=None if extra is None else filled(extra))
+        return slic(picture.planes, count, extra=None if extra is None else _filled(extra))
+
+
+def _numbered(plane: Array) -> Ints:
+    """Number the distinct values of a plane from 0."""
+    return np.unique(plane, return_inverse=True)[1].reshape(plane.shape)
 
 
 def bpt(
@@ -268,7 +177,7 @@ def bpt(
     layer_weights : float or dict, optional
         A factor on that scale, for all layers or by name. The default is 1, and 0 leaves one out.
     auto_exposure : bool
-        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        First stretch the picture's tones to the full range, so that exposure and bit depth do not
         matter. The graph keeps the stretched pixels.
 
     Returns
@@ -292,3 +201,95 @@ def bpt(
         n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights, auto_exposure
     )
     return builder(read_layered(image, layers))
+
+
+def _plain_weights(weights: Any) -> LayerWeights:
+    """Check the option, and turn a dict into sorted pairs, which cannot change."""
+    if weights is None:
+        return None
+    if not isinstance(weights, Mapping | tuple | list):
+        check_number("layer_weights", weights, zero=True)
+        return float(weights)
+    pairs = list(weights.items() if isinstance(weights, Mapping) else weights)
+    for pair in pairs:
+        if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
+            raise OptionError(f"layer_weights is a number or a dict by name; got {weights!r:.60}")
+        check_number(f"the weight of layer {pair[0]!r}", pair[1], zero=True)
+    return tuple(sorted((name, float(weight)) for name, weight in pairs))
+
+
+def _weights_by_name(picture: WorkingPicture, weights: LayerWeights) -> dict[str, float]:
+    """Return the weight of each of the picture's layers that counts."""
+    if isinstance(weights, Mapping | tuple):
+        named = dict(weights)
+        for name in named:
+            picture.layer(name)
+        named = dict.fromkeys(picture.layers, 1.0) | named
+    else:
+        named = dict.fromkeys(picture.layers, 1.0 if weights is None else weights)
+    return {name: weight for name, weight in named.items() if weight}
+
+
+def _scaled_planes(picture: WorkingPicture, weights: LayerWeights) -> Floats | None:
+    """Return the channels that count as K x h x w in Lab units, or None if there are none."""
+    planes = []
+    for name, weight in _weights_by_name(picture, weights).items():
+        channels = np.moveaxis(np.atleast_3d(picture.layers[name]), 2, 0)
+        scaled = [each for each in map(_scaled, channels) if each is not None]
+        # However many channels a layer has, together they span no more than a single one may.
+        together = max(math.hypot(*(span for _, span in scaled)) / _SPAN, 1.0)
+        planes += [plane * np.float32(weight / together) for plane, _ in scaled]
+    return np.stack(planes) if planes else None
+
+
+def _scaled(channel: Floats) -> tuple[Floats, float] | None:
+    """Return a channel in Lab units with its span, or None if it is constant or mere noise."""
+    plane = channel.astype(np.float64)
+    known = plane[~np.isnan(plane)]
+    if not known.size:
+        return None
+    low, median, high = np.percentile(_some(known), [1, 50, 99]).tolist()
+    span = high - low or float(np.ptp(known))  # the percentiles miss a small object
+    if not span:
+        return None
+    # Noise is measured over several pixels, since a layer may have been enlarged.
+    steps = _steps(plane, max(1, min(plane.shape) // 50))
+    noise = 1.05 * float(np.median(np.abs(_some(steps)))) if len(steps) >= _FEWEST_PAIRS else 0.0
+    gain = min(_SPAN / span, _NOISE / noise if noise else math.inf)
+    plane = ((plane - median) * gain).clip(-_REACH, _REACH)
+    trust = _coherence(plane)
+    return ((plane * trust).astype(np.float32), span * gain * trust) if trust else None
+
+
+def _coherence(plane: Floats) -> float:
+    """Return 0 if neighbors are only alike by chance, rising to 1 at a correlation of 0.1."""
+    steps = _steps(plane, 1)
+    if len(steps) < _FEWEST_PAIRS:
+        return 1.0
+    correlation = 1 - np.mean(steps**2) / (2 * np.nanvar(plane))
+    return float(np.clip(10 * (correlation - 5 / math.sqrt(len(steps))), 0, 1))
+
+
+def _some(values: Floats) -> Floats:
+    """Return a sample for percentiles. An odd stride seldom hits the same columns in each row."""
+    return values[:: len(values) // _SAMPLE | 1]
+
+
+def _steps(plane: Floats, lag: int) -> Floats:
+    steps = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
+    unknown = np.isnan(steps)
+    return np.asarray(steps[~unknown] if unknown.any() else steps)
+
+
+def _filled(planes: Floats) -> Floats:
+    """Give each unknown pixel the value of the nearest known one."""
+    if not np.isnan(planes).any():
+        return planes
+    from scipy.ndimage import distance_transform_edt
+
+    planes = planes.copy()
+    for plane in planes:
+        if (unknown := np.isnan(plane)).any():
+            nearest = distance_transform_edt(unknown, return_distances=False, return_indices=True)
+            plane[:] = plane[tuple(nearest)]
+    return planes

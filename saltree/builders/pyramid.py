@@ -1,4 +1,4 @@
-"""An image pyramid whose layers are segmented on their own (Kong et al. 2015, section 2.1)."""
+"""An image pyramid whose levels are segmented on their own (Kong et al. 2015, section 2.1)."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from saltree.image.layered import read_layered
 
 #: Each segmenter, and the option that sets the size of its regions.
 SEGMENTERS = {"felzenszwalb": "k", "slic": "n_superpixels"}
-MAX_LAYERS = 32
+MAX_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -56,36 +56,36 @@ class Pyramid(Builder):
         check_choice("segmenter", self.segmenter, SEGMENTERS)
         check_number("step", self.step)
         check_flag("auto_exposure", self.auto_exposure)
-        if self.step > 1 or self.n_layers > MAX_LAYERS:
-            raise OptionError(f"step is at most 1, and n_layers at most {MAX_LAYERS}")
+        if self.step > 1 or self.n_layers > MAX_LEVELS:
+            raise OptionError(f"step is at most 1, and n_layers at most {MAX_LEVELS}")
         if self.working_size is not None:
             check_count("working_size", self.working_size)
         for segmenter, name in SEGMENTERS.items():
             set_field(self, name, plain_option(getattr(self, name)))
             if segmenter != self.segmenter and getattr(self, name) != getattr(Pyramid, name):
                 raise OptionError(f'{name}= goes with segmenter="{segmenter}" only')
-        for layer in range(self.n_layers):
-            check_number("k", _for_layer(self.k, layer))
-            check_count("n_superpixels", _for_layer(self.n_superpixels, layer))
+        for level in range(self.n_layers):
+            check_number("k", _for_level(self.k, level))
+            check_count("n_superpixels", _for_level(self.n_superpixels, level))
 
     def build(self, image: ImageLike) -> Hierarchy:
         picture = WorkingPicture.read(image, self.working_size, auto_exposure=self.auto_exposure)
-        shape, layers = picture.grid.working_shape, []
-        for layer in range(self.n_layers):
-            height, width = (max(1, round(side * self.step**layer)) for side in shape)
+        shape, levels = picture.grid.working_shape, []
+        for level in range(self.n_layers):
+            height, width = (max(1, round(side * self.step**level)) for side in shape)
             grid = Grid(shape, (height, width))
-            layers.append(grid.enlarge(self._segment(grid.shrink(picture.rgb), layer)))
-        return assemble_pyramid(picture, layers)
+            levels.append(grid.enlarge(self._segment(grid.shrink(picture.rgb), level)))
+        return assemble_pyramid(picture, levels)
 
-    def _segment(self, rgb: Bytes, layer: int) -> Ints:
+    def _segment(self, rgb: Bytes, level: int) -> Ints:
         if self.segmenter == "slic":
-            return slic(rgb_to_lab(rgb), int(_for_layer(self.n_superpixels, layer)))
-        return felzenszwalb(rgb, _for_layer(self.k, layer))
+            return slic(rgb_to_lab(rgb), int(_for_level(self.n_superpixels, level)))
+        return felzenszwalb(rgb, _for_level(self.k, level))
 
 
-def _for_layer(values: float | Sequence[float], layer: int) -> float:
+def _for_level(values: float | Sequence[float], level: int) -> float:
     listed = np.atleast_1d(values).tolist() or [None]
-    chosen: float = listed[min(layer, len(listed) - 1)]
+    chosen: float = listed[min(level, len(listed) - 1)]
     return chosen
 
 
@@ -103,7 +103,7 @@ def pyramid(
 ) -> Hierarchy:
     """Segment ever smaller copies of an image, and join them in one graph.
 
-    The layers do not nest. A region's inclusion edge goes to the region of the next layer that
+    The levels do not nest. A region's inclusion edge goes to the region of the next level that
     holds most of it, and has that share as its ``fraction`` and ``weight``.
 
     Parameters
@@ -111,27 +111,27 @@ def pyramid(
     image : path, PIL image or array
         The picture.
     n_layers : int
-        The number of layers.
+        The number of levels.
     segmenter : {"felzenszwalb", "slic"}
-        What divides each layer into regions.
+        What divides each level into regions.
     step : float
-        Each layer's width and height, as a share of those of the layer before.
+        Each level's width and height, as a share of those of the level before.
     k, n_superpixels : number or sequence
-        Felzenszwalb's scale, or SLIC's number of regions, for each layer. The last value serves
-        all further layers.
+        Felzenszwalb's scale, or SLIC's number of regions, for each level. The last value serves
+        all further levels.
     working_size : int or None
-        The first layer has at most this number squared of pixels. None keeps the full size.
+        The first level has at most this number squared of pixels. None keeps the full size.
     layers : dict, optional
-        Values beside the colors, by name, as in `saltree.with_layers`. These are not the pyramid's
-        own layers. The graph keeps them for cues, but only the colors are segmented.
+        Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
+        cues, but only the colors are segmented.
     auto_exposure : bool
-        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        First stretch the picture's tones to the full range, so that exposure and bit depth do not
         matter. The graph keeps the stretched pixels.
 
     Returns
     -------
     Hierarchy
-        A pyramid under an added root. Each node has the ``level`` of its layer, the finest 0.
+        A pyramid under an added root. Each node has its ``level``, of which the finest is 0.
 
     References
     ----------

@@ -18,8 +18,8 @@ from saltree.cues.papers.kong import (
     ColorContrast,
     ColorDistribution,
     NeighborSmoothing,
-    Objectness,
 )
+from saltree.cues.papers.objectness import Objectness
 from saltree.cues.papers.vilaplana import (
     SOH,
     BoundaryPrior,

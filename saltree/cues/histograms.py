@@ -10,7 +10,7 @@ from saltree.errors import CueError
 from saltree.graph import Regions
 
 N_BINS = 64
-# Gray lies in the middle of a bin of a and b. On an edge, rounding would split it in two.
+# Gray lies in the middle of a bin of a and b. Between two bins, rounding would split it.
 FIRST_CENTER = np.array([0.0, -128.0, -128.0])
 BIN_WIDTH = np.array([100 / (N_BINS - 1), 4.0, 4.0])
 _BINS_PER_UNIT = (1 / BIN_WIDTH).astype(np.float32)[:, None]

@@ -18,9 +18,11 @@ from saltree.cues.base import Cue, CueLike, Given, as_cue
 from saltree.errors import CueError, OptionError
 from saltree.graph import Regions
 
+MAX_PRODUCTS = 2000
+
 
 def hashable_cue(name: str, value: Any) -> CueLike:
-    """Check what a field takes for a cue. Model files store names and functions as they are."""
+    """Check what a field takes for a cue. Only scores are wrapped, since they cannot be hashed."""
     try:
         cue = as_cue(value)
     except CueError as error:
@@ -108,9 +110,6 @@ class Normalized(Transform):
         return scaled.clip(0, 1)
 
 
-MAX_PRODUCTS = 2000
-
-
 @dataclass(frozen=True)
 class Columns(Cue):
     """The scores of several cues side by side, as one vector.
@@ -142,20 +141,17 @@ class Columns(Cue):
 
     @property
     def factors(self) -> list[Cue]:
-        return [
-            each
-            for part in self._parts
-            for each in (
-                part.factors if isinstance(part, Transform) or not part.factors else [part]
-            )
-        ]
+        found = []
+        for part in self._parts:
+            found += part.factors if isinstance(part, Transform) or not part.factors else [part]
+        return found
 
     def columns(self, regions: Regions) -> list[str]:
         return [name for cue in self._parts for name in cue.columns(regions)]
 
     def compute(self, regions: Regions) -> Floats:
         parts = [cue(regions).reshape(len(regions), -1) for cue in self._parts]
-        # One float32 part sets the precision, so that a long vector is not doubled in size.
+        # Any float32 part makes the result float32, so that long vectors do not double in size.
         return np.hstack(parts, dtype=min((part.dtype for part in parts), key=lambda d: d.itemsize))
 
 

@@ -29,6 +29,13 @@ from saltree.inference.strokes import Stroke, clamps_of_strokes
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
+#: The default strength of each kind of edge, for each structure of graph.
+STRENGTHS = {
+    STACK: {INCLUSION: 1.0, ADJACENCY: 1.0},
+    TREE: {INCLUSION: 16.0, ADJACENCY: 1.0},
+    PYRAMID: {INCLUSION: 1.0, ADJACENCY: 1.0},
+}
+
 
 def is_missing(values: Floats) -> Bools:
     """Flag the rows whose number or vector is NaN."""
@@ -128,14 +135,6 @@ class Energy:
             coupling=self.coupling[kept],
             clamped=self.clamped[free],
         )
-
-
-#: The default strength of each kind of edge, for each structure of graph.
-STRENGTHS = {
-    STACK: {INCLUSION: 1.0, ADJACENCY: 1.0},
-    TREE: {INCLUSION: 16.0, ADJACENCY: 1.0},
-    PYRAMID: {INCLUSION: 1.0, ADJACENCY: 1.0},
-}
 
 
 def energy(

@@ -19,8 +19,6 @@ from saltree.cues import (
 from saltree.cues.papers.objectness import (
     CELLS,
     MEASURES,
-    count_windows,
-    fit_naive_bayes,
     measure_windows,
     sample_windows,
     spread_windows,
@@ -102,13 +100,6 @@ def test_window_scores_add_up_over_their_cells():
     for weight, (top, left, bottom, right) in enumerate(windows):
         expected[top:bottom, left:right] += weight
     np.testing.assert_allclose(spread_windows(windows, np.arange(50.0)), expected)
-
-
-def test_fitting_objectness_learns_that_the_measures_favor_objects():
-    scenes = (pictures.scene(seed=k, center=(0.5, 0.3 + k / 10)) for k in range(4))
-    model = fit_naive_bayes(count_windows(*scene) for scene in scenes)
-    assert model["prior_log_odds"] < 0
-    assert all(model[name][0] < 0 < model[name][-1] for name in MEASURES)
 
 
 def test_cluster_smoothing_mixes_within_a_color_only():

@@ -9,7 +9,7 @@ from saltree.graph.arrays.trees import number_sets, root_of
 _STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 
 
-# scikit-image's gives the same maps, but `logistic` then takes 2.0 times as long, `boosted` 1.16.
+# scikit-image's gives the same maps, but the model `logistic` then takes twice as long.
 def felzenszwalb(rgb: Bytes, k: float, sigma: float = 0.5, min_size: int = 10) -> Ints:
     """Segment H x W x 3 uint8 over 8-neighbors. A larger `k` gives larger regions."""
     from scipy.ndimage import gaussian_filter
@@ -26,10 +26,8 @@ def felzenszwalb(rgb: Bytes, k: float, sigma: float = 0.5, min_size: int = 10) -
 def _pack_edges(smooth: Floats) -> Ints:
     """Put each edge's weight above its pixel and direction, so that a plain sort orders them."""
     height, width, _ = smooth.shape
-    weights, edges = (
-        np.empty(4 * height * width, np.float32),
-        np.empty(4 * height * width, np.int64),
-    )
+    weights = np.empty(4 * height * width, np.float32)
+    edges = np.empty(len(weights), np.int64)
     count = 0
     for step in range(4):
         dy, dx = _STEPS[step, 0], _STEPS[step, 1]
@@ -60,11 +58,8 @@ def _grow(edges: Ints, weights: Floats, offsets: Ints, n: int, k: float, min_siz
                 link[pixel], link[pixel + offsets[step]] = a, b
             if a == b:
                 continue
-            if (
-                min(size[a], size[b]) < min_size
-                if absorbing
-                else weights[edge] < min(limit[a], limit[b])
-            ):
+            is_small = absorbing and min(size[a], size[b]) < min_size
+            if is_small or (not absorbing and weights[edge] < min(limit[a], limit[b])):
                 a, b = min(a, b), max(a, b)
                 link[b] = a
                 size[a] += size[b]

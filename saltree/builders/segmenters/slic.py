@@ -10,6 +10,8 @@ from saltree.graph.arrays.trees import join, number_sets
 
 _ITERATIONS = 4
 
+_SMALL_NEIGHBOR_PENALTY = 1e9
+
 
 def slic(
     lab: Floats, n_segments: int, compactness: float = 10.0, extra: Floats | None = None
@@ -75,7 +77,8 @@ def _assign(
     """Give each pixel the nearest of the 3 x 3 centers that started around it."""
     height, width = labels.shape
     n_rows, n_columns = cell_row[-1] + 1, cell_column[-1] + 1
-    # Each row of centers is spread out along x, shifted three ways, so that all reads are in step.
+    # For SIMD, `spread` repeats the centers for each x: by row of centers (the last three), by
+    # column (left, own, right) and by channel.
     spread, ids = np.empty((3, 3, 5, width), np.float32), np.empty((3, 3, width), np.int32)
     least = np.empty(width, np.float32)
     n_spread = 0
@@ -108,9 +111,6 @@ def _assign(
                     best, label, offered = least[x], labels[y, x], ids[slot, shift, x]
                     labels[y, x] = offered if distance < best else label
                     least[x] = distance if distance < best else best
-
-
-_SMALL_NEIGHBOR_PENALTY = 1e9
 
 
 @kernel
@@ -152,7 +152,7 @@ def connect(labels: Ints, colors: Floats, min_size: int) -> Ints:
 
     size = np.zeros(n_runs, np.int64)
     for run in range(n_runs):
-        link[run] = link[link[run]]  # links point backwards, so this reaches the root
+        link[run] = link[link[run]]  # links point to earlier runs, so this is the root
         size[link[run]] += start[run + 1] - start[run]
     host, least = np.full(n_runs, -1), np.full(n_runs, np.inf)
     for contact in range(n_contacts):

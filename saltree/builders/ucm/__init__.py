@@ -96,7 +96,7 @@ def ucm(
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues, but the contours are those of the colors.
     auto_exposure : bool
-        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        First stretch the picture's tones to the full range, so that exposure and bit depth do not
         matter. The graph keeps the stretched pixels.
 
     Returns

@@ -22,6 +22,16 @@ from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
+N_EIGENVECTORS = 16
+_RHO = 0.06  # a contour this much stronger divides an affinity by e
+# Of the affinities inside a basin. Without them a wide, flat ground would weigh next to nothing.
+_INNER_SHARE = 0.2
+# Added to each eigenvalue: it bounds the weight of a vector that cuts out a lone object.
+_SHIFT = 1e-5
+_DENSE_BELOW = 128
+_SIGMA = 1.0
+_NORMALS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]).astype(np.float32)
+
 
 class Weights(NamedTuple):
     """What ``benchmarks/fit_contours.py`` fits. The arrays are scales x cues."""
@@ -87,17 +97,6 @@ def combine(gradients: Gradients, weights: Weights) -> Floats:
 def _fitted_weights() -> Weights:
     stored = json.loads(WEIGHTS_FILE.read_text("utf-8"))
     return Weights(**{name: np.array(values) for name, values in stored.items()})
-
-
-N_EIGENVECTORS = 16
-_RHO = 0.06  # a contour this much stronger divides an affinity by e
-# Of the affinities inside a basin. Without them a wide, flat ground would weigh next to nothing.
-_INNER_SHARE = 0.2
-# Added to each eigenvalue: it bounds the weight of a vector that cuts out a lone object.
-_SHIFT = 1e-5
-_DENSE_BELOW = 128
-_SIGMA = 1.0
-_NORMALS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]).astype(np.float32)
 
 
 def spectral_gradients(mpb: Floats) -> Floats:

@@ -26,6 +26,14 @@ _RIDGE_ALONG, _RIDGE_ACROSS = 1.5, 4.0
 # For each scale, an array of cues x orientations x rows x columns.
 Gradients = list[Floats]
 
+# What one pixel adds to a histogram. Twice a disc of radius 6 then still fits in 16 bits.
+FULL_VOTE = 128
+
+N_TEXTONS = 24
+_SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6
+_N_SAMPLES = 4096
+_ROUNDS = 8
+
 
 def local_gradients(lab: Floats) -> Gradients:
     """Measure each cue at each scale, from Lab planes."""
@@ -76,10 +84,6 @@ def _ridge_filters() -> Floats:
     for taps, window, distance in zip(filters, inside, across, strict=True):
         taps[window] = np.linalg.pinv(np.vander(distance[window], 3))[-1]
     return filters
-
-
-# What one pixel adds to a histogram. Twice a disc of radius 6 then still fits in 16 bits.
-FULL_VOTE = 128
 
 
 def half_disc_gradients(votes: Bytes, radius: int) -> Floats:
@@ -155,12 +159,6 @@ def _chi_squared(
                     gap = np.float32(difference[i])
                     total[i] += gap * gap * inverse[i]
                     difference[i] -= 2 * wedge[i]
-
-
-N_TEXTONS = 24
-_SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6
-_N_SAMPLES = 4096
-_ROUNDS = 8
 
 
 def textons(lightness: Floats) -> Ints:

@@ -38,7 +38,7 @@ class _OfColumns(Features, Transform):
 
     @property
     def factors(self) -> list[Cue]:
-        return []  # they are only other views of the source
+        return []  # the source is listed where it stands on its own
 
     def columns(self, regions: Regions) -> list[str]:
         return list(self.table(regions))

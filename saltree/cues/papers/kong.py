@@ -1,4 +1,4 @@
-"""The four cues and the two smoothing steps of Kong et al. 2015."""
+"""The cues and smoothing steps of Kong et al. 2015. Their `Objectness` has its own file."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from saltree._internal.options import check_count, check_number, check_share
 from saltree._internal.types import Floats, Ints
 from saltree.cues.base import Cue
 from saltree.cues.distances import DistanceLike
-from saltree.cues.papers.objectness import sample_windows, spread_windows, window_probabilities
 from saltree.cues.papers.vilaplana import GlobalContrast
 from saltree.cues.transforms import Transform
 from saltree.errors import OptionError
 from saltree.graph import Regions
 
 _LEAST_MASS = 1e-12
+
+_PAIRS_PER_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,7 @@ class ColorDistribution(Cue):
         within = ((box[:, 3] - box[:, 1]) / regions.picture.grid.shape[1]) ** 2 / 12
         scores = np.zeros(len(regions))
         for members, served in regions.partitions():
-            colors = lab[members]
-            queries = colors if served is members else lab[served]
-            own, posteriors = mixture_posteriors(colors, queries, self.n_components)
+            own, posteriors = _posteriors(lab[members], lab[served], self.n_components)
             mass = own * regions["area"][members, None] + _LEAST_MASS
             mass /= mass.sum(axis=0)
             offsets = x[members, None] - x[members] @ mass
@@ -151,49 +150,6 @@ class CenterBoundaryPrior(Cue):
 
 
 @dataclass(frozen=True)
-class Objectness(Cue):
-    """The share of the best windows that cover a region, weighted by their probability.
-
-    Each of 4,000 windows is measured by spectral saliency, color contrast to its surround, edge
-    density along its rim, and how few superpixels it cuts. Naive Bayes, fitted on DUTS-TR, joins
-    the four into the probability that it bounds an object. Reads the pixels.
-
-    Parameters
-    ----------
-    n_windows : int
-        How many of the best windows count, up to all 4,000.
-
-    References
-    ----------
-    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
-    discriminative classifier", 2015, section 2.2.
-
-    Alexe, Deselaers and Ferrari, 2012, for the four measures.
-
-    Examples
-    --------
-    >>> import saltree
-    >>> h = saltree.bpt(saltree.demo_photo(), 10)
-    >>> saltree.score(h, saltree.cues.Objectness()).shape
-    (19,)
-    """
-
-    n_windows: int = 200
-
-    def __post_init__(self) -> None:
-        check_count("n_windows", self.n_windows)
-
-    def compute(self, regions: Regions) -> Floats:
-        probability = window_probabilities(regions.picture.rgb)
-        best = np.argsort(-probability, kind="stable")[: self.n_windows]
-        cells = spread_windows(sample_windows()[best], probability[best] / probability[best].sum())
-        return regions.pool(cells, resize=True)
-
-
-_PAIRS_PER_BLOCK = 1 << 20
-
-
-@dataclass(frozen=True)
 class ClusterSmoothing(Transform):
     """Blend each value with the weighted mean over its k-means cluster of colors.
 
@@ -240,14 +196,11 @@ class ClusterSmoothing(Transform):
         values, lab = self.source(regions), regions["lab"]
         means = np.empty_like(values)
         for members, served in regions.partitions():
-            colors = lab[members]
-            queries = colors if served is members else lab[served]
-            own, wanted = nearest_cluster(colors, queries, self.n_clusters)
+            own, wanted = _nearest_cluster(lab[members], lab[served], self.n_clusters)
             for cluster in np.unique(wanted):
                 sources, targets = members[own == cluster], served[wanted == cluster]
-                for rows in np.array_split(
-                    targets, 1 + len(targets) * len(sources) // _PAIRS_PER_BLOCK
-                ):
+                n_blocks = 1 + len(targets) * len(sources) // _PAIRS_PER_BLOCK
+                for rows in np.array_split(targets, n_blocks):
                     squared = cdist(lab[rows], lab[sources], "sqeuclidean")
                     squared -= squared.min(axis=1, keepdims=True)  # so that not all underflow
                     weights = np.exp(squared / -(self.sigma**2)) * regions["area"][sources]
@@ -303,16 +256,16 @@ class NeighborSmoothing(Transform):
         return smoothed
 
 
-def nearest_cluster(colors: Floats, queries: Floats, n_clusters: int) -> tuple[Ints, Ints]:
+def _nearest_cluster(colors: Floats, queries: Floats, n_clusters: int) -> tuple[Ints, Ints]:
     """Run k-means on `colors`, and return the cluster of each of them and of each query."""
     from sklearn.cluster import KMeans
 
     with one_thread("sklearn.cluster"):
         model = KMeans(_at_most(n_clusters, colors), n_init=1, random_state=0).fit(colors)
-        return model.labels_, model.labels_ if queries is colors else model.predict(queries)
+        return model.labels_, model.predict(queries)
 
 
-def mixture_posteriors(colors: Floats, queries: Floats, n_components: int) -> tuple[Floats, Floats]:
+def _posteriors(colors: Floats, queries: Floats, n_components: int) -> tuple[Floats, Floats]:
     """Fit a Gaussian mixture to `colors`, and return their posteriors and those of the queries."""
     from sklearn.mixture import GaussianMixture
 
@@ -322,8 +275,7 @@ def mixture_posteriors(colors: Floats, queries: Floats, n_components: int) -> tu
     with one_thread("sklearn.cluster"):
         # A variance of one Lab unit keeps a component from collapsing onto a single region.
         model = GaussianMixture(n_components, reg_covar=1.0, tol=1e-2, random_state=0).fit(colors)
-        own = model.predict_proba(colors)
-        return own, own if queries is colors else model.predict_proba(queries)
+        return model.predict_proba(colors), model.predict_proba(queries)
 
 
 def _at_most(count: int, colors: Floats) -> int:

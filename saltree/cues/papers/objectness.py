@@ -4,85 +4,32 @@ The picture is resampled to a square, and windows have their corners on a lattic
 each sum over a window is four lookups in an integral image. Naive Bayes joins four such measures.
 """
 
+from __future__ import annotations
+
 import json
-from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from saltree._internal.jit import frozen, summing_kernel
-from saltree._internal.types import Bools, Bytes, Floats, Ints
+from saltree._internal.options import check_count
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.builders.segmenters.felzenszwalb import felzenszwalb
+from saltree.cues.base import Cue
+from saltree.graph import Regions
 from saltree.image import rgb_to_lab
-
-_N_BINS = 20
-_LEAST_IOU = 0.5
-_LEAST_SHARE = 1e-4
-
-
-def window_probabilities(rgb: Bytes) -> Floats:
-    """Return the probability that each of the sampled windows bounds an object."""
-    model = _fitted()
-    log_odds = np.full(len(sample_windows()), model["prior_log_odds"])
-    centers = (np.arange(_N_BINS) + 0.5) / _N_BINS
-    for name, values in zip(MEASURES, measure_windows(rgb).T, strict=True):
-        log_odds += np.interp(values, centers, model[name])
-    # Unlike `logistic`, this form keeps tiny probabilities apart, and the windows are ranked.
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
-
-
-@cache
-def _fitted() -> Any:
-    return json.loads(files(__package__).joinpath("objectness.json").read_text("utf-8"))
-
-
-def count_windows(rgb: Bytes, mask: Bools) -> Ints:
-    """Return histograms of each measure, over the windows that miss and that bound an object.
-
-    A window bounds an object if it overlaps the box of a part of the mask by an IoU of 0.5.
-    """
-    from scipy.ndimage import find_objects, label
-
-    windows = sample_windows() / CELLS
-    is_object = np.zeros(len(windows), np.int64)
-    for rows, columns in find_objects(label(mask)[0]):
-        box = np.array([rows.start, columns.start, rows.stop, columns.stop]) / np.tile(
-            mask.shape, 2
-        )
-        sides = np.minimum(windows[:, 2:], box[2:]) - np.maximum(windows[:, :2], box[:2])
-        common = sides.clip(0).prod(axis=1)
-        areas = (windows[:, 2:] - windows[:, :2]).prod(axis=1) + (box[2:] - box[:2]).prod()
-        is_object |= common >= _LEAST_IOU * (areas - common)
-    bins = np.minimum(measure_windows(rgb) * _N_BINS, _N_BINS - 1).astype(np.int64)
-    counts = np.zeros((2, len(MEASURES), _N_BINS), np.int64)
-    np.add.at(counts, (is_object[:, None], np.arange(len(MEASURES)), bins), 1)
-    return counts
-
-
-def fit_naive_bayes(counts: Iterable[Ints]) -> dict[str, Any]:
-    """Turn the results of `count_windows` into the contents of ``objectness.json``."""
-    from scipy.optimize import isotonic_regression
-
-    misses, hits = sum(counts, np.zeros((2, len(MEASURES), _N_BINS)))
-    prior = np.log(hits.sum() / misses.sum())
-    model = {"prior_log_odds": round(prior, 4)}
-    for name, found, total in zip(MEASURES, hits, hits + misses + 1, strict=True):
-        # Odds that rise with the measure let the rare high bins borrow from their neighbors.
-        share = isotonic_regression(found / total, weights=total).x.clip(
-            _LEAST_SHARE, 1 - _LEAST_SHARE
-        )
-        model[name] = (np.log(share / (1 - share)) - prior).round(4).tolist()
-    return model
-
 
 MEASURES = ("spectral_saliency", "color_contrast", "edge_density", "straddling")
 CELLS = 32
 _CELL = 4
 _SIDE = CELLS * _CELL
 N_WINDOWS = 4000
+#: The log odds of naive Bayes, for equal bins of each measure.
+WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 
 _EPSILON = 1e-9
 _FULL_DENSITY = 4  # times the mean saliency
@@ -92,15 +39,70 @@ _EDGE_QUANTILE, _WEAKEST_EDGE = 0.85, 1.0
 _SUPERPIXEL_K, _SUPERPIXEL_SIZE = 450, 40
 
 
+@dataclass(frozen=True)
+class Objectness(Cue):
+    """The share of the best windows that cover a region, weighted by their probability.
+
+    Each of 4,000 windows is measured by spectral saliency, color contrast to its surround, edge
+    density along its rim, and how few superpixels it cuts. Naive Bayes, fitted on DUTS-TR, joins
+    the four into the probability that it bounds an object. Reads the pixels.
+
+    Parameters
+    ----------
+    n_windows : int
+        How many of the best windows count, up to all 4,000.
+
+    References
+    ----------
+    D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and
+    discriminative classifier", 2015, section 2.2.
+
+    Alexe, Deselaers and Ferrari, 2012, for the four measures.
+
+    Examples
+    --------
+    >>> import saltree
+    >>> h = saltree.bpt(saltree.demo_photo(), 10)
+    >>> saltree.score(h, saltree.cues.Objectness()).shape
+    (19,)
+    """
+
+    n_windows: int = 200
+
+    def __post_init__(self) -> None:
+        check_count("n_windows", self.n_windows)
+
+    def compute(self, regions: Regions) -> Floats:
+        probability = window_probabilities(regions.picture.rgb)
+        best = np.argsort(-probability, kind="stable")[: self.n_windows]
+        cells = spread_windows(sample_windows()[best], probability[best] / probability[best].sum())
+        return regions.pool(cells, resize=True)
+
+
+def window_probabilities(rgb: Bytes) -> Floats:
+    """Return the probability that each of the sampled windows bounds an object."""
+    model = _fitted()
+    log_odds = np.full(len(sample_windows()), model["prior_log_odds"])
+    for name, values in zip(MEASURES, measure_windows(rgb).T, strict=True):
+        centers = (np.arange(len(model[name])) + 0.5) / len(model[name])
+        log_odds += np.interp(values, centers, model[name])
+    # The windows are ranked, so tiny probabilities must not round to 0, as they would by tanh.
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
+
+
+@cache
+def _fitted() -> Any:
+    return json.loads(WEIGHTS_FILE.read_text("utf-8"))
+
+
 @cache
 def sample_windows() -> Ints:
     """Return (top, left, bottom, right) in cells, spread evenly over all windows of 3 or more."""
     spans = np.column_stack(np.triu_indices(CELLS + 1, 3))
     # Multiples of two irrational numbers fill the plane evenly, and need no random generator.
     plastic = 1.324717957244746
-    picks = (np.outer(np.arange(N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1 * len(spans)).astype(
-        int
-    )
+    points = np.outer(np.arange(N_WINDOWS), [1 / plastic, 1 / plastic**2]) % 1
+    picks = (points * len(spans)).astype(int)
     return frozen(np.hstack([spans[picks[:, 0]], spans[picks[:, 1]]])[:, [0, 2, 1, 3]])
 
 
@@ -112,7 +114,7 @@ def measure_windows(rgb: Bytes) -> Floats:
 
     salient = _spectral_residual(lab)
     inside = _sums(salient, windows)
-    # Both dense and complete, as in the paper's sum times density.
+    # As in the paper, a window scores its share of the saliency times its density.
     fullness = np.minimum(inside / area / (_FULL_DENSITY * salient.mean() + _EPSILON), 1)
     spectral = inside / max(salient.sum(), _EPSILON) * fullness
 
@@ -229,11 +231,7 @@ def _window_counts(counts: Floats, windows: Ints, w: int, out: Floats) -> np.flo
     top, left, bottom, right = windows[w, 0], windows[w, 1], windows[w, 2], windows[w, 3]
     total = np.float32(0)
     for k in range(len(out)):
-        out[k] = (
-            counts[bottom, right, k]
-            - counts[top, right, k]
-            - counts[bottom, left, k]
-            + counts[top, left, k]
-        )
+        out[k] = counts[bottom, right, k] - counts[top, right, k]
+        out[k] -= counts[bottom, left, k] - counts[top, left, k]
         total += out[k]
     return total

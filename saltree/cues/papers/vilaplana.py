@@ -16,6 +16,10 @@ from saltree.cues.transforms import check_cue_field
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Regions
 
+#: Every pair of so many nodes takes minutes.
+MAX_COMPARED_NODES = 100_000
+_PARTITION_SIGMA2 = 0.4
+
 
 @dataclass(frozen=True)
 class BoundaryPrior(Cue):
@@ -90,11 +94,6 @@ class CenterPrior(Cue):
         distance = np.sqrt(regions.pool(np.add.outer(y**2, x**2)))
         prior: Floats = np.exp(-((distance / self.radius) ** self.power))
         return prior
-
-
-#: Every pair of so many nodes takes minutes.
-MAX_COMPARED_NODES = 100_000
-_PARTITION_SIGMA2 = 0.4
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,17 @@ from saltree.inference.energy import Energy
 
 
 class Factors(NamedTuple):
-    """The order of elimination; in it, the columns of -L below its diagonal; and D."""
+    """L and D, with the nodes in the order of their elimination."""
 
     order: Ints
-    start: Ints
+    start: Ints  # where each column begins in `rows` and `shares`
     rows: Array
-    shares: Floats
-    pivots: Floats
+    shares: Floats  # the entries of -L below its diagonal
+    pivots: Floats  # D
 
     def solve(self, b: Floats) -> Floats:
         """Solve for a vector, or for all columns in one sweep."""
-        result = np.empty(b.shape, b.dtype)  # a kernel that returns an array costs more to call
+        result = np.empty(b.shape, b.dtype)
         (_substitute if b.ndim == 1 else _substitute_columns)(*self, b, result)
         return result
 
@@ -31,14 +31,14 @@ class Factors(NamedTuple):
 def exact_factors(free: Energy) -> Factors:
     """Take SuperLU's factors, unless rounding has lost the confidences in J's diagonal."""
     with suppress(RuntimeError):  # a pivot of 0
-        found = _read(factors(free.precision()))
+        found = _from_superlu(factors(free.precision()))
         ones = found.solve(free.confidence.astype(np.float64))  # J times ones is the confidence
         if (np.abs(ones - 1) < 1e-9).all():
             return found
     return _without_subtraction(free)
 
 
-def _read(found: Any) -> Factors:
+def _from_superlu(found: Any) -> Factors:
     from scipy.sparse import tril
 
     lower = tril(found.L, -1, "csc")
@@ -48,10 +48,10 @@ def _read(found: Any) -> Factors:
 
 
 def _without_subtraction(free: Energy) -> Factors:
-    """Take the places of the entries from a harmless system on the same edges, and fill them."""
+    """Eliminate without subtracting. A well-conditioned system on these edges gives L's pattern."""
     n, ones = len(free.nodes), np.ones(len(free.first))
-    harmless = replace(free, confidence=np.full(n, 1e-9), coupling=ones)
-    order, start, rows, _, _ = _read(factors(harmless.precision()))
+    benign = replace(free, confidence=np.full(n, 1e-9), coupling=ones)
+    order, start, rows, _, _ = _from_superlu(factors(benign.precision()))
     low, high = np.sort(np.argsort(order)[np.array([free.first, free.second])], axis=0)
     places = np.searchsorted(np.arange(n).repeat(np.diff(start)) * n + rows, low * n + high)
     couplings = np.bincount(places, free.coupling * (low != high), len(rows) + 1)[:-1].astype(float)
@@ -123,15 +123,20 @@ def _substitute_columns(
 
 
 def exact_variances(free: Energy) -> Floats:
+    """Return the diagonal of J's inverse, by computing only the entries that it depends on.
+
+    K. Takahashi, J. Fagan and M.-S. Chen, "Formation of a sparse bus impedance matrix and its
+    application to short circuit study", PICA 1973.
+    """
     variances = np.empty(len(free.nodes))
     if len(variances):
         order, start, rows, shares, pivots = exact_factors(free)
-        variances[order] = _diagonal(start.astype(np.uint64), rows, shares, pivots)
+        variances[order] = _inverse_diagonal(start.astype(np.uint64), rows, shares, pivots)
     return variances
 
 
 @kernel
-def _diagonal(start: Ints, rows: Ints, shares: Floats, pivots: Floats) -> Floats:
+def _inverse_diagonal(start: Ints, rows: Ints, shares: Floats, pivots: Floats) -> Floats:
     """Fill the inverse of L D L' where L has entries, from the last column to the first."""
     n = len(pivots)
     inverse, diagonal = np.empty(len(shares)), np.empty(n)
