@@ -17,7 +17,7 @@ from common import enlarged, milliseconds, run_process, start_process, table
 from PIL import Image
 
 import saltree
-from saltree.io.pairing import find_files
+from saltree.io.folders import find_files
 
 RUN = [sys.executable, "-m", "saltree", "run"]
 # Linux only. A child's ru_maxrss would include the memory of this process.

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import data_parser
 from saltree.graph.schema import EDGE_KINDS
-from saltree.image.masks import sample
+from saltree.image.masks.mask import sample
 from saltree.models import hp, soh
 from saltree.models.fusion.learned import SHIPPED
 from saltree.parallel import Workers

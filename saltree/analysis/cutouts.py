@@ -15,7 +15,7 @@ from saltree.image import Grid, ImageLike, to_bytes
 from saltree.image.layered import read_layered
 from saltree.matting import cutout
 from saltree.matting.photos import photo_rgba
-from saltree.metrics import binarize
+from saltree.metrics.thresholds import bright_class
 from saltree.models import render
 
 #: An object is matted with this share of the picture's size around it.
@@ -96,7 +96,7 @@ def _owners(found: list[SalientObject], levels: Bytes, grid: Grid) -> Ints:
     owner = np.zeros(grid.working_shape, np.int32)
     for number, each in enumerate(found, 1):
         owner[grid.sample(each.mask)] = number
-    parts, _ = ndimage.label(binarize(grid.sample(levels)))
+    parts, _ = ndimage.label(bright_class(grid.sample(levels)))
     owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
     nearest = ndimage.distance_transform_edt(
         owner == 0, return_distances=False, return_indices=True

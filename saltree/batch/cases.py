@@ -11,9 +11,10 @@ from saltree._internal.messages import cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import ImageLike, to_bytes
-from saltree.image.mask_kinds import Kind, haze
-from saltree.image.mask_planes import mask_plane, read_map
-from saltree.image.masks import MaskReader, MaskValues, sample
+from saltree.image.masks import MaskReader, MaskValues, read_map
+from saltree.image.masks.mask import sample
+from saltree.image.masks.planes import DARK
+from saltree.image.masks.rules import CUT, Values
 from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Found, partners
 from saltree.io.sources import SourceReader
@@ -22,7 +23,7 @@ from saltree.io.sources import SourceReader
 Makers = Mapping[str, Callable[[Any], ImageLike] | Found]
 
 _PAIRS_COMPARED = 12
-_MOST_HAZE = 0.005
+_MOST_SHADING = 0.005
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> Image
         raise
     except Exception as error:  # the user's function can raise anything
         raise DatasetError(f"{name}: {cause(error)}") from error
-    return levels
+    return levels / 255
 
 
 def find_cases(
@@ -84,7 +85,7 @@ def find_cases(
     names = {path: pictures.names[path] for path in sources.values()} if pictures else {}
     readers = source_readers(names, layers, transparency)
     reader = MaskReader.of(object_values, ignore_values).for_files(list(truths.names))
-    if reader.usual in (Kind.WHITE, Kind.RANKS) and maps:
+    if reader.object_values is None and reader.convention is None and maps:
         last = list(maps)[-1]  # the folder that stands beside the masks among the arguments
         _refuse_swap(maps[last], folders[last].root, truths.root)
     return [
@@ -105,7 +106,9 @@ def _refuse_swap(maps: Mapping[Path, Path], map_folder: Path, mask_folder: Path)
     pairs, swapped = sample(list(maps.items()), _PAIRS_COMPARED), 0
     for mask, saliency in pairs:
         with suppress(ImageError):  # it is named when its turn comes
-            swapped += _haze(mask) > _MOST_HAZE and _haze(saliency) < _MOST_HAZE / 10
+            swapped += _is_shaded(mask, _MOST_SHADING) and not _is_shaded(
+                saliency, _MOST_SHADING / 10
+            )
     if swapped > len(pairs) / 2:
         raise DatasetError(
             f"the masks in {mask_folder} have shaded areas and the maps in {map_folder} have none: "
@@ -113,9 +116,9 @@ def _refuse_swap(maps: Mapping[Path, Path], map_folder: Path, mask_folder: Path)
         )
 
 
-def _haze(path: Path) -> float:
-    values = mask_plane(path).values
-    return haze(values if (values.ndim, values.itemsize) == (2, 1) else to_bytes(read_map(path)))
+def _is_shaded(path: Path, share: float) -> bool:
+    values = Values(to_bytes(read_map(path)))
+    return values.top > CUT and values.is_shaded(share, darkest=DARK)
 
 
 def printable(name: str) -> str:

@@ -25,7 +25,7 @@ from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import is_graph_file
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
-from saltree.metrics import binarize
+from saltree.metrics.thresholds import bright_class
 from saltree.models import get_model, render, saliency
 from saltree.models.saliency import check_uses_layers, checked_options
 
@@ -150,7 +150,7 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
         found, scored = saliency(source, guide=guide, return_graph=True, **options)
     levels = to_bytes(found)
     del found  # four times as large
-    mask = binarize(levels)
+    mask = bright_class(levels)
     made = Made({}, is_empty=not mask.any())
     if "map" in task.outputs:
         made.files["map"] = encode_png(levels)

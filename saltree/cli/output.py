@@ -12,7 +12,7 @@ from typer import Context, Exit
 
 # A whole word, so that a path such as runs/model=soh stays as it is.
 _KEYWORD = re.compile(
-    r"""(?<![^\s(])(?<!--set )(\w+)=(True|False|[\d.]*\d|"\w+"|'\w+')?(?=[,;:.)]*(?:\s|$))"""
+    r"""(?<![^\s(])(?<!--set )(\w+)=(True|False|[\d.]*\d|"[\w-]+"|'\w+')?(?=[,;:.)]*(?:\s|$))"""
 )
 # Options that are given once for each value.
 _FLAGS = {"cues": "cue", "layers": "layer"}

@@ -20,11 +20,20 @@ def find_files(folder: Path, suffixes: Collection[str] | None = None) -> Iterato
     return (path for path in _sort_out(folder, ())[0] if path.suffix.lower() not in (SUFFIX, NPY))
 
 
+def maps_in(folder: Path) -> list[Path]:
+    """Return the pictures, and the arrays that have no picture of their name."""
+    return _one_of_each_name(find_files(folder), find_files(folder, [NPY]))
+
+
 def layers_in(folder: Path) -> list[Path]:
-    """Return the pictures and arrays. An array stands for a picture of its name, its preview."""
-    arrays = list(find_files(folder, [NPY]))
-    names = {path.with_suffix("") for path in arrays}
-    return arrays + [path for path in find_files(folder) if path.with_suffix("") not in names]
+    """Return the arrays and pictures. A picture of an array's name is only its preview."""
+    return _one_of_each_name(find_files(folder, [NPY]), find_files(folder))
+
+
+def _one_of_each_name(preferred: Iterable[Path], others: Iterable[Path]) -> list[Path]:
+    paths = list(preferred)
+    names = {path.with_suffix("") for path in paths}
+    return paths + [path for path in others if path.with_suffix("") not in names]
 
 
 def inputs_in(folder: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from saltree._internal.messages import listing
 from saltree.errors import DatasetError
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.affixes import match_names
-from saltree.io.folders import find_files, inputs_in, layers_in
+from saltree.io.folders import inputs_in, layers_in, maps_in
 
 #: A folder, a file, or a list of files.
 Files = PathLike | Iterable[PathLike]
@@ -56,7 +56,7 @@ class Found(NamedTuple):
 
 def find_pictures(source: Files) -> Found:
     """Find maps or masks."""
-    return _found(source, find_files)
+    return _found(source, maps_in)
 
 
 def find_inputs(source: Files) -> Found:

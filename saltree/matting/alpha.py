@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from saltree._internal.types import Array, Bytes, Floats
+from saltree._internal.types import Bytes, Floats
 from saltree.image import ImageLike
+from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.matting.band import UNCERTAIN, solve_band
 from saltree.matting.enlarging import enlarge
 from saltree.matting.photos import photo_rgb
-from saltree.matting.subject import read_levels, subject_level
+from saltree.matting.subject import subject_level
 from saltree.matting.view import View
 
 
-def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = None) -> Floats:
+def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None = None) -> Floats:
     """Return a soft alpha that follows hair, fur and blurred outlines, at the picture's size.
 
     The subject is where the map is above 0.5, or above its Otsu threshold. Alpha is estimated in
@@ -28,9 +29,9 @@ def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = N
     ----------
     image : path, bytes, binary file, PIL image or array
         Whatever `read_image` takes. Its bit depth is found as in `saltree.cutout`.
-    mask_or_map : ndarray, H x W
+    mask_or_map : array, path, PIL image or Mask
         A map of floats in 0-1, uint8 or uint16, from saltree or any other tool. Or a mask of
-        bools, or of only 0 and 1, or only 0 and 255.
+        bools, or of 0 and one other whole number.
     transparency : bool, optional
         Whether the last of two or four channels is alpha. By default its values decide.
 
@@ -42,8 +43,7 @@ def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = N
     Raises
     ------
     ImageError
-        If the sizes differ, or the values are neither a map nor a mask. Integers that end between
-        2 and 31 are refused, since they could be labels or a faint map.
+        If the sizes differ, or the values are neither a map nor a mask, as labels and colors are.
 
     References
     ----------
@@ -58,7 +58,7 @@ def matte(image: ImageLike, mask_or_map: Array, *, transparency: bool | None = N
     ([0.0, 1.0], True)
     """
     rgb = photo_rgb(image, transparency)
-    return estimate_alpha(rgb, read_levels(mask_or_map, rgb.shape[:2])[0])
+    return estimate_alpha(rgb, read_map_or_mask(mask_or_map, rgb.shape[:2])[0])
 
 
 def estimate_alpha(rgb: Bytes, levels: Bytes) -> Floats:

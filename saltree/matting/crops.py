@@ -11,8 +11,9 @@ from saltree._internal.options import check_number
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import OptionError
 from saltree.image import ImageLike
+from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.matting.photos import photo_rgba
-from saltree.matting.subject import read_levels, subject_level
+from saltree.matting.subject import subject_level
 
 #: Width over height: a number, or text such as "16:9".
 Aspect = float | str | None
@@ -24,7 +25,7 @@ _STRAY = 0.001
 
 def crop(
     image: ImageLike,
-    mask_or_map: Array,
+    mask_or_map: MaskLike,
     aspect: Aspect = None,
     *,
     margin: float = DEFAULT_MARGIN,
@@ -62,14 +63,14 @@ def crop(
     (400, 400, 3)
     """
     rgba = photo_rgba(image, transparency)
-    levels, _ = read_levels(mask_or_map, rgba.shape[:2])
+    levels, _ = read_map_or_mask(mask_or_map, rgba.shape[:2])
     top, left, bottom, right = _box(levels, aspect, margin)
     part = rgba[top:bottom, left:right]
     return (part if part[..., 3].min() < 255 else part[..., :3]).copy()
 
 
 def crop_box(
-    mask_or_map: Array, aspect: Aspect = None, *, margin: float = DEFAULT_MARGIN
+    mask_or_map: MaskLike, aspect: Aspect = None, *, margin: float = DEFAULT_MARGIN
 ) -> tuple[int, int, int, int]:
     """Return the smallest box of an aspect ratio that holds the subject and a margin.
 
@@ -79,7 +80,7 @@ def crop_box(
 
     Parameters
     ----------
-    mask_or_map : ndarray, H x W
+    mask_or_map : array, path, PIL image or Mask
         As for `saltree.matte`.
     aspect : float or str, optional
         Width over height, as a number or as text such as ``"16:9"``. By default any.
@@ -104,7 +105,7 @@ def crop_box(
     >>> saltree.matting.crop_box(np.pad(np.ones((20, 20), bool), 40), "2:1", margin=0)
     (40, 30, 60, 70)
     """
-    return _box(read_levels(mask_or_map)[0], aspect, margin)
+    return _box(read_map_or_mask(mask_or_map)[0], aspect, margin)
 
 
 def read_framing(aspect: Aspect, margin: float) -> float | None:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from saltree._internal.options import check_flag
-from saltree._internal.types import Array, Bytes
+from saltree._internal.types import Bytes
 from saltree.image import ImageLike, read_image, to_bytes
 from saltree.image.bands import bands
+from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.matting.alpha import estimate_alpha
 from saltree.matting.colors import remove_background
 from saltree.matting.photos import photo_rgba
-from saltree.matting.subject import read_levels
 
 
 def cutout(
     image: ImageLike,
-    mask: Array,
+    mask: MaskLike,
     *,
     refine: bool | None = None,
     transparency: bool | None = None,
@@ -28,9 +28,9 @@ def cutout(
     image : path, bytes, binary file, PIL image or array
         Whatever `read_image` takes. Its own alpha is multiplied by the new one. A 16-bit picture
         whose colors all fit in 8, 10, 12 or 14 bits is read at the least such depth.
-    mask : ndarray, H x W
+    mask : array, path, PIL image or Mask
         A map of floats in 0-1, uint8 or uint16, whose `matte` becomes the alpha. Or a mask of
-        bools, or of only 0 and 1, or only 0 and 255, which cuts exactly.
+        bools, or of 0 and one other whole number, which cuts exactly.
     refine : bool, optional
         True also mattes a mask. False takes a map for the alpha as it is, which suits a finished
         matte.
@@ -46,8 +46,7 @@ def cutout(
     Raises
     ------
     ImageError
-        If the sizes differ, or the values are neither a map nor a mask. Integers that end between
-        2 and 31 are refused, since they could be labels or a faint map.
+        If the sizes differ, or the values are neither a map nor a mask, as labels and colors are.
     OptionError
         If `refine` is no bool.
 
@@ -65,7 +64,7 @@ def cutout(
     if refine is not None:
         check_flag("refine", refine)
     rgba = photo_rgba(image, transparency)
-    opacity, is_mask = read_levels(mask, rgba.shape[:2])
+    opacity, is_mask = read_map_or_mask(mask, rgba.shape[:2])
     if refine or not is_mask:
         rgb = read_image(rgba, transparency=True)
         if refine is None or refine:

@@ -1,9 +1,9 @@
 """Scores of saliency maps against masks, for an image or a data set, and of segmentations."""
 
 from saltree.image.masks import Mask
+from saltree.image.masks.mask import read_mask
 from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
-from saltree.metrics.map_input import read_mask
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.mean_shift import (
     mean_shift_segments,

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from saltree._internal.options import check_flag
-from saltree._internal.types import Array, Bools, Floats
+from saltree._internal.types import Array, Floats
 from saltree.errors import ImageError
 from saltree.graph.arrays.statistics import resized
 from saltree.image import ImageLike
-from saltree.image.mask_planes import read_map
-from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues, named
+from saltree.image.masks import Mask, MaskLike, MaskReader
+from saltree.image.masks.maps import read_map
+from saltree.image.masks.mask import named
 
 
 def read_pair(
@@ -28,9 +29,7 @@ def read_pair(
                 f"the map{named(saliency)} is {_size(values)} pixels, but the mask{named(mask)} is "
                 f"{_size(truth.objects)}; resize=True resizes the map"
             )
-        values = resized(values, truth.objects.shape)
-    values = np.ascontiguousarray(values, np.float64)
-    np.clip(values, 0, 1, out=values)  # the reader lets rounding errors through
+        values = np.ascontiguousarray(resized(values, truth.objects.shape), np.float64).clip(0, 1)
     if rescale:
         counted = counted_pixels(values, truth)
         low, high = counted.min(), counted.max()
@@ -45,36 +44,6 @@ def read_pair(
 def counted_pixels(pixels: Array, mask: Mask) -> Array:
     """Return the pixels that count, as one row."""
     return pixels.reshape(1, -1) if mask.counted is None else pixels[mask.counted][None]
-
-
-def read_mask(
-    mask: MaskLike, *, object_values: MaskValues = None, ignore_values: MaskValues = None
-) -> Bools:
-    """Return the object of a true mask. `Mask.read` also tells which pixels are ignored.
-
-    Parameters
-    ----------
-    mask : path, PIL image, array or Mask
-        Black and white, gray levels, labels, a palette, one color on black, or an alpha channel.
-    object_values, ignore_values : int or iterable of int, optional
-        The values that mark the object, and those of pixels that count nowhere.
-
-    Returns
-    -------
-    H x W array of bool
-        True on the object, and False on the background and on ignored pixels.
-
-    Raises
-    ------
-    ImageError
-        If it cannot be read, or its meaning is in doubt, as that of a trimap or a photo is.
-
-    Examples
-    --------
-    >>> read_mask(np.array([[0, 1, 2]])).tolist()
-    [[False, True, True]]
-    """
-    return Mask.read(mask, object_values=object_values, ignore_values=ignore_values).objects
 
 
 def _size(pixels: Array) -> str:

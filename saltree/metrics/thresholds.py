@@ -8,10 +8,8 @@ import numpy as np
 from PIL import Image
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
-from saltree.errors import ImageError
-from saltree.image import to_bytes
-from saltree.image.samples import eight_bits
+from saltree._internal.types import Bools, Bytes, Floats, Ints
+from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.metrics.confusion import Confusion
 
 LEVELS = 256
@@ -67,7 +65,7 @@ def otsu_threshold(histogram: Ints) -> int | None:
     return int(threshold_otsu(hist=histogram)) + 1 if np.count_nonzero(histogram) > 1 else None
 
 
-def binarize(saliency: Array) -> Bools:
+def binarize(saliency: MaskLike) -> Bools:
     """Return the pixels of a map in Otsu's bright class.
 
     A map that is constant, or nowhere above half of its range, has no object: Otsu's method would
@@ -75,8 +73,8 @@ def binarize(saliency: Array) -> Bools:
 
     Parameters
     ----------
-    saliency : H x W array
-        The map, of uint8, uint16 or floats in 0-1.
+    saliency : array, path or PIL image
+        The map, of whole numbers or floats in 0-1. A mask comes back as it is.
 
     Returns
     -------
@@ -86,7 +84,7 @@ def binarize(saliency: Array) -> Bools:
     Raises
     ------
     ImageError
-        If the map is not H x W, or holds NaN or floats above 1.
+        If it is neither a map nor a mask, as labels, colors and NaN are.
 
     References
     ----------
@@ -97,21 +95,12 @@ def binarize(saliency: Array) -> Bools:
     >>> binarize(np.array([[0.1, 0.2, 0.9]])).tolist()
     [[False, False, True]]
     """
-    levels = _as_levels(np.asarray(saliency))
+    return bright_class(read_map_or_mask(saliency)[0])
+
+
+def bright_class(levels: Bytes) -> Bools:
+    """Like `binarize`, for what is known to be a map in 8 bits."""
     threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))
     if threshold is None or levels.max() <= LEVELS // 2:
         return np.zeros(levels.shape, bool)
     return levels >= threshold
-
-
-def _as_levels(saliency: Array) -> Bytes:
-    if saliency.ndim != 2 or not saliency.size or saliency.dtype.kind not in "biuf":
-        raise ImageError(f"a map is H x W numbers; got {saliency.dtype} of shape {saliency.shape}")
-    if saliency.dtype == np.uint8:
-        return saliency
-    top = saliency.max()
-    if top <= 1 + 1e-6:  # resampling leaves rounding errors
-        return to_bytes(saliency)
-    if saliency.dtype == np.uint16:
-        return eight_bits(saliency)
-    raise ImageError(f"a map of {saliency.dtype} lies in 0-1, and this one holds {top:g}")

@@ -10,7 +10,8 @@ from saltree._internal.types import Floats
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
 from saltree.graph.operations.truth import OBJECT_SHARE, stored_shares, true_shares
-from saltree.image.masks import Mask, MaskReader, MaskValues, sample
+from saltree.image.masks import Mask, MaskReader, MaskValues
+from saltree.image.masks.mask import sample
 from saltree.io.layer_folders import LayerFolders, source_readers
 from saltree.io.pairing import Files, find_inputs, mask_reader, pair_with_masks
 from saltree.io.sources import SourceReader, is_graph_file

@@ -53,17 +53,17 @@ def test_a_report_keeps_names_as_text():
     assert json.loads(Path("report/scores.json").read_text()) == comparison.to_dict()
     for picture in ("pr", "f", "worst"):
         assert saltree.read_image(f"report/{picture}.png").std() > 10
-    saltree.compare(None, "masks", "images", report="report")
+    saltree.compare(None, "masks", "masks", report="report")
     Path("report/scores.md").write_text("my own notes")
     with pytest.raises(DatasetError, match=r"scores\.md, which saltree did not write"):
-        saltree.compare(None, "masks", "images", report="report")
+        saltree.compare(None, "masks", "masks", report="report")
 
 
 @pytest.mark.parametrize(
     ("method", "cause"),
     [
-        (lambda image: image[1:], r"mine: the map has shape \(47, 64\)"),
-        (lambda image: image * 2.0, "mine: float pixels must lie in 0-1"),
+        (lambda image: image[1:, :, 0], r"mine: the map has shape \(47, 64\)"),
+        (lambda image: image * 2.0, "mine: the map or mask: float pixels must lie in 0-1"),
         (lambda image: np.linalg.inv(image), "mine: LinAlgError"),
     ],
 )

@@ -63,6 +63,16 @@ def test_an_outline_of_255_is_ignored():
     assert scores(folder("maps", saliency), masks, report="report") == pytest.approx(right)
 
 
+@pytest.mark.parametrize("dtype", [bool, "uint8", "int64", "float32"])
+def test_folders_of_arrays_are_read(dtype):
+    Path("maps").mkdir()
+    Path("masks").mkdir()
+    for number, labels in enumerate(LABELS):
+        np.save(f"maps/{number}.npy", saliency(labels) / 255)
+        np.save(f"masks/{number}.npy", labels.astype(dtype))
+    assert scores("maps", "masks") == pytest.approx(expected())
+
+
 def test_maps_with_a_common_suffix_pair():
     maps, masks = folder("maps", saliency, "{}_sal_fuse.png"), folder("masks", white)
     assert scores(maps, masks) == pytest.approx(expected())

@@ -2,11 +2,8 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pytest
 from PIL import Image
 
-from saltree.cli.mask_options import mask_values
-from saltree.errors import OptionError
 from tests.mask_kinds import save
 
 
@@ -21,18 +18,16 @@ def test_trimaps_are_scored_and_learned_once_options_say_what_they_mean(cli):
     for command in ("eval maps trimaps --resize --json", "train images trimaps -o m.json"):
         refused = cli(command)
         assert refused.status == 1
-        assert "holds 1, 2, 3 and no 0" in refused.err
+        assert "holds 1, 2, 3, so any" in refused.err
         assert "--object-values and --ignore-values" in refused.err
         assert cli(f"{command} {values}").status == 0
     assert json.loads(cli(f"eval maps trimaps --resize --json {values}").out)["max_f"] == 1
     assert "--resize resizes" in cli(f"eval maps trimaps {values}").err
 
 
-def test_values_are_numbers_ranges_and_colors():
-    assert mask_values("1, 3-5,0xFF0000", "-1") == {
-        "object_values": [1, 3, 4, 5, 0xFF0000],
-        "ignore_values": [-1],
-    }
-    for text in ("", "red", "5-3", "0.5"):
-        with pytest.raises(OptionError, match="--object-values takes numbers"):
-            mask_values(text, None)
+def test_a_refusal_spells_out_the_option_for_each_reading(cli):
+    save(np.uint8([[0, 21, 255]]), Path("ranks/a.png"))
+    refused = cli("eval ranks ranks")
+    assert "--object-values 1-254 and --ignore-values 255" in refused.err
+    assert "--object-values 129-255" in refused.err
+    assert "--object-values takes numbers" in cli("eval ranks ranks --object-values red").err

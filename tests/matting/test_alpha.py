@@ -113,9 +113,9 @@ def test_the_type_of_a_map_and_the_threads_do_not_matter():
 
 
 @pytest.mark.parametrize("function", [saltree.matte, saltree.cutout, saltree.crop])
-@pytest.mark.parametrize("factor", [200.0, np.nan, 2, np.uint8(2), None, "mask.png"])
+@pytest.mark.parametrize("factor", [200.5, np.nan, -2, None, "mask.png"])
 def test_what_is_no_map_or_mask_is_refused(function, factor):
     rgb, disc = pictures.scene()
     mask = disc.T if factor is None else factor if isinstance(factor, str) else disc * factor
-    with pytest.raises(ImageError, match="the mask"):
+    with pytest.raises(ImageError, match=r"the (map|mask)"):
         function(rgb, mask)

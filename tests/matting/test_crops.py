@@ -68,4 +68,4 @@ def test_a_wrong_margin_or_shape_is_refused():
     with pytest.raises(OptionError, match="margin"):
         crop_box(block(1, 1, 9, 9), margin=-1)
     with pytest.raises(ImageError, match="H x W"):
-        crop_box(np.ones((4, 4, 3)))
+        crop_box(np.ones(4))

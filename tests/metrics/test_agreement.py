@@ -61,7 +61,7 @@ def reference(pairs, rescale):
 def assert_agreement(pairs, rescale):
     evaluation = Evaluation()
     for pair in pairs:
-        evaluation.add(*pair, rescale=rescale)
+        evaluation.add(*pair, rescale=rescale, object_values=range(129, 256))
     expected_summary, expected_curves = reference(pairs, rescale)
     summary = evaluation.summary()
     del summary["otsu_f1_of_mean_pr"], summary["boundary_iou"]

@@ -122,9 +122,9 @@ def test_sizes_that_differ_are_both_given(tmp_path):
 @pytest.mark.parametrize(
     ("saliency", "mask", "cause"),
     [
-        (SALIENCY * 1.0, MASK, "must lie in 0-1"),
+        (SALIENCY * 0.9, MASK, "must lie in 0-1"),
         (SALIENCY * np.nan, MASK, "NaN"),
-        (SALIENCY, MASK - 1, "spans -1 to 0"),
+        (SALIENCY, MASK - 1, "holds -1, 0, so any value"),
         (SALIENCY, np.zeros((0, 0), int), "empty"),
         ("missing.png", MASK, "missing.png"),
     ],

@@ -15,8 +15,8 @@ def test_a_map_of_any_type_has_the_same_bright_class(saliency):
 
 
 @pytest.mark.parametrize(
-    "wrong", [LEVELS * 1.0, LEVELS.astype(int), LEVELS * np.nan, np.dstack([LEVELS] * 3), "a.png"]
+    "wrong", [LEVELS * 0.99, LEVELS.astype(int) - 20, LEVELS * np.nan, LEVELS // 30, "a.png"]
 )
 def test_what_is_no_map_is_refused(wrong):
-    with pytest.raises(ImageError, match="a map"):
+    with pytest.raises(ImageError, match="map"):
         binarize(wrong)

@@ -15,18 +15,19 @@ from saltree.training.examples import find_examples
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import Sampling, tabulate
 from tests import pictures
-from tests.mask_kinds import KINDS, objects, save
+from tests.mask_kinds import KINDS, VOC, objects, paletted, save
 
 # Four stripes of 40 columns. The first is ignored, and the second half object and half ignored.
 STRIPES = np.arange(4).repeat(40)[None].repeat(30, axis=0)
 PHOTO = np.uint8([(250, 0, 0), (0, 250, 0), (0, 0, 250), (90, 90, 90)])[STRIPES]
 LABELS = np.uint8([255, 255, 1, 255, 0, 0, 0, 0]).repeat(20)[None].repeat(30, axis=0)
+TRUTH = paletted(LABELS, VOC)
 OPTIONS = {"cues": ["area"], "smooth": False, "products": 1, "jobs": 1}
 
 
 def test_shares_leave_out_ignored_pixels():
     h = saltree.bpt(PHOTO, 4)
-    write_truth(Regions(h), LABELS)
+    write_truth(Regions(h), TRUTH)
     for node, data in h.nodes(data=True):
         own = LABELS[h.mask(node)]
         assert data["counted_share"] == pytest.approx((own != 255).mean())
@@ -36,7 +37,7 @@ def test_shares_leave_out_ignored_pixels():
 
 
 def test_a_wholly_ignored_node_is_no_row_from_pictures_or_from_saved_graphs(tmp_path):
-    image, mask = save(PHOTO, tmp_path / "a.png"), save(LABELS, tmp_path / "b.png")
+    image, mask = save(PHOTO, tmp_path / "a.png"), save(TRUTH, tmp_path / "b.png")
     h = saltree.bpt(PHOTO, 4)
     write_truth(Regions(h), mask)
     saltree.save(h, tmp_path / "a.saltree")
@@ -55,7 +56,7 @@ def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_
     labels = np.full(STRIPES.shape, right, np.uint8)
     labels[:, :4], labels[:, 4:40] = 0, 1
     examples = find_examples(
-        save(PHOTO, tmp_path / "a.png"), save(labels, tmp_path / "b.png"), None
+        save(PHOTO, tmp_path / "a.png"), save(paletted(labels, VOC), tmp_path / "b.png"), None
     )
     graphs, sampling = TrainingGraphs(BPT(4)), Sampling(per_image=9, empty_every=1)
     table = tabulate(examples, graphs, Columns(("area",)), sampling, Workers(1))
@@ -65,7 +66,7 @@ def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_
 @pytest.mark.parametrize("auto_exposure", [False, True])
 def test_the_gray_copy_is_stretched_only_if_the_model_stretches(auto_exposure, tmp_path):
     dark = STRIPES.astype(np.uint8) * 20
-    examples = find_examples(save(dark, tmp_path / "a.png"), save(LABELS, tmp_path / "b.png"), None)
+    examples = find_examples(save(dark, tmp_path / "a.png"), save(TRUTH, tmp_path / "b.png"), None)
     graphs = TrainingGraphs(BPT(4, auto_exposure=auto_exposure), auto_exposure=auto_exposure)
     table = tabulate(examples, graphs, Columns(("lab",)), Sampling(gray_every=1), Workers(1))
     np.testing.assert_allclose(*np.split(table.features, 2), atol=1e-3)
@@ -79,6 +80,18 @@ def test_an_image_that_is_wholly_ignored_is_neither_fitted_nor_scored(tmp_path):
     assert model.training["validation"]["images"] == 1
 
 
+def test_a_folder_of_arrays_trains_the_same_head(tmp_path):
+    images, masks = pictures.write_data_set(tmp_path, 3)
+    (tmp_path / "arrays").mkdir()
+    for path in masks.iterdir():
+        np.save(tmp_path / "arrays" / path.stem, saltree.metrics.read_mask(path))
+    first, second = (
+        saltree.train_head("soh", images, each, ["lab"], jobs=1).cue.classifier[-1].coef_
+        for each in (masks, tmp_path / "arrays")
+    )
+    np.testing.assert_array_equal(first, second)
+
+
 def test_swapped_folders_are_refused(tmp_path):
     images, masks = pictures.write_data_set(tmp_path, 3)
     with pytest.raises(DatasetError, match="arguments may be swapped"):
@@ -87,7 +100,7 @@ def test_swapped_folders_are_refused(tmp_path):
 
 def test_upper_bounds_leave_out_ignored_pixels():
     h = saltree.bpt(PHOTO, 4)
-    for bound in (saltree.upper_bound(h, LABELS), saltree.upper_bound(h, Mask.read(LABELS))):
+    for bound in (saltree.upper_bound(h, TRUTH), saltree.upper_bound(h, Mask.read(TRUTH))):
         assert (bound.node_iou, bound.leaves_iou) == (1, 1)
         assert [h.mask(leaf)[0, 50] for leaf in bound.leaves] == [True]
     assert saltree.upper_bound(h, LABELS, object_values=1).leaves_iou == 0.5

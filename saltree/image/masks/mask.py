@@ -1,8 +1,8 @@
-"""The one reader of true masks."""
+"""A true mask, and its reader."""
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,17 +14,15 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.image import mask_kinds as kinds
-from saltree.image.mask_kinds import Kind
-from saltree.image.mask_planes import Plane, bytes_rounded_up, color_numbers, mask_plane, read_color
+from saltree.image.masks.planes import Plane, color_numbers, read_plane
+from saltree.image.masks.rules import Convention, convention_of, find_objects, tones
 from saltree.image.read import ImageLike
 from saltree.image.streams import file_name
 
 T = TypeVar("T")
-
-#: One value of a mask's pixels, several, or None to leave them to the rules.
-MaskValues: TypeAlias = int | Iterable[int] | None
-
+#: One value of a mask's pixels, several, text such as "1,3-5", or None to leave them to the rules.
+MaskValues: TypeAlias = int | Iterable[int] | str | None
+_VALUES = re.compile(r"(0x[0-9a-f]{1,6})|([0-9]{1,5})-([0-9]{1,5})|(-?[0-9]{1,10})", re.IGNORECASE)
 _SAMPLE_SIZE = 32
 
 
@@ -79,9 +77,10 @@ class Mask:
         mask : path, PIL image, array or Mask
             Black and white, gray levels, labels, a palette, one color on black, or an alpha
             channel. It is never changed.
-        object_values : int or iterable of int, optional
-            The values that mark the object. All others are background, unless they are ignored.
-        ignore_values : int or iterable of int, optional
+        object_values : int, iterable of int or str, optional
+            The values that mark the object, such as ``[1, 3]`` or ``"129-255"``. All others are
+            background, unless they are ignored.
+        ignore_values : int, iterable of int or str, optional
             The values of the pixels that count nowhere.
 
         Returns
@@ -103,13 +102,43 @@ class Mask:
 MaskLike: TypeAlias = ImageLike | Mask
 
 
+def read_mask(
+    mask: MaskLike, *, object_values: MaskValues = None, ignore_values: MaskValues = None
+) -> Bools:
+    """Return the object of a true mask. `Mask.read` also tells which pixels are ignored.
+
+    Parameters
+    ----------
+    mask : path, PIL image, array or Mask
+        Black and white, gray levels, labels, a palette, one color on black, or an alpha channel.
+    object_values, ignore_values : int, iterable of int or str, optional
+        The values that mark the object, and those of pixels that count nowhere.
+
+    Returns
+    -------
+    H x W array of bool
+        True on the object, and False on the background and on ignored pixels.
+
+    Raises
+    ------
+    ImageError
+        If it cannot be read, or its meaning is in doubt, as that of a trimap or a photo is.
+
+    Examples
+    --------
+    >>> read_mask(np.array([[0, 1, 2]])).tolist()
+    [[False, True, True]]
+    """
+    return Mask.read(mask, object_values=object_values, ignore_values=ignore_values).objects
+
+
 @dataclass(frozen=True)
 class MaskReader:
-    """Reads masks by the user's values, by the usual kind of their folder, and by the rules."""
+    """Reads masks by the user's values, by the convention of their folder, and by the rules."""
 
     object_values: tuple[int, ...] | None = None
     ignore_values: tuple[int, ...] = ()
-    usual: Kind | None = None
+    convention: Convention | None = None
 
     @classmethod
     def of(cls, object_values: MaskValues = None, ignore_values: MaskValues = None) -> Self:
@@ -122,24 +151,57 @@ class MaskReader:
             raise OptionError(f"{min(both)} is in both object_values= and ignore_values=")
         return cls(objects, ignored)
 
+    def __call__(self, mask: MaskLike) -> Mask:
+        if not isinstance(mask, Mask):
+            return self._interpret(*self._plane(mask), named(mask))
+        if self.object_values or self.ignore_values:
+            raise OptionError("object_values= and ignore_values= do not apply to a Mask")
+        return mask
+
+    def _plane(self, mask: ImageLike) -> tuple[Plane, Bools | None]:
+        """Return the values, and the pixels that the user counts if that may not be all."""
+        counted = None
+        if isinstance(mask, np.ma.MaskedArray):
+            counted = np.asarray(~np.atleast_3d(np.broadcast_to(mask.mask, mask.shape)).any(axis=2))
+            mask = mask.filled(0)
+        plane = read_plane(mask, (*(self.object_values or ()), *self.ignore_values))
+        if self.ignore_values:
+            others = ~np.isin(_numbers(plane), self.ignore_values)
+            counted = others if counted is None else counted & others
+            if self.object_values is None:  # the lowest value adds nothing for the rules to see
+                values = plane.values.copy()
+                values[~counted] = values[counted].min() if counted.any() else 0
+                plane = plane._replace(values=values)
+        return plane, counted
+
+    def _interpret(self, plane: Plane, counted: Bools | None, name: str = "") -> Mask:
+        if self.object_values is not None:
+            return Mask(np.isin(_numbers(plane), self.object_values), counted)
+        try:
+            objects, kept = find_objects(plane, self.convention)
+        except ImageError as error:
+            raise ImageError(f"the mask{name} is in doubt: {error}") from None
+        return Mask(
+            objects, kept if counted is None else counted if kept is None else kept & counted
+        )
+
     def for_files(self, paths: Sequence[Path]) -> Self:
         """Return a reader that reads all of a folder's masks alike."""
         if self.object_values is not None:
             self._require_object(paths)
             return self
-        seen: Counter[Kind] = Counter()
-        framed = 0
+        planes, framed = [], []
         for path in sample(paths) if len(paths) > 1 else ():
             with suppress(ImageError):  # it is named when its turn comes
-                kind, mask = self._read(path)
-                seen[kind] += 1
-                framed += _is_frame(mask.objects)
-        if framed >= max(3, 0.75 * seen.total()):
+                plane, counted = self._plane(path)
+                planes += [tones(plane.values)] if plane.kind == "gray" else []
+                framed.append(_is_frame(self._interpret(plane, counted).objects))
+        if sum(framed) >= max(3, 0.75 * len(framed)):
             raise DatasetError(
-                f"in most masks of {paths[0].parent}, the object lies all round the edge, "
-                "so they may be black on white; say which values are the object with object_values="
+                f"in most masks of {paths[0].parent}, the object lies all round the edge: if they "
+                'are black on white, pass object_values="0-128"; if not, object_values="129-255"'
             )
-        return replace(self, usual=_usual_kind(seen))
+        return replace(self, convention=convention_of(planes))
 
     def _require_object(self, paths: Sequence[Path]) -> None:
         for path in paths:
@@ -149,74 +211,12 @@ class MaskReader:
         self(paths[0])  # a file that cannot be read is the better explanation
         raise DatasetError(f"no mask has any of object_values=; the first is {paths[0]}")
 
-    def __call__(self, mask: MaskLike) -> Mask:
-        if not isinstance(mask, Mask):
-            return self._read(mask)[1]
-        if self.object_values or self.ignore_values:
-            raise OptionError("object_values= and ignore_values= do not apply to a Mask")
-        return mask
 
-    def _read(self, mask: ImageLike) -> tuple[Kind, Mask]:
-        listed = (*(self.object_values or ()), *self.ignore_values)
-        values = mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask
-        plane = mask_plane(values, by_color=max(listed, default=0) > 255)
-        try:
-            kind, read = self._interpret(plane)
-        except ImageError as error:
-            raise ImageError(f"the mask{named(mask)} is in doubt: {error}") from None
-        if isinstance(mask, np.ma.MaskedArray) and np.ndim(mask.mask):
-            shows = np.asarray(~np.atleast_3d(mask.mask).any(axis=2))
-            read = Mask(read.objects, shows if read.counted is None else shows & read.counted)
-        return kind, read
-
-    def _interpret(self, plane: Plane) -> tuple[Kind, Mask]:
-        if self.object_values is None and not self.ignore_values:
-            kind, objects = _by_rules(plane, None, self.usual)
-            counted = None
-        else:
-            values = color_numbers(plane.values) if plane.meaning == "colors" else plane.values
-            counted = ~np.isin(values, self.ignore_values)
-            if self.object_values is not None or not counted.any():
-                return Kind.OTHER, Mask(np.isin(values, self.object_values or ()), counted)
-            kind, objects = _by_rules(plane, counted, self.usual)
-        if kind is Kind.LABELS_AND_IGNORE:
-            is_label = objects | (plane.values == 0)
-            counted = is_label if counted is None else counted & is_label
-        return kind, Mask(objects, counted)
-
-
-def _by_rules(plane: Plane, counted: Bools | None, usual: Kind | None) -> tuple[Kind, Bools]:
-    values, meaning = plane
-    if meaning == "colors":
-        return Kind.OTHER, read_color(values if counted is None else values * counted[..., None])
-    if counted is not None:  # the lowest value that counts adds nothing for the rules to see
-        values = np.where(counted, values, values[counted].min())
-    if values.dtype != np.uint8:
-        present = np.unique(values)
-        if present[0] < 0:
-            raise kinds.doubt(f"it spans {present[0]} to {present[-1]}, and labels start at 0")
-        if present[-1] > 255:
-            white = _white_of_deep(values, present)
-            if white is None:
-                return kinds.read_labels(values, present, usual)
-            values = bytes_rounded_up(values, white)
-        values = values.astype(np.uint8)
-    counts = kinds.histogram(values)
-    if meaning == "labels":
-        return kinds.read_labels(
-            values, np.flatnonzero(counts), None if usual is Kind.WHITE else usual
-        )
-    return (kinds.read_levels if meaning == "levels" else kinds.read_bytes)(values, counts, usual)
-
-
-def _white_of_deep(values: Array, present: Array) -> int | None:
-    """Return the value that is white, or None if values above 255 are labels."""
-    top = int(present[-1])
-    if top == 65535 or (top < 65535 and not (present % 257).any()):
-        return 65535
-    if top > 65535 or present.size <= 8 or kinds.are_areas(values, present):
-        return None
-    return 65535 if top > 65535 // 2 else top
+def _numbers(plane: Plane) -> Array:
+    """Return the values as the options name them."""
+    if plane.kind == "colors":
+        return color_numbers(plane.values)
+    return tones(plane.values) if plane.values.dtype.kind == "f" else plane.values
 
 
 def _is_frame(objects: Bools) -> bool:
@@ -225,20 +225,26 @@ def _is_frame(objects: Bools) -> bool:
     return bool(edge > max(0.7, objects.mean()))
 
 
-def _usual_kind(seen: Counter[Kind]) -> Kind | None:
-    labels = seen[Kind.LABELS] + seen[Kind.LABELS_AND_IGNORE]
-    if labels > seen[Kind.WHITE] + seen[Kind.RANKS]:
-        return Kind.LABELS_AND_IGNORE if seen[Kind.LABELS_AND_IGNORE] else Kind.LABELS
-    return next((kind for kind in (Kind.RANKS, Kind.WHITE) if seen[kind]), None)
-
-
 def _checked(name: str, values: MaskValues) -> tuple[int, ...] | None:
     if values is None:
         return None
+    if isinstance(values, str):
+        values = [value for part in values.split(",") for value in _parsed(name, part)]
     listed = list(values) if isinstance(values, Iterable) else [values]
     if not all(isinstance(value, Integral) for value in listed):
         raise OptionError(f"{name}= takes a whole number or several; got {values!r:.60}")
     return tuple(sorted(set(map(int, listed))))
+
+
+def _parsed(name: str, text: str) -> Iterable[int]:
+    match = _VALUES.fullmatch(text.strip())
+    if match is None or (match[2] and int(match[2]) > int(match[3])):
+        raise OptionError(
+            f"{name}= takes numbers, rising ranges and colors, "
+            f"such as 1,3 or 129-255 or 0xff0000; got {text!r}"
+        )
+    color, first, last, number = match.groups()
+    return range(int(first), int(last) + 1) if first else [int(color, 16) if color else int(number)]
 
 
 def sample(items: Sequence[T], size: int = _SAMPLE_SIZE) -> list[T]:

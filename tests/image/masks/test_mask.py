@@ -1,5 +1,7 @@
 """What each kind of mask means, alone and in its folder."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,9 +12,9 @@ from scipy import ndimage
 
 import saltree
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.image.mask_kinds import near
+from saltree.image.masks.planes import near
 from saltree.io.pairing import mask_reader
-from saltree.metrics import Mask, read_mask, score_map
+from saltree.metrics import Mask, read_mask
 from tests import pictures
 from tests.mask_kinds import KINDS, VOC, objects, outline, outlined, painted, paletted, save, white
 
@@ -44,14 +46,13 @@ def test_many_instances(count):
     assert_mask(Mask.read(labels * 1000), labels > 0)
 
 
-def test_255_among_labels_is_ignored():
-    for mask in (paletted(outlined(LABELS), VOC), outlined(LABELS)):
-        assert_mask(Mask.read(mask), OBJECT, outline(LABELS))
+def test_255_in_a_palette_of_labels_is_ignored():
+    assert_mask(Mask.read(paletted(outlined(LABELS), VOC)), OBJECT, outline(LABELS))
 
 
 def test_specks_in_a_white_mask_are_no_labels():
     specked = white(LABELS)
-    specked[0, ::5] = 1
+    specked[0, ::5], specked[1, ::7] = 1, 2
     assert_mask(Mask.read(specked), OBJECT)
 
 
@@ -62,15 +63,60 @@ def test_a_palette_mask_is_turned_upright(tmp_path):
     assert_mask(Mask.read(tmp_path / "a.png", object_values=2), LABELS == 2)
 
 
-def test_ranks_are_cut_at_128():
-    assert_mask(Mask.read(painted(LABELS, 0, 191, 127)), LABELS == 1)
+def with_speck():
+    specked = white(LABELS)
+    specked[:2, :2] = 1
+    return specked
 
 
-@pytest.mark.parametrize("color", [(255,), (255, 0, 0), (1, 1, 1)])
-def test_a_transparent_margin_is_not_the_mask(color):
+THREE = np.where(np.arange(LABELS.shape[1]) < 30, 3 * OBJECT, LABELS)
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        painted(LABELS, 0, 255, 21),
+        painted(THREE, 0, 255, 21, 85),
+        painted(LABELS, 0, 100, 200),
+        painted(LABELS, 0, 191, 127),
+        painted(LABELS, 0, 12, 140),
+        painted(LABELS, 0, 255, 128),
+        outlined(LABELS),
+        outlined(painted(LABELS, 0, 62, 62)),
+        with_speck(),
+    ],
+)
+def test_several_grays_are_refused_with_an_option_for_each_reading(mask):
+    with pytest.raises(ImageError, match="in doubt") as refusal:
+        read_mask(mask)
+    readings = [
+        Mask.read(mask, **dict(re.findall(r'(\w+_values)="?([\d-]+)', reading)))
+        for reading in str(refusal.value).split(";")
+    ]
+    assert_mask(readings[0], mask > 0)
+    assert_mask(readings[-1], mask > 128)
+    if mask.max() == 255:
+        ignored = mask == (128 if 128 in mask else 255)
+        assert_mask(readings[1], (mask > 0) & ~ignored, ignored)
+
+
+def test_two_instances_are_refused_also_with_soft_edges(tmp_path):
+    two = painted(LABELS, 0, 200, 100)
+    for mask in (save(two, tmp_path / "a.jpg"), ndimage.gaussian_filter(two, 0.7)):
+        with pytest.raises(ImageError, match="if all are objects"):
+            read_mask(mask)
+
+
+@pytest.mark.parametrize(
+    ("color", "values"), [((255,), "129-255"), ((255, 0, 0), 0xFF0000), ((1, 1, 1), 1)]
+)
+def test_a_mask_with_a_transparent_margin_is_refused_until_told(color, values):
     alpha = np.full(LABELS.shape, 255, np.uint8)
     alpha[:2] = 0
-    assert_mask(Mask.read(np.dstack([OBJECT[..., None] * np.uint8(color), alpha])), OBJECT)
+    mask = np.dstack([OBJECT[..., None] * np.uint8(color), alpha])
+    with pytest.raises(ImageError, match="its alpha or the pixels that show"):
+        read_mask(mask)
+    assert_mask(Mask.read(mask, object_values=values), OBJECT)
 
 
 def test_a_box_cut_out_of_a_photo_is_the_mask():
@@ -84,21 +130,6 @@ def test_the_masked_entries_of_an_array_are_ignored():
     assert_mask(Mask.read(mask), OBJECT, outline(LABELS))
 
 
-@pytest.mark.parametrize("kind", ["cut-out", "black", "white", "margin", "hidden background"])
-def test_a_map_with_transparency(kind):
-    levels = (ndimage.gaussian_filter(OBJECT * 1.0, 2) * 255).astype(np.uint8)
-    levels[-1] = 0
-    opaque = np.full_like(levels, 255)
-    saved = {
-        "cut-out": saltree.cutout(pictures.noise(LABELS.shape), levels, refine=False),
-        "black": np.dstack([0 * levels, levels]),
-        "white": np.dstack([opaque, levels]),
-        "margin": np.dstack([levels, np.vstack([opaque[:-1], levels[-1:]])]),
-        "hidden background": np.dstack([levels, opaque * (levels > 0)]),
-    }[kind]
-    assert score_map(saved, OBJECT).mae == score_map(levels, OBJECT).mae
-
-
 def test_a_dim_photo_behind_a_white_object_is_background():
     assert_mask(Mask.read(white(LABELS) | pictures.noise(LABELS.shape)[..., 0] // 4), OBJECT)
 
@@ -106,16 +137,13 @@ def test_a_dim_photo_behind_a_white_object_is_background():
 @pytest.mark.parametrize(
     ("make", "doubt"),
     [
-        (lambda: painted(LABELS, 2, 1, 3), "holds 1, 2, 3 and no 0"),
-        (lambda: LABELS * 0 + 2, "holds 2 and no 0"),
-        (lambda: painted(LABELS, 0, 255, 128), "rank or mean 'unknown'"),
-        (lambda: painted(LABELS, 0, 12, 140), "labels or gray levels"),
+        (lambda: painted(LABELS, 2, 1, 3), "holds 1, 2, 3, so any value could be the background"),
+        (lambda: LABELS * 0 + 2, "holds 2, so any"),
         (lambda: VOC[LABELS], "not one color on black"),
         (lambda: paletted(LABELS > 0, [(255, 255, 255), (255, 0, 0)]), "not one color"),
         (lambda: VOC[outlined(LABELS.clip(0, 1))], "not one color on black"),
-        (lambda: outlined(painted(LABELS, 0, 62, 62)), "outline"),
-        (lambda: paletted(outlined(LABELS), VOC).convert("L"), "outline"),
-        (lambda: LABELS.astype(int) - 1, "spans -1 to 1"),
+        (lambda: paletted(outlined(LABELS), VOC).convert("L"), "if all are objects"),
+        (lambda: LABELS.astype(int) - 1, "holds -1, 0, 1"),
         (saltree.demo_photo, "photo"),
         (lambda: Image.fromarray(saltree.demo_photo()).quantize(), "photo"),
         (lambda: saltree.read_gray(saltree.demo_photo()), "photo"),
@@ -137,6 +165,8 @@ def test_a_doubt_is_named(make, doubt):
         (painted(LABELS, 0, 1, 0.5, dtype=float), {"ignore_values": 128}),
         (painted(LABELS, 0, 4, -1, dtype=int), {"ignore_values": -1}),
         (painted(LABELS, 9, 200, 50), {"object_values": range(129, 256), "ignore_values": 50}),
+        (painted(LABELS, 9, 4, -1, dtype=int), {"object_values": "1, 3-5", "ignore_values": "-1"}),
+        (VOC[LABELS], {"object_values": "0x800000", "ignore_values": "0x008000"}),
         (paletted(LABELS, VOC), {"ignore_values": 2}),
         (VOC[LABELS], {"object_values": 0x800000, "ignore_values": 0x008000}),
         (VOC[LABELS], {"ignore_values": 0x008000}),
@@ -149,7 +179,8 @@ def test_values_settle_a_doubt(mask, values):
 @pytest.mark.parametrize(
     ("mask", "values", "cause"),
     [
-        (LABELS, {"object_values": "1"}, "whole number"),
+        (LABELS, {"object_values": ["1"]}, "whole number"),
+        *((LABELS, {"object_values": text}, "takes numbers") for text in ("", "red", "5-3", "0.5")),
         (LABELS, {"ignore_values": 0.5}, "whole number"),
         (LABELS, {"object_values": []}, "empty"),
         (LABELS, {"object_values": [1, 2], "ignore_values": 2}, "2 is in both"),
@@ -180,11 +211,13 @@ def last_of_folder(folder, usual, last):
         (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 64, 64), OBJECT & False, None),
         (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 255, 128), LABELS == 1, None),
         (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 255, 21), LABELS == 1, None),
-        (LABELS, painted(LABELS, 0, 12, 140), OBJECT, None),
-        (LABELS, LABELS * 0 + 2, OBJECT | True, None),
+        (painted(LABELS, 0, 255, 191), painted(THREE, 0, 255, 21, 85), THREE == 1, None),
+        (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 1, 1), OBJECT, None),
+        (outlined(LABELS), outlined(LABELS), OBJECT, outline(LABELS)),
+        (outlined(painted(LABELS, 0, 62, 170)), painted(LABELS, 0, 12, 140), OBJECT, None),
+        (outlined(LABELS), LABELS * 0 + 2, OBJECT | True, None),
         (LABELS, LABELS * 0, OBJECT & False, None),
         (white(LABELS), painted(LABELS, 0, 1, 1), OBJECT, None),
-        (white(LABELS), pictures.noise(LABELS.shape)[..., 0] // 64, OBJECT & False, None),
     ],
 )
 def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, tmp_path):
@@ -192,11 +225,27 @@ def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, t
 
 
 @pytest.mark.parametrize(
-    ("usual", "last"), [(LABELS, white(LABELS)), (white(LABELS), outlined(LABELS))]
+    ("usual", "last"),
+    [
+        (white(LABELS), outlined(LABELS)),
+        (white(LABELS), pictures.noise(LABELS.shape)[..., 0] // 64),
+        (LABELS, painted(LABELS, 0, 12, 140)),
+        (with_speck(), with_speck()),
+        (painted(LABELS, 0, 100, 200), painted(LABELS, 0, 100, 200)),
+        (painted(LABELS, 0, 255, 21), painted(LABELS, 0, 255, 21)),
+        (painted(LABELS, 0, 255, 128), painted(LABELS, 0, 255, 128)),
+        (painted(THREE, 0, 1, 255, 150), painted(LABELS, 0, 255, 21)),
+    ],
 )
-def test_a_file_at_odds_with_its_folder_is_refused(usual, last, tmp_path):
-    with pytest.raises(ImageError, match=r"last\.png is in doubt.*its folder"):
+def test_a_folder_that_shows_no_convention_settles_nothing(usual, last, tmp_path):
+    with pytest.raises(ImageError, match=r"last\.png is in doubt"):
         last_of_folder(tmp_path, usual, last)
+
+
+def test_ranks_with_soft_edges_are_read_in_their_folder(tmp_path):
+    usual, last = (painted(LABELS, 0, 255, gray) for gray in (191, 85))
+    usual, last = (ndimage.gaussian_filter(each, 0.7) for each in (usual, last))
+    assert_mask(last_of_folder(tmp_path, usual, last), last > 128)
 
 
 def test_a_folder_of_black_on_white_is_refused_until_told(tmp_path):

@@ -1,0 +1,139 @@
+"""Where a mask or a map keeps its values: in palette indices, alpha, colors or gray."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from saltree._internal.arrays import as_array
+from saltree._internal.types import Array, Bools, Bytes
+from saltree.errors import ImageError
+from saltree.image.array_files import is_npy, read_npy
+from saltree.image.decode import Rows, decode, explaining
+from saltree.image.read import ImageLike, naming, stored_samples
+from saltree.image.samples import eight_bits, split_alpha
+from saltree.image.streams import is_file, opened
+
+#: Values below this look black, and channels that differ by no more look gray.
+DARK = 32
+
+
+class Plane(NamedTuple):
+    """The H x W values of a mask or map, or its H x W x 3 bytes if they are colors.
+
+    Gray is whole numbers of any size, or floats in 0-1. Indices are those of a palette.
+    """
+
+    values: Array
+    kind: Literal["gray", "indices", "colors"] = "gray"
+
+
+def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
+    """Return the values of a file, PIL image, array or tensor.
+
+    If the user has named values, they are those of the pixels that show wherever that is in doubt.
+    Values past 255 are colors, if the source has any.
+    """
+    with naming(source):
+        stored = _stored(source)
+        has_colors = isinstance(stored, Rows) or stored.shape[2] > 1
+        by_color = has_colors and max(named_values, default=0) > 255
+        if isinstance(stored, Rows) and not by_color and _has_label_palette(stored.picture):
+            return Plane(np.asarray(stored.picture), "indices")
+        colors, alpha = split_alpha(stored[:])
+        if alpha is not None and not (shows := alpha > alpha.max() / 2).all():
+            if not (by_color or _may_be_mask(eight_bits(colors)[shows], alpha)):
+                return Plane(alpha)
+            if not named_values:
+                raise ImageError(
+                    "its values could be its alpha or the pixels that show: for the first, save "
+                    "the alpha alone; for the second, save it on black, or name a true mask's "
+                    'object, as in object_values="129-255"'
+                )
+            colors = colors * shows[..., None]
+    if by_color or (colors.shape[2] == 3 and _is_colored(eight_bits(colors))):
+        return Plane(np.broadcast_to(eight_bits(colors), (*colors.shape[:2], 3)), "colors")
+    if colors.shape[2] == 1:
+        return Plane(colors[..., 0])
+    total = (
+        colors[..., 0].astype(np.result_type(colors, np.int16)) + colors[..., 1] + colors[..., 2]
+    )
+    return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
+
+
+def _stored(source: ImageLike) -> Rows | Array:
+    """Return H x W x C samples. Whole numbers that fit in bytes are bytes, of whatever type."""
+    if is_file(source):
+        with explaining(), opened(source) as stream:
+            stored = read_npy(stream) if is_npy(stream) else decode(stream, to_srgb=False)
+    else:
+        stored = stored_samples(source) if isinstance(source, Image.Image) else as_array(source)
+    if isinstance(stored, Rows):
+        return stored
+    if stored.dtype == bool:
+        stored = stored.view(np.uint8)
+    elif stored.dtype != np.uint8 and _is_whole(stored):
+        if stored.min() >= 0 and stored.max() <= 255:
+            stored = stored.astype(np.uint8)
+        elif stored.dtype.str[1:] != "u2" and stored.ndim >= 2 and stored.shape[2:] in ((), (1,)):
+            return np.atleast_3d(stored.astype(np.int64))
+    return stored_samples(stored)
+
+
+def _is_whole(array: Array) -> bool:
+    """Whether it holds whole numbers. Floats that are all 0 or 1 are a map's, and do not count."""
+    if array.dtype.kind == "f" and array.size:
+        return bool(1 < max(array.max(), 1 - array.min()) < np.inf and not (array % 1).any())
+    return array.dtype.kind in "iu" and array.size > 0
+
+
+def _has_label_palette(picture: Image.Image) -> bool:
+    """Whether it has a palette of colors in which index 0 is the background, as in PASCAL VOC."""
+    if picture.mode != "P":
+        return False
+    palette = np.zeros((256, 3), np.uint8)
+    palette.flat[: len(picture.getpalette() or ())] = picture.getpalette() or ()
+    used = palette[np.flatnonzero(picture.histogram()[1:]) + 1]
+    # A label can be gray, as 7 is in PASCAL VOC. But white on black is a mask in any palette.
+    has_colors = np.ptp(used if (used == 255).any() else palette, axis=1).max() > DARK
+    hidden = picture.info.get("transparency")  # an index, or the alpha of each
+    is_hidden = hidden == 0 or (isinstance(hidden, bytes) and hidden.startswith(b"\0"))
+    has_background = palette[0].max() < DARK or is_hidden
+    return bool(has_colors and has_background and (used.max(axis=1) >= DARK).all())
+
+
+def _may_be_mask(shown: Bytes, alpha: Array) -> bool:
+    """Whether what shows is one color and black, or is gray within a hard outline."""
+    if (shown == shown[:1]).all():
+        return False
+    if (shown == shown[:, :1]).all() and np.isin(alpha, (0, alpha.max())).all():
+        return True
+    colors, counts = np.unique(color_numbers(shown), return_counts=True)
+    black = counts[0] * (colors[0] == 0) / len(shown)
+    return bool(black > 0.01 and black + counts[1:].max() / len(shown) > 0.9)
+
+
+def _is_colored(rgb: Bytes) -> bool:
+    """Whether it has more color than the fringes that compression leaves on edges."""
+    red, green, blue = np.moveaxis(rgb, 2, 0)
+    brightest = np.maximum(np.maximum(red, green), blue)
+    is_tinted = brightest - np.minimum(np.minimum(red, green), blue) > DARK
+    count = np.count_nonzero(is_tinted)
+    is_most = count > np.count_nonzero(brightest >= DARK) / 2
+    return bool(is_most or (count and not near(~is_tinted, 1).all()))
+
+
+def color_numbers(colors: Bytes) -> Array:
+    """Return each color as the number 0xRRGGBB."""
+    weights = [0x010101] if colors.shape[-1] == 1 else [1 << 16, 1 << 8, 1]
+    return np.asarray(colors @ np.array(weights, np.int32))
+
+
+def near(pixels: Bools, reach: int) -> Bools:
+    """Return the pixels within so many rows and columns of these. SciPy takes ten times as long."""
+    grown = pixels.copy()
+    for view in (grown, grown.T) * reach:
+        view[1:] |= view[:-1]
+        view[:-1] |= view[1:]
+    return grown

@@ -1,0 +1,203 @@
+"""What the values of a true mask mean, alone and in its folder."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from saltree._internal.types import Array, Bools, Bytes
+from saltree.errors import ImageError
+from saltree.image.masks.planes import DARK, Plane, color_numbers, near
+
+#: Tones above this are the object, as in PySODMetrics.
+CUT = 128
+#: Among labels, the value of the pixels that do not count.
+IGNORE = 255
+_GRAY, _WHITE = 96, 224  # between these a tone is neither background nor object at a glance
+_MOST_SHADING = 0.2  # DUTS-TR has masks with a dim photo behind the object
+_MOST_RANKS = 20
+_NOISE = 6  # what JPEG adds to a flat area
+_EDGE_WIDTH = 5
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+#: The two ways in which a folder can use 255 beside other values.
+Convention: TypeAlias = Literal["outlined labels", "ranks"]
+
+
+class Values:
+    """A plane of whole numbers, with the few facts that the rules ask about it."""
+
+    def __init__(self, pixels: Array) -> None:
+        self.pixels = pixels
+        # Most pixels of a mask are black or white, so only the others are sorted and compared.
+        is_black, is_white = pixels == 0, pixels == 255
+        self._places = np.flatnonzero(~(is_black | is_white))
+        grays, counts = _counted(pixels.ravel()[self._places])
+        values = np.append(grays, [0, 255])
+        counts = np.append(counts, [np.count_nonzero(is_black), np.count_nonzero(is_white)])
+        order = np.argsort(values)
+        order = order[counts[order] > 0]
+        self.present, self._counts = values[order], counts[order]
+        self.low, self.top = int(self.present[0]), int(self.present[-1])
+        self._is_gray = (self.present != 0) & (self.present != 255)
+        self.is_binary = self.low == 0 and self.present.size <= 2
+
+    @cached_property
+    def fills_area(self) -> Bools:
+        """For each value, whether it is black or white, or a quarter of it starts 2 x 2 blocks."""
+        if min(self.pixels.shape) < 3:
+            return np.ones(self.present.size, bool)
+        row, width = self.pixels.ravel(), self.pixels.shape[1]
+        places = self._places[self._places < row.size - width - 1]
+        for step in (1, width, width + 1):
+            places = places[row[places] == row[places + step]]
+        values, counts = _counted(row[places])
+        blocks = np.zeros(self.present.size)
+        blocks[self.present.searchsorted(values)] = counts
+        return np.asarray((4 * blocks >= self._counts) | ~self._is_gray)
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether most grays fill areas, as labels and ranks do. Soft edges and noise do not."""
+        return bool(self._is_gray.sum() < 2 or self.fills_area[self._is_gray].mean() >= 0.5)
+
+    @cached_property
+    def paints(self) -> Array:
+        """The tones of its objects. In a soft mask, what is dark or tiny is noise and no object."""
+        if self.is_flat:
+            return self.present[self.present > 0]
+        counts = self._counts * (self.present >= DARK)
+        return self.present.compress(self.fills_area & (counts > counts.sum() / 100))
+
+    def is_shaded(self, share: float = _MOST_SHADING, darkest: int = _GRAY) -> bool:
+        """Whether more than this share of what is not dark is a gray of no edge and no paint."""
+        most = share * self._counts[self.present >= darkest].sum()
+        is_shade = (self.present >= darkest) & (self.present < _WHITE)
+        if self._counts[is_shade].sum() <= most:
+            return False
+        is_shade &= (np.abs(self.present[:, None] - self.paints) > _NOISE).all(axis=1)
+        background = ~near(self.pixels >= DARK, 1)
+        is_edge = near(background, _EDGE_WIDTH) & near(self.pixels > CUT, _EDGE_WIDTH)
+        return bool(np.isin(self.pixels[~is_edge], self.present[is_shade]).sum() > most)
+
+    def __str__(self) -> str:
+        if self.present.size > 6:
+            return f"{self.present.size} values from {self.low} to {self.top}"
+        return ", ".join(map(str, self.present.tolist()))
+
+
+def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bools | None]:
+    """Return the object, and the pixels that count if not all do. The first rule that fits wins."""
+    if plane.kind == "colors":
+        return _one_color(plane.values), None
+    is_whole, is_ranked = plane.values.dtype.kind != "f", convention == "ranks"
+    values = Values(plane.values if is_whole else tones(plane.values))
+    pixels = values.pixels
+    if plane.kind == "indices" and not values.is_flat:
+        raise _no_mask(values)
+    if plane.kind == "indices" or (convention == "outlined labels" and pixels.itemsize == 1):
+        return (pixels != 0) & (pixels != IGNORE), pixels != IGNORE
+    if (values.is_binary and not is_ranked) or (values.low >= 0 and values.top <= 1):
+        return pixels != 0, None
+    if is_whole and _are_labels(values, is_ranked):
+        if values.low != 0:
+            raise ImageError(
+                f"it holds {values}, so any value could be the background; "
+                "say what they mean with object_values= and ignore_values="
+            )
+        return pixels != 0, None
+    return _bright_part(values if pixels.itemsize == 1 else Values(tones(pixels)), is_ranked), None
+
+
+def _are_labels(values: Values, is_ranked: bool) -> bool:
+    """Whether these cannot be tones: they lack white, and are dark, start at 1 or pass 255."""
+    if values.low < 0 or values.top > 65535:
+        return True
+    is_dark = values.top <= CUT and not is_ranked
+    is_no_gray = is_dark or 1 in values.present or values.top > 255
+    return values.top not in (255, 65535) and is_no_gray and values.is_flat
+
+
+def _bright_part(values: Values, is_ranked: bool) -> Bools:
+    """Cut one soft tone on black at half its height, and all others at `CUT`."""
+    if values.low >= _WHITE:
+        return np.ones(values.pixels.shape, bool)
+    paint = values.paints.max(initial=0)
+    if DARK <= paint < _WHITE and not (is_ranked or values.is_flat):
+        values = Values(tones(values.pixels, int(paint)))
+    is_faint = values.top <= CUT and not (is_ranked and paint)
+    is_busy = values.paints.size > _MOST_RANKS or values.is_shaded()
+    if values.low >= DARK or is_faint or is_busy:
+        raise _no_mask(values)
+    if not is_ranked and values.paints.min(initial=255) <= CUT:
+        raise _two_readings(values)
+    return values.pixels > CUT
+
+
+def _one_color(rgb: Bytes) -> Bools:
+    numbers = Values(color_numbers(rgb))
+    if numbers.is_binary:
+        return np.asarray(numbers.pixels != 0)
+    is_black = rgb.max(axis=2) < DARK
+    inside = rgb[~near(is_black, 2)]  # compression mixes the colors of edges
+    if inside.size and is_black.any() and not numbers.is_flat:
+        color = np.median(inside, axis=0)
+        if (np.abs(inside - color).max(axis=1) > 1.5 * DARK).mean() < 0.02:
+            # JPEG keeps luma at full resolution, and color at half.
+            return np.asarray(rgb @ _LUMA > color @ _LUMA / 2)
+    raise ImageError(
+        "it is not one color on black: if it is a photo or a map, the arguments may be swapped; "
+        'if it is a color code, name the colors of the object, as in object_values="0xff0000"'
+    )
+
+
+def convention_of(masks: Sequence[Bytes]) -> Convention | None:
+    """Return what 255 is beside darker areas in these masks of one folder, if they show it."""
+    with_white = [values for values in map(Values, masks) if values.top == 255]
+    if sum(map(_is_outlined, with_white)) > len(with_white) / 2:
+        return "outlined labels"
+    paints = [each.paints for each in with_white]
+    has_bright_gray = any(CUT < tone < 255 - _NOISE for each in paints for tone in each)
+    # Labels start at 1, and a map has more tones than any ranking.
+    may_be_ranks = not any(1 in each or each.size > _MOST_RANKS for each in paints)
+    return "ranks" if has_bright_gray and may_be_ranks else None
+
+
+def _is_outlined(values: Values) -> bool:
+    """Whether 255 stands between the other values and the background."""
+    labelled = (values.pixels != 0) & (values.pixels != IGNORE)
+    around = values.pixels[near(labelled, 1) & ~labelled]
+    return bool(around.size and (around == IGNORE).mean() > 0.8 and values.is_flat)
+
+
+def tones(values: Array, white: int | None = None) -> Bytes:
+    """Scale to 0-255, rounding up, so that what lay above the cut stays above it."""
+    if white is None and values.dtype == np.uint8:
+        return values
+    white = white or (1 if values.dtype.kind == "f" else 65535)
+    return np.asarray(np.ceil(values * (255 / white) - 1e-3).clip(0, 255), np.uint8)
+
+
+def _counted(values: Array) -> tuple[Array, Array]:
+    if values.dtype != np.uint8:
+        return np.unique(values, return_counts=True)
+    counts = np.bincount(values)
+    return np.flatnonzero(counts), counts[counts > 0]
+
+
+def _no_mask(values: Values) -> ImageError:
+    return ImageError(
+        f"it holds {values} and looks like a saliency map or a photo, so the arguments may be "
+        'swapped; if it is the true mask, name its object, as in object_values="129-255"'
+    )
+
+
+def _two_readings(values: Values) -> ImageError:
+    readings = ['if all are objects, pass object_values="1-255"']
+    if values.present.tolist() in ([0, 127, 255], [0, 128, 255]):
+        readings.append(f"if the gray means unknown, ignore_values={values.present[1]}")
+    elif values.top == IGNORE:
+        readings.append('if 255 is an outline, object_values="1-254" and ignore_values=255')
+    readings.append('if only the bright ones count, as among ranks, object_values="129-255"')
+    return ImageError(f"it holds {values}: {'; '.join(readings)}")
