@@ -13,7 +13,8 @@ from saltree.cues import Normalized, Products
 from saltree.models import KONG_CUES, Learned, get_model
 from saltree.models.kong import features
 from saltree.training.fitting import fit
-from saltree.viz import plot_pr_curves, save_figure
+from saltree.viz import plot_pr_curves
+from saltree.viz.figures import save_figure
 
 # The products come in order of size, so each scheme is the first so many columns.
 SCHEMES = {1: 4, 2: 10, 3: 14, 4: 15}

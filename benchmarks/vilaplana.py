@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 import saltree
 from saltree.graph.derived import geometric_counts
-from saltree.viz import plot_pr_curves, save_figure
+from saltree.viz import plot_pr_curves
+from saltree.viz.figures import save_figure
 
 FUSIONS = ("mean", "max", "bp", "lbp")
 TREES = {"BPT": saltree.bpt, "UCM": saltree.ucm}

@@ -18,7 +18,7 @@ def demo(
     """Draw a bundled photo, its regions and its saliency map."""
     from saltree._internal.outputs import command_output, link_target
     from saltree.image import demo_photo
-    from saltree.viz import overview, save_figure
+    from saltree.viz.figures import overview, save_figure
 
     with command_output(link_target(output), "figure", overwrite):
         save_figure(overview(demo_photo()), output, overwrite=overwrite)

@@ -1,7 +1,6 @@
 """Plots, and the inspector."""
 
 from saltree.viz.evaluations import plot_f_curves, plot_pr_curves
-from saltree.viz.figures import overview, save_figure
 from saltree.viz.graphs import plot_adjacency, plot_cues, plot_tree
 from saltree.viz.inspector import Inspector, inspect
 from saltree.viz.plots import plot_map, plot_overlay, plot_partition
@@ -9,7 +8,6 @@ from saltree.viz.plots import plot_map, plot_overlay, plot_partition
 __all__ = [
     "Inspector",
     "inspect",
-    "overview",
     "plot_adjacency",
     "plot_cues",
     "plot_f_curves",
@@ -18,5 +16,4 @@ __all__ = [
     "plot_partition",
     "plot_pr_curves",
     "plot_tree",
-    "save_figure",
 ]

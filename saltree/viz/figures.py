@@ -1,6 +1,4 @@
-"""Whole figures, and figures as files."""
-
-from __future__ import annotations
+"""The figures that commands write."""
 
 import io
 from pathlib import Path
@@ -17,30 +15,7 @@ from saltree.viz.plots import plot_map, plot_partition, show_pixels
 
 
 def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a figure atomically, in the format that the file's suffix names.
-
-    Parameters
-    ----------
-    figure : matplotlib.figure.Figure
-        The figure to write.
-    path : path
-        It ends in .png, .pdf, .svg or another of Matplotlib's formats.
-    overwrite : bool
-        Also replace a file that saltree did not write as a figure, or that has been changed since.
-
-    Raises
-    ------
-    OptionError
-        If the suffix names no format.
-    DatasetError
-        If such a file is in the way.
-
-    Examples
-    --------
-    >>> import tempfile, matplotlib.figure, saltree
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     saltree.viz.save_figure(matplotlib.figure.Figure(), f"{folder}/empty.svg")
-    """
+    """Write a figure as saltree's own file, in the format that the suffix names."""
     suffix = Path(path).suffix.lstrip(".").lower()
     check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
     write_file(path, encode_figure(figure, suffix), "figure", overwrite)
@@ -54,29 +29,7 @@ def encode_figure(figure: Figure, format: str) -> bytes:
 
 
 def overview(image: ImageLike) -> Figure:
-    """Return a figure of a picture, its regions and the map of the default model.
-
-    Parameters
-    ----------
-    image : path, PIL image or array
-        The picture.
-
-    Returns
-    -------
-    matplotlib.figure.Figure
-        Three plots side by side. `save_figure` writes it.
-
-    Raises
-    ------
-    ImageError
-        If the picture cannot be read.
-
-    Examples
-    --------
-    >>> import saltree
-    >>> len(saltree.viz.overview(saltree.demo_photo()[::8, ::8]).axes)
-    3
-    """
+    """Return the demo's figure: a picture, its regions and the map of the default model."""
     rgb = read_image(image)
     saliency_map, h = saliency(rgb, return_graph=True)
     height, width = rgb.shape[:2]

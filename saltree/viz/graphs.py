@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import cycle
 from numbers import Real
 from typing import Any
 
@@ -22,6 +23,15 @@ from saltree.graph.operations.paint import Painting
 from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.schema import ADJACENCY, TREE
 from saltree.viz.plots import Layer, add_legend, current_axes, painted_map, plot_map, plot_partition
+
+Edge = tuple[Hashable, Hashable, dict[str, Any]]
+Places = Mapping[Hashable, Any]
+
+#: The colors of a user's kinds of edge, in turn. They differ from those of adjacency and choices.
+_KIND_COLORS = ("#ff4fd8", "#ffa726", "#9d7bff", "#8bc34a", "#ff5252", "#c9a27e")
+# More names than these would cover the plot.
+_MOST_NAMES, _MOST_KINDS, _LONGEST_NAME = 12, 8, 24
+_THINNEST = 0.4
 
 
 def plot_adjacency(
@@ -72,7 +82,8 @@ def plot_adjacency(
     regions = Regions(h)
     size = int(regions.is_leaf.sum()) if cut is None else cut
     graph: nx.Graph = cut if isinstance(cut, nx.Graph) else h.cut(size)
-    # A node may have been added to the cut alone. One with a box is a region of another graph.
+    # A node that only the cut has is the user's, unless it has a bbox: then `row` refuses it, since
+    # the cut is one of another hierarchy.
     centers = {
         node: regions["centroid"][regions.row(node), ::-1]
         for node, data in graph.nodes.items()
@@ -80,9 +91,9 @@ def plot_adjacency(
     }
     ax = plot_partition(h, graph.subgraph(centers), color="white", layer=layer, ax=ax)
     others = [node for node in graph if node not in centers]
-    placed = {n: at[::-1] for n in others if is_point(at := graph.nodes[n].get("centroid"))}
+    placed = {n: at[::-1] for n in others if _is_point(at := graph.nodes[n].get("centroid"))}
     height, width = regions.picture.grid.shape
-    below = in_a_row([n for n in others if n not in placed], width, height + 0.05 * width)
+    below = _in_a_row([n for n in others if n not in placed], width, height + 0.05 * width)
     places = centers | placed | below
 
     adjacency: list[Edge] = []
@@ -90,10 +101,10 @@ def plot_adjacency(
     for u, v, data in graph.edges(data=True):
         is_adjacency = u in centers and v in centers and data.get("kind") == ADJACENCY
         (adjacency if is_adjacency else own).append((u, v, data))
-    draw_edges(ax, adjacency, places, weight, colors="cyan")
+    _draw_edges(ax, adjacency, places, weight, colors="cyan")
     x, y = np.transpose(list(centers.values()))
     ax.scatter(x, y, s=14, c="black", edgecolors="cyan", zorder=3)
-    draw_additions(ax, others, own, places, weight)
+    _draw_additions(ax, others, own, places, weight)
     if below:
         ax.set_ylim(bottom=height + 0.12 * width)
     return ax
@@ -145,24 +156,20 @@ def plot_tree(
     x, y = tree_layout(regions)
     points = np.column_stack([x, y])
     children, parents = points[regions.inclusion.first], points[regions.inclusion.second]
-    bends = (
-        np.column_stack([children[:, 0], parents[:, 1]]) if regions.structure == TREE else parents
-    )
+    corners = np.column_stack([children[:, 0], parents[:, 1]])
+    bends = corners if regions.structure == TREE else parents
     lines = list(np.stack([children, bends, parents], axis=1))
     ax.add_collection(LineCollection(lines, colors="0.65", linewidths=0.7, zorder=1))
-    dots: dict[str, Any] = {
-        "s": 8 + 120 * np.sqrt(regions["area"] / regions["area"][-1]),
-        "zorder": 3,
-    }
+    sizes = 8 + 120 * np.sqrt(regions["area"] / regions["area"][-1])
     if column is None:
-        ax.scatter(x, y, c=lab2rgb(regions["lab"]), edgecolors="0.3", linewidths=0.4, **dots)
+        ax.scatter(x, y, sizes, lab2rgb(regions["lab"]), edgecolors="0.3", linewidths=0.4, zorder=3)
     else:
         colors = colormaps.get_cmap(cmap).with_extremes(bad="0.8")
-        drawn = ax.scatter(x, y, c=column, cmap=colors, plotnonfinite=True, **dots)
+        drawn = ax.scatter(x, y, sizes, column, cmap=colors, plotnonfinite=True, zorder=3)
         ax.figure.colorbar(drawn, ax=ax).set_label(_title(values), parse_math=False)
     others = list(regions.other_nodes)
-    places = dict(zip(regions.nodes.tolist(), points, strict=True)) | in_a_row(others, 1, -0.15)
-    draw_additions(ax, others, regions.other_edges, places, "weight", arched=True)
+    places = dict(zip(regions.nodes.tolist(), points, strict=True)) | _in_a_row(others, 1, -0.15)
+    _draw_additions(ax, others, regions.other_edges, places, "weight", arched=True)
     ax.set_axis_off()
     return ax
 
@@ -258,12 +265,6 @@ def tree_layout(regions: Regions) -> tuple[Floats, Floats]:
     return x, y / (y[-1] or 1)
 
 
-Edge = tuple[Hashable, Hashable, dict[str, Any]]
-
-#: The colors of the kinds of edge, in turn. None is that of adjacency or of a choice.
-KIND_COLORS = ("#ff4fd8", "#ffa726", "#9d7bff", "#8bc34a", "#ff5252", "#c9a27e")
-
-
 def label(name: object) -> str:
     """Return the text for a node or a kind. It tells 1 from "1"."""
     is_word = isinstance(name, str) and name[:1].isalpha() and name.isprintable()
@@ -276,20 +277,10 @@ def by_kind(edges: Iterable[Edge]) -> list[tuple[str, str, list[Edge]]]:
     for edge in edges:
         kind = edge[2].get("kind")
         found["no kind" if kind is None else label(kind)].append(edge)
-    return [
-        (kind, KIND_COLORS[k % len(KIND_COLORS)], found[kind])
-        for k, kind in enumerate(sorted(found))
-    ]
+    return [(k, color, found[k]) for k, color in zip(sorted(found), cycle(_KIND_COLORS))]
 
 
-Places = Mapping[Hashable, Any]
-
-# More names than these would cover the plot.
-_MOST_NAMES, _MOST_KINDS, _LONGEST_NAME = 12, 8, 24
-_THINNEST = 0.4
-
-
-def draw_edges(
+def _draw_edges(
     ax: Axes,
     edges: Sequence[Edge],
     places: Places,
@@ -306,20 +297,16 @@ def draw_edges(
     widths = _THINNEST + (widest - _THINNEST) * weights / (weights.max(initial=0) or 1)
     lines = np.array([(places[u], places[v]) for u, v, _ in edges], float).reshape(-1, 2, 2)
     if arched:
-        lines = _arches(lines[:, :1], lines[:, 1:])
+        # Straight lines among the leaves of a tree would hide each other.
+        along, step = np.linspace(0, 1, 17)[:, None], np.diff(lines, axis=1)
+        sag = 0.4 * along * (1 - along) * np.abs(step[..., :1])
+        lines = lines[:, :1] + along * step - sag * (0, 1)
     collection = LineCollection(list(lines), linewidths=widths.tolist(), **style)
     ax.add_collection(collection)
     return collection
 
 
-def _arches(start: Floats, end: Floats) -> Floats:
-    """Let lines sag, since straight ones among the leaves of a tree would hide each other."""
-    along = np.linspace(0, 1, 17)[:, None]
-    sag = 0.4 * along * (1 - along) * np.abs(end - start)[..., :1]
-    return np.asarray(start + along * (end - start) - sag * (0, 1))
-
-
-def draw_additions(
+def _draw_additions(
     ax: Axes,
     nodes: Sequence[Hashable],
     edges: Sequence[Edge],
@@ -332,7 +319,7 @@ def draw_additions(
     kinds = by_kind(edges)
     style: dict[str, Any] = {"widest": 1.5, "arched": arched, "linestyles": "--", "zorder": 2.5}
     lines = [
-        draw_edges(ax, own, places, weight, missing=1, colors=color, **style)
+        _draw_edges(ax, own, places, weight, missing=1, colors=color, **style)
         for _, color, own in kinds
     ]
     if 0 < len(kinds) <= _MOST_KINDS:
@@ -356,12 +343,12 @@ def draw_additions(
         )
 
 
-def in_a_row(nodes: Sequence[Hashable], width: float, y: float) -> dict[Hashable, Any]:
+def _in_a_row(nodes: Sequence[Hashable], width: float, y: float) -> dict[Hashable, Any]:
     """Spread nodes evenly from 0 to `width`."""
     return {node: ((k + 0.5) * width / len(nodes), y) for k, node in enumerate(nodes)}
 
 
-def is_point(value: Any) -> bool:
+def _is_point(value: Any) -> bool:
     is_listed = isinstance(value, tuple | list) or np.ndim(value) == 1
     return is_listed and len(value) == 2 and all(map(_is_finite, value))
 

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import saltree
+from saltree.viz.figures import save_figure
 
 
 def test_graph_saves_converts_and_keeps_a_users_cue(cli):
@@ -82,7 +83,7 @@ def test_one_file_and_a_folder_keep_a_corrected_graph_and_that_of_another_pictur
             "train images masks -o a.json",
             lambda h, path: saltree.save_model(saltree.models.hp, path),
         ),
-        ("demo -o a.png", lambda h, path: saltree.viz.save_figure(Figure(), path)),
+        ("demo -o a.png", lambda h, path: save_figure(Figure(), path)),
     ],
 )
 def test_every_command_replaces_its_own_file_and_none_saved_from_python(cli, tree, line, save):

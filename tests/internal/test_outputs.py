@@ -15,6 +15,7 @@ from scipy.io import savemat
 
 import saltree
 from saltree.errors import DatasetError, OptionError
+from saltree.viz.figures import save_figure
 from tests import pictures
 
 MODEL = Path(__file__).parents[1] / "released/models/linear.json"
@@ -24,7 +25,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
 
 
 def figure(h, path, **how):
-    saltree.viz.save_figure(Figure(figsize=(1, 1)), path, **how)
+    save_figure(Figure(figsize=(1, 1)), path, **how)
 
 
 # The file's suffix, and what writes it.

@@ -9,13 +9,12 @@ from scipy import ndimage
 
 from saltree._internal.numerics import logistic
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.builders.object_tree import DECODER_SALIENCY, EMBEDDING
 from saltree.errors import HierarchyError
 from saltree.graph import Regions
 from saltree.graph.adjacency import has_contours
 from saltree.graph.arrays.partition import contact
 from saltree.graph.arrays.trees import common_ancestors, gather_down, gather_up
-from saltree.graph.schema import SALIENCY
+from saltree.graph.schema import DECODER_SALIENCY, EMBEDDING, SALIENCY
 from saltree.graph.table import Table
 from saltree.interactive.correct import pulls
 from saltree.interactive.marks import Marks

@@ -14,7 +14,7 @@ from saltree.errors import HierarchyError
 from saltree.graph.operations.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
 from saltree.graph.operations.values import EdgeSet, WeightedGraph
 from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
-from saltree.graph.table import Table, column_names
+from saltree.graph.table import Edges, feature_matrix, subtable
 from saltree.io.plain import plain_names
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.
@@ -76,12 +76,12 @@ def to_arrays(
     """
     read = WeightedGraph.read(graph)
     is_region = _is_region(read)
-    x, feature_names = _matrix(_node_columns(read, is_region, attributes), len(read))
+    x, feature_names = feature_matrix(_node_columns(read, is_region, attributes), len(read))
     # An array of objects could be saved only as a pickle.
     ids = np.array(plain_names(read.nodes), str) if read.nodes.dtype == object else read.nodes
     arrays = {
         "x": x,
-        "feature_names": feature_names,
+        "feature_names": np.array(feature_names, str),
         "node_id": np.array(ids),
         "is_region": is_region,
     }
@@ -104,15 +104,15 @@ def _is_region(read: WeightedGraph) -> Bools:
 
 
 def _node_columns(read: WeightedGraph, is_region: Bools, attributes: Names) -> dict[str, Floats]:
-    rows = np.flatnonzero(is_region | (not is_region.any())).tolist()
-    required = Table([read.data[row] for row in rows], lambda k: read.describe(rows[k]))
+    """Regions must have each attribute. In a graph without regions, all nodes must."""
+    required = subtable(read, np.flatnonzero(is_region)) if is_region.any() else read
     if attributes is None:
         names = [name for name in required.numeric_attributes() if name not in _ANSWERS]
     elif not (names := _listed(attributes)):
         raise HierarchyError("there is no attribute to make features of")
     columns = {name: required[name] for name in names}
     if len(required) < len(read):
-        columns = {name: np.nan_to_num(read.partial(name)) for name in names}
+        columns = {name: read.partial(name, missing=0.0) for name in names}
     return columns
 
 
@@ -138,14 +138,15 @@ def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
             count += len(place)
     source, target, edge_type, place = np.hstack(listed)
     weights = np.concatenate([np.empty(0), *(_weights(edges) for edges in sets)])
-    edge_attr, names = _matrix(_edge_columns(sets, attributes, weights), count)
+    joined = Edges.joined(read.nodes, [edges.table for edges in sets])
+    edge_attr, names = feature_matrix(_edge_columns(joined, attributes, weights), count)
     return {
         "edge_index": np.stack([source, target]),
         "edge_weight": weights[place].astype(np.float32),
         "edge_type": edge_type,
         "edge_type_names": np.array(type_names),
         "edge_attr": edge_attr[place],
-        "edge_feature_names": names,
+        "edge_feature_names": np.array(names, str),
     }
 
 
@@ -157,17 +158,9 @@ def _weights(edges: EdgeSet) -> Floats:
     return weights
 
 
-def _edge_columns(sets: list[EdgeSet], attributes: Names, weights: Floats) -> dict[str, Floats]:
-    starts = np.cumsum([0, *(len(edges.table) for edges in sets)])
-
-    def describe(edge: int) -> str:
-        which = int(starts.searchsorted(edge, "right")) - 1
-        return sets[which].table.describe(edge - int(starts[which]))
-
-    table = Table([data for edges in sets for data in edges.table.data], describe)
-
+def _edge_columns(table: Edges, attributes: Names, weights: Floats) -> dict[str, Floats]:
     def column(name: Any) -> Floats:
-        return weights if name == "weight" else np.nan_to_num(table.partial(name))
+        return weights if name == "weight" else table.partial(name, missing=0.0)
 
     if attributes is not None:
         return {name: column(name) for name in _listed(attributes)}
@@ -177,9 +170,3 @@ def _edge_columns(sets: list[EdgeSet], attributes: Names, weights: Floats) -> di
             if name != "kind":
                 columns[name] = column(name)
     return columns
-
-
-def _matrix(columns: dict[str, Floats], n_rows: int) -> tuple[Floats, Array]:
-    names = [each for name, values in columns.items() for each in column_names(name, values)]
-    matrix = np.column_stack([np.empty((n_rows, 0), np.float32), *columns.values()])
-    return matrix.astype(np.float32), np.array(names, str)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from saltree.graph import Regions
+from saltree.graph.table import column_names
 
 _DIGITS = 6
 # A longer vector is a network's feature, which alone would outweigh the rest of the page.
@@ -32,7 +33,7 @@ def attribute(name: str, values: Sequence[Any]) -> dict[str, Any]:
     length = max(map(len, given))
     kept = length if length <= _LONGEST_VECTOR else _KEPT_OF_LONGER
     rows = [() if value is None else _plain(value[:kept]) for value in values]
-    names = Regions.column_names(name, np.empty((0, kept)))
+    names = column_names(name, np.empty((0, kept)))
     columns = list(map(_column, names, zip_longest(*rows)))
     return {"name": name, "length": length, "columns": columns}
 
