@@ -138,7 +138,8 @@ def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
             count += len(place)
     source, target, edge_type, place = np.hstack(listed)
     weights = np.concatenate([np.empty(0), *(_weights(edges) for edges in sets)])
-    joined = Edges.joined(read.nodes, [edges.table for edges in sets])
+    parts = [Edges(read.nodes, each.first, each.second, each.table.data) for each in sets]
+    joined = Edges.joined(read.nodes, parts)
     edge_attr, names = feature_matrix(_edge_columns(joined, attributes, weights), count)
     return {
         "edge_index": np.stack([source, target]),
