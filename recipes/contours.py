@@ -17,7 +17,7 @@ from saltree.builders.ucm import merge_basins
 from saltree.builders.ucm.gpb import WEIGHTS_FILE, Weights, combine
 from saltree.builders.ucm.local_cues import local_gradients
 from saltree.graph.build import assemble_tree
-from saltree.graph.raster import WorkingPicture
+from saltree.image.working import WorkingPicture
 from saltree.metrics import score_segmentation
 
 # Chosen on the val split.

@@ -35,6 +35,11 @@ def outline_error(found, mask):
     return depth[found != mask].max(initial=0)
 
 
+def exposed(source):
+    """Return the colors that a builder sees with auto_exposure."""
+    return saltree.image.Picture.read(source).exposed()
+
+
 def noise(shape, seed=0, levels=256):
     values = np.random.default_rng(seed).integers(0, levels, (*shape, 3))
     return (values * (255 // max(levels - 1, 1))).astype(np.uint8)

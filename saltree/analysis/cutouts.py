@@ -6,15 +6,14 @@ import math
 
 import numpy as np
 from scipy import ndimage
+from skimage.segmentation import watershed
 
 from saltree._internal.options import check_count
 from saltree._internal.types import Bytes, Ints
 from saltree.analysis.objects import SalientObject, top_objects
 from saltree.graph import Hierarchy
-from saltree.image import Grid, ImageLike, to_bytes
-from saltree.image.layered import read_layered
-from saltree.matting import cutout
-from saltree.matting.photos import photo_rgba
+from saltree.image import Grid, ImageLike, Picture, to_bytes
+from saltree.matting.cutouts import cutout, soft_cutout
 from saltree.metrics.thresholds import bright_class
 from saltree.models import render
 
@@ -35,7 +34,8 @@ def object_cutouts(
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        The full-size picture of the graph.
+        The full-size picture of the graph. If it is already cut out, all that is visible is shared
+        out among the objects.
     h : Hierarchy
         A graph that a model has scored.
     n : int, optional
@@ -55,7 +55,7 @@ def object_cutouts(
     HierarchyError
         If the graph is not scored.
     ImageError
-        If the picture has another size than the graph's.
+        If the picture is not that of the graph.
     OptionError
         If an option is out of range.
 
@@ -71,11 +71,13 @@ def object_cutouts(
     if n is not None:
         check_count("n", n)
     found = top_objects(h, max(1, len(h)), min_share=min_share)
-    colors = read_layered(image, transparency=transparency)
-    levels, grid = to_bytes(render(h, guide=colors)), h.picture.grid
+    picture, grid = Picture.read(image, transparency=transparency), h.picture.grid
+    if picture.is_cut_out:
+        return _shared_out(h.picture.read_guide(picture), found, grid)[:n]
+    levels = to_bytes(render(h, guide=picture))
     if not found:
         return []
-    rgba, owner = photo_rgba(image, transparency), _owners(found, levels, grid)
+    owner = _owners(found, levels, grid)
     room, cutouts = math.ceil(_ROOM * math.sqrt(levels.size)), []
     for number, each in enumerate(found[:n], 1):
         top, left, bottom, right = each.bbox
@@ -84,24 +86,45 @@ def object_cutouts(
             *(np.arange(side)[at] for side, at in zip(grid.shape, window, strict=True))
         )
         own = levels[window] * (owner == number)[np.ix_(*cells)]
-        cut = cutout(rgba[window], own / np.float32(255), refine=True, transparency=True)
+        part = Picture(picture[window].rgba(picture.depth))
+        cut = soft_cutout(part, own)
         if not cut[..., 3].any():  # too faint or too thin for a matte
-            cut = cutout(rgba[window], each.mask[window], transparency=True)
+            cut = cutout(part, each.mask[window])
         cutouts.append(_trimmed(cut))
     return cutouts
 
 
+def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> list[Bytes]:
+    """Give each visible pixel of a cut-out to the object that it hangs on, or else the nearest."""
+    shown = grid.sample(picture.visible)
+    seeds = _numbered(found, grid) * shown
+    owner = grid.enlarge(_nearest(watershed(np.zeros(shown.shape), seeds, mask=shown)))
+    numbers = np.unique(seeds[seeds > 0]).tolist() or [0]  # without objects, the whole is one
+    return [_trimmed(cutout(picture, owner == number)) for number in numbers]
+
+
 def _owners(found: list[SalientObject], levels: Bytes, grid: Grid) -> Ints:
     """Give each working pixel the number of the nearest object, or -1 for one that is left out."""
-    owner = np.zeros(grid.working_shape, np.int32)
-    for number, each in enumerate(found, 1):
-        owner[grid.sample(each.mask)] = number
+    owner = _numbered(found, grid)
     parts, _ = ndimage.label(bright_class(grid.sample(levels)))
     owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
-    nearest = ndimage.distance_transform_edt(
-        owner == 0, return_distances=False, return_indices=True
+    return _nearest(owner)
+
+
+def _numbered(found: list[SalientObject], grid: Grid) -> Ints:
+    """Give the working pixels of each object its number, from 1."""
+    numbers = np.zeros(grid.working_shape, np.int32)
+    for number, each in enumerate(found, 1):
+        numbers[grid.sample(each.mask)] = number
+    return numbers
+
+
+def _nearest(numbers: Ints) -> Ints:
+    """Replace each 0 with the nearest other number, if there is one."""
+    places = ndimage.distance_transform_edt(
+        numbers == 0, return_distances=False, return_indices=True
     )
-    return np.asarray(owner[tuple(nearest)])
+    return np.asarray(numbers[tuple(places)])
 
 
 def _trimmed(rgba: Bytes) -> Bytes:

@@ -17,7 +17,7 @@ from saltree.cues.base import scalar
 from saltree.cues.score import factor_names
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.operations.paint import enlarge_along_edges, read_guide
+from saltree.graph.operations.paint import enlarge_along_edges
 from saltree.graph.schema import PYRAMID, SALIENCY
 from saltree.image import ImageLike
 from saltree.models.fusion.derivation import Derivation
@@ -180,7 +180,8 @@ def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None
     if guide is not None and grid.is_reduced:
         # Each cell is named by its place among its neighbors, which floats hold exactly.
         places = np.add.outer(np.arange(layers.shape[1]) % 3 * 3.0, np.arange(layers.shape[2]) % 3)
-        place = enlarge_along_edges(places, regions.picture, read_guide(guide, grid))[tuple(pixel)]
+        picture = regions.picture
+        place = enlarge_along_edges(places, picture, picture.read_guide(guide))[tuple(pixel)]
         down, across = divmod(int(place), 3)
         row, column = row + (down - row + 1) % 3 - 1, column + (across - column + 1) % 3 - 1
     return [regions.row(int(node)) for node in layers[:, row, column]]

@@ -10,7 +10,7 @@ from typing import Any
 from saltree._internal.messages import cause
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.graph import Hierarchy
-from saltree.image import ImageLike, to_bytes
+from saltree.image import ImageLike, Picture, to_bytes
 from saltree.image.masks import MaskReader, MaskValues, read_map
 from saltree.image.masks.mask import sample
 from saltree.image.masks.planes import DARK
@@ -48,7 +48,7 @@ class Case:
 
 def _computed(name: str, make: Callable[[Any], ImageLike], source: Any) -> ImageLike:
     try:
-        levels = to_bytes(read_map(make(source.copy())))  # a function may change its input
+        levels = to_bytes(read_map(make(_own_copy(source))))
         shape = source.image_shape if isinstance(source, Hierarchy) else source.shape[:2]
         if levels.shape != shape:
             raise ImageError(f"the map has shape {levels.shape}; its image, {shape}")
@@ -123,3 +123,8 @@ def _is_shaded(path: Path, share: float) -> bool:
 
 def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _own_copy(source: Picture | Hierarchy) -> Any:
+    """Return a method's input, which it may change."""
+    return (source.for_user() if isinstance(source, Picture) else source).copy()

@@ -17,9 +17,8 @@ from saltree.batch.tasks import Inputs, Partners
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SALIENCY
-from saltree.image import ImageLike, read_dpi, to_bytes
-from saltree.image.formats import has_picture_suffix
-from saltree.image.layered import finest_samples, read_layered
+from saltree.image import Picture, to_bytes
+from saltree.image.decode.formats import has_picture_suffix
 from saltree.image.write import encode_png
 from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import is_graph_file
@@ -142,7 +141,7 @@ def plan_maps(
 
 def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Task) -> Made:
     source, transparency = task.read(task.source), task.read.transparency
-    guide = None if task.partner is None else read_layered(task.partner, transparency=transparency)
+    guide = None if task.partner is None else Picture.read(task.partner, transparency=transparency)
     is_scored = isinstance(source, Hierarchy) and any(SALIENCY in d for d in source.nodes.values())
     if isinstance(source, Hierarchy) and is_scored and not options:
         found, scored = render(source, guide=guide), source
@@ -158,25 +157,19 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
         made.files["mask"] = encode_png(mask * np.uint8(255))
     if task.outputs.keys() <= {"map", "mask"}:
         return made
-    path = task.partner or task.source
-    photo, transparency = _photo(source if guide is None else guide, path, transparency)
-    encode = partial(encode_png, dpi=read_dpi(path))
+    photo = Picture.read(source) if guide is None else guide
+    encode = partial(encode_png, dpi=photo.dpi)
+    if photo.is_cut_out:
+        mask = photo.visible
     if "cutout" in task.outputs:
         # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
-        shown = levels if mask.any() else mask
-        made.files["cutout"] = encode(cutout(photo, shown, refine=True, transparency=transparency))
+        is_matted = mask.any() and not photo.is_cut_out
+        pixels = cutout(photo, levels, refine=True) if is_matted else cutout(photo, mask)
+        made.files["cutout"] = encode(pixels)
     if "crop" in task.outputs:
-        pixels = crop(photo, mask, aspect, margin=margin, transparency=transparency)
-        made.files["crop"] = encode(pixels)
+        made.files["crop"] = encode(crop(photo, mask, aspect, margin=margin))
     if FIRST_OBJECT in task.outputs:
-        objects = object_cutouts(photo, scored, transparency=transparency)
+        objects = object_cutouts(photo, scored)
         for number, pixels in enumerate(objects, 1):
             made.files[f"object{number}"] = encode(pixels)
     return made
-
-
-def _photo(picture: Any, path: Path, transparency: bool | None) -> tuple[ImageLike, bool | None]:
-    """Return what to cut from, and its `transparency`, so that the file is not decoded again."""
-    samples = finest_samples(picture)[:]
-    # Deeper samples may lack the color profile that the file's own 8 bits get.
-    return (samples, True) if samples.dtype == np.uint8 else (path, transparency)

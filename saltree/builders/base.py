@@ -8,16 +8,13 @@ from dataclasses import dataclass, is_dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeAlias
 
-import numpy as np
-
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.parts import OwnFunction, function_name, option_fields, plain_option
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import MAX_REGIONS
 from saltree.graph.schema import ADJACENCY_SCOPES, BUILDER
-from saltree.image import ImageLike
-from saltree.image.layered import layers_of
+from saltree.image import ImageLike, Picture
 
 #: Each of saltree's builders by its name. A class enters by having one.
 BUILDERS: dict[str, type[Builder]] = {}
@@ -67,13 +64,11 @@ class Builder(ABC):
         """
 
     def __call__(self, image: ImageLike) -> Hierarchy:
-        h = self.build(image)
+        picture = Picture.read(image)
+        h = self.build(picture if self.name else picture.for_user())
         if not isinstance(h, Hierarchy):
             raise OptionError(f"a builder must return a Hierarchy; {self} gave {h!r:.60}")
-        if (layers := layers_of(image)) and h.image_shape == np.asarray(image).shape[:2]:
-            # A builder that works on a changed copy of the colors has not passed them on.
-            lost = {name: each for name, each in layers.items() if name not in h.picture.layers}
-            h.graph["picture"] = h.picture.with_layers(lost)
+        h.graph["picture"] = h.picture.standing_for(picture)
         h.graph.pop(BUILDER, None)  # that of a builder which this one has called
         return recorded(self, h)
 

@@ -20,10 +20,9 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.build import assemble_tree, check_tree_options, number_labels
-from saltree.graph.raster import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, WorkingPicture
-from saltree.image import ImageLike, Layers
+from saltree.image import ImageLike, Layers, Picture
 from saltree.image.grid import DEFAULT_WORKING_SIZE
-from saltree.image.layered import read_layered
+from saltree.image.working import MAX_COSTLY_PIXELS, MAX_WORKING_PIXELS, WorkingPicture
 
 #: One weight for all layers, or one for each by name. None gives each the weight 1.
 LayerWeights: TypeAlias = float | Mapping[str, float] | tuple[tuple[str, float], ...] | None
@@ -200,7 +199,7 @@ def bpt(
     builder = BPT(
         n_regions, start, n_superpixels, cost, adjacency, working_size, layer_weights, auto_exposure
     )
-    return builder(read_layered(image, layers))
+    return builder(Picture.read(image, layers))
 
 
 def _plain_weights(weights: Any) -> LayerWeights:

@@ -13,7 +13,7 @@ from saltree.graph.arrays.labels import Labels, look_up
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.statistics import grid_sums, resized
 from saltree.graph.arrays.trees import components
-from saltree.graph.raster import WorkingPicture
+from saltree.image.working import WorkingPicture
 
 #: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
 FEWEST_LEAVES = 500

@@ -28,11 +28,10 @@ from saltree.builders.object_leaves import (
 )
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_tree
-from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.graph.schema import BACKBONES, DECODER, DECODER_SALIENCY, EMBEDDING
-from saltree.image import ImageLike, Layers
+from saltree.image import ImageLike, Layers, Picture
 from saltree.image.grid import DEFAULT_WORKING_SIZE
-from saltree.image.layered import read_layered
+from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
 COSTS = ("learned", "contour")
 
@@ -204,7 +203,7 @@ def object_tree(
     builder = ObjectTree(
         n_regions, cost, network, adjacency, working_size, auto_exposure, plain_edges
     )
-    return builder(read_layered(image, layers))
+    return builder(Picture.read(image, layers))
 
 
 def object_contours(

@@ -16,9 +16,8 @@ from saltree.builders.segmenters.slic import slic
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_pyramid
-from saltree.graph.raster import WorkingPicture
-from saltree.image import Grid, ImageLike, Layers, rgb_to_lab
-from saltree.image.layered import read_layered
+from saltree.image import Grid, ImageLike, Layers, Picture, rgb_to_lab
+from saltree.image.working import WorkingPicture
 
 #: Each segmenter, and the option that sets the size of its regions.
 SEGMENTERS = {"felzenszwalb": "k", "slic": "n_superpixels"}
@@ -147,4 +146,4 @@ def pyramid(
     3
     """
     builder = Pyramid(n_layers, segmenter, step, k, n_superpixels, working_size, auto_exposure)
-    return builder(read_layered(image, layers))
+    return builder(Picture.read(image, layers))

@@ -16,11 +16,10 @@ from saltree.graph.arrays.labels import Labels, look_up
 from saltree.graph.arrays.partition import Boundaries, Partition, contact, overlaps
 from saltree.graph.arrays.trees import common_ancestors, gather_up, owners, parents_of_merges
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import ADJACENCY_SCOPES, INCLUSION, LABEL, PYRAMID, TREE
 from saltree.graph.storage import complete_edges, put_edges, put_inclusion, put_nodes
-from saltree.image import ImageLike, Layers
-from saltree.image.layered import read_layered
+from saltree.image import ImageLike, Layers, Picture
+from saltree.image.working import WorkingPicture
 
 MAX_REGIONS = 500_000
 
@@ -77,7 +76,7 @@ def from_merges(
     >>> h.nodes[2]["label"]
     30
     """
-    picture = WorkingPicture.read(read_layered(image, layers), None)
+    picture = WorkingPicture.read(Picture.read(image, layers), None)
     numbered, values = number_labels(labels, picture)
     partition = Partition.measure(picture, numbered)
     n_merges = len(partition) - 1

@@ -17,13 +17,13 @@ from saltree.graph.arrays.labels import OUTSIDE
 from saltree.graph.arrays.partition import Cracks
 from saltree.graph.cut import select_cut
 from saltree.graph.derived import cut_graph, geometric_counts, level_graph, pruned, subtree
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.region import Lookup, Region
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
 from saltree.graph.storage import put_copy, read_bulk
 from saltree.graph.tree_view import tree_view
 from saltree.image import Grid
+from saltree.image.working import WorkingPicture
 from saltree.image.write import data_uri
 
 

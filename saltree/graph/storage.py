@@ -11,9 +11,9 @@ import numpy as np
 from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.arrays.labels import Labels
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import ADJACENCY, CONTOUR, INCLUSION, PYRAMID, STRUCTURES
 from saltree.graph.table import Attributes, Edges
+from saltree.image.working import WorkingPicture
 
 
 def read_bulk(h: nx.Graph) -> tuple[str, WorkingPicture, Labels]:

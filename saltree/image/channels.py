@@ -1,105 +1,127 @@
-"""Pictures whose channels are not just colors, and the colors that stand for them."""
-
-from contextlib import suppress
+"""Which of a source's channels are colors, alpha or data, and the colors that stand for data."""
 
 import numpy as np
-from PIL import Image
 
-from saltree._internal.options import check_flag
-from saltree._internal.types import Array, Bytes
+from saltree._internal.types import Array
 from saltree.errors import ImageError
-from saltree.image.array_files import is_npy, open_tiff, read_npy
-from saltree.image.bands import bands
-from saltree.image.decode import Rows, check_size, decode, explaining
-from saltree.image.streams import FileLike, is_file, opened
-from saltree.image.transparency import is_transparency
+from saltree.image.alpha import is_transparency
+from saltree.image.decode import checked
+from saltree.image.decode.decoded import Decoded, Rows
+from saltree.image.decode.profiles import convert_to_srgb
+from saltree.image.decode.sources import check_size
+from saltree.image.layers import with_unknown
+from saltree.image.samples import bands, full_range, in_bands, split_alpha
 
 
-def sort_channels(
-    image: FileLike | Image.Image | Array, transparency: bool | None
-) -> tuple[Rows | Array, bool]:
-    """Return a picture's samples, and whether they are channels of data and not colors."""
-    if transparency is not None:
-        check_flag("transparency", transparency)
-    if isinstance(image, Image.Image):
-        return _of_pillow(image, transparency)
-    if not is_file(image):
-        return _of_array(as_array(image), transparency)
-    with explaining(), opened(image) as stream:
-        if is_npy(stream):
-            return _of_array(read_npy(stream), transparency)
-        tiff = open_tiff(stream)
-        if tiff is None:
-            return _of_pillow(stream, transparency)
-        if tiff.has_own_channels:
-            planes = tiff.read()
-            return planes, not (transparency and planes.shape[2] in (2, 4))
-        if not tiff.is_colors:
-            return _of_array(tiff.read(), transparency)
-        samples = decode(stream, to_srgb=True)
-        if tiff.may_have_alpha and not _has_alpha(samples, transparency):
-            return tiff.read(), True
-        if isinstance(samples, Rows) and samples.deep is not None and tiff.is_planar:
-            with suppress(ImageError):  # without its codec, the high bytes must do
-                samples.deep = tiff.read()  # Pillow cannot be made to give such low bytes
-        return samples, False
+def sort_channels(decoded: Decoded, transparency: bool | None) -> tuple[Array, Array | None]:
+    """Return a picture's colors and alpha, and all of its channels if it has others."""
+    if decoded.channels == "pages" and transparency is False:
+        decoded = decoded._replace(channels="data")
+    if isinstance(decoded.values, Rows):
+        has_alpha_channel = decoded.values.picture.mode in ("LA", "RGBA")
+        values = in_bands(decoded.values.shape, decoded.values.__getitem__)
+        if not has_alpha_channel:  # a transparent entry of a palette holds no data
+            return values, None
+        decoded = decoded._replace(values=values)
+    else:
+        values = decoded.values
+    if _is_data(values, decoded, transparency):
+        values = with_unknown(values, decoded.nodata is not None and values == decoded.nodata)
+        return _color_view(values), values
+    return _colors(values, decoded), None
 
 
-def as_array(image: object) -> Array:
-    if not hasattr(image, "__array__"):
-        kind = type(image).__name__
-        raise ImageError(f"expected a path, bytes, a file, a PIL image or an array; got {kind}")
-    return np.asarray(image)
-
-
-def _of_pillow(
-    image: FileLike | Image.Image, transparency: bool | None
-) -> tuple[Rows | Array, bool]:
-    samples = decode(image, to_srgb=True)
-    if not isinstance(samples, Rows) or not samples.has_alpha_channel:
-        return samples, False
-    if transparency is None and not is_transparency(samples, is_declared=True):
+def _is_data(values: Array, decoded: Decoded, transparency: bool | None) -> bool:
+    if decoded.channels == "array":
+        if values.ndim != 3 or not values.size or values.dtype.kind not in "biuf":
+            return False
+        _check_channels_last(values.shape)
+    if decoded.channels == "pages":
+        return False  # and so they are refused
+    if values.shape[2] not in (2, 4):
+        return decoded.channels == "data" or values.shape[2] > 4
+    if transparency is not None or decoded.channels == "data":
+        return not transparency
+    is_declared = decoded.channels == "colors"
+    is_alpha = is_transparency(values, is_declared=is_declared)
+    if is_declared and not is_alpha:
         raise ImageError(
             "its alpha channel would erase the picture, and may hold other data; pass "
             "transparency=False to keep it as a channel, or transparency=True to apply it"
         )
-    return (samples, False) if transparency in (None, True) else (samples[:], True)
+    return not is_alpha
 
 
-def _of_array(samples: Array, transparency: bool | None) -> tuple[Array, bool]:
-    if samples.ndim != 3 or not samples.size or samples.dtype.kind not in "biuf":
-        return samples, False
-    height, width, count = samples.shape
+def _check_channels_last(shape: tuple[int, ...]) -> None:
+    height, width, count = shape
     if count > 4 and (height <= 4 or 2 * height <= min(width, count)):
         raise ImageError(
-            f"an image is H x W x C; got shape {samples.shape}, in which channels seem to come "
+            f"an image is H x W x C; got shape {shape}, in which channels seem to come "
             "first, so use np.moveaxis(image, 0, -1)"
         )
     check_size(height, width)
-    return samples, count > 4 or (count in (2, 4) and not _has_alpha(samples, transparency))
 
 
-def _has_alpha(samples: Rows | Array, transparency: bool | None) -> bool:
-    return is_transparency(samples, is_declared=False) if transparency is None else transparency
+def _colors(values: Array, decoded: Decoded) -> Array:
+    """Return straight sRGB samples. Only a file's values are changed, and those in place."""
+    if decoded.nodata is not None and values.itemsize > 1:
+        values[np.isnan(values) | (values == decoded.nodata)] = 0
+    if decoded.channels != "array" and values.dtype.kind == "i" and 0 < values.max() < 256:
+        raise ImageError(f"{values.dtype} pixels have no known range; use uint8 or uint16")
+    samples = checked(decoded.tones())[:]
+    colors, alpha = split_alpha(samples)
+    if alpha is not None and decoded.is_premultiplied:
+        white = full_range(samples)
+        for rows in bands(samples.shape):
+            opacity = np.maximum(alpha[rows, :, None] / white, 1e-9)
+            colors[rows] = np.minimum(colors[rows] / opacity, white)
+    if decoded.profile:
+        convert_to_srgb(colors, decoded.profile)
+    return samples
 
 
-def color_view(channels: Array) -> Bytes:
+def _color_view(channels: Array) -> Array:
     """Show the first three channels as RGB, or the first of two as gray. Unknown values are black.
 
     Bytes, and floats in 0-1, keep their brightness. Other values are scaled together, so that the
     largest is white and 0, or the lowest if that is less, is black.
     """
     shown = channels[..., : 3 if channels.shape[2] > 2 else 1]
-    view = np.empty((*shown.shape[:2], 3), np.uint8)
     if shown.dtype == np.uint8:
-        view[:] = shown
-        return view
-    low = high = 0.0
-    for rows in bands(shown.shape):
-        known = shown[rows][np.isfinite(shown[rows])]
-        low, high = min(low, float(known.min(initial=0))), max(high, float(known.max(initial=0)))
-    span = max(high - low, 1.0)
-    for rows in bands(shown.shape):
-        scaled = (shown[rows].astype(np.float64) - low) * (255 / span)
-        view[rows] = np.rint(np.nan_to_num(scaled, copy=False, posinf=0, neginf=0))
-    return view
+        return shown
+    low, high = _measured_range(shown)
+    black = min(low, 0.0)
+    span = max(high - black, 1.0)
+
+    def scaled(rows: slice) -> Array:
+        band = shown[rows].astype(np.float64)
+        tones = np.where((band >= low) & (band <= high), (band - black) / span, 0)
+        # Integers stay so, since a hot pixel among them can hide a depth of 12 bits.
+        is_float = shown.dtype.kind == "f"
+        return tones.astype(np.float32) if is_float else np.rint(tones * 65535).astype(np.uint16)
+
+    return in_bands(shown.shape, scaled)
+
+
+def _measured_range(values: Array) -> tuple[float, float]:
+    """Return the lowest and highest value, but for a filler such as -9999 or 1e20.
+
+    A filler is one value far from all others. Above them it must be so far that they would all be
+    black beside it, since a bright object can be of one value too.
+    """
+    low, high = _range_between(values, -np.inf, np.inf)
+    next_low, next_high = _range_between(values, low, high)
+    if next_low < next_high:
+        span = next_high - next_low
+        low = next_low if low < 0 and next_low - low > span / 4 else low
+        high = next_high if high > 1 and high - next_high > 255 * span else high
+    return low, high
+
+
+def _range_between(values: Array, above: float, below: float) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for rows in bands(values.shape):
+        band = values[rows]
+        if (inside := band[(band > above) & (band < below)]).size:
+            low, high = min(low, float(inside.min())), max(high, float(inside.max()))
+    return low, high

@@ -1,4 +1,4 @@
-"""Finding and stretching the levels that a picture uses, by docs/reference/inputs.md."""
+"""The range of tones that a picture uses, and its stretch, by docs/reference/inputs.md."""
 
 import math
 from typing import NamedTuple
@@ -7,104 +7,98 @@ import numpy as np
 
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bytes, Floats
-from saltree.image.bands import bands
-from saltree.image.samples import Samples, eight_bits, full_range, split_alpha
+from saltree.image.samples import eight_bits, full_range, split_alpha
 
-#: Levels are counted in 16 bits, so that one picture gets the same stretch in every type.
+#: Tones are counted in 16 bits, so that one picture gets the same stretch in every type.
 WHITE = 65535
 _BYTE_STEP = WHITE // 255
-
+#: The depths that cameras and scanners store in the low end of 16 bits.
+_DEPTHS = (8, 10, 12, 14, 16)
 _SAMPLE_SIZE = 140
-#: The share of the values at each end that may be stray, if they lie past this share of the rest.
-_STRAY, _REACH = 0.005, 0.25
-#: The stretched range is at least the brightest level divided by this.
-_MAX_GAIN = 6
-#: With transparency, the level that the brightest gets, to stay apart from the white behind it.
+#: Stray tones lie past a gap of this share of the range of the others.
+_GAP = 0.25
+#: With transparency, the share of white that the brightest tone gets, to stay apart from it.
 _BELOW_WHITE = 0.8
 _CELL = 4
-# A picture is flat unless some edge exceeds this share of its brightest level, so many times its
-# noise, and so many steps of its levels.
+# A picture is flat unless some edge exceeds this share of its brightest tone, so many times its
+# noise, and so many steps of its tones.
 _LEAST_EDGE, _LEAST_NOISES, _LEAST_STEPS = 1 / 16, 2.5, 5
 
 
 class Exposure(NamedTuple):
-    """The levels that become black and white, on a scale of 0 to 65535."""
+    """The tones that become black and white, on a scale of 0 to 65535."""
 
     black: int = 0
     white: int = WHITE
 
     def apply(self, samples: Array) -> Bytes:
         """Stretch the colors of H x W x C samples to 8 bits. Alpha keeps its meaning."""
-        if self == Exposure():
+        if self == Exposure() and samples.dtype != np.uint16:
             return eight_bits(samples)
         colors, alpha = split_alpha(samples)
         values, step = (colors, _BYTE_STEP) if colors.dtype == np.uint8 else (_deep(colors), 1)
-        levels = np.empty(colors.shape, np.uint8)
+        tones = np.empty(colors.shape, np.uint8)
         terms = np.array([step, self.black, 255 / (self.white - self.black)], np.float32)
-        _stretch(frozen(values).ravel(), terms[0], terms[1], terms[2], levels.ravel())
-        return levels if alpha is None else np.dstack([levels, eight_bits(alpha)])
+        _stretch(frozen(values).ravel(), terms[0], terms[1], terms[2], tones.ravel())
+        return tones if alpha is None else np.dstack([tones, eight_bits(alpha)])
 
 
-def find_exposure(samples: Samples) -> Exposure:
-    """Return the stretch of a picture's darkest to brightest level, or none if it is flat."""
-    planes, step, is_see_through = _sample(samples)
+class UsedRange(NamedTuple):
+    """What follows from the one estimate of a picture's darkest and brightest tone."""
+
+    #: Takes them to black and white, for a map. A flat picture has none.
+    stretch: Exposure
+    #: Takes the least bit depth that holds them to 8 bits, for a cut-out.
+    depth: Exposure
+
+
+def used_range(samples: Array) -> UsedRange:
+    """Estimate the range of H x W x C samples from evenly spread, visible pixels."""
+    stride = math.ceil(math.sqrt(math.prod(samples.shape[:2])) / _SAMPLE_SIZE)
+    values = _deep(samples[::stride, ::stride].transpose(2, 0, 1).copy())
+    planes, is_clear = values.astype(np.float32), np.False_
+    if len(planes) in (2, 4):
+        planes, is_clear = planes[:-1], planes[-1] < planes[-1].max() / 2
+        planes[:, is_clear] = np.median(planes[:, ~is_clear], axis=1, keepdims=True)
     low, high = _ends(planes)
+    # An 8-bit picture that was widened to 16 bits still has only multiples of 257.
+    step = 1 if (values % _BYTE_STEP).any() else _BYTE_STEP
+    is_deep = full_range(samples) == WHITE and step == 1
+    depth = Exposure(0, next(2**n - 1 for n in _DEPTHS if high < 2**n) if is_deep else WHITE)
     edge, noise = _edge_and_noise(planes.clip(low, high, out=planes))
     if edge <= max(_LEAST_EDGE * high, _LEAST_NOISES * noise, _LEAST_STEPS * step):
-        return Exposure()
-    spare = max(0.0, high / _MAX_GAIN - (high - low)) / 2
-    black, white = max(0.0, low - spare), high + spare
-    if is_see_through:
-        white = max(white, min(WHITE, black + (white - black) / _BELOW_WHITE))
-    return Exposure(round(black), round(white))
-
-
-def used_range(samples: Samples) -> float:
-    """Return the share of its type's range that a picture spans."""
-    low, high = _ends(_sample(samples)[0])
-    return (high - low) / WHITE
+        return UsedRange(Exposure(), depth)
+    if is_clear.any():
+        high = min(WHITE, low + (high - low) / _BELOW_WHITE)
+    return UsedRange(Exposure(round(low), round(high)), depth)
 
 
 def _deep(samples: Array) -> Array:
     if samples.dtype.kind == "f":
         return np.asarray(np.rint(np.multiply(samples, WHITE, dtype=np.float32)), np.uint16)
-    return np.asarray(np.multiply(samples, WHITE // full_range(samples), dtype=np.uint16))
-
-
-def _sample(samples: Samples) -> tuple[Floats, float, bool]:
-    """Return evenly spread pixels as planes, the step of their levels, and whether any is clear."""
-    stride = math.ceil(math.sqrt(math.prod(samples.shape[:2])) / _SAMPLE_SIZE)
-    taken = [
-        samples[rows][-rows.start % stride :: stride, ::stride].transpose(2, 0, 1).copy()
-        for rows in bands(samples.shape)
-    ]
-    values = _deep(np.concatenate(taken, axis=1))
-    planes, step = values.astype(np.float32), 1 if (values % _BYTE_STEP).any() else _BYTE_STEP
-    if len(planes) % 2:
-        return planes, step, False
-    planes, is_clear = planes[:-1], planes[-1] < planes[-1].max() / 2
-    if not is_clear.any():
-        return planes, step, False
-    planes[:, is_clear] = np.median(planes[:, ~is_clear], axis=1, keepdims=True)
-    return planes, step, True
+    step = WHITE // full_range(samples)
+    return np.asarray(samples if step == 1 else samples * np.uint16(step), np.uint16)
 
 
 def _ends(planes: Floats) -> tuple[float, float]:
-    """Pass over stray pixels, but not over a small object: a level that fills a block of 2 x 2."""
-    ordered, stray = np.sort(planes[:, ::2, ::2], axis=None), int(_STRAY * planes.size / 4)
-    darkest, brightest = _block_ends(planes)
-    low, high = min(ordered[stray], darkest), max(ordered[-1 - stray], brightest)
-    reach = _REACH * (high - low)
-    near = ordered[ordered.searchsorted(low - reach) : ordered.searchsorted(high + reach, "right")]
-    return float(min(low, near[0])), float(max(high, near[-1]))
+    """Return the darkest and the brightest tone that is not stray.
 
-
-def _block_ends(planes: Floats) -> tuple[float, float]:
+    A tone that fills a block of 2 x 2 samples is real, as a hot pixel or a dead line is not. From
+    those, the range grows over all other tones up to the first wide gap.
+    """
     highs, lows = (each(planes[:, 1:], planes[:, :-1]) for each in (np.maximum, np.minimum))
-    return (
-        np.maximum(highs[..., 1:], highs[..., :-1]).min(initial=WHITE),
-        np.minimum(lows[..., 1:], lows[..., :-1]).max(initial=0),
-    )
+    low = np.maximum(highs[..., 1:], highs[..., :-1]).min(initial=WHITE)
+    high = np.minimum(lows[..., 1:], lows[..., :-1]).max(initial=0)
+    if low >= high:  # nothing but thin lines or dots on one tone, which are then the picture
+        return float(planes.min()), float(planes.max())
+    tones = np.sort(planes[:, ::2, ::2], axis=None)
+    return -_reached(-high, -low, -tones[::-1]), _reached(low, high, tones)
+
+
+def _reached(low: float, high: float, ascending: Floats) -> float:
+    """Return the last tone that can be reached from `high` without crossing a wide gap."""
+    tones = np.concatenate([[high], ascending[ascending > high], [np.inf]])
+    return float(tones[np.argmax(np.diff(tones) > _GAP * (tones[:-1] - low))])
 
 
 def _edge_and_noise(planes: Floats) -> tuple[float, float]:
@@ -126,8 +120,8 @@ def _edge_and_noise(planes: Floats) -> tuple[float, float]:
 
 @in_place_kernel
 def _stretch(
-    values: Array, step: np.float32, black: np.float32, gain: np.float32, levels: Bytes
+    values: Array, step: np.float32, black: np.float32, gain: np.float32, tones: Bytes
 ) -> None:
     for k in range(len(values)):
-        level = (np.float32(values[k]) * step - black) * gain + np.float32(0.5)
-        levels[k] = np.int32(min(max(level, np.float32(0)), np.float32(255)))
+        tone = (np.float32(values[k]) * step - black) * gain + np.float32(0.5)
+        tones[k] = np.int32(min(max(tone, np.float32(0)), np.float32(255)))

@@ -1,20 +1,21 @@
 """The link between the pixels of an input and those of its working size."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_count
-from saltree._internal.types import Array, Bytes, Ints
-from saltree.image.bands import bands
-from saltree.image.samples import Samples
+from saltree._internal.types import Array, Bytes, Floats, Ints
+from saltree.image.samples import bands
 
 #: Builders analyze at most this number squared of pixels.
 DEFAULT_WORKING_SIZE = 400
+_VALUES_PER_BAND = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Grid:
         """Whether the working size is below that of the input."""
         return self.shape != self.working_shape
 
-    @property
+    @cached_property
     def edges(self) -> tuple[Ints, Ints]:
         """The input rows and columns at which the cells start, and the last one ends."""
         rows, columns = (
@@ -72,13 +73,21 @@ class Grid:
         for cells in bands((height, math.prod(self.shape) // height)):
             yield cells, slice(int(rows[cells.start]), int(rows[min(cells.stop, height)]))
 
-    def shrink(self, rgb: Samples) -> Bytes:
-        """Return a new working-size picture, of each cell's mean color."""
+    def shrink(self, rgb: Bytes | Callable[[slice], Bytes]) -> Bytes:
+        """Return each cell's mean color, from a picture or from a function that gives its rows."""
         (rows, columns), small = self.edges, np.empty((*self.working_shape, 3), np.uint8)
         for cells, covered in self.bands():
-            band, edges = rgb[covered], rows[cells.start : cells.stop + 1] - covered.start
+            band = rgb(covered) if callable(rgb) else rgb[covered]
+            edges = rows[cells.start : cells.stop + 1] - covered.start
             small[cells] = _cell_means(frozen(band), edges, columns) if self.is_reduced else band
         return small
+
+    def shrink_rows(self, rgb: Callable[[slice], Bytes], cells: Ints) -> Bytes:
+        """Like `shrink`, for only some rows of cells."""
+        rows, columns = self.edges
+        covered = [rgb(slice(rows[cell], rows[cell + 1])) for cell in cells]
+        band, edges = np.concatenate(covered), np.cumsum([0, *map(len, covered)])
+        return _cell_means(frozen(band), edges, columns) if self.is_reduced else band
 
     def sample(self, values: Array) -> Array:
         """Return the value at the middle of each cell."""
@@ -114,3 +123,43 @@ def _cell_means(rgb: Bytes, rows: Ints, columns: Ints) -> Bytes:
                     total += band[3 * column + channel]
                 means[r, c, channel] = (total + count // 2) // count
     return means
+
+
+def known_means(values: Array, shape: tuple[int, int]) -> Floats:
+    """Return the float32 mean of each cell of a grid laid over H x W or H x W x C values.
+
+    NaN and infinite values are left out, and a cell with nothing else is NaN.
+    A cell that is smaller than a pixel takes the pixel under its middle.
+    """
+    (tops, bottoms), (lefts, _) = map(_spans, values.shape[:2], shape)
+    means = np.empty((*shape, *values.shape[2:]), np.float32)
+    per_row = values[0].size * -(-len(values) // shape[0])
+    step = max(1, _VALUES_PER_BAND // max(per_row, means[0].size))
+    for first in range(0, shape[0], step):
+        starts = tops[first : first + step]
+        band = np.asarray(values[starts[0] : bottoms[first : first + step][-1]])
+        known = np.isfinite(band)
+        total, count = (
+            _sums(_sums(each, starts - starts[0], 0), lefts, 1)
+            for each in (np.where(known, band, 0), known)
+        )
+        with np.errstate(invalid="ignore", over="ignore"):
+            means[first : first + step] = total / count
+    means[np.isinf(means)] = np.nan  # past the range of float32
+    return means
+
+
+def _spans(pixels: int, cells: int) -> tuple[Ints, Ints]:
+    """Return where each cell starts and ends. With enough pixels, these are a `Grid`'s edges."""
+    if cells > pixels:
+        middles = (2 * np.arange(cells) + 1) * pixels // (2 * cells)
+        return middles, middles + 1
+    edges = np.arange(cells + 1) * pixels // cells
+    return edges[:-1], edges[1:]
+
+
+def _sums(values: Array, starts: Ints, axis: int) -> Floats:
+    if len(starts) >= values.shape[axis]:
+        return values.take(starts, axis).astype(np.float64, copy=False)
+    sums: Floats = np.add.reduceat(values, starts, axis, np.float64)
+    return sums

@@ -1,6 +1,7 @@
-"""The samples of a picture, H x W x C of any depth: their range, and their alpha."""
+"""The samples of a picture, H x W x C of any depth: their range, their alpha, and their rows."""
 
-from typing import Protocol
+import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,15 +9,26 @@ from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
+_PIXELS_PER_BAND = 1 << 19
 
 
-class Samples(Protocol):
-    """An array, or a picture that gives a band of its rows as one."""
+def bands(shape: tuple[int, ...]) -> list[slice]:
+    """Split the rows, so that the temporary arrays of a large picture stay small."""
+    step = max(1, _PIXELS_PER_BAND // math.prod(shape[1:2]))
+    return [slice(top, top + step) for top in range(0, shape[0], step)]
 
-    @property
-    def shape(self) -> tuple[int, ...]: ...
 
-    def __getitem__(self, rows: slice, /) -> Array: ...
+def in_bands(shape: tuple[int, ...], make: Callable[[slice], Array]) -> Array:
+    """Return the array whose rows `make` gives, a band at a time."""
+    first, *others = bands(shape)
+    made = make(first)
+    if not others:
+        return np.require(made, None, ["C", "W"])
+    whole = np.empty((shape[0], *made.shape[1:]), made.dtype)
+    whole[first] = made
+    for rows in others:
+        whole[rows] = make(rows)
+    return whole
 
 
 def full_range(samples: Array) -> int:
@@ -41,3 +53,7 @@ def split_alpha(samples: Array) -> tuple[Array, Array | None]:
     if samples.shape[2] in (2, 4):
         return samples[..., :-1], samples[..., -1]
     return samples, None
+
+
+def three_channels(colors: Array) -> Array:
+    return colors if colors.shape[2] == 3 else colors.repeat(3, axis=2)

@@ -16,9 +16,9 @@ from saltree._internal.files import PathLike
 from saltree._internal.outputs import check_suffix, write_file
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, OptionError
-from saltree.image.bands import bands
-from saltree.image.read import read_colors, read_gray, read_rgba
-from saltree.image.resolution import valid_dpi
+from saltree.image.decode.metadata import valid_dpi
+from saltree.image.picture import Picture, read_gray, read_rgba
+from saltree.image.samples import bands
 
 _PERCEPTUAL = 0  # the rendering intent for photos
 
@@ -82,9 +82,10 @@ def write_png(
     elif image.shape[2:] in ((2,), (4,)):
         pixels = read_rgba(image, transparency=True)
     else:
-        pixels, channels = read_colors(image, None)
-        if channels is not None:
-            raise ImageError(f"a PNG holds 1 to 4 channels; got shape {channels.shape}")
+        picture = Picture.read(image)
+        if picture.layers:
+            raise ImageError(f"a PNG holds 1 to 4 channels; got shape {image.shape}")
+        pixels = picture.rgb
     kind = "map" if pixels.ndim == 2 else "picture" if pixels.shape[2] == 3 else "cutout"
     write_file(path, encode_png(pixels, dots), kind, overwrite)
 

@@ -9,8 +9,8 @@ from PIL import Image
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
+from saltree.image.decode.sources import is_file
 from saltree.image.masks import Mask, MaskLike
-from saltree.image.streams import is_file
 
 #: An H x W mask or its file, a line through (row, column) points, or a list of such lines.
 Stroke = ArrayLike | MaskLike

@@ -15,12 +15,12 @@ from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy
 from saltree.graph.arrays.labels import OUTSIDE, Labels
 from saltree.graph.operations.join import is_joint
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import FACTORS, FUSION
 from saltree.graph.storage import complete_edges, put_edges, put_nodes, read_bulk, read_edges
 from saltree.image import MAX_PIXELS, Grid
+from saltree.image.decode.sources import FileLike, file_name, opened
 from saltree.image.exposure import WHITE, Exposure
-from saltree.image.streams import FileLike, file_name, opened
+from saltree.image.working import WorkingPicture
 from saltree.io.archive_members import (
     Members,
     Packer,

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from saltree._internal.outputs import without_own_results
-from saltree.image.array_files import NPY, holds_channels
-from saltree.image.formats import has_picture_suffix, holds_picture
+from saltree.image.decode.formats import has_picture_suffix, holds_picture
+from saltree.image.decode.npy import NPY, holds_channels
 from saltree.io.archive import SUFFIX
 
 _HIDDEN_ON_WINDOWS = ("Thumbs.db", "desktop.ini")

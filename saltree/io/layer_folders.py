@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from saltree.errors import DatasetError, OptionError
-from saltree.image.layer_sources import LayerSource, layer_sources
+from saltree.image.layers import LayerSource, layer_sources
 from saltree.io.pairing import Files, find_layers, pairing_name, partners
 from saltree.io.sources import SourceReader
 

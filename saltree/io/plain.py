@@ -20,7 +20,7 @@ import numpy as np
 from saltree.errors import FormatError, HierarchyError
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.operations.join import Parts
-from saltree.graph.raster import WorkingPicture
+from saltree.image.working import WorkingPicture
 from saltree.io.values import decode, encode_attribute
 
 Row = dict[str, Any]

@@ -10,12 +10,10 @@ from typing import Any, TypeGuard
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_flag
-from saltree._internal.types import Bytes
 from saltree.graph import Hierarchy
-from saltree.image import ImageLike, Layers, LayerSource
-from saltree.image.layer_sources import layer_sources, read_layers
-from saltree.image.layered import read_layered
-from saltree.image.streams import is_file, opened
+from saltree.image import ImageLike, Layers, LayerSource, Picture
+from saltree.image.decode.sources import is_file, opened
+from saltree.image.layers import read_layers
 from saltree.io.archive import SUFFIX, load
 
 
@@ -40,22 +38,28 @@ class SourceReader:
         sources = (each.source for each in self.layers.values())
         return [Path(each) for each in sources if isinstance(each, str | os.PathLike)]
 
-    def __call__(self, source: ImageLike | Hierarchy) -> Bytes | Hierarchy:
-        if isinstance(source, Hierarchy):
-            return self._added(source.copy()) if self.layers else source
-        if is_graph_file(source):
-            return self._added(load(source))
-        if is_file(source) and not isinstance(source, str | os.PathLike):
-            with opened(source) as stream:  # once, since a pipe cannot be read again
-                if stream.read(2) == b"PK":
-                    return self._added(load(stream))
-                return read_layered(stream, self.layers, self.transparency)
-        return read_layered(source, self.layers, self.transparency)
+    def __call__(self, source: ImageLike | Hierarchy) -> Picture | Hierarchy:
+        return read_source(source, self.layers, self.transparency)
 
-    def _added(self, h: Hierarchy) -> Hierarchy:
-        if self.layers:
-            h.graph["picture"] = h.picture.with_layers(read_layers(self.layers, h.image_shape))
-        return h
+
+def read_source(
+    source: ImageLike | Hierarchy, layers: Layers | None = None, transparency: bool | None = None
+) -> Picture | Hierarchy:
+    """Read a picture or a saved graph, and add layers. A graph that gets some is a copy."""
+    if transparency is not None:
+        check_flag("transparency", transparency)
+    if is_graph_file(source):
+        source = load(source)
+    elif is_file(source) and not isinstance(source, str | os.PathLike):
+        with opened(source) as stream:  # once, since a pipe cannot be read again
+            is_graph = stream.read(2) == b"PK"
+            source = load(stream) if is_graph else Picture.read(stream, transparency=transparency)
+    if not isinstance(source, Hierarchy):
+        return Picture.read(source, layers, transparency)
+    if added := read_layers(layers, source.image_shape):
+        source = source.copy()
+        source.graph["picture"] = source.picture.with_layers(added)
+    return source
 
 
 def with_layers(
@@ -81,9 +85,9 @@ def with_layers(
 
     Returns
     -------
-    ndarray or Hierarchy
-        For a picture, its RGB array with the attribute ``layers``, which any builder or model takes
-        as a picture. For a hierarchy, one with the same regions, and the layers at the working
+    Picture or Hierarchy
+        For a picture, a `saltree.image.Picture`, which every function takes as a picture and NumPy
+        as its RGB array. For a hierarchy, one with the same regions, and the layers at the working
         size in ``h.picture.layers``.
 
     Raises
@@ -98,4 +102,4 @@ def with_layers(
     >>> saltree.with_layers(h, {"depth": np.ones((200, 300))}).picture.layers["depth"].shape
     (40, 61)
     """
-    return SourceReader(layer_sources(layers), transparency)(source)
+    return read_source(source, layers, transparency)

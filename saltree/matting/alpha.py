@@ -5,13 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from saltree._internal.types import Bytes, Floats
-from saltree.image import ImageLike
+from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.matting.band import UNCERTAIN, solve_band
-from saltree.matting.enlarging import enlarge
-from saltree.matting.photos import photo_rgb
 from saltree.matting.subject import subject_level
-from saltree.matting.view import View
+from saltree.matting.view import View, enlarge
 
 
 def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None = None) -> Floats:
@@ -28,7 +26,8 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        Whatever `read_image` takes. Its bit depth is found as in `saltree.cutout`.
+        Whatever `read_image` takes. Its bit depth is found as in `saltree.cutout`. With a map, the
+        matte of a picture that is already cut out is its own alpha.
     mask_or_map : array, path, PIL image or Mask
         A map of floats in 0-1, uint8 or uint16, from saltree or any other tool. Or a mask of
         bools, or of 0 and one other whole number.
@@ -57,8 +56,11 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     >>> alpha[32, [0, 63]].tolist(), bool(0 < alpha[32, 31] < alpha[32, 32] < 1)
     ([0.0, 1.0], True)
     """
-    rgb = photo_rgb(image, transparency)
-    return estimate_alpha(rgb, read_map_or_mask(mask_or_map, rgb.shape[:2])[0])
+    picture = Picture.read(image, transparency=transparency)
+    values, is_mask = read_map_or_mask(mask_or_map, picture.shape[:2])
+    if picture.is_cut_out and not is_mask:
+        return picture.rgba()[..., 3] / np.float32(255)
+    return estimate_alpha(picture.exposed(picture.depth), values)
 
 
 def estimate_alpha(rgb: Bytes, levels: Bytes) -> Floats:

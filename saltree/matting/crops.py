@@ -10,9 +10,8 @@ import numpy as np
 from saltree._internal.options import check_number
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import OptionError
-from saltree.image import ImageLike
+from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike, read_map_or_mask
-from saltree.matting.photos import photo_rgba
 from saltree.matting.subject import subject_level
 
 #: Width over height: a number, or text such as "16:9".
@@ -62,11 +61,13 @@ def crop(
     >>> saltree.crop(photo, saltree.saliency(photo, "boosted"), "1:1").shape
     (400, 400, 3)
     """
-    rgba = photo_rgba(image, transparency)
-    levels, _ = read_map_or_mask(mask_or_map, rgba.shape[:2])
+    picture = Picture.read(image, transparency=transparency)
+    levels, is_mask = read_map_or_mask(mask_or_map, picture.shape[:2])
+    if picture.is_cut_out and not is_mask:
+        levels = picture.visible * np.uint8(255)
     top, left, bottom, right = _box(levels, aspect, margin)
-    part = rgba[top:bottom, left:right]
-    return (part if part[..., 3].min() < 255 else part[..., :3]).copy()
+    part = picture[top:bottom, left:right].rgba(picture.depth)
+    return np.ascontiguousarray(part if part[..., 3].min() < 255 else part[..., :3])
 
 
 def crop_box(

@@ -10,9 +10,9 @@ from saltree._internal.types import Floats, Ints
 from saltree.errors import ImageError
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.trees import components
-from saltree.graph.raster import WorkingPicture
 from saltree.image import ImageLike
 from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
+from saltree.image.working import WorkingPicture
 from saltree.metrics.confusion import Confusion
 from saltree.metrics.map_input import counted_pixels, read_pair
 from saltree.metrics.segmentation import region_numbers

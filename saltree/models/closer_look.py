@@ -18,10 +18,9 @@ from saltree.builders.object_tree import grow_tree
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.statistics import resized
 from saltree.graph.operations.paint import working_map
-from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.graph.schema import SALIENCY
-from saltree.image import DEFAULT_WORKING_SIZE, ImageLike
-from saltree.image.layered import read_layered
+from saltree.image import DEFAULT_WORKING_SIZE, ImageLike, Picture
+from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
 #: Smaller pictures get one look.
 LARGE = 1_000_000
@@ -43,7 +42,7 @@ def look_closer(
     builder: ObjectTree, score: Callable[[Hierarchy], Hierarchy], image: ImageLike
 ) -> Hierarchy:
     """Return the graph of a picture, after a second look if that can show more."""
-    rgb = read_layered(image)
+    rgb = Picture.read(image)
     if math.prod(rgb.shape[:2]) < LARGE:
         return builder(rgb)
 

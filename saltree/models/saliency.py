@@ -8,15 +8,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal, overload
 
-from saltree._internal.types import Bytes, Floats
+from saltree._internal.types import Floats
 from saltree.builders.base import BuilderLike
 from saltree.cues.layer import may_read_layers
 from saltree.errors import OptionError, StructureError
 from saltree.graph import Hierarchy
-from saltree.image import ImageLike, Layers
-from saltree.image.layer_sources import layer_sources
-from saltree.image.layered import CHANNELS, layers_of, read_layered
-from saltree.io.sources import SourceReader
+from saltree.image import ImageLike, Layers, Picture
+from saltree.image.layers import CHANNELS
+from saltree.io.sources import read_source
 from saltree.models.fusion.fuse import render
 from saltree.models.model import Model
 from saltree.models.options import check_for_built
@@ -109,7 +108,7 @@ def saliency(
     if not return_graph:
         check_uses_layers(model, layers)
 
-    source = SourceReader(layer_sources(layers), transparency)(image)
+    source = read_source(image, layers, transparency)
     with _checked(source, model, options):
         h = source.copy() if isinstance(source, Hierarchy) else model.build(source)
         regions = model.score(h)
@@ -119,7 +118,7 @@ def saliency(
     return (saliency_map, regions.graph) if return_graph else saliency_map
 
 
-def scored_graph(source: Bytes | Hierarchy, **options: Any) -> Hierarchy:
+def scored_graph(source: Picture | Hierarchy, **options: Any) -> Hierarchy:
     """Do as `saliency` does, but paint no map. Without options, a graph stays as it is."""
     if isinstance(source, Hierarchy) and not options:
         return source
@@ -136,13 +135,15 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def _checked(source: Bytes | Hierarchy, model: Model, options: Mapping[str, Any]) -> Iterator[None]:
+def _checked(
+    source: Picture | Hierarchy, model: Model, options: Mapping[str, Any]
+) -> Iterator[None]:
     """Refuse the options that do not go with this kind of source."""
     if isinstance(source, Hierarchy):
         check_for_built(model, options)
         yield
         return
-    if CHANNELS in layers_of(source) and model.scores and not _uses_layers(model):
+    if CHANNELS in source.layers and model.scores and not _uses_layers(model):
         _tell_of_unused_channels()
     with blaming_builder():
         yield
@@ -158,10 +159,10 @@ def blaming_builder() -> Iterator[None]:
 
 
 def _guide(
-    source: Bytes | Hierarchy, guide: ImageLike | None, transparency: bool | None
-) -> Bytes | None:
+    source: Picture | Hierarchy, guide: ImageLike | None, transparency: bool | None
+) -> Picture | None:
     if guide is not None:
-        return read_layered(guide, transparency=transparency)
+        return Picture.read(guide, transparency=transparency)
     return None if isinstance(source, Hierarchy) else source
 
 

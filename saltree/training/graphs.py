@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from saltree._internal.options import check_flag
 from saltree._internal.parts import with_options
-from saltree._internal.types import Bytes
 from saltree.builders import Builder, ObjectTree
 from saltree.builders.base import BuilderLike
 from saltree.cues import Cue
@@ -14,7 +13,7 @@ from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
 from saltree.graph.schema import BUILDER
-from saltree.image.layered import layers_of
+from saltree.image import Picture
 from saltree.io import load
 from saltree.io.sources import is_graph_file
 from saltree.models import Model
@@ -101,7 +100,7 @@ class TrainingGraphs:
             **fields,
         )
 
-    def regions(self, source: Bytes | Hierarchy) -> Regions:
+    def regions(self, source: Picture | Hierarchy) -> Regions:
         if not isinstance(source, Hierarchy):
             source = self.builder(source)
         elif self.record is not None and source.graph.get(BUILDER) != self.record:
@@ -134,7 +133,7 @@ def _with_stated_weights(builder: Builder, example: Example) -> Builder:
     if getattr(builder, "layer_weights", 0) is not None:
         return builder
     source = example.read(example.image)
-    names = source.picture.layers if isinstance(source, Hierarchy) else layers_of(source)
+    names = source.picture.layers if isinstance(source, Hierarchy) else source.layers
     return with_options(builder, {"layer_weights": dict.fromkeys(names, 1.0) or 0})
 
 

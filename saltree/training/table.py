@@ -17,8 +17,7 @@ from saltree.cues import Cue
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.paint import working_map
-from saltree.image.exposed import read_exposed
-from saltree.image.layered import carrying
+from saltree.image import ImageLike, Picture
 from saltree.image.masks import Mask
 from saltree.models.saliency import blaming_builder
 from saltree.parallel import Workers
@@ -168,7 +167,7 @@ def _measure(
         regions = graphs.regions(source)
         parts = [_rows(regions, *shares(regions, mask), features, sampling, task.number)]
     for picture, truth in _variants(source, regions, mask, graphs, sampling, task.number):
-        other = graphs.regions(picture)
+        other = graphs.regions(Picture.read(picture))
         nothing = np.zeros(len(other))
         share, counted = (nothing, nothing + 1) if truth is None else shares(other, truth)
         parts.append(_rows(other, share, counted, features, sampling, task.number))
@@ -176,20 +175,20 @@ def _measure(
 
 
 def _variants(
-    source: Bytes | Hierarchy,
+    source: Picture | Hierarchy,
     regions: Regions,
     mask: Mask | None,
     graphs: TrainingGraphs,
     sampling: Sampling,
     number: int,
-) -> Iterator[tuple[Bytes, Mask | None]]:
+) -> Iterator[tuple[ImageLike, Mask | None]]:
     """Yield the further pictures that an image gives, each with its mask if it has an object."""
 
     def is_due(every: int | None) -> bool:
         return every is not None and number % every == 0
 
-    def colors(picture: Bytes) -> Bytes:
-        return read_exposed(picture) if graphs.auto_exposure else np.asarray(picture)
+    def colors(picture: Picture) -> Bytes:
+        return picture.exposed() if graphs.auto_exposure else picture.rgb
 
     if is_due(sampling.empty_every):
         # An ignored pixel is not known to be background, so a margin holds none.
@@ -200,7 +199,7 @@ def _variants(
             taken = mask.objects if mask.counted is None else mask.objects | ~mask.counted
         if margin := empty_margin(taken):
             kept = regions.picture
-            image = carrying(kept.rgb, kept.layers) if isinstance(source, Hierarchy) else source
+            image = Picture(kept.rgb, kept.layers) if isinstance(source, Hierarchy) else source
             yield image[margin], None
     if isinstance(source, Hierarchy) or regions.picture.layers or mask is None:
         return

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from saltree._internal.types import Array, Bytes
-from saltree.graph.raster import WorkingPicture
 from saltree.image import ImageLike
+from saltree.image.working import WorkingPicture
 from saltree.metrics import Comparison, Evaluation
 from saltree.metrics.tables import FORMATS, summary_table
 from saltree.viz.figures import encode_figure

@@ -20,9 +20,9 @@ from saltree.graph.arrays.partition import Cracks
 from saltree.graph.cut import label_image
 from saltree.graph.operations.paint import Painting, cut_rows
 from saltree.graph.operations.values import NodeValues
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import SALIENCY
 from saltree.image import Grid, ImageLike, read_image
+from saltree.image.working import WorkingPicture
 
 
 def plot_partition(

@@ -10,7 +10,8 @@ from PIL import Image
 import saltree
 from saltree.batch import plan_maps
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.image import decode, to_bytes
+from saltree.image import to_bytes
+from saltree.image.decode import decode
 
 COLORS = (230, 40, 40), (40, 40, 230), (230, 230, 40)
 SIDES = 40, 30, 24
@@ -158,8 +159,10 @@ def test_all_results_come_from_one_decoding(monkeypatch, has_alpha):
         "crop": saltree.crop("photos/a.png", levels > 0.5),
         "object1": saltree.object_cutouts("photos/a.png", h)[0],
     }
-    decoded, load = [], decode.load_pixels
-    monkeypatch.setattr(decode, "load_pixels", lambda each: decoded.append(load(each)))
+    decoded = []
+    monkeypatch.setattr(
+        "saltree.image.picture.decode", lambda *a, **k: decoded.append(a) or decode(*a, **k)
+    )
     outputs = run(output="maps", write_cutouts="cutouts", write_crops="crops").outputs
     assert len(decoded) == 1
     for role, pixels in expected.items():

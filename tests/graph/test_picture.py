@@ -6,8 +6,8 @@ import pytest
 
 import saltree
 from saltree.graph.operations.resample import at_working_size
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.regions import Regions
+from saltree.image.working import WorkingPicture
 
 PLAIN = WorkingPicture.read(np.zeros((2, 3, 3), np.uint8), None)
 DEPTH = np.array([[1, 2, np.nan], [4, 5, 6]])

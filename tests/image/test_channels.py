@@ -8,7 +8,6 @@ from PIL import Image
 import saltree
 from saltree.errors import ImageError
 from saltree.image import read_dpi, read_image
-from saltree.image.layered import layers_of
 from saltree.io.folders import inputs_and_others
 from tests.layered import disc, six_channels
 from tests.pictures import noise
@@ -19,7 +18,7 @@ RAMP = np.broadcast_to(np.linspace(0, 255, 128), MASK.shape).astype(np.uint8)
 
 
 def channels_of(image, **options):
-    return layers_of(saltree.with_layers(image, **options)).get("channels")
+    return saltree.with_layers(image, **options).layers.get("channels")
 
 
 def png(array):
@@ -54,7 +53,12 @@ def test_tiffs_of_every_layout(tmp_path, layout, dtype, count):
         config = None if layout == "pages" else layout
         stored = values if layout == "contig" else planes
         tifffile.imwrite(path, stored, photometric="minisblack", planarconfig=config)
-    assert np.array_equal(channels_of(path), values)
+    if layout in ("pages", "one by one"):
+        with pytest.raises(ImageError, match=rf"{count} gray pages could be .* transparency=False"):
+            read_image(path)
+    else:
+        assert np.array_equal(channels_of(path), values)
+    assert np.array_equal(channels_of(path, transparency=False), values)
     assert read_dpi(path) is None
 
 
@@ -68,7 +72,7 @@ def test_a_tiff_written_without_options(tmp_path, values):
 def test_pages_in_lzw(tmp_path):
     first, *others = map(Image.fromarray, np.moveaxis(SIX, 2, 0))
     first.save(tmp_path / "a.tif", save_all=True, append_images=others, compression="tiff_lzw")
-    assert np.array_equal(channels_of(tmp_path / "a.tif"), SIX)
+    assert np.array_equal(channels_of(tmp_path / "a.tif", transparency=False), SIX)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

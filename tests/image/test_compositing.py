@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import saltree
-from saltree.image.exposed import read_exposed
+from tests import pictures
 from tests.layered import disc, iou
 from tests.pictures import noise
 
@@ -30,7 +30,7 @@ def test_a_white_subject_lies_over_black_and_keeps_its_shades(given_as):
     shades = np.linspace(241, 255, MASK.shape[1]).astype(int)[:, None].repeat(3, axis=1)
     expected = MASK[..., None] * shades
     np.testing.assert_array_equal(saltree.read_image(given_as(subject(shades))), expected)
-    assert np.abs(read_exposed(given_as(subject(shades))) - expected).max() < 8
+    assert np.abs(pictures.exposed(given_as(subject(shades))) - expected).max() < 8
 
 
 def test_a_white_logo_may_have_a_mark_but_a_white_card_is_only_a_ground():

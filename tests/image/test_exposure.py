@@ -12,8 +12,7 @@ from PIL import Image
 from skimage.exposure import rescale_intensity
 
 import saltree
-from saltree.graph.raster import WorkingPicture
-from saltree.image.exposed import read_exposed
+from saltree.image.working import WorkingPicture
 from tests import pictures
 from tests.image.test_files import png
 
@@ -28,11 +27,11 @@ def assert_near(found, expected, levels=1):
 def test_the_stretch_is_linear_and_the_same_for_all_channels():
     picture = np.full((60, 60, 3), (50, 60, 70), np.uint8)
     picture[10:50, 10:30], picture[10:50, 30:50] = (40, 45, 90), (100, 80, 55)
-    assert_near(read_exposed(picture), rescale_intensity(picture))
+    assert_near(pictures.exposed(picture), rescale_intensity(picture))
 
 
 def test_a_photo_of_the_full_range_stays_as_it_is():
-    assert_near(read_exposed(saltree.demo_photo()), saltree.demo_photo(), 0)
+    assert_near(pictures.exposed(saltree.demo_photo()), saltree.demo_photo(), 0)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def test_a_photo_of_the_full_range_stays_as_it_is():
     ],
 )
 def test_exposure_and_depth_are_undone(changed, levels):
-    assert_near(read_exposed(changed), read_exposed(PHOTO), levels)
+    assert_near(pictures.exposed(changed), pictures.exposed(PHOTO), levels)
 
 
 def deep_png(samples):
@@ -62,7 +61,7 @@ def test_all_bits_of_a_png_count(count):
     colors = DEEP[..., : 3 if count > 2 else 1]
     alpha = np.full((*DEEP.shape[:2], 1 - count % 2), 65535, np.uint16)
     contents = deep_png(np.dstack([colors, alpha]))
-    assert_near(read_exposed(contents), read_exposed(colors), 0)
+    assert_near(pictures.exposed(contents), pictures.exposed(colors), 0)
     assert saltree.read_image(contents).max() <= 4
 
 
@@ -82,7 +81,7 @@ def test_all_bits_of_a_tiff_count(layout):
     samples = DEEP[::-1, ::-1] if "extratags" in layout else DEEP
     samples = np.moveaxis(samples, 2, 0) if "planarconfig" in layout else samples
     tifffile.imwrite(stream := io.BytesIO(), samples, photometric="rgb", **layout)
-    assert_near(read_exposed(stream), read_exposed(DEEP), 0)
+    assert_near(pictures.exposed(stream), pictures.exposed(DEEP), 0)
 
 
 @pytest.mark.parametrize("hot", [255, 65535])
@@ -90,28 +89,28 @@ def test_hot_pixels_do_not_count(hot):
     dark = PHOTO // 4 if hot == 255 else DEEP
     is_hot = np.random.default_rng(0).random(dark.shape[:2]) < 0.002
     spotted = np.where(is_hot[..., None], dark.dtype.type(hot), dark)
-    assert_near(read_exposed(spotted)[~is_hot], read_exposed(dark)[~is_hot])
+    assert_near(pictures.exposed(spotted)[~is_hot], pictures.exposed(dark)[~is_hot])
 
 
 @pytest.mark.parametrize(("ground", "thing"), [(0, 60), (60, 10), (220, 150)])
 def test_a_small_object_on_a_plain_ground_keeps_its_shades(ground, thing):
     picture = np.full((300, 400), ground, np.uint8)
     picture[100:110, 200:207], picture[100:110, 207:214] = thing, (ground + thing) // 2
-    found = read_exposed(picture)[105, [0, 210, 203], 0]
+    found = pictures.exposed(picture)[105, [0, 210, 203], 0]
     assert_near(np.sort(found), [0, 128, 255], 2)
 
 
-def test_the_gain_is_capped():
+def test_a_faint_object_on_a_bright_ground_is_stretched():
     picture = np.full((60, 60), 240, np.uint8)
     picture[20:40, 20:40] = 220
-    assert np.ptp(read_exposed(picture)) == pytest.approx(20 * 6 * 255 / 240, abs=1)
+    assert np.ptp(pictures.exposed(picture)) == 255
 
 
 @pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(16), 1 / 255])
 @pytest.mark.parametrize("name", pictures.FLAT)
 def test_a_nearly_flat_picture_is_not_stretched(name, scale):
     picture = pictures.flat(name) * scale
-    assert_near(read_exposed(picture), saltree.read_image(picture), 0)
+    assert_near(pictures.exposed(picture), saltree.read_image(picture), 0)
 
 
 @pytest.mark.parametrize("given_as", [np.asarray, Image.fromarray])
@@ -119,18 +118,18 @@ def test_only_visible_pixels_count_and_stay_apart_from_the_white_behind_them(giv
     rgba = np.full((60, 60, 4), 255, np.uint8)
     rgba[..., 3] = 0
     rgba[10:50, 10:30], rgba[10:50, 30:50] = (10, 10, 10, 255), (50, 50, 50, 255)
-    assert read_exposed(given_as(rgba))[30, [0, 20, 40], 0].tolist() == [255, 0, 204]
+    assert pictures.exposed(given_as(rgba))[30, [0, 20, 40], 0].tolist() == [255, 0, 204]
 
 
 def test_copies_crops_and_pickles_keep_the_bits_but_a_drawing_counts():
     carried = saltree.with_layers(deep_png(DEEP))
     for same in (carried.copy(), pickle.loads(pickle.dumps(carried))):
-        assert_near(read_exposed(same), read_exposed(DEEP), 0)
-    assert_near(read_exposed(carried[20:, ::-1]), read_exposed(DEEP[20:, ::-1]), 0)
+        assert_near(pictures.exposed(same), pictures.exposed(DEEP), 0)
+    assert_near(pictures.exposed(carried[20:, ::-1]), pictures.exposed(DEEP[20:, ::-1]), 0)
     drawn = carried.copy()
     drawn[:] = PHOTO
     for same in (drawn, drawn[:, :], pickle.loads(pickle.dumps(drawn))):
-        assert_near(read_exposed(same), read_exposed(PHOTO), 0)
+        assert_near(pictures.exposed(same), pictures.exposed(PHOTO), 0)
 
 
 @given(
@@ -139,13 +138,13 @@ def test_copies_crops_and_pickles_keep_the_bits_but_a_drawing_counts():
     )
 )
 def test_the_order_of_levels_is_kept(gray):
-    levels = read_exposed(gray)[..., 0].ravel()[np.argsort(gray, axis=None)]
+    levels = pictures.exposed(gray)[..., 0].ravel()[np.argsort(gray, axis=None)]
     assert (np.diff(levels.astype(int)) >= 0).all()
 
 
 def test_a_large_photo_is_stretched_without_a_copy():
     large = (PHOTO // 4).repeat(16, axis=0).repeat(16, axis=1)
-    expected = WorkingPicture.read(read_exposed(large), 400)
+    expected = WorkingPicture.read(pictures.exposed(large), 400)
     tracemalloc.start()
     found = WorkingPicture.read(large, 400, auto_exposure=True)
     peak = tracemalloc.get_traced_memory()[1]

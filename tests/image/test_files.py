@@ -10,7 +10,7 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from saltree.errors import ImageError
-from saltree.image import bands, read_gray, read_image
+from saltree.image import read_gray, read_image
 from tests.pictures import noise
 
 RGB = noise((12, 18), levels=4)
@@ -20,7 +20,7 @@ BILEVEL = np.uint8(255) * (GRAY > 99)
 
 @pytest.fixture(autouse=True, params=[40, 1 << 19], ids=["in bands", "whole"])
 def band_size(request, monkeypatch):
-    monkeypatch.setattr(bands, "_PIXELS_PER_BAND", request.param)
+    monkeypatch.setattr("saltree.image.samples._PIXELS_PER_BAND", request.param)
 
 
 def png(width, height, depth=8, color_type=2, rows=b""):
@@ -140,8 +140,9 @@ def test_odd_sixteen_bit_tiffs_are_not_misread(tmp_path):
     tifffile.imwrite(path, ~deep[..., 0], photometric="miniswhite")
     np.testing.assert_array_equal(read_image(path), GRAY)
     tifffile.imwrite(path, np.moveaxis(deep, 2, 0), photometric="rgb", planarconfig="separate")
-    with pytest.raises(ImageError, match="stored per channel"):
-        read_image(path)
+    np.testing.assert_array_equal(read_image(path), RGB)
+    with Image.open(path) as picture, pytest.raises(ImageError, match="stored per channel"):
+        read_image(picture)
 
 
 def test_eight_bit_values_in_32_bits_are_not_read_as_black():

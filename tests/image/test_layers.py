@@ -9,8 +9,8 @@ from PIL import Image
 
 import saltree
 from saltree.errors import ImageError, OptionError
-from saltree.image import Grid, LayerSource, averaging
-from saltree.image.layered import layers_of
+from saltree.image import Grid, LayerSource
+from saltree.image.grid import known_means
 from tests.pictures import noise
 
 RGB = noise((6, 9))
@@ -104,8 +104,8 @@ def test_cells_are_the_means_of_their_known_pixels(height, width, size, seed):
     rng, grid = np.random.default_rng(seed), Grid.fit((height, width), size)
     values = np.where(rng.random((height, width, 2)) < 0.4, np.nan, rng.random((height, width, 2)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(averaging, "_VALUES_PER_BAND", 150)
-        means = averaging.known_means(values, grid.working_shape)
+        patch.setattr("saltree.image.grid._VALUES_PER_BAND", 150)
+        means = known_means(values, grid.working_shape)
     rows, columns = grid.edges
     for r, c, k in np.ndindex(means.shape):
         cell = values[rows[r] : rows[r + 1], columns[c] : columns[c + 1], k]
@@ -116,7 +116,7 @@ def test_cells_are_the_means_of_their_known_pixels(height, width, size, seed):
 def test_a_picture_with_layers_is_an_array():
     image = saltree.with_layers(RGB, {"x": MILLIMETERS})
     assert (image.max(), type(image.max()), type(image / 2)) == (RGB.max(), np.uint8, np.ndarray)
-    assert not layers_of(image[..., 0])
+    assert type(image[..., 0]) is np.ndarray
     for same in (image.copy(), pickle.loads(pickle.dumps(image)), saltree.with_layers(image)):
         assert np.array_equal(same, RGB)
         assert np.array_equal(same.layers["x"], MILLIMETERS)

@@ -51,6 +51,6 @@ def test_hidden_colors_do_not_decide_the_depth():
 def test_a_picture_that_is_truly_dark_stays_dark():
     dark = RGB // 8
     with_highlight = dark * np.uint16(257) + np.uint16(1)
-    with_highlight[0, 0] = 2**14
+    with_highlight[:2, :2] = 2**14
     for picture in (dark, dark / 255, dark * np.uint16(257), with_highlight):
         np.testing.assert_array_equal(saltree.cutout(picture, DISC)[DISC][:, :3], dark[DISC])

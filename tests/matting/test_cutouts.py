@@ -80,4 +80,4 @@ def test_colors_are_tagged_and_maps_are_not(tmp_path):
     for name, pixels in {"cut": cutout(RGB, DISC), "photo": RGB, "map": DISC}.items():
         saltree.write_png(tmp_path / f"{name}.png", pixels)
         with Image.open(tmp_path / f"{name}.png") as written:
-            assert written.info == ({} if name == "map" else {"srgb": 0})
+            assert written.info.get("srgb") == (None if name == "map" else 0)

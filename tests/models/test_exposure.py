@@ -11,7 +11,6 @@ from saltree.batch import plan_graphs, plan_maps
 from saltree.builders import BPT
 from saltree.errors import OptionError
 from saltree.graph.operations.expose import exposed
-from saltree.image.exposed import read_exposed
 from saltree.models import get_model
 from tests import pictures
 
@@ -80,7 +79,7 @@ def test_each_builder_can_stretch(build):
     h = build(SMALL * np.uint16(4), working_size=40, auto_exposure=True)
     assert h.picture.exposure == (0, 1008)
     assert h.graph["builder"]["auto_exposure"]
-    plain = build(read_exposed(SMALL * np.uint16(4)), working_size=40)
+    plain = build(pictures.exposed(SMALL * np.uint16(4)), working_size=40)
     np.testing.assert_array_equal(h.picture.rgb, plain.picture.rgb)
 
 
@@ -90,7 +89,7 @@ def on_grid(rgb):
 
 
 def test_a_stretched_copy_is_the_graph_of_the_stretched_picture_with_the_users_edits():
-    dark, expected = on_grid(SMALL // 4), saltree.Regions(on_grid(read_exposed(SMALL // 4)))
+    dark, expected = on_grid(SMALL // 4), saltree.Regions(on_grid(pictures.exposed(SMALL // 4)))
     dark.nodes[3]["lab"] = tuple(np.add(dark.nodes[3]["lab"], (0, 0, 1e-2)))
     dark.edges[0, 1]["weight"] = 0.0
     found = exposed(saltree.Regions(dark))

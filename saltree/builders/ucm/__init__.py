@@ -17,10 +17,9 @@ from saltree.errors import ImageError
 from saltree.graph import Hierarchy
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.build import assemble_tree
-from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
-from saltree.image import ImageLike, Layers, read_gray
+from saltree.image import ImageLike, Layers, Picture, read_gray
 from saltree.image.grid import DEFAULT_WORKING_SIZE, Grid
-from saltree.image.layered import read_layered
+from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ def ucm(
     20
     """
     builder = UCM(n_regions, contours, adjacency, working_size, auto_exposure)
-    return builder(read_layered(image, layers))
+    return builder(Picture.read(image, layers))
 
 
 def merge_basins(picture: WorkingPicture, contours: Floats) -> tuple[Partition, Ints, Floats]:

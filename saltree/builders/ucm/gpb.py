@@ -17,8 +17,8 @@ from saltree.builders.ucm.filters import ANGLES, N_ORIENTATIONS, correlate, rota
 from saltree.builders.ucm.local_cues import Gradients, local_gradients, weighted_sum
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, contact
-from saltree.graph.raster import MAX_COSTLY_PIXELS, WorkingPicture
 from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike
+from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 

@@ -16,8 +16,8 @@ from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.arrays.partition import Footprint, Moments
-from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid
+from saltree.image.working import WorkingPicture
 
 OUTSIDE = -1
 _FOOTPRINT = ("area", "centroid", "bbox")

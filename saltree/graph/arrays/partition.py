@@ -9,8 +9,8 @@ import numpy as np
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Array, Floats, Ints
 from saltree.graph.arrays.trees import gather_up
-from saltree.graph.raster import WorkingPicture
 from saltree.image import Grid
+from saltree.image.working import WorkingPicture
 
 
 class Boundaries(NamedTuple):

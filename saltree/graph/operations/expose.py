@@ -1,4 +1,4 @@
-"""The same hierarchy with the levels of its picture stretched."""
+"""The same hierarchy with the tones of its picture stretched."""
 
 from dataclasses import replace
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from saltree.graph.adjacency import color_weights, has_contours
 from saltree.graph.regions import Regions
-from saltree.image.exposure import Exposure, find_exposure
+from saltree.image.exposure import Exposure, used_range
 
 # Below this, a weight has lost too many digits to tell whether it was edited.
 _LEAST_WEIGHT = 1e-200
 
 
 def exposed(regions: Regions) -> Regions:
-    """Read a copy of a hierarchy with stretched levels, unless its builder has seen to that.
+    """Read a copy of a hierarchy with stretched tones, unless its builder has seen to that.
 
     ``lab``, and the weights that follow from it, change by as much as the pixels do, so a user's
     edits of them still count. All other attributes stay as they are.
@@ -25,7 +25,7 @@ def exposed(regions: Regions) -> Regions:
 
 def _stretched(regions: Regions) -> Regions | None:
     old = regions.picture
-    exposure = find_exposure(old.rgb)
+    exposure = used_range(old.rgb).stretch
     if exposure == Exposure():
         return None
     new, h = replace(old, rgb=exposure.apply(old.rgb), exposure=exposure), regions.graph.copy()

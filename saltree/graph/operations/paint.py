@@ -10,19 +10,17 @@ import numpy as np
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
-from saltree.errors import HierarchyError, ImageError, OptionError
+from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.statistics import Pooling, min_max
 from saltree.graph.cut import label_image, select_cut
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.values import NodeValues, node_values
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.regions import Regions
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
-from saltree.image import Grid, ImageLike, read_gray
-from saltree.image.exposed import Exposed
-from saltree.image.layered import read_layered
-from saltree.image.streams import is_file
+from saltree.image import ImageLike, Picture, read_gray
+from saltree.image.decode.sources import is_file
+from saltree.image.working import WorkingPicture
 
 Painting = Literal["mean", "max", "leaves"]
 
@@ -221,27 +219,20 @@ def to_input_size(regions: Regions, painted: Floats, guide: ImageLike | None) ->
     grid = regions.picture.grid
     if guide is None:
         return grid.enlarge(painted)
-    rgb = read_guide(guide, grid)
+    guide = regions.picture.read_guide(guide)
     if not grid.is_reduced:
         return painted
     if painted.ndim == 2:
-        return enlarge_along_edges(painted, regions.picture, rgb)
+        return enlarge_along_edges(painted, regions.picture, guide)
     channels = np.moveaxis(painted, -1, 0)
-    return np.dstack([enlarge_along_edges(each, regions.picture, rgb) for each in channels])
-
-
-def read_guide(guide: ImageLike, grid: Grid) -> Bytes:
-    rgb = read_layered(guide)
-    if rgb.shape[:2] != grid.shape:
-        raise ImageError(f"the guide has shape {rgb.shape[:2]}; the input had {grid.shape}")
-    return rgb
+    return np.dstack([enlarge_along_edges(each, regions.picture, guide) for each in channels])
 
 
 # One working pixel of distance counts as much as this squared RGB difference.
 _DISTANCE_COST = 100.0
 
 
-def enlarge_along_edges(values: Floats, picture: WorkingPicture, guide: Bytes) -> Floats:
+def enlarge_along_edges(values: Floats, picture: WorkingPicture, guide: Picture) -> Floats:
     """Give each input pixel the value of the nearby working pixel that it resembles most."""
     values = np.array(values, np.float32)
     height, width = values.shape
@@ -249,12 +240,11 @@ def enlarge_along_edges(values: Floats, picture: WorkingPicture, guide: Bytes) -
     for y, x in np.ndindex(3, 3):
         varies |= padded[y : y + height, x : x + width] != values
     result, (rows, columns) = picture.grid.enlarge(values), picture.grid.edges
-    # The guide must have the levels of the working pixels that it is compared with.
-    colors = Exposed.of(guide, picture.exposure) if picture.exposure else np.asarray(guide)
+    exposure = picture.exposure_for(guide)
     for band, covered in picture.grid.bands():
         cells = np.flatnonzero(varies[band]) + band.start * width
         if len(cells):
-            part, edges = frozen(colors[covered]), rows - covered.start
+            part, edges = frozen(guide.rows(covered, exposure)), rows - covered.start
             _choose(values, cells, picture.rgb, part, edges, columns, result[covered])
     return result
 

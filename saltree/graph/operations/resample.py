@@ -6,9 +6,9 @@ from saltree._internal.types import Floats, Ints
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.arrays.partition import Boundaries, Cracks, contact
 from saltree.graph.arrays.trees import common_ancestors, gather_up
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.regions import Regions
 from saltree.image.grid import Grid
+from saltree.image.working import WorkingPicture
 
 # With fewer cells for each region, too many regions would lose their shape.
 _CELLS_PER_REGION = 16

@@ -21,11 +21,11 @@ from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.join import is_joint, split
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
 from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION
 from saltree.graph.table import Table, numbers
+from saltree.image.working import WorkingPicture
 
 #: A kind of edge, or several.
 Kinds = str | Collection[Hashable]

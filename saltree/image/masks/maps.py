@@ -7,7 +7,7 @@ from saltree.errors import ImageError
 from saltree.image.masks.mask import Mask, MaskLike, named
 from saltree.image.masks.planes import color_numbers, read_plane
 from saltree.image.masks.rules import CUT, Values
-from saltree.image.read import ImageLike
+from saltree.image.picture import ImageLike
 from saltree.image.samples import eight_bits, full_range
 from saltree.image.write import to_bytes
 

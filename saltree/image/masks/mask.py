@@ -14,10 +14,10 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools
 from saltree.errors import DatasetError, ImageError, OptionError
+from saltree.image.decode.sources import file_name
 from saltree.image.masks.planes import Plane, color_numbers, read_plane
 from saltree.image.masks.rules import Convention, convention_of, find_objects, tones
-from saltree.image.read import ImageLike
-from saltree.image.streams import file_name
+from saltree.image.picture import ImageLike
 
 T = TypeVar("T")
 #: One value of a mask's pixels, several, text such as "1,3-5", or None to leave them to the rules.

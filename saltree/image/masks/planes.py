@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image
 
-from saltree._internal.arrays import as_array
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import ImageError
-from saltree.image.array_files import is_npy, read_npy
-from saltree.image.decode import Rows, decode, explaining
-from saltree.image.read import ImageLike, naming, stored_samples
+from saltree.image.decode import checked, decode
+from saltree.image.decode.decoded import Rows
+from saltree.image.decode.sources import naming
+from saltree.image.picture import ImageLike
 from saltree.image.samples import eight_bits, split_alpha
-from saltree.image.streams import is_file, opened
 
 #: Values below this look black, and channels that differ by no more look gray.
 DARK = 32
@@ -64,11 +63,7 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
 
 def _stored(source: ImageLike) -> Rows | Array:
     """Return H x W x C samples. Whole numbers that fit in bytes are bytes, of whatever type."""
-    if is_file(source):
-        with explaining(), opened(source) as stream:
-            stored = read_npy(stream) if is_npy(stream) else decode(stream, to_srgb=False)
-    else:
-        stored = stored_samples(source) if isinstance(source, Image.Image) else as_array(source)
+    stored = decode(source).tones()
     if isinstance(stored, Rows):
         return stored
     if stored.dtype == bool:
@@ -78,7 +73,7 @@ def _stored(source: ImageLike) -> Rows | Array:
             stored = stored.astype(np.uint8)
         elif stored.dtype.str[1:] != "u2" and stored.ndim >= 2 and stored.shape[2:] in ((), (1,)):
             return np.atleast_3d(stored.astype(np.int64))
-    return stored_samples(stored)
+    return checked(stored)
 
 
 def _is_whole(array: Array) -> bool:

@@ -15,9 +15,9 @@ from saltree._internal.types import Array, Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
 from saltree.graph.table import Table
+from saltree.image.working import WorkingPicture
 from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.elimination import approximate_inverse

@@ -26,9 +26,9 @@ from saltree.graph.arrays.trees import (
 )
 from saltree.graph.build import assemble_tree, consecutive_labels
 from saltree.graph.cut import rising_altitudes
-from saltree.graph.raster import WorkingPicture
 from saltree.graph.schema import TREE
 from saltree.image import ImageLike
+from saltree.image.working import WorkingPicture
 
 
 def from_linkage(

@@ -15,7 +15,7 @@ from saltree._internal.files import PathLike
 from saltree._internal.messages import cause
 from saltree._internal.types import Array, Bytes
 from saltree.errors import DatasetError
-from saltree.image.exposed import read_exposed
+from saltree.image import Picture
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.pairing import Found, find_pictures, mask_reader, pairing_name, partners
 from saltree.training.decoder.scenes import IGNORED, Labelled, Scene
@@ -168,7 +168,7 @@ def _folder(images: PathLike) -> Path:
 
 
 def _scene(image: Path, layers: list[Bytes], labelled: Labelled, *, salient: bool) -> Scene:
-    rgb = read_exposed(image)
+    rgb = Picture.read(image).exposed()
     if layers[0].shape != rgb.shape[:2]:
         raise DatasetError(f"{image} has shape {rgb.shape[:2]}; its labels, {layers[0].shape}")
     return Scene(rgb, np.stack(layers).astype(np.uint8), labelled, salient)

@@ -16,9 +16,9 @@ from saltree._internal.types import Bools, Floats
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import ImageLike
-from saltree.image.layer_sources import layer_sources
+from saltree.image.decode.sources import file_name
+from saltree.image.layers import layer_sources
 from saltree.image.masks import MaskLike, MaskValues
-from saltree.image.streams import file_name
 from saltree.io.sources import SourceReader
 from saltree.viz.inspector.data import page_data
 from saltree.viz.inspector.images import paint_rows

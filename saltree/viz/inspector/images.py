@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.graph import Regions, paint
 from saltree.graph.operations.paint import enlarge_along_edges
-from saltree.graph.raster import WorkingPicture
-from saltree.image import Grid
+from saltree.image import Grid, Picture
+from saltree.image.working import WorkingPicture
 from saltree.viz.inspector.attributes import extra_digits
 
 #: An image of the page has at most the pixels of a square of this side, like a Full HD screen.
@@ -34,7 +34,7 @@ class Atoms(NamedTuple):
     is_sampled: bool
 
 
-def find_atoms(regions: Regions, guide: Bytes | None) -> Atoms:
+def find_atoms(regions: Regions, guide: Picture | None) -> Atoms:
     """Lay out the regions as the map does, which follows the edges of a guide."""
     grid, layers = regions.picture.grid, regions.labels.layers
     table = regions.labels.table(regions.labeled, outside=-1)
@@ -57,7 +57,7 @@ def find_atoms(regions: Regions, guide: Bytes | None) -> Atoms:
     return Atoms(page.sample(whole).astype(np.int64), rows, page.is_reduced)
 
 
-def paint_rows(regions: Regions, rows: list[int], guide: Bytes | None) -> Bools:
+def paint_rows(regions: Regions, rows: list[int], guide: Picture | None) -> Bools:
     """Return the input's pixels in any of these regions, with the edges that the page shows."""
     chosen = np.isin(np.arange(len(regions)), rows)
     if chosen[-1]:  # the root of a stack or pyramid is in no level, and would not be painted
@@ -74,9 +74,9 @@ def page_raster(values: Array) -> dict[str, Any]:
     return pack_raster(page_grid(values.shape).sample(values))
 
 
-def photo_uri(picture: WorkingPicture, guide: Bytes | None) -> str:
+def photo_uri(picture: WorkingPicture, guide: Picture | None) -> str:
     """Return the photo at the best quality that keeps the page small."""
-    rgb = picture.rgb if guide is None else np.asarray(guide)
+    rgb = picture.rgb if guide is None else guide.rgb
     photo = Image.fromarray(page_grid(rgb.shape).shrink(rgb))
     photo.thumbnail((_LONGEST_JPEG, _LONGEST_JPEG))
     for quality in _PHOTO_QUALITIES:

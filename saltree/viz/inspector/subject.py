@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from saltree._internal.types import Bytes
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
-from saltree.graph.operations.paint import read_guide
-from saltree.image import ImageLike
-from saltree.image.layered import read_layered
+from saltree.image import ImageLike, Picture
+from saltree.image.decode.sources import file_name
 from saltree.image.masks import Mask, MaskLike, MaskValues
-from saltree.image.streams import file_name
 from saltree.io.sources import SourceReader
 from saltree.models import get_model
 from saltree.models.saliency import checked_options, scored_graph
@@ -24,7 +21,7 @@ class Subject:
     #: The name of the model, if it ran for this page. Otherwise the graph has to tell.
     model: str | None
     #: The full-size picture, and the true mask.
-    guide: Bytes | None
+    guide: Picture | None
     truth: Mask | None
 
     @classmethod
@@ -48,9 +45,9 @@ class Subject:
             title = Path(file_name(source) or file_name(guide) or "Hierarchy").name
         read = reader(source)
         if guide is not None:
-            guide = read_layered(guide, transparency=reader.transparency)
+            guide = Picture.read(guide, transparency=reader.transparency)
         elif not isinstance(read, Hierarchy):
             guide = read
         h, model = scored_graph(read, **options), get_model(**options)
-        colors = None if guide is None else read_guide(guide, h.picture.grid)
+        colors = None if guide is None else h.picture.read_guide(guide)
         return cls(h, title, model.name if model.scores and h is not read else None, colors, truth)

@@ -1,6 +1,7 @@
-"""Files, given by their path, as bytes or as open file objects."""
+"""Files, given by their path, as bytes or as open file objects, and the limits on their size."""
 
 import io
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +13,14 @@ from saltree.errors import ImageError
 
 #: A path, a file's contents, or a file that is open in binary mode.
 FileLike = PathLike | bytes | bytearray | memoryview | IO[bytes]
+#: Larger pictures are refused.
+MAX_PIXELS = 500_000_000
+MAX_VALUES = 4 * MAX_PIXELS
 
 
 def is_file(source: object) -> TypeGuard[FileLike]:
     is_given = isinstance(source, str | os.PathLike | bytes | bytearray | memoryview)
-    return is_given or hasattr(source, "read")
+    return is_given or (hasattr(source, "read") and not hasattr(source, "__array__"))
 
 
 def file_name(source: object) -> str | None:
@@ -44,3 +48,26 @@ def opened(source: Any) -> Iterator[IO[bytes]]:
             source.seek(position)
     else:
         yield io.BytesIO(source.read())
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the file's name before the cause of a failure."""
+    try:
+        yield
+    except ImageError as error:
+        if name := file_name(source):
+            raise ImageError(f"{name}: {error}") from error.__cause__
+        raise
+
+
+def check_size(height: int, width: int) -> None:
+    if not height * width:
+        raise ImageError(f"the image is empty: it is {width} x {height} pixels")
+    if height * width > MAX_PIXELS:
+        raise ImageError(f"{width} x {height} is past the limit of {MAX_PIXELS:,} pixels")
+
+
+def check_values(shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MAX_VALUES:
+        raise ImageError(f"its {math.prod(shape):,} values are past the limit of {MAX_VALUES:,}")

@@ -3,12 +3,14 @@
 import io
 from collections.abc import Callable
 from functools import lru_cache
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from saltree._internal.types import Floats
+from saltree._internal.types import Array, Floats
+from saltree.image.samples import bands
 
 # HEIF can name its color space by the codes of ITU-T H.273. These are x and y of the primaries.
 _SRGB = (0.64, 0.33), (0.30, 0.60), (0.15, 0.06)
@@ -29,14 +31,32 @@ class Conversion(NamedTuple):
 
 
 def conversion_to_srgb(picture: Image.Image, mode: str) -> Conversion | None:
-    """Return what gives a picture's colors as sRGB in `mode`, or None if they are already."""
+    """Return what gives a picture's colors as sRGB in `mode`, or None if they are already.
+
+    The mode is L, LA, RGB or RGBA.
+    """
     if profile := picture.info.get("icc_profile"):
         return _from_icc(profile, "CMYK" if picture.mode == "CMYK" else mode, mode)
     codes = picture.info.get("nclx_profile") or {}
     primaries, transfer = codes.get("color_primaries"), codes.get("transfer_characteristics")
-    if primaries in _PRIMARIES or transfer in (_PQ, _HLG):
+    if mode.startswith("RGB") and (primaries in _PRIMARIES or transfer in (_PQ, _HLG)):
         return _from_codes(primaries, transfer, mode)
     return None
+
+
+def convert_to_srgb(colors: Array, profile: bytes) -> None:
+    """Convert H x W x 1 or H x W x 3 colors in place, and in their own depth, as Pillow cannot."""
+    mode, space = ("RGB", "rgb") if colors.shape[2] == 3 else ("L", "gray")
+    if _from_icc(profile, mode, mode) is None:
+        return
+    from imagecodecs import cms_profile, cms_transform
+
+    for rows in bands(colors.shape):
+        band = np.ascontiguousarray(colors[rows] if mode == "RGB" else colors[rows, :, 0])
+        srgb = cms_transform(
+            band, profile, cms_profile("srgb"), colorspace=space, outcolorspace="rgb"
+        )
+        colors[rows] = srgb.clip(0, 1 if srgb.dtype.kind == "f" else None)[..., : colors.shape[2]]
 
 
 @lru_cache(maxsize=8)
@@ -44,18 +64,24 @@ def _from_icc(profile: bytes, source: str, target: str) -> Conversion | None:
     """Return None for sRGB itself, and for a profile that viewers would ignore as unusable."""
     from PIL import ImageCms
 
+    is_gray = source in ("L", "LA")
+    modes = ("L", "RGB") if is_gray else (source, target)
     try:
-        transform = ImageCms.buildTransform(
-            io.BytesIO(profile), ImageCms.createProfile("sRGB"), source, target
-        )
+        srgb = ImageCms.createProfile("sRGB")
+        transform = ImageCms.buildTransform(io.BytesIO(profile), srgb, *modes)
     except ImageCms.PyCMSError:
         return None
+    apply: Callable[[Image.Image], Image.Image] = transform.apply
+    if is_gray:
+        tones = np.asarray(apply(Image.frombytes("L", (256, 1), bytes(range(256)))))[0, :, 1]
+        table = [*tones.tolist(), *range(256)][: 256 * len(source)]  # alpha stays as it is
+        apply = methodcaller("point", table)
     if source == target:
         lattice = (np.indices((16, 16, 16), np.uint8) * np.uint8(17)).reshape(3, 64, 64)
         probe = Image.fromarray(np.dstack(list(lattice))).convert(source)
-        if np.abs(np.asarray(transform.apply(probe), int) - np.asarray(probe)).max() <= 1:
+        if np.abs(np.asarray(apply(probe), int) - np.asarray(probe)).max() <= 1:
             return None
-    return Conversion(source, transform.apply)
+    return Conversion(source, apply)
 
 
 @lru_cache(maxsize=8)

@@ -8,15 +8,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from PIL import Image
 
+from saltree._internal.arrays import as_array
 from saltree._internal.types import Array
 from saltree.errors import ImageError, OptionError
-from saltree.image.array_files import is_npy, open_tiff, read_npy
-from saltree.image.decode import Rows, explaining, upright
-from saltree.image.formats import open_picture
-from saltree.image.low_bytes import has_low_bytes
-from saltree.image.read import ImageLike, naming
-from saltree.image.streams import is_file, opened
+from saltree.image.decode import decode
+from saltree.image.decode.sources import FileLike, is_file, naming
+from saltree.image.samples import split_alpha
 
+#: The layer that holds all channels of a picture that has more than colors.
+CHANNELS = "channels"
 _ASPECT_TOLERANCE = 0.01
 
 
@@ -54,7 +54,7 @@ class LayerSource:
 
 
 #: The layers of one picture, by name.
-Layers: TypeAlias = Mapping[str, ImageLike | LayerSource]
+Layers: TypeAlias = Mapping[str, FileLike | Image.Image | Array | LayerSource]
 
 
 def layer_sources(layers: Mapping[str, Any] | None) -> dict[str, LayerSource]:
@@ -95,48 +95,32 @@ def _read(layer: LayerSource, is_depth: bool, shape: tuple[int, ...]) -> Array:
         unknown = 0  # how depth cameras mark a pixel that they could not measure
     if unknown is not None:
         hidden = hidden | (values == unknown)
-    if np.any(hidden):
-        values = values.astype(np.float32)
-        np.copyto(values, np.nan, where=hidden)
+    values = with_unknown(values, hidden)
     return values[..., 0] if values.shape[2:] == (1,) else values
+
+
+def with_unknown(values: Array, is_unknown: Any) -> Array:
+    """Return the values with NaN where they are unknown."""
+    if np.any(is_unknown):
+        values = values.astype(np.float32)
+        np.copyto(values, np.nan, where=is_unknown)
+    return values
 
 
 def _stored(source: Any, is_depth: bool) -> tuple[Array, Any]:
     """Return the values, and where the source itself marks them as unknown."""
     if not (is_file(source) or isinstance(source, Image.Image)):
         try:
-            return np.asarray(source), np.ma.getmask(source)
+            return as_array(source), np.ma.getmask(source)
         except ValueError as error:
             raise ImageError(f"expected an array or a file: {error}") from error
-    with explaining():
-        if isinstance(source, Image.Image):
-            return _of_picture(upright(source), is_depth)
-        with opened(source) as stream:
-            if is_npy(stream):
-                return read_npy(stream), False
-            if tiff := open_tiff(stream):
-                planes = tiff.read()
-                is_rgb = tiff.is_colors and planes.shape[2] == 3
-                planes = _gray_if_equal(planes, is_depth) if is_rgb else planes
-                return planes, tiff.nodata is not None and planes == tiff.nodata
-            picture = open_picture(stream)
-            if picture.format == "PNG" and has_low_bytes(picture):
-                raise ImageError(
-                    "Pillow reads only 8 of its 16 bits a channel; save it as TIFF or .npy"
-                )
-            return _of_picture(upright(picture), is_depth)
-
-
-def _of_picture(picture: Image.Image, is_depth: bool) -> tuple[Array, Any]:
-    if picture.mode == "F" or picture.mode.startswith("I"):
-        values = np.asarray(picture)
-        if picture.format == "PPM" and picture.mode == "I":  # Pillow widens a 16-bit PGM
-            values = values.astype(np.uint16)
-        return values, picture.has_transparency_data and values == picture.info["transparency"]
-    samples, hidden = Rows(picture, to_srgb=False)[:], np.False_
-    if picture.has_transparency_data:
-        samples, hidden = samples[..., :-1], samples[..., -1:] == 0
-    return _gray_if_equal(samples, is_depth), hidden
+    decoded = decode(source)
+    values, alpha = decoded.values[:], None
+    if decoded.channels == "colors":
+        values, alpha = split_alpha(values)
+        values = _gray_if_equal(values, is_depth)
+    hidden = decoded.nodata is not None and values == decoded.nodata
+    return values, hidden if alpha is None else hidden | (alpha[..., None] == 0)
 
 
 def _gray_if_equal(colors: Array, is_depth: bool) -> Array:
@@ -171,3 +155,17 @@ def _has_aspect(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
     (height, width), (tall, wide) = sorted((first[:2], second[:2]), key=lambda s: s[0] * s[1])
     gap = abs(height * wide - width * tall)
     return gap < max(tall, wide) or gap <= _ASPECT_TOLERANCE * height * wide
+
+
+def layer_part(layer: Array, spans: tuple[slice, ...], shape: tuple[int, ...]) -> Array:
+    """Return the part of a layer that some rows and columns of its picture show."""
+    if layer.shape[:2] == shape[:2]:
+        return layer[spans]
+    scaled = []
+    for span, side, own in zip(spans, shape, layer.shape, strict=False):
+        taken = range(side)[span]
+        first, last = sorted((taken[0], taken[-1]))
+        start = min(round(first * own / side), own - 1)
+        stop = max(round(min(last + abs(taken.step), side) * own / side), start + 1)
+        scaled.append(slice(start, stop))
+    return layer[tuple(scaled)][tuple(slice(None, None, np.sign(s.step or 1)) for s in spans)]

@@ -1,8 +1,9 @@
-"""The bulk data of a hierarchy: its pixels and label images."""
+"""The reduced copy of a picture that a hierarchy is built on, and keeps."""
 
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -11,22 +12,27 @@ import numpy as np
 from saltree._internal.jit import frozen
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError, LimitError
-from saltree.image import Grid, ImageLike, rgb_to_lab
-from saltree.image.averaging import known_means
-from saltree.image.exposed import Exposed
+from saltree.image.color import rgb_to_lab
 from saltree.image.exposure import Exposure
-from saltree.image.layered import layers_of, read_layered
+from saltree.image.grid import Grid, known_means
+from saltree.image.picture import ImageLike, Picture
 
 MAX_WORKING_PIXELS = 64_000_000
 #: The limit for steps that need hundreds of bytes for each working pixel.
 MAX_COSTLY_PIXELS = 16_000_000
 #: The limit on working pixels times the channels of all layers.
 MAX_LAYER_VALUES = 256_000_000
+#: A guide is compared in so many rows of cells, each in so many parts.
+_COMPARED_ROWS, _COMPARED_PARTS = 32, 64
+#: The steps along those rows correlate at least so well in two versions of one picture.
+_LEAST_CORRELATION = 0.6
+#: Steps of this mean size, in 8-bit tones, may be those of noise or compression.
+_NOISE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class WorkingPicture:
-    """An image at its working size.
+    """A picture at its working size, as ``h.picture``.
 
     Attributes
     ----------
@@ -37,7 +43,7 @@ class WorkingPicture:
         Named values beside the colors, such as depth, in the order of their names. They are
         read-only, and NaN means unknown.
     exposure : (int, int) or None
-        With ``auto_exposure=True``, the levels of the input that are black and white in `rgb`,
+        With ``auto_exposure=True``, the tones of the input that are black and white in `rgb`,
         on a scale of 0 to 65535. Otherwise None.
     """
 
@@ -45,6 +51,8 @@ class WorkingPicture:
     rgb: Bytes
     layers: Mapping[str, Floats] = field(default_factory=dict)
     exposure: Exposure | None = None
+    #: The picture that it was made of, which needs no check as its guide.
+    _source: weakref.ref[Picture] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rgb", frozen(self.rgb, np.uint8))
@@ -60,18 +68,62 @@ class WorkingPicture:
         *,
         auto_exposure: bool = False,
     ) -> Self:
-        rgb = read_layered(image)
-        grid = Grid.fit(rgb.shape, working_size)
+        """Read a picture, and reduce it to a working size of at most `limit` pixels."""
+        picture = Picture.read(image)
+        grid = Grid.fit(picture.shape, working_size)
         height, width = grid.working_shape
         if height * width > limit:
             raise LimitError(
                 f"analyzing {width} x {height} pixels is past this step's limit of {limit:,}; "
                 "use a smaller working size or picture"
             )
-        if not auto_exposure:
-            return cls(grid, grid.shrink(np.asarray(rgb))).with_layers(layers_of(rgb))
-        colors = Exposed.of(rgb)
-        return cls(grid, grid.shrink(colors), {}, colors.exposure).with_layers(layers_of(rgb))
+        exposure = picture.exposure if auto_exposure else None
+        rgb = grid.shrink(partial(picture.rows, exposure=exposure))
+        return cls(grid, rgb, {}, exposure).standing_for(picture)
+
+    def standing_for(self, picture: Picture) -> Self:
+        """Return a copy that has a picture's layers too, and takes that picture as its guide.
+
+        A user's builder may have worked on a changed copy of the colors, which has neither.
+        """
+        if picture.shape[:2] != self.grid.shape or self._is_of(picture):
+            return self
+        lacking = {name: each for name, each in picture.layers.items() if name not in self.layers}
+        return replace(self, _source=weakref.ref(picture)).with_layers(lacking)
+
+    def read_guide(self, source: ImageLike) -> Picture:
+        """Read the full-size picture, which may have been exposed or encoded anew.
+
+        Raises
+        ------
+        ImageError
+            If it is another picture.
+        """
+        guide = Picture.read(source)
+        name = guide.name or "the guide"
+        if guide.shape[:2] != self.grid.shape:
+            raise ImageError(f"{name} has shape {guide.shape[:2]}; the input had {self.grid.shape}")
+        if not self._is_same(guide) and not _are_alike(*self._compared(guide, guide.exposure)):
+            raise ImageError(f"{name} is not the picture that this graph was built from")
+        return guide
+
+    def exposure_for(self, guide: Picture) -> Exposure | None:
+        """Return the exposure under which a guide has the tones of `rgb`."""
+        return self.exposure if self._is_same(guide) else guide.exposure
+
+    def _is_of(self, picture: Picture) -> bool:
+        return self._source is not None and self._source() is picture
+
+    def _is_same(self, guide: Picture) -> bool:
+        return self._is_of(guide) or np.array_equal(*self._compared(guide, self.exposure))
+
+    def _compared(self, guide: Picture, exposure: Exposure | None) -> tuple[Bytes, Bytes]:
+        """Return evenly spread rows of `rgb`, and the same rows of cells of a guide."""
+        height = self.grid.working_shape[0]
+        step = -(-height // _COMPARED_ROWS)
+        cells = np.arange(step // 2, height, step)
+        shrunk = self.grid.shrink_rows(partial(guide.rows, exposure=exposure), cells)
+        return self.rgb[cells], shrunk
 
     def with_layers(self, layers: Mapping[str, Array]) -> Self:
         """Return a copy that also has these layers, which cover the picture at any size."""
@@ -131,3 +183,11 @@ class WorkingPicture:
     def __repr__(self) -> str:
         layers = f", with {', '.join(self.layers)}" if self.layers else ""
         return f"<WorkingPicture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
+
+
+def _are_alike(first: Bytes, second: Bytes) -> bool:
+    """Whether two sets of rows get lighter and darker in the same places, or are both flat."""
+    shape = len(first), min(first.shape[1], _COMPARED_PARTS)
+    a, b = (np.diff(known_means(each.mean(axis=2), shape)).ravel() for each in (first, second))
+    is_flat = max(a @ a, b @ b) <= _NOISE**2 * len(a)
+    return bool(is_flat or abs(a @ b) > _LEAST_CORRELATION * np.sqrt((a @ a) * (b @ b)))
