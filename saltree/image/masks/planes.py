@@ -63,7 +63,7 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
 
 def _stored(source: ImageLike) -> Rows | Array:
     """Return H x W x C samples. Whole numbers that fit in bytes are bytes, of whatever type."""
-    stored = decode(source).tones()
+    stored = decode(np.asarray(source) if isinstance(source, list | tuple) else source).tones()
     if isinstance(stored, Rows):
         return stored
     if stored.dtype == bool:
