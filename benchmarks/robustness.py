@@ -9,8 +9,8 @@ from PIL import Image
 import saltree
 from saltree.batch import pair_with_masks
 from saltree.metrics import read_mask
+from saltree.training.decoder.views import empty_margin
 from saltree.training.examples import split
-from saltree.training.margins import empty_margin
 
 LOST, SMALL, LIT = 0.1, 0.05, 0.01
 THUMBNAIL = 100

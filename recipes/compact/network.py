@@ -13,9 +13,16 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from recipes.compact.lessons import N_COMPONENTS
-from saltree.training.decoder.export import blank_picture, decoder_to_onnx, to_onnx
-from saltree.training.decoder.layers import Block, convolution, doubled
-from saltree.training.decoder.network import CELL, Network
+from saltree.training.decoder.network import (
+    CELL,
+    Block,
+    Decoder,
+    blank_picture,
+    convolution,
+    decoder_to_onnx,
+    doubled,
+    to_onnx,
+)
 
 SIDE, N_FEATURES = 288, 128
 
@@ -57,7 +64,7 @@ class Student(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = Encoder()
-        self.decoder = Network(N_FEATURES, n_blocks=1)
+        self.decoder = Decoder(N_FEATURES, n_blocks=1)
         self.head = nn.Linear(N_FEATURES, N_COMPONENTS)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:

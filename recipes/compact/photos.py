@@ -10,7 +10,7 @@ from numpy.random import Generator
 from recipes.compact import lessons
 from recipes.compact.view import BARS, View, any_color, as_bytes, log_uniform, resized
 from saltree._internal.types import Bytes, Floats
-from saltree.training.margins import empty_margin
+from saltree.training.decoder.views import empty_margin
 
 #: A box is the left and top, and then the right and bottom, as shares of a lesson's side.
 WHOLE = np.array([[0.0, 0.0], [1.0, 1.0]])

@@ -18,7 +18,7 @@ from recipes.compact.curriculum import DRAWN, SHARES, Curriculum
 from recipes.compact.losses import Batch, losses
 from recipes.compact.network import SIDE, Student, decoder_of, training_record
 from saltree._internal.files import write_atomically
-from saltree.training.decoder.losses import autocast
+from saltree.training.decoder.losses import autocast, quickest_dtype
 from saltree.training.decoder.optimizer import Optimizer
 
 
@@ -49,8 +49,7 @@ class Run:
         self.curriculum, self.seed, self.batch_size = curriculum, seed, batch
         self.before = training_record(weights)
         self.network = Student.from_files(weights).to(memory_format=torch.channels_last)
-        # Without these instructions, bfloat16 is far slower than float32.
-        self.dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        self.dtype = quickest_dtype()
         self.optimizer = Optimizer(self.network, self.dtype)
         self.steps, self.share = 0, 0.0
 

@@ -21,10 +21,9 @@ from saltree.image import ImageLike, Picture
 from saltree.image.masks import Mask
 from saltree.models.saliency import blaming_builder
 from saltree.parallel import Workers
-from saltree.training.decoder.views import staged
+from saltree.training.decoder.views import empty_margin, staged
 from saltree.training.examples import Example, shares
 from saltree.training.graphs import TrainingGraphs
-from saltree.training.margins import empty_margin
 
 #: A region is an object above this share of object pixels, and background below one minus it.
 PURITY = 0.8

@@ -7,7 +7,7 @@ from skimage import data
 import saltree
 from saltree.batch import train_recipe
 from saltree.metrics import binarize
-from saltree.training.margins import empty_margin
+from saltree.training.decoder.views import empty_margin
 from tests import pictures
 
 

@@ -1,1 +1,1 @@
-"""Training the decoder behind `saltree.object_tree`. Only its last steps import PyTorch."""
+"""Training the decoder behind `saltree.object_tree`. Making its views needs no PyTorch."""

@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from saltree.training.decoder import targets
-from saltree.training.decoder.cache import SIDE, Sample
-from saltree.training.decoder.network import CELL, Network
+from saltree.training.decoder.network import CELL, Decoder
 from saltree.training.decoder.scenes import IGNORED
+from saltree.training.decoder.workspace import SIDE, Sample
 
 _WINDOW = 12 * CELL
 #: How much more a pixel on a contour counts than one beside it.
@@ -30,7 +30,7 @@ class Batch(NamedTuple):
     target: Tensor
     weight: Tensor
     masks: Tensor
-    known: Tensor  # at a quarter of the size, where `masks` tells what is salient
+    known: Tensor  # where `masks` tells what is salient, at a quarter of the size
     points: Tensor
     same: Tensor
     pair_weight: Tensor
@@ -43,7 +43,7 @@ class Batch(NamedTuple):
             top, left = np.multiply(corners[-1], CELL)
             window = scene.cropped(top, left, top + _WINDOW, left + _WINDOW)
             pairs = targets.pairs(scene, CELL // 2, random)
-            known = (scene.layers[0, ::4, ::4] != IGNORED) & scene.salient
+            known = (scene.labels[0, ::4, ::4] != IGNORED) & scene.salient
             rows.append((window.rgb, *targets.planes(window), scene.mask, known, *pairs))
         columns = (torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True))
         return cls(features_of(samples, dtype), corners, *columns)
@@ -57,11 +57,16 @@ def features_of(samples: Sequence[Sample], dtype: torch.dtype) -> Tensor:
     return features
 
 
+def quickest_dtype() -> torch.dtype:
+    """Return bfloat16 if the processor has instructions for it. Without them it is far slower."""
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
 def autocast(dtype: torch.dtype) -> torch.autocast:
     return torch.autocast("cpu", dtype, enabled=dtype != torch.float32)
 
 
-def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
+def losses(network: Decoder, batch: Batch) -> dict[str, Tensor]:
     """Return the terms of the loss, which add up."""
     dtype = batch.features.dtype
     with autocast(dtype):

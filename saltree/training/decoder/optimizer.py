@@ -33,7 +33,7 @@ class Optimizer:
             assert weights.grad is not None
             momentum.lerp_(weights.grad, 1 - _MOMENTUM)
             update = _orthogonal(weights.grad.lerp(momentum, _MOMENTUM).flatten(1).to(self.dtype))
-            size = 0.2 * max(update.shape) ** 0.5  # that of AdamW's steps
+            size = 0.2 * max(update.shape) ** 0.5  # makes a step as large as one of AdamW
             weights.mul_(1 - rate * _DECAY).sub_(update.reshape(weights.shape), alpha=rate * size)
 
     def state_dict(self) -> dict[str, Any]:

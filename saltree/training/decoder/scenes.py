@@ -1,4 +1,4 @@
-"""A picture with its label images, and what those labels leave open."""
+"""A picture with its label images."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
@@ -11,7 +11,7 @@ from saltree._internal.types import Bytes
 #: The label of pixels that teach nothing, such as those of a crowd.
 IGNORED = 255
 
-#: "some objects" leaves open what lies in the background, and "regions" has no background.
+#: What the labels cover. With "some objects", others may lie unlabelled in the background.
 Labelled: TypeAlias = Literal["some objects", "all objects", "regions"]
 
 _MOST_SMOOTHED_LABELS = 8
@@ -22,7 +22,7 @@ class Scene:
     """A picture, and a label image from each person who drew one. Objects count from 1."""
 
     rgb: Bytes
-    layers: Bytes  # people x H x W
+    labels: Bytes  # people x H x W
     labelled: Labelled
     salient: bool  # whether the objects are the salient ones
 
@@ -32,7 +32,7 @@ class Scene:
 
     @property
     def mask(self) -> Bytes:
-        return np.asarray((self.layers[0] > 0) & (self.layers[0] != IGNORED), np.uint8)
+        return np.asarray((self.labels[0] > 0) & (self.labels[0] != IGNORED), np.uint8)
 
     @property
     def box(self) -> tuple[int, int, int, int]:
@@ -48,20 +48,20 @@ class Scene:
             slice(first := int(np.clip(start, 0, size - 1)), max(int(stop), first + 1))
             for start, stop, size in zip((top, left), (bottom, right), self.shape, strict=True)
         )
-        return replace(self, rgb=self.rgb[rows, columns], layers=self.layers[:, rows, columns])
+        return replace(self, rgb=self.rgb[rows, columns], labels=self.labels[:, rows, columns])
 
     def mirrored(self) -> Self:
-        return replace(self, rgb=self.rgb[:, ::-1], layers=self.layers[:, :, ::-1])
+        return replace(self, rgb=self.rgb[:, ::-1], labels=self.labels[:, :, ::-1])
 
     def resized(self, height: float, width: float) -> Self:
         size = max(round(width), 1), max(round(height), 1)
         rgb = np.asarray(Image.fromarray(self.rgb).resize(size, Image.Resampling.BICUBIC))
-        layers = np.stack([_resized_labels(layer, size) for layer in self.layers])
-        return replace(self, rgb=rgb, layers=layers)
+        labels = np.stack([_resized_labels(each, size) for each in self.labels])
+        return replace(self, rgb=rgb, labels=labels)
 
 
 def _resized_labels(labels: Bytes, size: tuple[int, int]) -> Bytes:
-    """Resize without stairs in the outlines, where few labels make that cheap."""
+    """Resize each label's mask for smooth outlines, unless many labels make that slow."""
     present = np.flatnonzero(np.bincount(labels.ravel())).astype(np.uint8)
     if len(present) > _MOST_SMOOTHED_LABELS:
         return np.asarray(Image.fromarray(labels).resize(size, Image.Resampling.NEAREST))

@@ -25,7 +25,7 @@ def window(scene: Scene, side: int, cell: int, random: Generator) -> tuple[int, 
     """Choose the top left cell of a window, half of the time around an outline."""
     cells = scene.shape[0] // cell
     center = random.uniform(0.15, 0.85, 2) * cells
-    outline = np.argwhere(_borders(scene.layers[0, ::4, ::4]))
+    outline = np.argwhere(_borders(scene.labels[0, ::4, ::4]))
     if len(outline) and random.random() < 0.5:
         center = outline[random.integers(len(outline))] * 4 / cell + random.uniform(-3, 3, 2)
     top, left = np.rint(center - side / cell / 2).clip(0, cells - side // cell).astype(int)
@@ -35,11 +35,11 @@ def window(scene: Scene, side: int, cell: int, random: Generator) -> tuple[int, 
 def planes(scene: Scene) -> tuple[Floats, Floats]:
     """Return the target and the weight of each of the decoder's planes."""
     target, weight = np.zeros((2, len(PLANES), *scene.shape), np.float32)
-    labels = scene.layers[0]
+    labels = scene.labels[0]
     if scene.labelled == "regions":
-        drawn = [_borders(layer) for layer in scene.layers]
+        drawn = [_borders(each) for each in scene.labels]
         target[_REGIONS], weight[_REGIONS] = np.mean(drawn, axis=0, dtype=np.float32), 1
-        # Where nobody drew a line, no object ends.
+        # A line may or may not bound an object, but no object ends away from all lines.
         weight[_OBJECTS] = 0.3 * ~_widened(np.any(drawn, axis=0), 3)
         return target, weight
 
@@ -59,8 +59,8 @@ def planes(scene: Scene) -> tuple[Floats, Floats]:
 
 def pairs(scene: Scene, stride: int, random: Generator) -> Pairs:
     """Draw points for the embedding, more densely in small objects. Near pairs count most."""
-    layers = scene.layers[:, stride // 2 :: stride, stride // 2 :: stride]
-    side, flat = layers.shape[1], layers.reshape(len(layers), -1)
+    grid = scene.labels[:, stride // 2 :: stride, stride // 2 :: stride]
+    side, flat = grid.shape[1], grid.reshape(len(grid), -1)
     odds = np.bincount(flat[0])[flat[0]] ** -0.5
     points = random.choice(len(odds), _N_POINTS, replace=False, p=odds / odds.sum())
     labels = flat[:, points]

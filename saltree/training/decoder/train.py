@@ -12,9 +12,8 @@ from saltree.backbones import Network
 from saltree.backbones.network import Backbone
 from saltree.image.masks import MaskValues
 from saltree.parallel import Workers
-from saltree.training.decoder.cache import SIDE
 from saltree.training.decoder.sources import find_masks
-from saltree.training.decoder.workspace import Workspace, require_packages
+from saltree.training.decoder.workspace import SIDE, Workspace, require_packages
 from saltree.training.examples import split
 
 #: How many views of each kind of labels a batch takes.
@@ -116,8 +115,8 @@ def train_decoder(
 
     import torch
 
-    from saltree.training.decoder.export import decoder_to_onnx
-    from saltree.training.decoder.loop import DecoderRun
+    from saltree.training.decoder.network import decoder_to_onnx
+    from saltree.training.decoder.run import DecoderRun
 
     with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
         run = DecoderRun(space.cache, [(space.views(kind), _BATCH[kind]) for kind in space.sources])

@@ -10,7 +10,6 @@ from skimage.segmentation import find_boundaries
 
 from saltree.errors import DatasetError
 from saltree.training.decoder import targets, views
-from saltree.training.decoder.cache import Cache, View
 from saltree.training.decoder.scenes import IGNORED, Scene
 from saltree.training.decoder.sources import (
     find_instances,
@@ -18,6 +17,7 @@ from saltree.training.decoder.sources import (
     find_segmentations,
     instance_mask,
 )
+from saltree.training.decoder.workspace import Cache, View
 from tests import pictures
 
 
@@ -54,7 +54,7 @@ def test_small_instances_lie_on_large_ones_and_crowds_are_ignored(tmp_path):
     ]
     (tmp_path / "all.json").write_text(json.dumps({"images": images, "annotations": annotations}))
     (found,) = find_instances(tmp_path / "images", tmp_path / "all.json")
-    labels = found.read().layers[0]
+    labels = found.read().labels[0]
     assert [labels[30, 30], labels[15, 15], labels[5, 55], labels[45, 45]] == [1, 2, IGNORED, 0]
 
     (tmp_path / "all.json").write_text("[]")
@@ -62,7 +62,7 @@ def test_small_instances_lie_on_large_ones_and_crowds_are_ignored(tmp_path):
         find_instances(tmp_path / "images", tmp_path / "all.json")
 
 
-def test_each_persons_segmentation_is_a_layer_and_contours_are_their_mean(tmp_path):
+def test_each_persons_segmentation_is_kept_and_contours_are_their_mean(tmp_path):
     pictures.write_data_set(tmp_path, 1)
     halves = 1 + (np.indices((48, 64))[1] >= 32).astype(np.uint16)
     people = np.array([[{"Segmentation": halves}, {"Segmentation": np.ones_like(halves)}]])
@@ -75,13 +75,13 @@ def test_each_persons_segmentation_is_a_layer_and_contours_are_their_mean(tmp_pa
 
 def test_targets_are_the_outline_and_leave_the_unknown_open():
     scene = disc()
-    scene.layers[0, :5, -5:] = IGNORED
+    scene.labels[0, :5, -5:] = IGNORED
     target, weight = targets.planes(scene)
     np.testing.assert_array_equal(target[2], find_boundaries(scene.mask, mode="thick"))
     np.testing.assert_array_equal(target[3], scene.mask)
     assert not weight[:, :6, -5:].any()
     assert weight[0, -1, -1] < 0.1  # other objects may lie in the background
-    weight = targets.planes(Scene(scene.rgb, scene.layers, "all objects", salient=False))[1]
+    weight = targets.planes(Scene(scene.rgb, scene.labels, "all objects", salient=False))[1]
     assert weight[0, -1, -1] == 1
     assert not weight[2:].any()
 
@@ -101,7 +101,7 @@ def test_every_change_takes_empty_full_and_tiny_masks(shape, fill):
     scene = Scene(pictures.noise(shape), np.full((1, *shape), fill, np.uint8), "some objects", True)
     for change, _ in views._CHANGES:
         result = change(scene, lambda: scene, np.random.default_rng(0))
-        assert result.rgb.shape == (*result.layers.shape[1:], 3)
+        assert result.rgb.shape == (*result.labels.shape[1:], 3)
         assert result.rgb.size
 
 

@@ -7,14 +7,15 @@ from PIL import Image
 import saltree
 from saltree.cli import main
 from saltree.errors import BackboneError, DatasetError, FormatError, OptionError
-from saltree.training.decoder.cache import SIDE
+from saltree.training.decoder.workspace import SIDE
 from tests import pictures
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx", reason="needs the extra train")
 
-from saltree.training.decoder import loop, train  # noqa: E402
-from saltree.training.decoder.network import Network  # noqa: E402
+from saltree.training.decoder import run as training_run  # noqa: E402
+from saltree.training.decoder import train  # noqa: E402
+from saltree.training.decoder.network import Decoder  # noqa: E402
 
 
 def colors(rgb):
@@ -25,8 +26,8 @@ def colors(rgb):
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(train._BATCH, "masks", 2)
-        patch.setattr(loop, "_WARM_UP", 2)
-        patch.setattr(loop, "_CHECKPOINT_EVERY", 2)
+        patch.setattr(training_run, "_WARM_UP", 2)
+        patch.setattr(training_run, "_CHECKPOINT_EVERY", 2)
         yield
 
 
@@ -58,7 +59,7 @@ def test_a_decoder_learns_and_builds_a_tree(trained):
 
 
 def test_the_file_computes_what_pytorch_does(trained, scene):
-    network = Network(3)
+    network = Decoder(3)
     checkpoint = torch.load(trained[0].with_suffix(".work") / "checkpoint.pt")
     network.load_state_dict(checkpoint["network"])
     square = np.array(Image.fromarray(scene).resize((SIDE, SIDE)))
@@ -87,7 +88,7 @@ def test_a_stopped_run_goes_on_to_the_same_file(data, tmp_path, monkeypatch, cap
     state = torch.get_rng_state()
     run(data, tmp_path / "whole.onnx")
     assert torch.equal(state, torch.get_rng_state())
-    step = loop.Run.step
+    step = training_run.DecoderRun.step
 
     def until_three(self, pace):
         if self.done == 3:
@@ -95,7 +96,7 @@ def test_a_stopped_run_goes_on_to_the_same_file(data, tmp_path, monkeypatch, cap
         return step(self, pace)
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop.Run, "step", until_three)
+        patch.setattr(training_run.DecoderRun, "step", until_three)
         with pytest.raises(KeyboardInterrupt):
             run(data, tmp_path / "stopped.onnx")
     run(data, tmp_path / "stopped.onnx", progress=True)

@@ -2,7 +2,6 @@
 
 import io
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -10,17 +9,15 @@ from typing import TypeAlias
 
 import numpy as np
 import torch
-from numpy.random import Generator
-from torch import Tensor, nn
 
 from saltree._internal.files import write_atomically
 from saltree._internal.messages import reading
 from saltree._internal.types import Ints
 from saltree.errors import OptionError
-from saltree.training.decoder.cache import Cache, Sample, View
-from saltree.training.decoder.losses import Batch, autocast, features_of, losses
-from saltree.training.decoder.network import Network
+from saltree.training.decoder.losses import Batch, autocast, features_of, losses, quickest_dtype
+from saltree.training.decoder.network import Decoder
 from saltree.training.decoder.optimizer import Optimizer
+from saltree.training.decoder.workspace import Cache, View
 
 _WARM_UP, _COOLING_SHARE = 100, 0.5
 _CHECKPOINT_EVERY, _VALIDATE_EVERY = 250, 2000
@@ -30,30 +27,18 @@ _CHECKPOINT_EVERY, _VALIDATE_EVERY = 250, 2000
 Groups: TypeAlias = Sequence[tuple[Sequence[View], int]]
 
 
-class Run(ABC):
-    """A network in training. Step k is the same whether or not the run was stopped before it."""
+class DecoderRun:
+    """A decoder in training. Step k is the same whether or not the run was stopped before it."""
 
     def __init__(self, cache: Cache, groups: Groups) -> None:
-        self.cache, self.groups, self.done = cache, groups, 0
-        # Without these instructions, bfloat16 is far slower than float32.
-        has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
-        self.dtype = torch.bfloat16 if has_bfloat16 else torch.float32
+        self.cache, self.groups, self.done, self.dtype = cache, groups, 0, quickest_dtype()
+        samples = [cache.load(view) for step in range(8) for view in self.views(step)]
+        features = features_of(samples, torch.float32).flatten(0, 2)
         torch.manual_seed(cache.seed)
-        self.network = self.new_network()
-        self.network.to(memory_format=torch.channels_last)
+        self.network = Decoder(features.shape[1]).to(memory_format=torch.channels_last)
+        self.network.context.mean.copy_(features.mean(dim=0))
+        self.network.context.deviation.copy_(features.std(dim=0) + 1e-3)
         self.optimizer = Optimizer(self.network, self.dtype)
-
-    @abstractmethod
-    def new_network(self) -> nn.Module:
-        """Return the network with its first weights."""
-
-    @abstractmethod
-    def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
-        """Return the terms of the loss, which add up, when this share of the run is done."""
-
-    @abstractmethod
-    def saliency(self, sample: Sample) -> Tensor:
-        """Return the network's saliency plane, at the size of the view."""
 
     def train(
         self, steps: int, checkpoint: Path, held_out: Sequence[View], *, progress: bool
@@ -80,7 +65,8 @@ class Run(ABC):
         random = np.random.default_rng([self.cache.seed, self.done])
         torch.manual_seed(random.integers(2**62))
         self.network.train()
-        terms = self.losses(self.views(self.done), self.done / steps, random)
+        samples = [self.cache.load(view) for view in self.views(self.done)]
+        terms = losses(self.network, Batch.of(samples, self.dtype, random))
         self.network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
@@ -91,21 +77,22 @@ class Run(ABC):
     @torch.no_grad()
     def validate(self, views: Sequence[View]) -> dict[str, float]:
         """Return the mean MAE and IoU of the saliency plane."""
+        if not views:
+            return {}
         scores = []
         self.network.eval()
         for sample in map(self.cache.load, views):
+            inputs = torch.tensor(sample.scene.rgb)[None], features_of([sample], self.dtype)
             with autocast(self.dtype):
-                saliency = self.saliency(sample).float().numpy()
+                saliency = self.network(*inputs)[0][0, -1].float().numpy()
             found, mask = saliency > 0.5, sample.scene.mask > 0
             iou = ((found & mask).sum() + 1) / ((found | mask).sum() + 1)
             scores.append((np.abs(saliency - mask).mean(), iou))
-        return (
-            dict(zip(("mae", "iou_at_half"), np.mean(scores, axis=0).tolist(), strict=True))
-            if views
-            else {}
-        )
+        mae, iou = np.mean(scores, axis=0).tolist()
+        return {"mae": mae, "iou_at_half": iou}
 
     def views(self, step: int) -> list[View]:
+        """Return a step's views. Each group is gone through in a new order for each epoch."""
         return [
             views[_order(len(views), self.cache.seed, k // len(views))[k % len(views)]]
             for views, count in self.groups
@@ -129,30 +116,6 @@ class Run(ABC):
         self.network.load_state_dict(state["network"])
         self.optimizer.load_state_dict(state["optimizer"])
         self.done = state["done"]
-
-
-class DecoderRun(Run):
-    """A decoder that learns from labels, on the stored features of a backbone."""
-
-    network: Network
-
-    def new_network(self) -> Network:
-        views = [view for step in range(8) for view in self.views(step)]
-        samples = [self.cache.load(view) for view in views]
-        features = features_of(samples, torch.float32).flatten(0, 2)
-        network = Network(features.shape[1])
-        network.context.mean.copy_(features.mean(dim=0))
-        network.context.deviation.copy_(features.std(dim=0) + 1e-3)
-        return network
-
-    def losses(self, views: Sequence[View], share: float, random: Generator) -> dict[str, Tensor]:
-        samples = [self.cache.load(view) for view in views]
-        return losses(self.network, Batch.of(samples, self.dtype, random))
-
-    def saliency(self, sample: Sample) -> Tensor:
-        inputs = torch.tensor(sample.scene.rgb)[None], features_of([sample], self.dtype)
-        plane: Tensor = self.network(*inputs)[0][0, -1]
-        return plane
 
 
 def _pace(done: int, steps: int) -> float:
