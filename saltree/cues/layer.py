@@ -68,18 +68,6 @@ class Layer(Cue):
         return "_".join(str(part) for part in parts if part is not None)
 
     def compute(self, regions: Regions) -> Floats:
-        """Pool the layer.
-
-        Parameters
-        ----------
-        regions : Regions
-            A read of a graph that has the layer.
-
-        Returns
-        -------
-        ndarray
-            A finite number or vector for each row.
-        """
         if self.how == "known":
             return regions.pool(~np.isnan(regions.picture.layer(self.layer, self.channel)))
         pooled = regions.pool_layer(self.layer, self.how, channel=self.channel)
@@ -120,20 +108,6 @@ class LayerDistance(Distance):
         Layer(self.layer, channel=self.channel)  # checks both
 
     def compute(self, regions: Regions, i: Ints, j: Ints) -> Floats:
-        """Compare pairs of regions.
-
-        Parameters
-        ----------
-        regions : Regions
-            A read of a graph that has the layer.
-        i, j : ndarray of int
-            The rows of each pair.
-
-        Returns
-        -------
-        ndarray
-            The distance of each pair.
-        """
         means = regions.cached(self, lambda: Layer(self.layer, channel=self.channel)(regions))
         return euclidean(means.reshape(len(regions), -1), i, j)
 

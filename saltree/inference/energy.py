@@ -293,8 +293,8 @@ def _check_joined(read: WeightedGraph, kinds: Iterable[Hashable], has_value: Boo
             is_idle[first[first != second]] = is_idle[second[first != second]] = False
     if is_idle.any():
         node = read.nodes.item(is_idle.argmax())
-        own = {kind for *_, kind in read.graph.edges(node, data="kind")} - set(kinds)
-        remedy = f"pass strengths={dict.fromkeys(own, 1)}" if own else "add an edge to it"
+        own = {kind: 1 for u, v, kind in read.graph.edges(node, data="kind") if u != v}
+        remedy = f"make them count, as by strengths={own}" if own else "add an edge to it"
         raise OptionError(
             f"node {node!r} has evidence or a clamp, which would have no effect, since none of its "
             f"edges is of a kind that counts; {remedy}, or leave its value out"

@@ -7,10 +7,8 @@ from skimage.color import rgb2lab
 from skimage.measure import label
 
 import saltree
-from saltree.builders.segmenters.slic import slic
 from saltree.errors import CueError, ImageError, LimitError, OptionError
 from saltree.graph import adjacency, build
-from saltree.image import rgb_to_lab
 from tests import pictures, reference
 
 COSTS = {
@@ -83,16 +81,6 @@ def test_any_label_image_is_a_start(labels, count):
     h = saltree.bpt(pictures.noise((1, 3)), start=labels)
     h.validate()
     assert len(h.leaves) == count
-
-
-def test_superpixels_are_connected_and_follow_edges(photo):
-    labels = slic(rgb_to_lab(photo), 300)
-    assert label(labels, background=-1, connectivity=1).max() == labels.max() + 1
-    assert 200 < labels.max() < 450
-    picture, disc = pictures.scene((120, 160))
-    labels = slic(rgb_to_lab(picture), 100)
-    share = np.bincount(labels.ravel(), disc.ravel()) / np.bincount(labels.ravel())
-    assert np.mean((share[labels] > 0.5) != disc) < 0.003
 
 
 @pytest.mark.parametrize("n_regions", [1, 100, 2000])

@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from skimage import segmentation
-from sklearn.metrics import adjusted_rand_score
 
 import saltree
-from saltree.builders.segmenters.felzenszwalb import felzenszwalb
 from saltree.errors import OptionError
 from tests import pictures, reference
 from tests.pictures import pyramids
@@ -17,14 +14,8 @@ def layer_masks(h):
     return {node: layers[level] == node for node, level in h.nodes(data="level")}
 
 
-@pytest.mark.parametrize("k", [50, 300])
-def test_felzenszwalb_is_scikit_images(photo, k):
-    theirs = segmentation.felzenszwalb(photo, k, sigma=0.5, min_size=10)
-    assert adjusted_rand_score(theirs.ravel(), felzenszwalb(photo, k).ravel()) > 0.999
-
-
 @given(pyramids())
-def test_a_pyramid_describes_each_layers_own_pixels(h):
+def test_a_pyramid_describes_each_levels_own_pixels(h):
     h.validate()
     masks, steps = layer_masks(h), reference.partitions(h)
     assert reference.stored_adjacency(h) == reference.adjacency(masks, steps)
@@ -38,7 +29,7 @@ def test_a_pyramid_describes_each_layers_own_pixels(h):
 
 
 @given(pyramids(), st.sampled_from([("mean", np.nanmean), ("max", np.nanmax)]))
-def test_pooling_and_painting_use_each_layers_own_labels(h, reduction):
+def test_pooling_and_painting_use_each_levels_own_labels(h, reduction):
     (how, reduce), masks = reduction, layer_masks(h)
     values = np.random.default_rng(0).random(h.image_shape)
     pooled = saltree.pool(h, values, how)

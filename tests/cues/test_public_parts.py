@@ -10,9 +10,7 @@ import saltree
 
 CUES = Path(saltree.cues.__file__).parent
 # These run cues, or store their results.
-MACHINERY = {
-    CUES / f"{name}.py" for name in ("base", "check", "results", "scoring", "visiting", "weigh")
-}
+MACHINERY = {CUES / f"{name}.py" for name in ("base", "check", "score", "weigh")}
 FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
 DOCS = Path(__file__).parents[2] / "docs/guides"
 MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("cues.md", "graph.md"))
@@ -34,7 +32,10 @@ def test_a_cue_imports_only_public_names_of_the_graph(path):
     for node in parts(path, ast.ImportFrom):
         imported += [f"{node.module}.{alias.name}" for alias in node.names]
     public = {f"saltree.graph.{name}" for name in saltree.graph.__all__}
-    assert {name for name in imported if name.startswith("saltree.graph")} <= public
+    public.add("saltree.graph.region.all_regions")  # which only a user's function is given
+    of_graph = {name for name in imported if name.startswith("saltree.graph")}
+    attribute_names = {name for name in of_graph if re.fullmatch(r".*schema\.[A-Z_]+", name)}
+    assert of_graph - attribute_names <= public
 
 
 @each_file

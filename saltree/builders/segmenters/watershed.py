@@ -47,7 +47,7 @@ def _drain_plateaus(heights: Floats, width: int, outlets: Ints, queue: Ints) -> 
     """Give the other pixels outlets. The first pixel of each basin's floor becomes its own."""
     above, left, own = heights, heights[width - 1 :], heights[width:]
     right, below = heights[width + 1 :], heights[2 * width :]
-    count = np.int64(0)
+    count = np.int64(0)  # for a plain constant, numba would compile `_spread` once more
     for i in range(len(below)):
         is_level = own[i] == above[i] or own[i] == left[i] or own[i] == right[i]
         if (is_level or own[i] == below[i]) and outlets[width + i] != _NO_OUTLET:
@@ -61,7 +61,7 @@ def _drain_plateaus(heights: Floats, width: int, outlets: Ints, queue: Ints) -> 
 
 
 @in_place_kernel
-def _spread(heights: Floats, width: int, outlets: Ints, queue: Ints, count: int) -> None:
+def _spread(heights: Floats, width: int, outlets: Ints, queue: Ints, count: np.int64) -> None:
     """Let each plateau drain into the first `count` pixels of the queue, breadth first."""
     done = 0
     while done < count:

@@ -102,8 +102,8 @@ def _has_loops(free: Energy) -> bool:
 
 
 def _diagonal(free: Energy) -> Floats:
-    pulls = (np.bincount(end, free.coupling, len(free.nodes)) for end in (free.first, free.second))
-    return sum(pulls, free.confidence)
+    pulls = [np.bincount(end, free.coupling, len(free.nodes)) for end in (free.first, free.second)]
+    return np.asarray(free.confidence + pulls[0] + pulls[1])
 
 
 def _approximation(free: Energy, diagonal: Floats) -> Approximation:

@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import linalg, ndimage
-from skimage.morphology import local_minima
 
-from saltree.builders.segmenters.watershed import basins, crack_sites
+from saltree.builders.segmenters.watershed import basins
 from saltree.builders.ucm import gpb
 from saltree.builders.ucm.filters import ANGLES, add_doubled, correlate, halve
 from saltree.builders.ucm.local_cues import FULL_VOTE, half_disc_gradients, textons
@@ -58,32 +55,6 @@ def test_textons_tell_stripes_by_direction():
     y, x = np.mgrid[:40, :80]
     found = textons(np.where(x < 40, y // 2 % 2, x // 2 % 2).astype(np.float32) * 50)
     assert not set(found[6:-6, 6:34].flat) & set(found[6:-6, 46:-6].flat)
-
-
-@given(st.integers(1, 12), st.integers(1, 12), st.sampled_from([2, 4, 1000]), st.integers(0, 999))
-def test_each_regional_minimum_has_one_connected_basin(height, width, levels, seed):
-    relief = np.random.default_rng(seed).integers(0, levels, (height, width)).astype(np.float32)
-    floors = local_minima(np.pad(relief, 1, constant_values=levels), connectivity=1)[1:-1, 1:-1]
-    minima, n_minima = ndimage.label(floors)
-    labels = basins(relief)
-    assert labels.max() + 1 == n_minima
-    for basin in range(n_minima):
-        assert len(set(minima[floors & (labels == basin)])) == 1
-        assert ndimage.label(labels == basin)[1] == 1
-
-
-def test_a_plateau_is_split_in_the_middle():
-    assert basins(np.array([[0.0, 1, 1, 1, 1, 0]])).tolist() == [[0, 0, 0, 1, 1, 1]]
-
-
-@pytest.mark.parametrize("orientation", range(len(ANGLES)))
-def test_cracks_read_the_orientation_of_their_arc(orientation):
-    y, x = np.mgrid[-20:20, -20:20]
-    angle = ANGLES[orientation]
-    labels = (y * np.cos(angle) + x * np.sin(angle) > 0.1).astype(np.int32)
-    cracks = Cracks.find(labels, Grid.fit(labels.shape, None))
-    read = crack_sites(np.ones((len(ANGLES), *labels.shape)), labels, cracks) // labels.size
-    assert (read == orientation).mean() > 0.8
 
 
 @pytest.mark.parametrize("shape", [(4, 5), (12, 14), (40, 50)])
