@@ -47,7 +47,7 @@ class SalientObject:
         Its pixels, at the size of the input.
     nodes : list of int
         The fewest nodes whose pixels are exactly the object's, the largest first. It is
-        ``[node]`` where one node is the object. In a pyramid they are all of one layer.
+        ``[node]`` where one node is the object. In a pyramid they are all of one level.
 
     Examples
     --------
@@ -152,8 +152,8 @@ def _fewest_rows(regions: Regions, inside: Bools, sizes: Floats) -> Ints:
     """Return the fewest rows that cover the same pixels as all rows `inside` an object."""
     if regions.structure != PYRAMID:
         return np.flatnonzero(owners(regions.parent, inside) == np.arange(len(regions)))
-    layers = [rows[inside[rows]] for rows, _ in regions.partitions()]
-    whole = [rows for rows in layers if sizes[rows].sum() == sizes[layers[0]].sum()]
+    levels = [rows[inside[rows]] for rows, _ in regions.partitions()]
+    whole = [rows for rows in levels if sizes[rows].sum() == sizes[levels[0]].sum()]
     return min(reversed(whole), key=len)
 
 
