@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -74,7 +73,7 @@ class Explanation:
     scores : str
         The node attribute that the model fused.
     terms : list of Term
-        The regions on the path to the root. For a pixel of a pyramid, its region in each layer.
+        The regions on the path to the root. For a pixel of a pyramid, its region in each level.
     elsewhere : float
         The contributions of all other regions, which only inference has.
     offset : float
@@ -171,20 +170,21 @@ def explain(
 
 
 def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None) -> list[int]:
-    """Return the region that the map shows at a pixel, in each layer."""
+    """Return the region that the map shows at a pixel, in each label image."""
     if np.shape(pixel) != (2,):
         raise OptionError(f"a pixel is (row, column); got {pixel!r}")
     h.region_at(*pixel)  # refuses a pixel that no region holds
-    grid, layers = regions.picture.grid, regions.labels.layers
+    grid, labels = regions.picture.grid, regions.labels.layers
     row, column = grid.cell_of(*pixel)
     if guide is not None and grid.is_reduced:
-        # Each cell is named by its place among its neighbors, which floats hold exactly.
-        places = np.add.outer(np.arange(layers.shape[1]) % 3 * 3.0, np.arange(layers.shape[2]) % 3)
+        # The pixel shows its own working pixel or one of the eight around that. Numbering working
+        # pixels in tiles of 3 x 3, and enlarging those numbers like the map, tells which.
+        places = np.add.outer(np.arange(labels.shape[1]) % 3 * 3.0, np.arange(labels.shape[2]) % 3)
         picture = regions.picture
         place = enlarge_along_edges(places, picture, picture.read_guide(guide))[tuple(pixel)]
         down, across = divmod(int(place), 3)
         row, column = row + (down - row + 1) % 3 - 1, column + (across - column + 1) % 3 - 1
-    return [regions.row(int(node)) for node in layers[:, row, column]]
+    return [regions.row(int(node)) for node in labels[:, row, column]]
 
 
 class Terms(NamedTuple):
@@ -196,7 +196,7 @@ class Terms(NamedTuple):
 
 
 class Sum(NamedTuple):
-    """An `Explanation` in rows and arrays, which is quick enough to make for every node."""
+    """An `Explanation` as arrays, since the inspector needs one for every node."""
 
     value: float
     terms: Terms
@@ -206,11 +206,11 @@ class Sum(NamedTuple):
 
 
 class Explainer:
-    """Retraces a graph's derivation, with the weights that its fusion gives."""
+    """Splits values into terms, by the fusion and the later steps that the graph records."""
 
     def __init__(self, regions: Regions) -> None:
         read_saliency(regions)
-        self.regions = regions
+        self.regions, self._parents = regions, regions.parent.tolist()
         derivation = Derivation.read(regions.graph)
         self.name, self.scores = derivation.scores, scalar(derivation.scores, regions)
         self._weights = derivation.fusion.weights(regions, self.scores)
@@ -227,15 +227,10 @@ class Explainer:
         return self._split([row], np.array(path))
 
     def of_pixel(self, rows: Sequence[int]) -> Sum:
-        """Explain a pixel that has these rows in the layers of the label image."""
+        """Explain a pixel that has these rows in the label images."""
         if self.regions.structure == PYRAMID:
             return self._split(rows, np.array(rows))
         return self.of_node(rows[0])
-
-    @cached_property
-    def _parents(self) -> list[int]:
-        parents: list[int] = self.regions.parent.tolist()
-        return parents
 
     def _split(self, rows: Sequence[int], shown: Ints) -> Sum:
         """Split the mean saliency of `rows` into the terms of `shown`, the rest and the offset."""
@@ -278,7 +273,7 @@ class Explainer:
 
 
 def largest(values: Floats, count: int) -> Ints:
-    """Return the places of so many values of the largest size, the largest first."""
+    """Return the indices of the `count` largest absolute values, the largest first."""
     sizes = -np.abs(values)
     places = sizes.argpartition(count)[:count] if len(sizes) > count else np.arange(len(sizes))
     return np.asarray(places[sizes[places].argsort(kind="stable")])

@@ -149,8 +149,8 @@ def inspect(
     """Write a page that links the picture to its tree. It works offline."""
     from saltree.batch.graphs import add_cues
     from saltree.io.layer_folders import source_reader
+    from saltree.viz.inspector.data import Subject
     from saltree.viz.inspector.page import write_page
-    from saltree.viz.inspector.subject import Subject
 
     cues = import_cues(cue)
     chosen = options.collect(
@@ -166,7 +166,8 @@ def inspect(
     check_not_inputs([output], [source, mask, guide, chosen.get("model"), *read.files])
     chosen = with_cues(chosen, cues.values())
     values = mask_values(object_values, ignore_values)
-    subject = Subject.open(source, read, chosen, None, guide, mask, **values)
+    chosen |= {"layers": read.layers, "transparency": read.transparency}
+    subject = Subject.open(source, guide, mask, **values, **chosen)
     add_cues(subject.graph, cues)
     with command_output(link_target(output), "page", overwrite):
         write_page(subject, output, overwrite)

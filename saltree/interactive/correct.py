@@ -100,8 +100,8 @@ def correct(
     regions.write(SALIENCY, saliency + change)
     regions.write(UNCORRECTED, saliency)
     if not is_corrected:
-        add_step(h, Shift(CORRECTION))
-    return render(h, guide=guide)
+        add_step(regions.graph, Shift(CORRECTION))
+    return render(regions, guide=guide)
 
 
 def pulls(regions: Regions, sides: Floats, reach: float, tol: float = 1e-10) -> Floats:

@@ -17,13 +17,10 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import ImageLike
 from saltree.image.decode.sources import file_name
-from saltree.image.layers import layer_sources
 from saltree.image.masks import MaskLike, MaskValues
-from saltree.io.sources import SourceReader
-from saltree.viz.inspector.data import page_data
+from saltree.viz.inspector.data import Subject, page_data
 from saltree.viz.inspector.images import paint_rows
 from saltree.viz.inspector.page import page_text, write_page
-from saltree.viz.inspector.subject import Subject
 
 
 @overload
@@ -92,10 +89,8 @@ def inspect(
         check_not_inputs([Path(path)], map(file_name, (source, guide, mask)))
     elif overwrite:
         raise OptionError("overwrite= needs a path")
-    read = SourceReader(
-        layer_sources(options.pop("layers", None)), options.pop("transparency", None)
-    )
-    subject = Subject.open(source, read, options, title, guide, mask, object_values, ignore_values)
+    options |= {"object_values": object_values, "ignore_values": ignore_values}
+    subject = Subject.open(source, guide, mask, title, **options)
     if path is None:
         return Inspector(subject)
     write_page(subject, path, overwrite)

@@ -1,19 +1,26 @@
-"""All that the page needs to know. It names nodes by their rows."""
+"""What an inspector looks at, and that as data for the page, which names nodes by their rows."""
 
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from matplotlib import colormaps
 
-from saltree._internal.types import Bytes, Ints
+from saltree._internal.types import Ints
 from saltree.analysis.upper_bound import upper_bound
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph import Regions
+from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.truth import OBJECT_SHARE, true_shares
 from saltree.graph.schema import BUILDER, FUSION, SALIENCY, STRUCTURES
-from saltree.image.masks import Mask
+from saltree.image import ImageLike, Layers, Picture
+from saltree.image.decode.sources import file_name
+from saltree.image.masks import Mask, MaskLike, MaskValues
+from saltree.io.sources import read_source
 from saltree.metrics import score_map
+from saltree.models import get_model
 from saltree.models.fusion.fuse import render
+from saltree.models.saliency import checked_options, scored_graph
 from saltree.viz.graphs import by_kind, label, tree_layout
 from saltree.viz.inspector.attributes import attribute, attributes, listed
 from saltree.viz.inspector.explanations import explanations, rounded
@@ -25,21 +32,62 @@ from saltree.viz.inspector.images import (
     page_raster,
     photo_uri,
 )
-from saltree.viz.inspector.subject import Subject
 
-MAX_NODES = 20_000
+_MAX_NODES = 20_000
+_IGNORED = 2  # in the page's true mask, beside 0 and 1
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A graph, with its full-size picture and its true mask if they are known."""
+
+    graph: Hierarchy
+    title: str
+    #: The name of the model, if it ran for this page. Otherwise the graph has to tell.
+    model: str | None
+    guide: Picture | None
+    truth: Mask | None
+
+    @classmethod
+    def open(
+        cls,
+        source: ImageLike | Hierarchy,
+        guide: ImageLike | None = None,
+        mask: MaskLike | None = None,
+        title: str | None = None,
+        *,
+        object_values: MaskValues = None,
+        ignore_values: MaskValues = None,
+        layers: Layers | None = None,
+        transparency: bool | None = None,
+        **options: Any,
+    ) -> Self:
+        """Read the arguments of `inspect`, and run the model if it has to run."""
+        options, truth = checked_options(options), None
+        if mask is not None:
+            truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
+        elif object_values is not None or ignore_values is not None:
+            raise OptionError("object_values= and ignore_values= need mask=")
+        if title is None:
+            title = Path(file_name(source) or file_name(guide) or "Hierarchy").name
+        read = read_source(source, layers, transparency)
+        h, model = scored_graph(read, **options), get_model(**options)
+        photo = read if isinstance(read, Picture) else None
+        if guide is not None:
+            photo = h.picture.read_guide(Picture.read(guide, transparency=transparency))
+        return cls(h, title, model.name if model.scores and h is not read else None, photo, truth)
 
 
 def page_data(subject: Subject) -> dict[str, Any]:
     """Return plain data. What is large in it is packed."""
     regions, guide, truth = Regions(subject.graph), subject.guide, subject.truth
-    if len(regions) > MAX_NODES:
-        raise OptionError(f"the inspector shows up to {MAX_NODES:,} nodes; prune this graph first")
+    if len(regions) > _MAX_NODES:
+        raise OptionError(f"the inspector shows up to {_MAX_NODES:,} nodes; prune this graph first")
     atoms = find_atoms(regions, guide)
     columns = attributes(regions)
     if truth is not None:
-        shares = object_shares(regions, truth)
-        columns = [*(each for each in columns if each["name"] != shares["name"]), shares]
+        shares = attribute(OBJECT_SHARE, true_shares(regions, truth)[0].tolist())
+        columns = [*(each for each in columns if each["name"] != OBJECT_SHARE), shares]
     graph = {
         **_tree(regions),
         **_additions(regions),
@@ -58,7 +106,7 @@ def page_data(subject: Subject) -> dict[str, Any]:
         "photo": photo_uri(regions.picture, guide),
         "atoms": pack_raster(atoms.image),
         "layers": layer_images(regions.picture),
-        "truth": None if truth is None else truth_data(regions, truth, guide),
+        "truth": None if truth is None else _truth(regions, truth, guide),
     }
 
 
@@ -132,10 +180,8 @@ def _additions(regions: Regions) -> dict[str, Any]:
     }
 
 
-_IGNORED = 2
-
-
-def truth_data(regions: Regions, truth: Mask, guide: Bytes | None) -> dict[str, Any]:
+def _truth(regions: Regions, truth: Mask, guide: Picture | None) -> dict[str, Any]:
+    """Return the true mask's pixels, the map's scores against it, and the best nodes."""
     best = upper_bound(regions.graph, truth)
     pixels = truth.objects.astype(np.uint8)
     if truth.counted is not None:
@@ -151,11 +197,7 @@ def truth_data(regions: Regions, truth: Mask, guide: Bytes | None) -> dict[str, 
     }
 
 
-def object_shares(regions: Regions, truth: Mask) -> dict[str, Any]:
-    return attribute(OBJECT_SHARE, true_shares(regions, truth)[0].tolist())
-
-
-def _scores(regions: Regions, truth: Mask, guide: Bytes | None) -> list[list[Any]]:
+def _scores(regions: Regions, truth: Mask, guide: Picture | None) -> list[list[Any]]:
     try:
         saliency = render(regions.graph, guide=guide)
     except HierarchyError:  # it has no map

@@ -36,17 +36,17 @@ class Atoms(NamedTuple):
 
 def find_atoms(regions: Regions, guide: Picture | None) -> Atoms:
     """Lay out the regions as the map does, which follows the edges of a guide."""
-    grid, layers = regions.picture.grid, regions.labels.layers
+    grid, levels = regions.picture.grid, regions.labels.layers
     table = regions.labels.table(regions.labeled, outside=-1)
     # Sorting runs of equal pixels, and not all pixels, saves up to a quarter of a page's time.
-    labels = layers.reshape(len(layers), -1)
+    labels = levels.reshape(len(levels), -1)
     starts = np.flatnonzero(np.append(True, (labels[:, 1:] != labels[:, :-1]).any(axis=0)))
     runs, atoms = table[labels[:, starts]], np.zeros(len(starts), np.int64)
     for level in runs:
         keys = atoms * (len(regions) + 1) + level
         _, firsts, atoms = np.unique(keys, return_index=True, return_inverse=True)
     rows = runs[:, firsts]
-    image = atoms.repeat(np.diff(starts, append=labels.shape[1])).reshape(layers[0].shape)
+    image = atoms.repeat(np.diff(starts, append=labels.shape[1])).reshape(levels[0].shape)
     if guide is not None and grid.is_reduced:
         whole = enlarge_along_edges(image.astype(np.float32), regions.picture, guide)
     elif page_grid(grid.working_shape).is_reduced:
@@ -62,7 +62,7 @@ def paint_rows(regions: Regions, rows: list[int], guide: Picture | None) -> Bool
     chosen = np.isin(np.arange(len(regions)), rows)
     if chosen[-1]:  # the root of a stack or pyramid is in no level, and would not be painted
         chosen[:] = True
-    return paint(regions.graph, chosen.astype(np.float64), "max", guide=guide) > 0
+    return paint(regions, chosen.astype(np.float64), "max", guide=guide) > 0
 
 
 def page_grid(shape: tuple[int, ...]) -> Grid:

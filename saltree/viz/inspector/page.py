@@ -1,4 +1,4 @@
-"""The inspector's sources and data as one file."""
+"""The inspector's sources in web/ and its data, as one file."""
 
 import base64
 import hashlib
@@ -12,8 +12,10 @@ from typing import Any
 
 from saltree._internal.files import PathLike
 from saltree._internal.outputs import write_file
-from saltree.viz.inspector.data import page_data
-from saltree.viz.inspector.subject import Subject
+from saltree.viz.inspector.data import Subject, page_data
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
 def write_page(subject: Subject, path: PathLike, overwrite: bool) -> None:
@@ -35,10 +37,6 @@ def page_text(data: dict[str, Any]) -> str:
 
 def body_text(title: str) -> str:
     return Template(source("body.html")).substitute(title=html.escape(title))
-
-
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
-_NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
 @cache

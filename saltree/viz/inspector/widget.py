@@ -11,9 +11,9 @@ from saltree._internal.types import Floats
 from saltree.errors import OptionError, SaltreeError
 from saltree.graph import Regions
 from saltree.interactive.select import select
+from saltree.viz.inspector.data import Subject
 from saltree.viz.inspector.images import page_raster
 from saltree.viz.inspector.page import body_text, bundle, style
-from saltree.viz.inspector.subject import Subject
 
 
 class InspectorWidget(anywidget.AnyWidget):
