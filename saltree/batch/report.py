@@ -15,7 +15,7 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.metrics import Comparison
 from saltree.parallel import Workers
-from saltree.viz.evaluations import FILES, report_files, thumbnail
+from saltree.viz.figures import FILES, report_files, thumbnail
 
 _WORST = 8
 _ROLE = "report"

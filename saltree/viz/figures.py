@@ -1,27 +1,91 @@
-"""The figures that commands write."""
+"""The figures that commands write: the demo's, and the files of a comparison."""
 
 import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
 from saltree._internal.outputs import write_file
+from saltree._internal.types import Bytes
 from saltree.image import ImageLike, read_image
+from saltree.image.working import WorkingPicture
+from saltree.metrics import Comparison
+from saltree.metrics.tables import FORMATS, summary_table
 from saltree.models import saliency
-from saltree.viz.plots import plot_map, plot_partition, show_pixels
+from saltree.viz.plots import plot_f_curves, plot_map, plot_partition, plot_pr_curves, show_pixels
+
+#: For each image: its picture or None, its mask, and each method's map.
+Thumbnails = Mapping[str, Sequence[Bytes | None]]
+
+FILES = (
+    *(f"scores{suffix}" for suffix in FORMATS.values()),
+    *("per-image.csv", "pr.png", "f.png", "worst.png", "pr.pdf", "f.pdf"),
+)
+
+_CELL_INCHES = 1.9
+
+
+def thumbnail(image: ImageLike) -> Bytes:
+    return WorkingPicture.read(image, 200).rgb
+
+
+def report_files(comparison: Comparison, thumbnails: Thumbnails, n: int) -> dict[str, bytes]:
+    """Return the contents of each of `FILES`."""
+    data = comparison.to_dict()
+    tables = [*(summary_table(data, kind) for kind in FORMATS), comparison.per_image_table()]
+    evaluations = {method: comparison.evaluation(method) for method in comparison.methods}
+    figures = [Figure(figsize=(5, 4.5), dpi=150, layout="constrained") for _ in range(2)]
+    plot_pr_curves(evaluations, ax=figures[0].subplots())
+    plot_f_curves(evaluations, ax=figures[1].subplots())
+    figures.append(_worst_cases(comparison, thumbnails, n))
+    contents = [*map(str.encode, tables), *(_encode(figure, "png") for figure in figures)]
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+        contents += [_encode(figure, "pdf") for figure in figures[:2]]
+    return dict(zip(FILES, contents, strict=True))
+
+
+def _worst_cases(comparison: Comparison, thumbnails: Thumbnails, n: int) -> Figure:
+    """Draw a block for each method, with a column for each of its worst images."""
+    methods, n = comparison.methods, min(n, len(comparison.images))
+    scores = [comparison.per_image(method)["s_measure"] for method in methods]
+    labels = ["image", "mask", *methods]
+    first = int(next(iter(thumbnails.values()))[0] is None)
+    # Up to three methods are all shown on each one's cases; beyond that, the sheet would be huge.
+    shown = [
+        [*range(first, 2), *(range(2, len(labels)) if len(methods) <= 3 else [2 + own])]
+        for own in range(len(methods))
+    ]
+    height = len(methods) * (len(shown[0]) * _CELL_INCHES * 0.85 + 0.4)
+    figure = Figure(figsize=(max(n, 3) * _CELL_INCHES + 0.4, height), layout="constrained")
+    blocks = figure.subfigures(len(methods), squeeze=False)[:, 0]
+    for block, method, rows in zip(blocks, methods, shown, strict=True):
+        block.suptitle(f"The worst cases of {method}, by S", parse_math=False)
+        axes = block.subplots(len(rows), n, squeeze=False, subplot_kw={"xticks": [], "yticks": []})
+        for column, image in zip(axes.T, comparison.worst(method, n), strict=True):
+            column[0].set_title(image[-24:], fontsize=9, parse_math=False)
+            for ax, row in zip(column, rows, strict=True):
+                ax.imshow(thumbnails[image][row])
+                if row >= 2:
+                    score = scores[row - 2][comparison.images.index(image)]
+                    ax.set_xlabel(f"S {score:.2f}", fontsize=8, labelpad=1)
+        for ax, row in zip(axes[:, 0], rows, strict=True):
+            ax.set_ylabel(labels[row][-20:], fontsize=9, parse_math=False)
+    return figure
 
 
 def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a figure as saltree's own file, in the format that the suffix names."""
     suffix = Path(path).suffix.lstrip(".").lower()
     check_choice("a figure's suffix", suffix, figure.canvas.get_supported_filetypes())
-    write_file(path, encode_figure(figure, suffix), "figure", overwrite)
+    write_file(path, _encode(figure, suffix), "figure", overwrite)
 
 
-def encode_figure(figure: Figure, format: str) -> bytes:
+def _encode(figure: Figure, format: str) -> bytes:
     stream = io.BytesIO()
     undated: Any = {"metadata": {"CreationDate": None}} if format == "pdf" else {}
     figure.savefig(stream, format=format, **undated)

@@ -1,8 +1,8 @@
-"""Plots of pictures, partitions and maps."""
+"""Plots of partitions, maps and evaluations. Each draws on `ax`, or else on the current axes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -13,7 +13,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
 from saltree.graph.arrays.partition import Cracks
@@ -23,6 +23,11 @@ from saltree.graph.operations.values import NodeValues
 from saltree.graph.schema import SALIENCY
 from saltree.image import Grid, ImageLike, read_image
 from saltree.image.working import WorkingPicture
+from saltree.metrics import Evaluation
+
+#: The name of a layer, or its name and one of its channels.
+Layer = str | tuple[str, int]
+_UNKNOWN = "#5a1f3c"
 
 
 def plot_partition(
@@ -70,7 +75,7 @@ def plot_partition(
     regions = Regions(h)
     chosen = regions.is_leaf if cut is None else cut_rows(regions, cut)
     grid = regions.picture.grid
-    ax = show_picture(regions.picture, layer, grid.shape, ax)
+    ax = _show_picture(regions.picture, layer, grid.shape, ax)
     outlines = _outlines(label_image(regions, chosen, regions.nodes), grid)
     ax.add_collection(
         LineCollection(list(outlines), colors=color, linewidths=0.6, capstyle="projecting")
@@ -154,12 +159,90 @@ def plot_overlay(
         # A network gives node values as one column.
         if len(shape) < 2 or (shape[1] == 1 and shape != image.image_shape):
             shown = painted_map(image, saliency)
-        ax = show_picture(image.picture, layer, shown.shape, ax)
+        ax = _show_picture(image.picture, layer, shown.shape, ax)
     elif len(shape) < 2 or layer is not None:
         raise OptionError("node values and layer= need a Hierarchy in place of the picture")
     else:
         ax = show_pixels(read_image(image), shape, ax)
     return show_pixels(shown, shown.shape, ax, cmap=cmap, alpha=alpha, vmin=0, vmax=1)
+
+
+def plot_pr_curves(evaluations: Mapping[str, Evaluation], *, ax: Axes | None = None) -> Axes:
+    """Draw mean precision against mean recall, over the 256 thresholds.
+
+    Each axis ends at 1, and starts at the highest tenth that lies below all of the curves, so that
+    good methods can be told apart. Only the point of threshold 0 can fall outside. That threshold
+    marks every pixel, so it says nothing about a method. Limits that you have set on `ax` are kept.
+
+    Parameters
+    ----------
+    evaluations : dict of str to Evaluation
+        Each gets a curve, with its name in the legend.
+    ax : matplotlib.axes.Axes, optional
+        The default is the current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import matplotlib.figure, numpy as np, saltree
+    >>> evaluation = saltree.metrics.Evaluation()
+    >>> evaluation.add(np.eye(4), np.eye(4, dtype=bool))
+    >>> ax = matplotlib.figure.Figure().add_subplot()
+    >>> ax = saltree.viz.plot_pr_curves({"mine": evaluation}, ax=ax)
+    """
+    ax = current_axes(ax)
+    curves = {name: each.curves() for name, each in evaluations.items()}
+    points = {name: (c.recall, c.precision) for name, c in curves.items()}
+    earlier = ax.dataLim.frozen()
+    _plot_curves(points, ax, legend_at="best")  # a poor method's curve runs along the bottom
+    # Data limits, unlike fixed ones, leave room for earlier curves and for those of shared axes.
+    ax.dataLim.set(earlier)
+    for recall, precision in points.values():
+        lowest = np.array([recall[1:].min(), precision[1:].min()])
+        ax.update_datalim([np.maximum(np.ceil(10 * lowest) - 1, 0) / 10, (1, 1)])
+    ax.margins(0)
+    ax.set(xlabel="recall", ylabel="precision")
+    return ax
+
+
+def plot_f_curves(evaluations: Mapping[str, Evaluation], *, ax: Axes | None = None) -> Axes:
+    """Draw mean F against the threshold, from 0 to 255.
+
+    Parameters
+    ----------
+    evaluations : dict of str to Evaluation
+        Each gets a curve, with its name in the legend.
+    ax : matplotlib.axes.Axes, optional
+        The default is the current axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import matplotlib.figure, numpy as np, saltree
+    >>> evaluation = saltree.metrics.Evaluation()
+    >>> evaluation.add(np.eye(4), np.eye(4, dtype=bool))
+    >>> ax = matplotlib.figure.Figure().add_subplot()
+    >>> ax = saltree.viz.plot_f_curves({"mine": evaluation}, ax=ax)
+    """
+    ax = current_axes(ax)
+    points = {name: (each.curves().f_measure,) for name, each in evaluations.items()}
+    _plot_curves(points, ax, legend_at="lower left")
+    ax.set(xlabel="threshold", ylabel="F", xlim=(0, 255), ylim=(0, 1))
+    return ax
+
+
+def _plot_curves(curves: Mapping[str, tuple[Array, ...]], ax: Axes, legend_at: str) -> None:
+    lines = [ax.plot(*points)[0] for points in curves.values()]
+    ax.grid(alpha=0.3)
+    add_legend(ax, lines, list(curves), loc=legend_at)
 
 
 def _outlines(labels: Ints, grid: Grid) -> Floats:
@@ -171,12 +254,6 @@ def _outlines(labels: Ints, grid: Grid) -> Floats:
     end_row, end_column = np.divmod(cracks.before, width)
     points = [columns[start_column], rows[start_row], columns[end_column + 1], rows[end_row + 1]]
     return np.column_stack(points).reshape(-1, 2, 2).astype(np.float64) - 0.5
-
-
-#: The name of a layer, or its name and one of its channels.
-Layer = str | tuple[str, int]
-
-_UNKNOWN = "#5a1f3c"
 
 
 def current_axes(ax: Axes | None) -> Axes:
@@ -195,7 +272,7 @@ def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: A
     return ax
 
 
-def show_picture(
+def _show_picture(
     picture: WorkingPicture, layer: Layer | None, shape: tuple[int, ...], ax: Axes | None
 ) -> Axes:
     """Draw the colors, or a layer in gray over its own range."""

@@ -15,8 +15,8 @@ from saltree._internal.types import Array, Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
-from saltree.graph.schema import NODE_SHAPES, SIGMA_COLOR, SIGMA_CONTOUR
-from saltree.graph.table import Table
+from saltree.graph.schema import SIGMA_COLOR, SIGMA_CONTOUR
+from saltree.graph.table import Table, subtable
 from saltree.image.working import WorkingPicture
 from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
@@ -146,9 +146,7 @@ def _neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) ->
 
 def leaf_table(regions: Regions) -> Table:
     """Return the attributes of the leaves alone."""
-    rows = np.flatnonzero(regions.is_leaf).tolist()
-    data = list(map(regions.data.__getitem__, rows))
-    return Table(data, lambda leaf: regions.describe(rows[leaf]), NODE_SHAPES)
+    return subtable(regions, np.flatnonzero(regions.is_leaf))
 
 
 def columns(shape: tuple[int, ...], *values: Any) -> Floats:

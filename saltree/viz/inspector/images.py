@@ -102,13 +102,13 @@ def _channel(name: str, values: Floats) -> dict[str, Any]:
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     small = Grid.fit(values.shape, _LAYER_SIZE).sample(values).astype(np.float64)
-    levels = np.where(np.isfinite(small), 1 + np.rint(254 * (small - low) / (high - low or 1)), 0)
+    codes = np.where(np.isfinite(small), 1 + np.rint(254 * (small - low) / (high - low or 1)), 0)
     return {
         "name": name,
         "range": [low, high] if known.size else None,
         "extraDigits": extra_digits(low, high),
         "hasUnknown": known.size < values.size,
-        "levels": pack_raster(levels.astype(np.uint8)),
+        "levels": pack_raster(codes.astype(np.uint8)),
     }
 
 
