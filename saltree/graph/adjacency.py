@@ -136,20 +136,18 @@ def adjacency_data(
 
     Its weight follows from `contour`, the mean strength along it, or else from the two colors.
     """
-    first, second, length = boundaries
+    lengths = np.rint(boundaries.length).astype(np.int64).tolist()
     if contour is None:
-        weights = color_weights(lab, first, second)
-    else:
-        weights = np.exp(-contour / SIGMA_CONTOUR)
-    lengths = np.rint(length).astype(np.int64)
-    data = [
-        {"kind": ADJACENCY, "weight": weight, "boundary": boundary}
-        for weight, boundary in zip(weights.tolist(), lengths.tolist(), strict=True)
+        weights = color_weights(lab, boundaries.first, boundaries.second).tolist()
+        return [
+            {"kind": ADJACENCY, "weight": weight, "boundary": length}
+            for weight, length in zip(weights, lengths, strict=True)
+        ]
+    weights = np.exp(-contour / SIGMA_CONTOUR).tolist()
+    return [
+        {"kind": ADJACENCY, "weight": weight, "boundary": length, CONTOUR: strength}
+        for weight, length, strength in zip(weights, lengths, contour.tolist(), strict=True)
     ]
-    if contour is not None:
-        for edge, strength in zip(data, contour.tolist(), strict=True):
-            edge[CONTOUR] = strength
-    return data
 
 
 def color_weights(lab: Floats, first: Ints, second: Ints) -> Floats:
@@ -164,14 +162,13 @@ def has_contours(regions: Regions) -> bool:
 
 def derived_edges(regions: Regions, kept: Bools) -> Edges:
     """Make the adjacency edges that the rows `kept` need beside those of the graph."""
-    pairs = _unrecorded(regions, kept)
-    if not len(pairs.first):
-        return Edges(regions.nodes, pairs.first, pairs.second, [])
-    contour = None
-    if has_contours(regions):
-        contour = _unrecorded(regions, kept, by_contour=True).length / pairs.length.clip(1e-12)
-    data = adjacency_data(pairs, regions["lab"], contour)
-    return Edges(regions.nodes, pairs.first, pairs.second, data)
+    pairs, data = _unrecorded(regions, kept), []
+    if len(pairs.first):
+        contour = None
+        if has_contours(regions):
+            contour = _unrecorded(regions, kept, by_contour=True).length / pairs.length.clip(1e-12)
+        data = adjacency_data(pairs, regions["lab"], contour)
+    return Edges(regions.nodes, pairs.first, pairs.second, data, regions.structure)
 
 
 def partition_boundaries(regions: Regions, chosen: Bools) -> Boundaries:

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
-from saltree.graph.adjacency import adjacency_data, boundaries_among
+from saltree.graph.adjacency import adjacency_data, boundaries_at_all_scales
 from saltree.graph.arrays.labels import Labels, look_up
-from saltree.graph.arrays.partition import Boundaries, Partition, contact, overlaps
-from saltree.graph.arrays.trees import common_ancestors, gather_up, owners, parents_of_merges
+from saltree.graph.arrays.partition import Boundaries, Partition, contact, inner_outlines, overlaps
+from saltree.graph.arrays.trees import gather_up, owners, parents_of_merges
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.schema import ADJACENCY_SCOPES, INCLUSION, LABEL, PYRAMID, TREE
 from saltree.graph.storage import complete_edges, put_edges, put_inclusion, put_nodes
+from saltree.graph.table import Table
 from saltree.image import ImageLike, Layers, Picture
 from saltree.image.working import WorkingPicture
 
@@ -97,13 +98,8 @@ def from_merges(
     return assemble_tree(partition, merges.astype(np.int64), heights, n_regions, adjacency, values)
 
 
-def consecutive_labels(labels: ArrayLike, picture: WorkingPicture) -> Ints:
-    """Bring a user's label image to the working size, and number its labels from 0."""
-    return number_labels(labels, picture)[0]
-
-
 def number_labels(labels: ArrayLike, picture: WorkingPicture) -> tuple[Ints, Array]:
-    """Return the `consecutive_labels`, and the user's value for each."""
+    """Number a user's label image from 0, at the working size. Also return each number's value."""
     labels = np.asarray(labels)
     if labels.shape != picture.grid.shape:
         raise ImageError(f"the labels have shape {labels.shape}; the image, {picture.grid.shape}")
@@ -154,48 +150,41 @@ def assemble_tree(
     parent = np.append(new_id[whole[kept[:-1]]], -1)
     leaf = new_id[owners(whole, is_kept & (np.arange(len(whole)) < first_merge))[: len(partition)]]
 
-    moments = partition.moments.merged(whole, kept)
-    boundaries = partition.boundaries.lifted(leaf)
-    closing = common_ancestors(parent, boundaries.first, boundaries.second)
-    closed = np.bincount(closing, boundaries.length, len(parent))
-    perimeter = moments.border + gather_up(parent, contact(boundaries, len(parent)) - 2 * closed)
+    moments, boundaries = partition.moments.merged(whole, kept), partition.boundaries.lifted(leaf)
 
-    def for_edges(of_leaves: Boundaries) -> Boundaries:
-        every = np.ones(len(parent), bool)
-        return boundaries_among(parent, of_leaves, every) if adjacency == "all" else of_leaves
-
-    boundaries = for_edges(boundaries)
-    if contours is not None:
-        contours = for_edges(partition.cracks.boundaries(contours).lifted(leaf)).length
-        contours /= boundaries.length
-
-    attributes = moments.attributes(perimeter)
-    heights = np.append(np.zeros(n_leaves), altitudes[len(altitudes) - (n_leaves - 1) :])
-    for data, altitude in zip(attributes, heights.tolist(), strict=True):
-        data["altitude"] = altitude
+    nodes = Table(moments.attributes(moments.border + inner_outlines(parent, boundaries)), str)
+    nodes.write("altitude", np.append(np.zeros(n_leaves), altitudes[len(partition) - n_leaves :]))
     if label_values is not None:
-        for data in attributes:
-            data[LABEL] = None  # PyTorch Geometric requires the same attributes on all nodes
-        alone = np.bincount(leaf)[leaf] == 1
-        for node, value in zip(leaf[alone].tolist(), label_values[alone].tolist(), strict=True):
-            attributes[node][LABEL] = int(value)
+        # The other nodes get None, since PyTorch Geometric requires the same attributes on all.
+        alone, values = np.bincount(leaf)[leaf] == 1, np.full(len(parent), None)
+        values[leaf[alone]] = list(map(int, label_values[alone].tolist()))
+        nodes.write(LABEL, values)
     for name, values in (means or {}).items():
-        merged = _merged_means(values, partition.moments.n_pixels, whole)[kept].astype(values.dtype)
-        plain = merged if merged.ndim > 1 else merged.tolist()
-        for data, value in zip(attributes, plain, strict=True):
-            data[name] = value
+        merged = _merged_means(values, partition.moments.n_pixels, whole)
+        nodes.write(name, merged[kept].astype(values.dtype))
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
-    labels.footprints(partition.picture, moments)  # spares the first step a pass over pixels
+    labels.keep_footprints(partition.picture.grid, nodes.data[:n_leaves])
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
-    put_nodes(h, enumerate(attributes))
+    put_nodes(h, enumerate(nodes.data))
     put_inclusion(h, np.arange(len(parent) - 1), parent[:-1], contour=contours is not None)
-    # Dicts that lie in memory as networkx lists them are read twice as fast.
-    order = boundaries.first.argsort(kind="stable")
-    boundaries = Boundaries(*(column[order] for column in boundaries))
-    edges = adjacency_data(boundaries, moments.lab, None if contours is None else contours[order])
+    boundaries = _for_edges(parent, boundaries, adjacency)
+    if contours is not None:
+        summed = _for_edges(parent, partition.cracks.boundaries(contours).lifted(leaf), adjacency)
+        contours = summed.length / boundaries.length
+    edges = adjacency_data(boundaries, moments.lab, contours)
     put_edges(h, boundaries.first, boundaries.second, edges)
     return h
+
+
+def _for_edges(parent: Ints, of_leaves: Boundaries, adjacency: str) -> Boundaries:
+    """Return the boundaries that get an adjacency edge, in the order in which networkx lists them.
+
+    Dicts that are made in that order lie so in memory, which halves the time to read a large graph.
+    """
+    found = boundaries_at_all_scales(parent, of_leaves) if adjacency == "all" else of_leaves
+    order = found.first.argsort(kind="stable")
+    return Boundaries(*(column[order] for column in found))
 
 
 def _merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
@@ -205,12 +194,12 @@ def _merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
     return np.asarray((gather_up(parent, sums, in_place=True).T / gather_up(parent, sizes)).T)
 
 
-def assemble_pyramid(picture: WorkingPicture, layers: Sequence[Ints]) -> Hierarchy:
+def assemble_pyramid(picture: WorkingPicture, images: Sequence[Ints]) -> Hierarchy:
     """Make the graph of working-size label images, finest first, each numbered from 0."""
-    check_tree_options(None, "all", max(int(labels.max()) + 1 for labels in layers))
-    partitions = [Partition.measure(picture, each) for each in (*layers, np.zeros_like(layers[0]))]
+    check_tree_options(None, "all", max(int(labels.max()) + 1 for labels in images))
+    partitions = [Partition.measure(picture, each) for each in (*images, np.zeros_like(images[0]))]
     starts = np.cumsum([0, *map(len, partitions)]).tolist()
-    labels = Labels(np.stack([each + start for each, start in zip(layers, starts, strict=False)]))
+    labels = Labels(np.stack([each + start for each, start in zip(images, starts, strict=False)]))
     h = Hierarchy(structure=PYRAMID, adjacency="all", picture=picture, labels=labels)
     for level, (partition, start) in enumerate(zip(partitions, starts, strict=False)):
         moments, boundaries = partition.moments, partition.boundaries

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,146 +23,6 @@ from saltree.image import Grid
 
 if TYPE_CHECKING:
     from saltree.graph.regions import Regions
-
-
-def select_cut(
-    regions: Regions,
-    n_regions: int | None = None,
-    altitude: float | None = None,
-    level: int | None = None,
-) -> Bools:
-    """Flag the rows of the partition that one of the three arguments names."""
-    if sum(choice is not None for choice in (n_regions, altitude, level)) != 1:
-        raise OptionError("name a cut by exactly one of n_regions, altitude and level")
-    if n_regions is not None:
-        step = _step_of_count(regions, n_regions)
-    elif altitude is not None:
-        step = _step_of_altitude(regions, altitude)
-    else:
-        regions.require("a cut by level", STACK, PYRAMID)
-        check_count("level", level, least=0)
-        if level not in regions.birth:
-            raise OptionError(f"there is no level {level}; the root is at {regions.birth[-1]}")
-        step = int(level or 0)
-    return (regions.birth <= step) & (step < regions.death)
-
-
-def _step_of_count(regions: Regions, n_regions: int) -> int:
-    check_count("n_regions", n_regions)
-    if regions.structure != TREE:
-        sizes = np.bincount(regions.birth).tolist()
-        if n_regions not in sizes:
-            raise OptionError(f"no level has {n_regions} regions; their sizes are {sizes}")
-        return int(sizes.index(n_regions))
-    steps = np.append(-1, np.flatnonzero(~regions.is_leaf))
-    if n_regions > len(steps):
-        raise HierarchyError(f"cannot cut {n_regions} regions from a tree of {len(steps)} leaves")
-    return int(steps[-n_regions])
-
-
-def _step_of_altitude(regions: Regions, altitude: float) -> int:
-    if not isinstance(altitude, Real) or np.isnan(altitude):
-        raise OptionError(f"altitude must be a number; got {altitude!r}")
-    done = np.flatnonzero(~regions.is_leaf & (rising_altitudes(regions) <= altitude))
-    return int(done[-1]) if len(done) else -1
-
-
-def rising_altitudes(regions: Regions) -> Floats:
-    """Return for each merge the highest altitude up to it, since costs need not rise."""
-    regions.require("working with altitudes", TREE)
-    merges = np.where(regions.is_leaf, -np.inf, regions["altitude"])
-    return np.where(regions.is_leaf, 0, np.maximum.accumulate(merges))
-
-
-def label_image(regions: Regions, chosen: Bools, values: Ints) -> Ints:
-    """Give each working pixel the value of the chosen row that holds it, and -1 if none does."""
-    owner = owners(regions.container, chosen)
-    table = regions.labels.table(np.append(values, -1)[owner[regions.labeled]], outside=-1)
-    # Layers of a pyramid that hold no chosen row are -1 throughout.
-    labels: Ints = look_up(table.astype(np.int32), regions.labels.layers).max(axis=0)
-    return labels
-
-
-class Pieces(NamedTuple):
-    """The overlaps of a partition's members with the regions that the label images name."""
-
-    members: Ints  # the rows of the partition
-    member: Ints  # for each piece: its place in `members`
-    row: Ints  # its labeled region
-    area: Floats
-    share: Floats  # of its member
-    container: Ints  # for each row
-
-    @classmethod
-    def of(cls, regions: Regions, chosen: Bools) -> Self:
-        members, place, areas = np.flatnonzero(chosen), np.cumsum(chosen) - 1, regions["area"]
-        if (areas <= 0).any():
-            row = int(np.argmax(areas <= 0))
-            raise HierarchyError(
-                f"'area' of {regions.describe(row)} must be above 0, to weigh by it"
-            )
-        if regions.structure == PYRAMID:  # its layers do not nest
-            labels = label_image(regions, chosen, place)
-            found = [overlaps(labels, each, regions.picture.grid) for each in regions.labels.layers]
-            member, nodes, size = map(np.concatenate, zip(*found, strict=True))
-            rows = regions.nodes.searchsorted(nodes)
-        else:
-            rows = regions.labeled
-            member, size = place[owners(regions.parent, chosen)[rows]], areas[rows]
-        share = size / np.bincount(member, size * regions.is_leaf[rows])[member]
-        return cls(members, member, rows, share * areas[members][member], share, regions.container)
-
-    def combine(self, values: Array, how: str) -> Floats:
-        """Return the sum, the extreme or the mean by area of the members' values, in each row."""
-        check_choice("how", how, COMBINATIONS)
-        columns = values.reshape(len(values), -1).astype(np.float64)
-        each = columns[self.member]
-        if how == "sum":
-            result = self._gather(each * self.share[:, None])
-        elif how == "mean":
-            result = self._gather(each * self.area[:, None]) / self._gather(self.area[:, None])
-        else:
-            sign = 1 if how == "max" else -1
-            result = sign * self._gather(sign * each, maximum=True)
-        result[self.members] = columns  # free of rounding
-        return result.reshape(-1, *values.shape[1:])
-
-    def _gather(self, values: Floats, *, maximum: bool = False) -> Floats:
-        """Gather up a forest in which the pieces hang below their rows."""
-        count = len(self.row)
-        parent = np.append(self.row, self.container)
-        start = np.full((len(self.container), values.shape[1]), -np.inf if maximum else 0.0)
-        forest = np.where(parent < 0, -1, parent + count)
-        return gather_up(forest, np.vstack([values, start]), maximum=maximum, in_place=True)[count:]
-
-    def majority(self, codes: Ints) -> Ints:
-        """Return the members' code that covers most of each row. The lowest wins a tie."""
-        tallies = [_Tally() for _ in self.container]
-        areas = self.area.round(6).tolist()  # so that equal counts of pixels tie
-        for row, code, area in zip(self.row, codes[self.member].tolist(), areas, strict=True):
-            tallies[row].add(code, area)
-        winners = []
-        for row, above in enumerate(self.container.tolist()):
-            winners.append(tallies[row].winner)
-            if above >= 0:
-                # The smaller goes into the larger, which bounds the work by n log n.
-                small, large = sorted((tallies[row], tallies[above]), key=len)
-                for code, area in small.items():
-                    large.add(code, area)
-                small.clear()
-                tallies[above] = large
-        return np.array(winners)
-
-
-class _Tally(dict[int, float]):
-    """The area of each code, with the code that has the most."""
-
-    winner = -1
-
-    def add(self, code: int, area: float) -> None:
-        self[code] = total = self.get(code, 0.0) + area
-        if self.winner < 0 or (total, -code) > (self[self.winner], -self.winner):
-            self.winner = code
 
 
 class Cut:
@@ -237,7 +98,7 @@ class Cut:
             If the values have another size, or are not all finite numbers.
         """
         grid, labels = self._regions.picture.grid, self.labels
-        pixels = checked_pixels(np.asarray(values), grid)
+        pixels = checked_pixels(values, grid)
         if pixels.shape[:2] != grid.working_shape:
             grid, labels = Grid.fit(grid.shape, None), grid.enlarge(labels)
         cracks, flat = Cracks.find(labels, grid), pixels.reshape(labels.size, -1)
@@ -274,8 +135,108 @@ class Cut:
                 f"expected numbers for each of the cut's {len(self)} regions; "
                 f"got {given.dtype} of shape {given.shape}"
             )
-        return self._pieces.combine(given, how)
+        check_choice("how", how, COMBINATIONS)
+        columns = given.reshape(len(given), -1).astype(np.float64)
+        member, _, area, share = self._pieces
+        if how == "sum":
+            result = self._gather(columns[member] * share[:, None])
+        elif how == "mean":
+            result = self._gather(columns[member] * area[:, None]) / self._gather(area[:, None])
+        else:
+            sign = 1 if how == "max" else -1
+            result = sign * self._gather(sign * columns[member], maximum=True)
+        result[self.rows] = columns  # free of rounding
+        return result.reshape(-1, *given.shape[1:])
 
     @cached_property
-    def _pieces(self) -> Pieces:
-        return Pieces.of(self._regions, self._chosen)
+    def _pieces(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """The overlaps of members with the regions of the label images.
+
+        Each has its member, that region's row, its area, and its share of the member.
+        """
+        regions, areas = self._regions, self._regions["area"]
+        if (areas <= 0).any():
+            node = regions.describe(int(np.argmax(areas <= 0)))
+            raise HierarchyError(f"'area' of {node} must be above 0, to weigh by it")
+        if regions.structure == PYRAMID:  # its levels do not nest
+            grid = regions.picture.grid
+            found = [overlaps(self.labels, image, grid) for image in regions.labels.layers]
+            member, nodes, size = map(np.concatenate, zip(*found, strict=True))
+            rows = regions.nodes.searchsorted(nodes)
+        else:
+            rows = regions.labeled
+            member, size = self.owner[rows], areas[rows]
+        share = size / np.bincount(member, size * regions.is_leaf[rows])[member]
+        return member, rows, share * areas[self.rows][member], share
+
+    def _gather(self, values: Floats, *, maximum: bool = False) -> Floats:
+        """Gather the values of the pieces up a forest in which they hang below their rows."""
+        parent, count = np.append(self._pieces[1], self._regions.container), len(values)
+        start = np.full((len(self._regions), values.shape[1]), -np.inf if maximum else 0.0)
+        forest = np.where(parent < 0, -1, parent + count)
+        return gather_up(forest, np.vstack([values, start]), maximum=maximum, in_place=True)[count:]
+
+
+def select_cut(
+    regions: Regions,
+    n_regions: int | None = None,
+    altitude: float | None = None,
+    level: int | None = None,
+) -> Bools:
+    """Flag the rows of the partition that one of the three arguments names."""
+    if sum(choice is not None for choice in (n_regions, altitude, level)) != 1:
+        raise OptionError("name a cut by exactly one of n_regions, altitude and level")
+    if n_regions is not None:
+        step = _step_of_count(regions, n_regions)
+    elif altitude is not None:
+        step = _step_of_altitude(regions, altitude)
+    else:
+        regions.require("a cut by level", STACK, PYRAMID)
+        check_count("level", level, least=0)
+        if level not in regions.birth:
+            raise OptionError(f"there is no level {level}; the root is at {regions.birth[-1]}")
+        step = int(level or 0)
+    return (regions.birth <= step) & (step < regions.death)
+
+
+def _step_of_count(regions: Regions, n_regions: int) -> int:
+    check_count("n_regions", n_regions)
+    if regions.structure != TREE:
+        sizes = np.bincount(regions.birth).tolist()
+        if n_regions not in sizes:
+            raise OptionError(f"no level has {n_regions} regions; their sizes are {sizes}")
+        return int(sizes.index(n_regions))
+    steps = np.append(-1, np.flatnonzero(~regions.is_leaf))
+    if n_regions > len(steps):
+        raise HierarchyError(f"cannot cut {n_regions} regions from a tree of {len(steps)} leaves")
+    return int(steps[-n_regions])
+
+
+def _step_of_altitude(regions: Regions, altitude: float) -> int:
+    if not isinstance(altitude, Real) or np.isnan(altitude):
+        raise OptionError(f"altitude must be a number; got {altitude!r}")
+    done = np.flatnonzero(~regions.is_leaf & (rising_altitudes(regions) <= altitude))
+    return int(done[-1]) if len(done) else -1
+
+
+def rising_altitudes(regions: Regions) -> Floats:
+    """Return for each merge the highest altitude up to it, since costs need not rise."""
+    regions.require("working with altitudes", TREE)
+    merges = np.where(regions.is_leaf, -np.inf, regions["altitude"])
+    return np.where(regions.is_leaf, 0, np.maximum.accumulate(merges))
+
+
+def flag_nodes(regions: Regions, nodes: Iterable[Hashable]) -> Bools:
+    """Flag the rows of some regions."""
+    chosen = np.zeros(len(regions), bool)
+    chosen[[regions.row(node) for node in nodes]] = True
+    return chosen
+
+
+def label_image(regions: Regions, chosen: Bools, values: Ints) -> Ints:
+    """Give each working pixel the value of the chosen row that holds it, and -1 if none does."""
+    owner = owners(regions.container, chosen)
+    table = regions.labels.table(np.append(values, -1)[owner[regions.labeled]], outside=-1)
+    # Levels of a pyramid that hold no chosen row are -1 throughout.
+    labels: Ints = look_up(table.astype(np.int32), regions.labels.layers).max(axis=0)
+    return labels

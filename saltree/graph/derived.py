@@ -13,7 +13,7 @@ from saltree.errors import OptionError
 from saltree.graph.adjacency import derived_edges, has_contours
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.arrays.trees import owners
-from saltree.graph.cut import label_image, select_cut
+from saltree.graph.cut import flag_nodes, label_image, select_cut
 from saltree.graph.regions import Regions
 from saltree.graph.schema import BUILDER, STACK, TREE
 from saltree.graph.storage import put_edges, put_inclusion, put_nodes
@@ -88,7 +88,7 @@ def pruned(regions: Regions, tips: Bools) -> Any:
 
 def subtree(regions: Regions, node: int) -> Any:
     regions.require("a subtree", TREE, STACK)
-    kept = owners(regions.parent, np.arange(len(regions)) == regions.row(node)) >= 0
+    kept = owners(regions.parent, flag_nodes(regions, [node])) >= 0
     part = _part(regions, kept, kept & regions.is_leaf)
     _carry_additions(part, regions)
     return part

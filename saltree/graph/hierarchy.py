@@ -15,7 +15,7 @@ from saltree._internal.types import Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.labels import OUTSIDE
 from saltree.graph.arrays.partition import Cracks
-from saltree.graph.cut import select_cut
+from saltree.graph.cut import flag_nodes, select_cut
 from saltree.graph.derived import cut_graph, geometric_counts, level_graph, pruned, subtree
 from saltree.graph.region import Lookup, Region
 from saltree.graph.regions import Regions
@@ -266,12 +266,9 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         regions.require("pruning", TREE)
         if sum(choice is not None for choice in (n_regions, altitude, below)) != 1:
             raise OptionError("prune by exactly one of n_regions, altitude and below")
-        if below is None:
-            tips = select_cut(regions, n_regions, altitude)
-        else:
-            tips = np.zeros(len(regions), bool)
-            tips[[regions.row(node) for node in below]] = True
-        return cast(Self, pruned(regions, tips))
+        if below is not None:
+            return cast(Self, pruned(regions, flag_nodes(regions, below)))
+        return cast(Self, pruned(regions, select_cut(regions, n_regions, altitude)))
 
     def subtree(self, node: int) -> Self:
         """Return a copy of a region and its descendants.

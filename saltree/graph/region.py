@@ -49,7 +49,7 @@ class Region:
     __slots__ = ("_lookup", "node")
 
     def __init__(self, regions: Regions, row: int) -> None:
-        self._lookup = _LookupInRead(regions)
+        self._lookup: Lookup = _LookupInRead(regions)
         self.node = int(regions.nodes[row])
 
     def __getitem__(self, name: str) -> Any:
@@ -259,7 +259,7 @@ class Lookup:
 
     def _number(self, node: int, name: str) -> float:
         value = self.graph._node[node].get(name)
-        return value if has_shape(value, ()) else math.nan  # type: ignore[no-any-return]
+        return value if has_shape(value, ()) else math.nan
 
     def root(self) -> int:
         true = self.footprints.true

@@ -96,7 +96,7 @@ class Regions(Table):
     def __init__(self, h: nx.Graph) -> None:
         self.graph = h
         self.structure, self.picture, self.labels = read_bulk(h)
-        contents = read_contents(h, self.labels)
+        contents = read_contents(h, self.structure, self.labels)
         self.nodes = nodes = contents.nodes
         super().__init__(contents.data, lambda row: f"node {nodes[row]}", NODE_SHAPES)
         self.inclusion, self.adjacency = contents.inclusion, contents.adjacency
@@ -412,21 +412,21 @@ class Regions(Table):
             yield block.repeat(table.sum(axis=1)), np.broadcast_to(near, table.shape)[table]
 
     @property
-    def neighbor_pairs(self) -> tuple[Ints, Ints, Table]:
+    def neighbor_pairs(self) -> tuple[Ints, Ints, Edges]:
         """The rows (i, j) of every region i and each adjacent peer j, and each pair's edge.
 
         In a tree built with ``adjacency="leaves"``, inner nodes get the edges that they would
         have had, from those of their leaves. These have the default weight.
         """
 
-        def pair_up() -> tuple[Ints, Ints, Table]:
+        def pair_up() -> tuple[Ints, Ints, Edges]:
             stored, derived = self.adjacency, derived_edges(self, np.ones(len(self), bool))
             i = np.concatenate([stored.first, derived.first, stored.second, derived.second])
             j = np.roll(i, len(i) // 2)
             peer = self.is_peer(i, j)
             data = list(compress((stored.data + derived.data) * 2, peer.tolist()))
             i, j = i[peer], j[peer]
-            return i, j, Edges(self.nodes, i, j, data)
+            return i, j, Edges(self.nodes, i, j, data, self.structure)
 
         return self.cached((Regions, "neighbor_pairs"), pair_up)
 

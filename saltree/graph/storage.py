@@ -42,7 +42,7 @@ class Contents(NamedTuple):
     other_edges: list[tuple[Hashable, Hashable, Attributes]]
 
 
-def read_contents(h: nx.Graph, labels: Labels) -> Contents:
+def read_contents(h: nx.Graph, structure: str, labels: Labels) -> Contents:
     """Read a graph. Its regions are the nodes that an inclusion edge or a label image names."""
     neighborhoods = dict(h.adjacency())
     names = list(neighborhoods)
@@ -63,11 +63,11 @@ def read_contents(h: nx.Graph, labels: Labels) -> Contents:
 
     is_adjacency &= first >= 0
     is_own = is_adjacency | is_inclusion
-    for edge in np.flatnonzero(is_own & (u == v)):
-        raise HierarchyError(f"node {names[u[edge]]} has an {kinds[edge]} edge to itself")
+    if len(loops := np.flatnonzero(is_own & (u == v))):
+        raise HierarchyError(f"node {names[u[loops[0]]]} has an {kinds[loops[0]]} edge to itself")
 
     def edges(chosen: Bools) -> Edges:
-        return Edges(nodes, first[chosen], second[chosen], data[chosen].tolist())
+        return Edges(nodes, first[chosen], second[chosen], data[chosen].tolist(), structure)
 
     return Contents(
         nodes,

@@ -165,31 +165,35 @@ class Edges(Table):
     first, second : ndarray of int
         The rows of each edge's nodes. In a `Regions`, `first` < `second`, so those of an inclusion
         edge are the child and the parent.
+    structure : str or None
+        That of the hierarchy whose own edges they are. It is None for any other edges.
     """
 
     def __init__(
-        self,
-        nodes: Array,
-        first: Ints,
-        second: Ints,
-        data: list[Attributes],
-        shapes: Mapping[str, Shape] = EDGE_SHAPES,
+        self, nodes: Array, first: Ints, second: Ints, data: list[Attributes], structure: str | None
     ) -> None:
-        name = nodes.item
+        name, shapes = nodes.item, EDGE_SHAPES if structure else None
         super().__init__(data, lambda k: f"edge {(name(first[k]), name(second[k]))}", shapes)
-        self._nodes, self.first, self.second = nodes, first, second
+        self._nodes, self.first, self.second, self.structure = nodes, first, second, structure
 
     @classmethod
     def joined(cls, nodes: Array, parts: Sequence[Edges]) -> Edges:
-        """Return several sets of edges as one. Their attributes may have any shape."""
-        ends = [np.empty((2, 0), np.int64), *((part.first, part.second) for part in parts)]
-        first, second = np.hstack(ends)
-        return cls(nodes, first, second, [edge for part in parts for edge in part.data], {})
+        """Return several sets of edges as one."""
+        ends = [np.stack([part.first, part.second]) for part in parts]
+        first, second = np.hstack([np.empty((2, 0), np.int64), *ends])
+        return cls(nodes, first, second, [edge for part in parts for edge in part.data], None)
 
     def among(self, chosen: Bools) -> Edges:
         """Return the edges whose rows are both chosen."""
         kept = np.flatnonzero(chosen[self.first] & chosen[self.second])
-        return Edges(self._nodes, self.first[kept], self.second[kept], subtable(self, kept).data)
+        data = subtable(self, kept).data
+        return Edges(self._nodes, self.first[kept], self.second[kept], data, self.structure)
+
+    def filled(self, weight: str) -> Table:
+        """Count a missing weight as 1, as networkx does. A hierarchy's own edges need theirs."""
+        if self.structure:
+            return self
+        return Table([{weight: data.get(weight, 1)} for data in self.data], self.describe)
 
 
 def subtable(table: Table, rows: Ints) -> Table:
@@ -253,7 +257,7 @@ def as_scores(values: Array) -> Floats:
 
 
 def _stacked(values: Sequence[Any], shape: Shape | None) -> Floats | None:
-    given = _finite(values)
+    given: Floats | None = _finite(values)
     if given is None or not len(given):
         return given
     return given if (given.ndim <= 2 if shape is None else given.shape[1:] == shape) else None

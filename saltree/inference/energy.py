@@ -264,8 +264,8 @@ def _couplings(
     read: WeightedGraph, strengths: dict[Hashable, float | None], weight: str | None
 ) -> tuple[Ints, Ints, Floats]:
     """Return the two rows and the coupling of each pair of nodes that pull on each other."""
-    sets = [(kind, edges) for kind in strengths for edges in read.edges(kind) if len(edges.table)]
-    is_known = (weight in data for _, edges in sets for data in edges.table.data)
+    sets = [(kind, edges) for kind in strengths for edges in read.edges(kind) if len(edges)]
+    is_known = (weight in edges for _, edges in sets)
     if sets and weight not in (None, "weight") and not any(is_known):
         raise OptionError(f"weight= names {weight!r}, which none of these edges has")
     no_rows = np.empty(0, np.int64)
@@ -274,7 +274,7 @@ def _couplings(
         strength = strengths[kind]
         if strength is None:
             strength = STRENGTHS[edges.structure][str(kind)] if edges.structure else 1.0
-        weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges.table))
+        weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges))
         coupling = strength * weights
         pulls = (coupling > 0) & (edges.first != edges.second)
         columns.append((edges.first[pulls], edges.second[pulls], coupling[pulls]))
@@ -289,8 +289,9 @@ def _check_joined(read: WeightedGraph, kinds: Iterable[Hashable], has_value: Boo
     """Refuse evidence or a clamp on a user's own node that no edge of these kinds carries on."""
     is_idle = read.is_extra & has_value
     for kind in kinds:
-        for first, second, *_ in read.edges(kind):
-            is_idle[first[first != second]] = is_idle[second[first != second]] = False
+        for edges in read.edges(kind):
+            joins = edges.first != edges.second
+            is_idle[edges.first[joins]] = is_idle[edges.second[joins]] = False
     if is_idle.any():
         node = read.nodes.item(is_idle.argmax())
         own = {kind: 1 for u, v, kind in read.graph.edges(node, data="kind") if u != v}

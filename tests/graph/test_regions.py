@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import saltree
 from saltree import Regions
 from saltree.errors import HierarchyError
+from saltree.graph import regions as regions_module
 from tests import reference
 from tests.pictures import noise, trees
 
@@ -142,3 +143,31 @@ def test_misshapen_edges_and_levels_are_named(tree, stack):
     stack.nodes[3]["level"] = 0.5
     with pytest.raises(HierarchyError, match="node 3 has a level that is no count"):
         stack.cut(level=0)
+
+
+STEPS = {
+    "paint": lambda h: saltree.paint(h, "heat"),
+    "pool": lambda h: saltree.pool(h, np.indices(Regions.of(h).picture.grid.shape)[0]),
+    "lift": lambda h: saltree.lift(h, "heat"),
+    "score": lambda h: saltree.score(h, lambda region: region["heat"], "copy"),
+    "infer": lambda h: saltree.infer(h, "heat", strengths={"mine": 1}).mean,
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_a_step_reuses_a_read_and_sees_edited_attributes(tree, step, monkeypatch):
+    tree.add_edge(0, "sky", kind="mine")
+    regions = Regions(tree)
+    regions.write("heat", np.linspace(0, 1, len(regions)))
+    assert regions["heat"][0] == 0
+    tree.nodes[0]["heat"] = 0.75
+    expected = STEPS[step](tree)
+    monkeypatch.setattr(regions_module, "read_contents", lambda *_: pytest.fail("a second read"))
+    np.testing.assert_array_equal(STEPS[step](regions), expected)
+
+
+def test_the_default_map_reads_the_graph_once(scene, monkeypatch):
+    reads, read = [], regions_module.read_contents
+    monkeypatch.setattr(regions_module, "read_contents", lambda *a: reads.append(a) or read(*a))
+    saltree.saliency(scene)
+    assert len(reads) == 1

@@ -94,18 +94,22 @@ class Labels:
         label, *places = self.runs[:, self.runs[0].argsort(kind="stable")]
         return np.column_stack(places), label.searchsorted(np.arange(len(self.counts)))
 
-    def footprints(self, picture: WorkingPicture, known: Moments | None = None) -> Footprints:
-        """Return what the labels measure in a picture. `known` starts with their moments."""
+    def footprints(self, picture: WorkingPicture) -> Footprints:
+        """Return what the labels measure in a picture."""
         if (found := self._footprints.get(picture.grid)) is None:
             count, levels = len(self.nodes), []
             places = self.table(np.arange(count, dtype=np.int32), outside=count)
             for image in self.layers:
-                moments = known or Moments.measure(picture, look_up(places, image), count + 1)
+                moments = Moments.measure(picture, look_up(places, image), count + 1)
                 rows = np.flatnonzero(moments.area[:count])
                 measured = Moments(moments.sums[rows], moments.extent[rows]).footprints()
                 levels.append(dict(zip(self.nodes[rows].tolist(), measured, strict=True)))
             found = self._footprints[picture.grid] = Footprints(levels)
         return found
+
+    def keep_footprints(self, grid: Grid, leaves: list[dict[str, Any]]) -> None:
+        """Take them from the attributes of the leaves 0 to N - 1, which were just measured."""
+        self._footprints[grid] = Footprints([dict(enumerate(map(_stored_footprint, leaves)))])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Labels) and np.array_equal(self.layers, other.layers)

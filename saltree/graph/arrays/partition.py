@@ -8,7 +8,7 @@ import numpy as np
 
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.types import Array, Floats, Ints
-from saltree.graph.arrays.trees import gather_up
+from saltree.graph.arrays.trees import common_ancestors, gather_up
 from saltree.image import Grid
 from saltree.image.working import WorkingPicture
 
@@ -204,8 +204,14 @@ class Partition:
 def contact(boundaries: Boundaries, n_regions: int) -> Floats:
     """Return the length along which each region touches others."""
     first, second, length = boundaries
-    both: Floats = np.bincount(np.append(first, second), np.append(length, length), n_regions)  # type: ignore[assignment]
-    return both
+    return np.asarray(np.bincount(np.append(first, second), np.append(length, length), n_regions))
+
+
+def inner_outlines(parent: Ints, boundaries: Boundaries) -> Floats:
+    """Return the length along which each node of a tree touches others, from that of its leaves."""
+    closing = common_ancestors(parent, boundaries.first, boundaries.second)
+    closed = np.bincount(closing, boundaries.length, len(parent))
+    return gather_up(parent, contact(boundaries, len(parent)) - 2 * closed)
 
 
 @in_place_kernel

@@ -3,6 +3,7 @@
 from typing import Literal, Protocol, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from saltree._internal.arrays import as_array
@@ -72,7 +73,7 @@ def resized(values: Array, shape: tuple[int, ...]) -> Floats:
     return stacked.reshape(*shape, *values.shape[2:])
 
 
-def checked_pixels(values: Array, grid: Grid) -> Array:
+def checked_pixels(values: ArrayLike, grid: Grid) -> Array:
     values = as_array(values)
     sizes = dict.fromkeys([grid.shape, grid.working_shape])
     if values.ndim not in (2, 3) or values.shape[:2] not in sizes or not values.size:

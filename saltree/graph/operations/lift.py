@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from saltree._internal.options import check_choice
-from saltree._internal.types import Array, Bools
+from saltree._internal.types import Array, Bools, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.trees import owners
-from saltree.graph.cut import Pieces
+from saltree.graph.cut import Cut
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.values import NodeValues, check_list_order, node_values, plain_values
 from saltree.graph.regions import Regions
@@ -34,7 +34,7 @@ def lift(
 
     A region combines the values of the regions that it overlaps. So one below the cut takes the
     value of the region that holds it, or for a sum its share by area. In a pyramid, give the
-    values of one layer. The others get theirs by the pixels that they share with it.
+    values of one level. The others get theirs by the pixels that they share with it.
 
     Parameters
     ----------
@@ -82,13 +82,13 @@ def lift(
     rows = np.flatnonzero(chosen).tolist()
     given = [by_row[row] for row in rows]
     how = how or ("majority" if are_groups else _default(given))
-    pieces = Pieces.of(regions, chosen)
+    cut = Cut(regions, chosen)
     if how == "majority":
         categories, codes = _categories(given)
-        lifted = categories[pieces.majority(codes)]
+        lifted = categories[_majority(cut, regions.container, codes)]
     else:
         amounts = numbers(given, lambda k: f"the value of {regions.describe(rows[k])}")
-        lifted = pieces.combine(amounts, how)
+        lifted = cut.lift(amounts, how)
     if name is not None:
         regions.write(name, lifted)
     return lifted
@@ -98,7 +98,7 @@ def _read(regions: Regions, values: Any) -> tuple[list[Any], bool]:
     """Return each row's value or None, and whether they came as sets of nodes."""
     given, are_groups = plain_values(values), False
     if isinstance(given, str):
-        if given not in regions.attributes():
+        if given not in regions:
             raise HierarchyError(f"no region has {given!r}")
         given = dict(regions.graph.nodes(data=given))
     elif callable(given) or not isinstance(given, Iterable):
@@ -179,3 +179,34 @@ def _categories(given: list[Any]) -> tuple[Array, Array]:
     is_plain = all(isinstance(each, Integral | float) for each in categories)
     table = np.array(categories) if is_plain else np.fromiter(categories, object)
     return table, np.array([place[value] for value in given])
+
+
+def _majority(cut: Cut, container: Ints, codes: Ints) -> Ints:
+    """Return the members' code that covers most of each row. The lowest wins a tie."""
+    member, rows, areas, _ = cut._pieces
+    tallies = [_Tally() for _ in container]
+    rounded = areas.round(6).tolist()  # so that equal counts of pixels tie
+    for row, code, area in zip(rows, codes[member].tolist(), rounded, strict=True):
+        tallies[row].add(code, area)
+    winners = []
+    for row, above in enumerate(container.tolist()):
+        winners.append(tallies[row].winner)
+        if above >= 0:
+            # The smaller goes into the larger, which bounds the work by n log n.
+            small, large = sorted((tallies[row], tallies[above]), key=len)
+            for code, area in small.items():
+                large.add(code, area)
+            small.clear()
+            tallies[above] = large
+    return np.array(winners)
+
+
+class _Tally(dict[int, float]):
+    """The area of each code, with the code that has the most."""
+
+    winner = -1
+
+    def add(self, code: int, area: float) -> None:
+        self[code] = total = self.get(code, 0.0) + area
+        if self.winner < 0 or (total, -code) > (self[self.winner], -self.winner):
+            self.winner = code

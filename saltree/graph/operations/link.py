@@ -77,9 +77,9 @@ def link_nearest(
         check_number("sigma", sigma)
     if not isinstance(kind, str) or kind in EDGE_KINDS:
         raise OptionError(f"kind= takes a name other than inclusion and adjacency; got {kind!r}")
-    read = WeightedGraph.read(graph)
-    if graph.is_directed() or graph.is_multigraph():
+    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
         raise HierarchyError(f"linking needs a networkx.Graph; got a {type(graph).__name__}")
+    read = WeightedGraph.read(graph)
     values = graph_values(read, attribute)
     values = values[:, None] if values.ndim == 1 else values
     groups = _candidates(read, values, across, leaves)

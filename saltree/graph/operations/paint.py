@@ -1,4 +1,4 @@
-"""Between node values and pixels."""
+"""From node values to pixels."""
 
 from __future__ import annotations
 
@@ -9,74 +9,19 @@ import numpy as np
 
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_choice
-from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
+from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.labels import look_up
-from saltree.graph.arrays.statistics import Pooling, min_max
-from saltree.graph.cut import label_image, select_cut
+from saltree.graph.arrays.statistics import min_max
+from saltree.graph.cut import flag_nodes, label_image, select_cut
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.regions import Regions
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
-from saltree.image import ImageLike, Picture, read_gray
-from saltree.image.decode.sources import is_file
+from saltree.image import ImageLike, Picture
 from saltree.image.working import WorkingPicture
 
 Painting = Literal["mean", "max", "leaves"]
-
-
-def pool(
-    h: Hierarchy | Regions,
-    values: ImageLike,
-    how: Pooling = "mean",
-    *,
-    name: str | None = None,
-    bins: int | Array = 16,
-    resize: bool = False,
-) -> Floats:
-    """Pool per-pixel values onto every region, in time linear in the pixels.
-
-    Parameters
-    ----------
-    h : Hierarchy or Regions
-        The graph, or a read of it.
-    values : array, H x W or H x W x C, or the path of a gray picture
-        At the size of the input or at the working size.
-    how : {"mean", "variance", "min", "max", "histogram"}
-        A histogram sums to 1, and those of several channels are joined end to end.
-    name : str, optional
-        Store the result as this node attribute.
-    bins : int or array
-        The number of histogram bins over each channel's range, or their edges. Values beyond
-        the edges count in the outer bins.
-    resize : bool
-        Take values of any size, and stretch them over the image bilinearly.
-
-    Returns
-    -------
-    ndarray
-        A number or vector for each region, in ascending order of id.
-
-    Raises
-    ------
-    ImageError
-        If the values have another size, or are not all finite numbers.
-
-    Examples
-    --------
-    >>> import numpy as np, saltree
-    >>> h = saltree.from_merges(np.zeros((1, 3)), [[0, 0, 1]], [[0, 1]])
-    >>> saltree.pool(h, [[1, 2, 6]], name="heat")
-    array([1.5, 6. , 3. ])
-    >>> h.nodes[h.root]["heat"]
-    3.0
-    """
-    regions = Regions.of(h)
-    array = np.asarray(read_gray(values) if is_file(values) else values)
-    pooled = regions.pool(array, how, bins=bins, resize=resize)
-    if name is not None:
-        regions.write(name, pooled)
-    return pooled
 
 
 def paint(
@@ -102,7 +47,7 @@ def paint(
         Take the mean or maximum over the regions that hold a pixel, or the value of its leaf.
         The root of a stack or pyramid belongs to no level, and does not count. The default is
         the mean. A model's ``"saliency"`` already joins all scales, so by default it gives the
-        model's map: that of the leaves, or in a pyramid the mean of the layers.
+        model's map: that of the leaves, or in a pyramid the mean of the levels.
     cut : int or graph, optional
         Paint just this partition instead: a number of regions, or a result of `Hierarchy.cut`.
         Either graph may then hold the attribute. If both do, they must agree.
@@ -161,10 +106,10 @@ def map_painting(structure: str) -> Painting:
 def working_map(regions: Regions, values: Floats, how: Painting) -> Floats:
     """Paint a value for each row at the working size."""
     if how == "leaves":
-        return _paint_layers(regions, values, regions.is_leaf)[0, ...]
+        return _paint_levels(regions, values, regions.is_leaf)[0, ...]
     if regions.structure == PYRAMID:
-        layers = _paint_layers(regions, values, regions.parent >= 0)
-        return np.asarray(layers.mean(axis=0) if how == "mean" else layers.max(axis=0))
+        levels = _paint_levels(regions, values, regions.parent >= 0)
+        return np.asarray(levels.mean(axis=0) if how == "mean" else levels.max(axis=0))
     _require_values(regions, values, (regions.parent >= 0) | (regions.structure == TREE))
     return working_map(regions, regions.over_ancestors(values, how), "leaves")
 
@@ -184,9 +129,8 @@ def _attribute_of_cut(h: Hierarchy, cut: nx.Graph, name: str) -> NodeValues:
 def cut_rows(regions: Regions, cut: int | nx.Graph) -> Bools:
     if not isinstance(cut, nx.Graph):
         return select_cut(regions, cut)
-    chosen = np.zeros(len(regions), bool)
     boxes = {node: box for node, box in cut.nodes(data="bbox") if node not in regions.other_nodes}
-    chosen[[regions.row(node) for node in boxes]] = True
+    chosen = flag_nodes(regions, boxes)
     for node, box in boxes.items():
         if box is not None and not np.array_equal(box, regions.graph.nodes[node].get("bbox")):
             raise HierarchyError(f"this cut is of another graph: its node {node} is another region")
@@ -202,11 +146,11 @@ def _require_values(regions: Regions, values: Floats, needed: Bools) -> None:
         )
 
 
-def _paint_layers(regions: Regions, values: Floats, needed: Bools) -> Floats:
+def _paint_levels(regions: Regions, values: Floats, needed: Bools) -> Floats:
     _require_values(regions, values, needed)
     table = regions.labels.table(values[regions.labeled].astype(np.float32), outside=0)
-    n_layers = len(np.unique(regions.birth[needed]))
-    return look_up(table, regions.labels.layers[:n_layers])
+    n_levels = len(np.unique(regions.birth[needed]))
+    return look_up(table, regions.labels.layers[:n_levels])
 
 
 def _paint_cut(regions: Regions, values: Floats, chosen: Bools) -> Floats:

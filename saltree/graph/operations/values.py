@@ -1,4 +1,4 @@
-"""One read of any networkx graph into rows and edges, for the steps that need no pixels.
+"""The nodes of any networkx graph as rows, and the forms in which steps take a value for each.
 
 The rows have one order everywhere. Regions come first, in ascending order of id, and part by part
 in a joint graph. Then come the other integer nodes, ascending, and then the rest as the graph
@@ -6,45 +6,30 @@ lists them.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias, runtime_checkable
+from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree._internal.arrays import as_array
+from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.join import is_joint, split
 from saltree.graph.region import Region
 from saltree.graph.regions import Regions
-from saltree.graph.schema import ADJACENCY, EDGE_KINDS, INCLUSION
-from saltree.graph.table import Table, numbers
+from saltree.graph.schema import EDGE_KINDS, INCLUSION
+from saltree.graph.table import Edges, Table, numbers
 from saltree.image.working import WorkingPicture
 
 #: A kind of edge, or several.
 Kinds = str | Collection[Hashable]
-
-
-class EdgeSet(NamedTuple):
-    """Edges of one kind. `structure` is that of the hierarchy whose own edges they are, if any."""
-
-    first: Ints
-    second: Ints
-    table: Table
-    structure: str | None
-
-    def filled(self, weight: str) -> Table:
-        """Count a missing weight as 1, as networkx does. A hierarchy's own edges need theirs."""
-        if self.structure is not None:
-            return self.table
-        rows = [{weight: data.get(weight, 1)} for data in self.table.data]
-        return Table(rows, self.table.describe)
 
 
 class WeightedGraph(Table):
@@ -74,25 +59,27 @@ class WeightedGraph(Table):
         return cls(regions.graph, regions.nodes, regions.data, [regions])
 
     @classmethod
-    def read(cls, graph: nx.Graph) -> Self:
+    def read(cls, graph: nx.Graph | Regions) -> Self:
         """Read all nodes of a hierarchy, of a joint graph or of any other graph."""
-        if not isinstance(graph, nx.Graph):
-            raise HierarchyError(f"expected a networkx graph; got {type(graph).__name__}")
         parts: list[Regions] = []
         names: list[Any] = []
         if is_joint(graph):
             parts = [_read_part(number, h) for number, h in enumerate(split(graph))]
             names = [(i, node) for i, part in enumerate(parts) for node in part.nodes.tolist()]
-        elif _is_hierarchy(graph):
-            parts = [Regions(graph)]
-            if len(parts[0]) == len(graph):
+        elif _claims_to_be_hierarchy(graph):
+            parts = [Regions.of(graph)]
+            if not parts[0].other_nodes:
                 return cls.of_regions(parts[0])
-            names = parts[0].nodes.tolist()
+            graph, names = parts[0].graph, parts[0].nodes.tolist()
+        if not isinstance(graph, nx.Graph):
+            raise HierarchyError(f"expected a networkx graph; got {type(graph).__name__}")
         regions = set(names)
         others = [node for node in graph if node not in regions]
         names += sorted(filter(_is_integer, others))
         names += [node for node in others if not _is_integer(node)]
-        return cls(graph, _as_array(names), [graph.nodes[node] for node in names], parts)
+        fits = all(_is_integer(node) and abs(int(node)) < 2**63 for node in names)
+        nodes = np.fromiter(names, np.int64 if fits else object, len(names))
+        return cls(graph, nodes, [graph.nodes[node] for node in names], parts)
 
     @property
     def n_regions(self) -> int:
@@ -135,20 +122,18 @@ class WeightedGraph(Table):
                 )
         return list(dict.fromkeys(listed))
 
-    def edges(self, kind: Hashable) -> list[EdgeSet]:
+    def edges(self, kind: Hashable) -> list[Edges]:
         """Return the edges of a kind. A hierarchy's inclusion edges run from child to parent."""
         sets = []
-        if kind in EDGE_KINDS:
-            for start, part in zip(self.starts, self.parts, strict=False):
-                own = {INCLUSION: part.inclusion, ADJACENCY: part.adjacency}[str(kind)]
-                first, second = own.first + start, own.second + start
-                table = own if part.graph is self.graph else self._table(first, second, own.data)
-                sets.append(EdgeSet(first, second, table, part.structure))
+        for start, part in zip(self.starts, self.parts if kind in EDGE_KINDS else (), strict=False):
+            own = part.inclusion if kind == INCLUSION else part.adjacency
+            first, second = own.first + start, own.second + start
+            sets.append(Edges(self.nodes, first, second, own.data, part.structure))
         return [*sets, self._other_edges[kind]] if kind in self._other_edges else sets
 
     @cached_property
-    def _other_edges(self) -> dict[Hashable, EdgeSet]:
-        """The edges that are not the hierarchies' own, by kind. It is None where they have none."""
+    def _other_edges(self) -> dict[Hashable, Edges]:
+        """The edges that are not the hierarchies' own, by kind, which may be None."""
         is_whole = self.parts and self.parts[0].graph is self.graph
         candidates = self.parts[0].other_edges if is_whole else self.graph.edges(data=True)
         if not candidates:
@@ -167,21 +152,15 @@ class WeightedGraph(Table):
         sets = {}
         for kind, edges in found.items():
             first, second = np.array([edge[:2] for edge in edges]).T.copy()
-            table = self._table(first, second, [edge[2] for edge in edges])
-            sets[kind] = EdgeSet(first, second, table, None)
+            sets[kind] = Edges(self.nodes, first, second, [edge[2] for edge in edges], None)
         return sets
 
-    def _table(self, first: Ints, second: Ints, data: list[dict[str, Any]]) -> Table:
-        name = self.nodes.item
-        return Table(data, lambda edge: f"edge {(name(first[edge]), name(second[edge]))}")
 
-
-def _is_hierarchy(graph: nx.Graph) -> bool:
-    """Tell a graph that claims to be one, so that a broken one is refused and not misread."""
-    is_simple = not (graph.is_directed() or graph.is_multigraph())
-    return is_simple and (
-        isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
-    )
+def _claims_to_be_hierarchy(graph: object) -> bool:
+    """A broken one is then refused, and not read as a plain graph."""
+    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+        return isinstance(graph, Regions)
+    return isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
 
 
 def _read_part(number: int, h: Hierarchy) -> Regions:
@@ -193,11 +172,6 @@ def _read_part(number: int, h: Hierarchy) -> Regions:
 
 def _is_integer(node: Hashable) -> bool:
     return isinstance(node, Integral) and not isinstance(node, bool)
-
-
-def _as_array(nodes: Sequence[Any]) -> Array:
-    fits = all(_is_integer(node) and abs(int(node)) < 2**63 for node in nodes)
-    return np.fromiter(nodes, np.int64 if fits else object, len(nodes))
 
 
 @runtime_checkable
@@ -226,7 +200,7 @@ def plain_values(values: Any) -> Any:
     if isinstance(values, np.ma.MaskedArray):
         return np.array(values.tolist(), object)  # with None where it is masked
     if hasattr(values, "detach"):
-        array = values.detach().cpu().double().numpy()
+        array = as_array(values).astype(np.float64)
         return _without_column(array) if array.ndim else array.item()
     return values
 

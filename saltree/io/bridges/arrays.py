@@ -12,7 +12,7 @@ import numpy as np
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.operations.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
-from saltree.graph.operations.values import EdgeSet, WeightedGraph
+from saltree.graph.operations.values import WeightedGraph
 from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
 from saltree.graph.table import Edges, feature_matrix, subtable
 from saltree.io.plain import plain_names
@@ -118,7 +118,7 @@ def _node_columns(read: WeightedGraph, is_region: Bools, attributes: Names) -> d
 
 def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
     type_names = list(OWN_TYPES)
-    sets: list[EdgeSet] = []
+    sets: list[Edges] = []
     # For each listed edge: its two rows, its type, and its place among the edges of all sets.
     listed, count = [np.empty((4, 0), np.int64)], 0
     for kind in read.kinds():
@@ -129,7 +129,7 @@ def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
                 name = "" if kind is None else str(kind)
                 type_names += [name] * (name not in type_names)
                 forth = back = type_names.index(name)
-            place = count + np.arange(len(edges.table))
+            place = count + np.arange(len(edges))
             listed.append(np.stack([edges.first, edges.second, np.full_like(place, forth), place]))
             if not read.graph.is_directed():
                 reverse = np.stack([edges.second, edges.first, np.full_like(place, back), place])
@@ -138,8 +138,7 @@ def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
             count += len(place)
     source, target, edge_type, place = np.hstack(listed)
     weights = np.concatenate([np.empty(0), *(_weights(edges) for edges in sets)])
-    parts = [Edges(read.nodes, each.first, each.second, each.table.data) for each in sets]
-    joined = Edges.joined(read.nodes, parts)
+    joined = Edges.joined(read.nodes, sets)
     edge_attr, names = feature_matrix(_edge_columns(joined, attributes, weights), count)
     return {
         "edge_index": np.stack([source, target]),
@@ -151,11 +150,11 @@ def _edge_arrays(read: WeightedGraph, attributes: Names) -> dict[str, Array]:
     }
 
 
-def _weights(edges: EdgeSet) -> Floats:
+def _weights(edges: Edges) -> Floats:
     """Read the weights, which unlike those of an energy may be negative."""
     weights = edges.filled("weight")["weight"]
     if weights.ndim > 1:
-        raise HierarchyError(f"the weight of {edges.table.describe(0)} is a vector")
+        raise HierarchyError(f"the weight of {edges.describe(0)} is a vector")
     return weights
 
 

@@ -24,7 +24,7 @@ from saltree.graph.arrays.trees import (
     parents_of_merges,
     root_of,
 )
-from saltree.graph.build import assemble_tree, consecutive_labels
+from saltree.graph.build import assemble_tree, number_labels
 from saltree.graph.cut import rising_altitudes
 from saltree.graph.schema import TREE
 from saltree.image import ImageLike
@@ -177,7 +177,7 @@ def from_higra(
     picture = WorkingPicture.read(image, None)
     if labels is None:
         labels = np.arange(picture.rgb.size // 3).reshape(picture.grid.shape)
-    partition = Partition.measure(picture, consecutive_labels(labels, picture))
+    partition = Partition.measure(picture, number_labels(labels, picture)[0])
     if tree.num_leaves() != len(partition):
         raise FormatError(
             f"the tree has {tree.num_leaves()} leaves, but there are {len(partition)} regions; "
@@ -281,7 +281,7 @@ def from_partitions(
     given = [np.asarray(labels) for labels in partitions]
     if not given:
         raise HierarchyError("expected at least one label image")
-    numbered = [consecutive_labels(labels, picture) for labels in given]
+    numbered = [number_labels(labels, picture)[0] for labels in given]
     counts = [int(labels.max()) + 1 for labels in numbered]
     order = sorted(range(len(given)), key=lambda index: -counts[index])
     starts = np.cumsum([counts[index] for index in order])

@@ -18,7 +18,7 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
 from saltree.graph.operations.values import WeightedGraph
 from saltree.graph.schema import EDGE_KINDS, STACK, TREE
-from saltree.graph.table import Table
+from saltree.graph.table import Edges, Table
 from saltree.inference import Energy, solve
 from saltree.models.fusion.base import Fusion, Weights, weights_of
 
@@ -171,24 +171,17 @@ def read_terms(
     nodes = np.column_stack([*_node_inputs(regions, scores), *(regions[k] for k in attributes)])
     read = WeightedGraph.of_regions(regions)
     sets = [read.edges(kind) for kind in kinds]
-    listed = [edges for own in sets for edges in own]
-    first, second = (
-        np.concatenate([np.empty(0, np.int64), *(edges[end] for edges in listed)]) for end in (0, 1)
-    )
-    name = regions.nodes.item
-    table = Table(
-        [data for edges in listed for data in edges.table.data],
-        lambda k: f"edge {(name(first[k]), name(second[k]))}",
-    )
+    table = Edges.joined(regions.nodes, [edges for own in sets for edges in own])
+    first, second = table.first, table.second
     inputs = np.column_stack(
         [
             *_edge_inputs(regions, nodes, first, second),
             _given(table, "weight", 1),
             _given(table, "boundary", 0) / regions["perimeter"][[first, second]].min(axis=0),
-            *(np.nan_to_num(table.partial(each)) for each in edge_attributes),
+            *(table.partial(each, 0) for each in edge_attributes),
         ]
     )
-    stops = np.cumsum([sum(len(edges.table) for edges in own) for own in sets], dtype=int)
+    stops = np.cumsum([sum(map(len, own)) for own in sets], dtype=int)
     evidence = np.array(scores, np.float64)
     return Terms(evidence, first, second, [nodes, *np.split(inputs, stops)[:-1]]), table
 
@@ -220,6 +213,4 @@ def _edge_inputs(regions: Regions, nodes: Floats, first: Ints, second: Ints) -> 
 
 def _given(edges: Table, name: str, default: float) -> Floats:
     """Read an attribute that edges of a user's own kind may all lack."""
-    if not any(name in data for data in edges.data):
-        return np.full(len(edges), float(default))
-    return np.nan_to_num(edges.partial(name), nan=default)
+    return edges.partial(name, default) if name in edges else np.full(len(edges), float(default))

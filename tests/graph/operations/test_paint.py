@@ -1,38 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
 
 import saltree
-from saltree.errors import HierarchyError, ImageError, OptionError
+from saltree.errors import HierarchyError, OptionError
 from tests import pictures, reference
-from tests.pictures import trees
-
-
-@given(trees())
-def test_pooling_reduces_each_regions_pixels(h):
-    values = np.random.default_rng(0).normal(1e6, 1, (*h.image_shape, 2))
-    inside = [values[mask] for _, mask in sorted(reference.masks(h).items())]
-    for how, reduce in {"mean": np.mean, "variance": np.var, "max": np.max, "min": np.min}.items():
-        expected = [reduce(pixels, axis=0) for pixels in inside]
-        np.testing.assert_allclose(saltree.pool(h, values, how), expected, rtol=0, atol=1e-6)
-    edges = 1e6 + np.array([-9, -0.5, 0, 9])
-    expected = [np.histogram(pixels[:, 0], edges)[0] / len(pixels) for pixels in inside]
-    np.testing.assert_allclose(saltree.pool(h, values[..., 0], "histogram", bins=edges), expected)
-
-
-def test_pooling_at_the_working_size_gives_the_stored_color(scene):
-    h = saltree.bpt(scene, 10, working_size=30)
-    saltree.pool(h, h.picture.lab, name="pooled")
-    assert all(data["pooled"] == pytest.approx(data["lab"]) for data in h.nodes.values())
-
-
-@pytest.mark.parametrize(
-    ("values", "cause"), [(np.ones((4, 4)), "shape"), (np.full((48, 64), np.nan), "finite")]
-)
-def test_bad_values_are_not_pooled(tree, values, cause):
-    with pytest.raises(ImageError, match=cause):
-        saltree.pool(tree, values)
 
 
 @pytest.mark.parametrize(("how", "reduce"), [("mean", np.nanmean), ("max", np.nanmax)])
@@ -74,23 +46,13 @@ def test_a_cut_of_another_graph_is_refused(tree, stack):
         saltree.paint(stack, "area", cut=tree.cut(5))
 
 
-def test_a_map_of_another_size_is_pooled_from_its_file(tree, tmp_path):
-    ramp = np.tile((np.arange(16) + 0.5) / 16, (4, 1))
-    saltree.write_png(tmp_path / "ramp.png", ramp)
-    expected = [(tree.nodes[node]["centroid"][1] + 0.5) / 64 for node in sorted(tree)]
-    pooled = saltree.pool(tree, tmp_path / "ramp.png", resize=True)
-    np.testing.assert_allclose(pooled, expected, atol=0.01)
-    contents = (tmp_path / "ramp.png").read_bytes()
-    np.testing.assert_array_equal(saltree.pool(tree, contents, resize=True), pooled)
-
-
 @pytest.mark.parametrize("model", ["soh", "hp", "logistic"])
 def test_painting_saliency_gives_the_models_map(scene, model):
     expected, h = saltree.saliency(scene, model, return_graph=True)
     np.testing.assert_allclose(saltree.paint(h, "saliency"), expected, atol=1e-6)
 
 
-def test_a_pyramids_saliency_is_the_mean_of_its_layers(scene):
+def test_a_pyramids_saliency_is_the_mean_of_its_levels(scene):
     h = saltree.pyramid(scene, 3)
     saltree.score(h, saltree.cues.SOH())
     saltree.fuse(h, "soh")

@@ -1,4 +1,4 @@
-"""The quick read of edges, against networkx's own."""
+"""The read of edges, against networkx's own."""
 
 import networkx as nx
 import numpy as np
