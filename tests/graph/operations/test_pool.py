@@ -48,8 +48,8 @@ def test_a_map_of_another_size_is_pooled_from_its_file(tree, tmp_path):
 
 @given(trees() | pyramids(), st.integers(1, 5), st.integers(1, 5))
 def test_a_coarse_grid_is_pooled_as_if_it_were_enlarged(h, height, width):
-    grid = np.random.default_rng(0).random((height, width, 2))
-    zoom = (*np.divide(h.image_shape, (height, width)), 1)
-    enlarged = ndimage.zoom(grid, zoom, order=1, mode="nearest", grid_mode=True)
-    expected = [enlarged[h.mask(node)].mean(axis=0) for node in sorted(h)]
-    np.testing.assert_allclose(saltree.Regions(h).pool_coarse(grid), expected, atol=1e-6)
+    coarse, grid = np.random.default_rng(0).random((height, width, 2)), h.picture.grid
+    zoom = (*np.divide(grid.working_shape, (height, width)), 1)
+    enlarged = ndimage.zoom(coarse, zoom, order=1, mode="nearest", grid_mode=True)
+    expected = [enlarged[grid.sample(h.mask(node))].mean(axis=0) for node in sorted(h)]
+    np.testing.assert_allclose(saltree.Regions(h).pool_coarse(coarse), expected, atol=1e-6)
