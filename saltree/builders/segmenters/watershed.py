@@ -76,6 +76,11 @@ def _spread(heights: Floats, width: int, outlets: Ints, queue: Ints, count: np.i
 @in_place_kernel
 def _follow_outlets(outlets: Ints, width: int, labels: Ints) -> None:
     """Follow each pixel's outlets to a floor or a labeled pixel, and label that path."""
+    # A sweep each way first shortens the paths, which takes no branches.
+    for pixel in range(len(outlets)):
+        outlets[pixel] = outlets[np.uint32(outlets[pixel])]
+    for pixel in range(len(outlets) - 1, -1, -1):
+        outlets[pixel] = outlets[np.uint32(outlets[pixel])]
     count = 0
     for start in range(width, len(labels) - width):
         end = np.uint32(start)

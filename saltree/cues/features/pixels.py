@@ -3,7 +3,7 @@
 import numpy as np
 
 from saltree._internal.jit import in_place_kernel, kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.cues.histograms import pixel_bins
 from saltree.graph import Regions
 
@@ -15,9 +15,10 @@ _CHROMA_CODES = 33  # the 64 bins of a or b in pairs, with the first and the las
 
 def color_histograms(regions: Regions) -> Floats:
     """Return each row's shares of the colors that occur in the picture, in bins of 13 x 8 x 8."""
-    light, red, yellow = pixel_bins(regions).astype(np.int16)
-    codes = ((light >> 3) * _CHROMA_CODES + (red + 1 >> 1)) * _CHROMA_CODES + (yellow + 1 >> 1)
-    return _histograms(regions, codes, np.cumsum(np.bincount(codes) > 0) - 1)
+    bins = pixel_bins(regions)
+    codes, occurs = np.empty(bins.shape[1], np.uint16), np.zeros(8 * _CHROMA_CODES**2, np.bool_)
+    _color_codes(bins, codes, occurs)
+    return _histograms(regions, codes, occurs.cumsum() - 1)
 
 
 def texture_histograms(regions: Regions) -> Floats:
@@ -31,7 +32,7 @@ def gradient(regions: Regions, reach: int) -> Floats:
     return regions.cached((gradient, reach), lambda: _gradient(regions.picture.planes, reach))
 
 
-def _histograms(regions: Regions, codes: Ints, column_of_code: Ints) -> Floats:
+def _histograms(regions: Regions, codes: Array, column_of_code: Ints) -> Floats:
     by_label = np.zeros((len(regions.labels.counts), column_of_code[-1] + 1))
     _count(regions.labels.layers[0].ravel(), codes, column_of_code, by_label)
     counts = regions.gather(by_label).astype(np.float32)
@@ -39,15 +40,24 @@ def _histograms(regions: Regions, codes: Ints, column_of_code: Ints) -> Floats:
 
 
 @in_place_kernel
-def _count(labels: Ints, codes: Ints, column_of_code: Ints, by_label: Floats) -> None:
+def _count(labels: Ints, codes: Array, column_of_code: Ints, by_label: Floats) -> None:
     for pixel in range(len(labels)):
         by_label[labels[pixel], column_of_code[codes[pixel]]] += 1
 
 
+@in_place_kernel
+def _color_codes(bins: Bytes, codes: Array, occurs: Bools) -> None:
+    for pixel in range(len(codes)):
+        light, red, yellow = bins[0, pixel] >> 3, bins[1, pixel] + 1 >> 1, bins[2, pixel] + 1 >> 1
+        codes[pixel] = (light * _CHROMA_CODES + red) * _CHROMA_CODES + yellow
+    for code in codes:
+        occurs[code] = True
+
+
 @kernel
-def _texture_codes(light: Floats, strengths: Floats) -> Ints:
+def _texture_codes(light: Floats, strengths: Floats) -> Array:
     height, width = light.shape
-    codes = np.empty((height, width), np.int16)
+    codes = np.empty((height, width), np.uint16)
     for y in range(height):
         for x in range(width):
             down = light[min(y + 1, height - 1), x] - light[max(y - 1, 0), x]

@@ -89,13 +89,13 @@ class References:
 
     @cached_property
     def _squared_offsets(self) -> Floats:
-        return _squared_distances(self.regions.position, self.position)
+        return _squared_distances(self.regions.position, self.position.T.copy())
 
     @cached_property
     def color_distance(self) -> Floats:
         """The Lab distance from each row's mean color to each reference's."""
         lab = self.regions["lab"]
-        return np.sqrt(_squared_distances(lab, lab[self.rows]))
+        return np.sqrt(_squared_distances(lab, lab[self.rows].T.copy()))
 
     @cached_property
     def colors(self) -> Floats:
@@ -127,14 +127,16 @@ class References:
 
 
 @kernel
-def _squared_distances(points: Floats, others: Floats) -> Floats:
-    table = np.empty((len(points), len(others)), np.float32)
+def _squared_distances(points: Floats, columns: Floats) -> Floats:
+    """Compare each row of `points` with each of the `columns`."""
+    table, sums = np.empty((len(points), columns.shape[1]), np.float32), np.empty(columns.shape[1])
     for i in range(len(points)):
-        for j in range(len(others)):
-            squared = 0.0
-            for k in range(points.shape[1]):
-                squared += (points[i, k] - others[j, k]) ** 2
-            table[i, j] = squared
+        sums.fill(0)
+        for k in range(len(columns)):
+            for j in range(len(sums)):
+                sums[j] += (points[i, k] - columns[k, j]) ** 2
+        for j in range(len(sums)):
+            table[i, j] = sums[j]
     return table
 
 
