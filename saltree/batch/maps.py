@@ -150,7 +150,7 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
     levels = to_bytes(found)
     del found  # four times as large
     mask = bright_class(levels)
-    made = Made({}, is_empty=not mask.any())
+    made = Made({}, not mask.any(), 1 if isinstance(source, Hierarchy) else source.n_frames)
     if "map" in task.outputs:
         made.files["map"] = encode_png(levels)
     if "mask" in task.outputs:

@@ -91,15 +91,35 @@ def test_all_that_can_be_read_is_read_and_the_rest_is_counted(caplog):
     others = {"a.mpo.bak": "JPEG", "h.pdf": None, "i.eps": None}
     for name, format in (formats | others).items():
         photo(f"mixed/{name}", format=format)
-    shutil.copy(Path(__file__).parents[1] / "image/heif/p3.hif", "mixed/f.HIF")
     Path("mixed/g.qoi").write_bytes(b"qoif\0\0\0\1\0\0\0\1\3\0\xfe\1\2\3" + bytes(7) + b"\1")
     strangers = {"j.h5": b"\x89HDF\r\n\x1a\n", "k.mpg": b"\0\0\1\xb3\1\1\1\1", "l.txt": b"P1 is"}
     for name, contents in (strangers | {".DS_Store": b""}).items():
         Path("mixed", name).write_bytes(contents)
     plan = plan_maps("mixed", "maps", model="soh")
-    assert [result.source.stem for result in plan.run()] == list("abcdefg")
+    assert [result.source.stem for result in plan.run()] == list("abcdeg")
     assert [path.name for path in plan.passed_over] == [*others, *strangers]
     assert "Passed over 6 other file(s)" in caplog.text
+
+
+def test_a_heif_file_is_a_picture_under_any_of_its_suffixes():
+    pytest.importorskip("pillow_heif")
+    Path("mixed").mkdir()
+    shutil.copy(Path(__file__).parents[1] / "image/heif/p3.hif", "mixed/f.HIF")
+    assert is_new(plan_maps, "mixed", "maps")
+
+
+@pytest.mark.parametrize("plan", [plan_maps])
+def test_a_run_names_the_files_of_several_frames(plan, caplog):
+    first, *rest = (Image.fromarray(pictures.scene(seed=seed)[0]) for seed in range(6))
+    films = [Path("images", name) for name in ("x.gif", "y.png", "z.webp")]
+    for path in films:
+        first.save(path, save_all=True, append_images=rest)
+    for _ in range(2):  # the second run keeps the results
+        caplog.clear()
+        results = plan("images", "out", model="soh").run()
+        assert [result.n_frames for result in results] == [1, 1, 1, 6, 6, 6]
+        title = "Read only the first frame of 3 file(s):"
+        assert caplog.messages == ["\n  ".join([title, *map(str, films)])]
 
 
 def test_a_cutout_keeps_the_dpi_and_nothing_else():
