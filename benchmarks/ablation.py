@@ -6,10 +6,9 @@ from functools import partial
 from common import data_parser, evaluate_pairs, score_table
 
 import saltree
+from saltree import Dataset
 from saltree._internal.parts import walk
-from saltree.batch import pair_with_masks
 from saltree.models import Learned, get_model
-from saltree.training.examples import split
 
 
 def maps(name, path):
@@ -40,7 +39,7 @@ def main():
         "--learned", action="store_true", help="fit an energy on half of them, and score the rest"
     )
     arguments = parser.parse_args()
-    _, held_out = split(pair_with_masks(arguments.images, arguments.masks), 0.05)
+    _, held_out = Dataset(arguments.images, arguments.masks).split(0.05)
     make_maps = partial(maps, arguments.model)
     if arguments.learned:
         images, masks = zip(*((each.image, each.mask) for each in held_out[::2]), strict=True)

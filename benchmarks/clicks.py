@@ -14,8 +14,8 @@ from PIL import Image
 from scipy import ndimage
 
 import saltree
+from saltree import Dataset
 from saltree._internal.jit import kernel
-from saltree.batch import pair_with_masks
 
 MOST_CLICKS = 20
 GOALS = (0.85, 0.9)
@@ -110,7 +110,7 @@ def main():
     parser.add_argument("--count", type=int, help="use so many, evenly spread")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    pairs = spread(pair_with_masks(arguments.images, arguments.masks), arguments.count)
+    pairs = spread(Dataset(arguments.images, arguments.masks), arguments.count)
     measured = results(partial(measure, arguments), pairs, arguments.jobs)
     ious, clicking, model = map(np.array, zip(*measured, strict=True))
     row = summary(ious)

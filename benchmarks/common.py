@@ -10,9 +10,8 @@ import numpy as np
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from saltree import read_image
+from saltree import Dataset, read_image
 from saltree._internal.tables import to_markdown
-from saltree.batch import pair_with_masks
 from saltree.image import to_bytes
 from saltree.metrics import TITLES, Evaluation, score_map
 from saltree.parallel import Workers
@@ -35,7 +34,7 @@ def spread(items, count):
 
 
 def chosen_pairs(arguments):
-    return spread(pair_with_masks(arguments.images, arguments.masks), arguments.count)
+    return spread(Dataset(arguments.images, arguments.masks), arguments.count)
 
 
 def results(function, items, jobs):

@@ -11,7 +11,7 @@ import numpy as np
 from common import spread, table
 
 import saltree
-from saltree.io.pairing import find_pictures
+from saltree.datasets.find import find_maps
 
 
 def timed(path, cores):
@@ -27,7 +27,7 @@ def main():
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--count", type=int, default=8, help="use so many, evenly spread")
     arguments = parser.parse_args()
-    paths = spread(list(find_pictures(arguments.images).names), arguments.count)
+    paths = spread(list(find_maps(arguments.images).names), arguments.count)
     times = np.empty((3, len(paths), len(arguments.cores)))
     with ExitStack() as stack:
         pools = {

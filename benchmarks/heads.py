@@ -8,10 +8,9 @@ from common import data_parser, spread
 from scipy import ndimage
 
 import saltree
-from saltree.batch import pair_with_masks
+from saltree import Dataset
 from saltree.cues import Layer
 from saltree.metrics import read_mask
-from saltree.training.examples import split
 
 
 @saltree.array_cue
@@ -25,7 +24,7 @@ def files(pairs):
 
 def main():
     arguments = data_parser(__doc__).parse_args()
-    _, unseen = split(pair_with_masks(arguments.images, arguments.masks), 0.05)
+    _, unseen = Dataset(arguments.images, arguments.masks).split(0.05)
     fitting = spread(unseen, 60)
     testing = spread([pair for pair in unseen if pair not in fitting], arguments.count)
     with tempfile.TemporaryDirectory() as hints:

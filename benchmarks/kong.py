@@ -12,7 +12,7 @@ import saltree
 from saltree.cues import Normalized, Products
 from saltree.models import KONG_CUES, Learned, get_model
 from saltree.models.kong import features
-from saltree.training.fitting import fit
+from saltree.training.classifiers import fit
 from saltree.viz import plot_pr_curves
 from saltree.viz.figures import save_figure
 

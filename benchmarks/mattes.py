@@ -99,15 +99,15 @@ def compare_mattes(cases):
 
 def alpha(arguments):
     pairs = chosen_pairs(arguments)
-    return compare_mattes((saltree.read_image(a), saltree.read_gray(b)) for a, b in pairs)
+    return compare_mattes((saltree.read_image(p.image), saltree.read_gray(p.mask)) for p in pairs)
 
 
 def composites(arguments):
     pairs, rng = chosen_pairs(arguments), np.random.default_rng(0)
     return compare_mattes(
-        composite(saltree.read_image(image), mask, saltree.read_image(pairs[k - 1][0]), rng)
-        for k, (image, path) in enumerate(pairs)
-        if 0.1 < (mask := read_mask(path)).mean() < 0.6
+        composite(saltree.read_image(pair.image), mask, saltree.read_image(pairs[k - 1].image), rng)
+        for k, pair in enumerate(pairs)
+        if 0.1 < (mask := read_mask(pair.mask)).mean() < 0.6
     )
 
 
@@ -123,8 +123,8 @@ def mean_scores(maps):
 
 def outlines(arguments):
     def maps():
-        for image, path in chosen_pairs(arguments):
-            rgb, mask = saltree.read_image(image), read_mask(path)
+        for pair in chosen_pairs(arguments):
+            rgb, mask = saltree.read_image(pair.image), read_mask(pair.mask)
             saliency = saltree.saliency(rgb, arguments.model)
             yield "the map", saliency, mask
             yield "its matte", saltree.matte(rgb, saliency), mask
@@ -134,10 +134,10 @@ def outlines(arguments):
 
 def closer(arguments):
     def maps():
-        for image, path in chosen_pairs(arguments):
-            mask = read_mask(path)
+        for pair in chosen_pairs(arguments):
+            mask = read_mask(pair.mask)
             if mask.any(0).mean() * mask.any(1).mean() < 0.3:  # the subject's box
-                rgb = enlarged(saltree.read_image(image), 1.2)
+                rgb = enlarged(saltree.read_image(pair.image), 1.2)
                 for name, looks in (("one look", False), ("closer look", True)):
                     saliency = saltree.saliency(rgb, arguments.model, closer_look=looks)
                     small = Image.fromarray(saliency).resize(mask.shape[::-1], Image.Resampling.BOX)

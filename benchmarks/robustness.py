@@ -7,10 +7,9 @@ from common import data_parser, results, spread, table
 from PIL import Image
 
 import saltree
-from saltree.batch import pair_with_masks
+from saltree import Dataset
 from saltree.metrics import read_mask
 from saltree.training.decoder.views import empty_margin
-from saltree.training.examples import split
 
 LOST, SMALL, LIT = 0.1, 0.05, 0.01
 THUMBNAIL = 100
@@ -75,8 +74,8 @@ def main():
     changes = ["plain"] if arguments.plain else list(CHANGES)
     options = {"auto_exposure": False} if arguments.no_auto_exposure else {}
     find = partial(saltree.saliency, model=arguments.model, **options)
-    pairs = pair_with_masks(arguments.images, arguments.masks)
-    pairs = split(pairs, 0.05)[1] if arguments.held_out else pairs
+    pairs = Dataset(arguments.images, arguments.masks)
+    pairs = pairs.split(0.05)[1] if arguments.held_out else pairs
 
     rows = results(partial(overlaps, find, changes), spread(pairs, arguments.count), arguments.jobs)
     shares, *ious = np.array([row for row in rows if row is not None]).T

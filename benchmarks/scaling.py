@@ -17,7 +17,7 @@ from common import enlarged, milliseconds, run_process, start_process, table
 from PIL import Image
 
 import saltree
-from saltree.io.folders import find_files
+from saltree.datasets.find import find_inputs, find_maps
 
 RUN = [sys.executable, "-m", "saltree", "run"]
 # Linux only. A child's ru_maxrss would include the memory of this process.
@@ -29,7 +29,7 @@ saltree.cli.program()
 
 
 def pixels(folder):
-    photo, rows = saltree.read_image(next(find_files(folder))), []
+    photo, rows = saltree.read_image(min(find_inputs(folder).names)), []
     for megapixels in (12, 12, 30, 60, 120, 200):  # the first may compile
         Image.fromarray(enlarged(photo, megapixels)).save("photo.jpg", quality=92)
         seconds = run_process(
@@ -41,7 +41,7 @@ def pixels(folder):
 
 
 def leaves(folder):
-    photo, rows = enlarged(saltree.read_image(next(find_files(folder))), 1), []
+    photo, rows = enlarged(saltree.read_image(min(find_inputs(folder).names)), 1), []
     counts = (100, 1000, 10_000)
     steps = {"bpt": saltree.bpt, "ucm": saltree.ucm}
     steps |= {name: partial(saltree.saliency, model=name) for name in ("soh", "hp", "boosted")}
@@ -87,7 +87,7 @@ def files(folder):
         tenths = np.array_split(memory, 10)
         seconds = time.perf_counter() - start
         rows.append([jobs, f"{seconds:.0f}", *(f"{np.median(tenths[k]):.0f}" for k in (0, -1))])
-    names = [path.relative_to("jobs1") for path in find_files(Path("jobs1"))]
+    names = [path.relative_to("jobs1") for path in find_maps("jobs1").names]
     same = filecmp.cmpfiles("jobs1", "jobs2", names, shallow=False)[0]
     header = ["workers", "s", "MB in the first tenth", "MB in the last"]
     return f"{table(header, rows)}\n\n{len(same):,} of {len(names):,} maps have the same bytes."

@@ -13,7 +13,7 @@ import speed_library
 from common import enlarged, milliseconds, spread, table
 
 import saltree
-from saltree.batch import pair_with_masks
+from saltree import Dataset
 
 GROUPS = speed_library.GROUPS | speed_commands.GROUPS
 
@@ -50,7 +50,7 @@ def main():
     parser.add_argument("--count", type=int, default=20, help="use so many, evenly spread")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
     arguments = parser.parse_args()
-    pairs = pair_with_masks(arguments.images.resolve(), arguments.masks.resolve())
+    pairs = Dataset(arguments.images.resolve(), arguments.masks.resolve())
     inputs = Inputs(spread(pairs, arguments.count))
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in arguments.only:

@@ -25,6 +25,7 @@ PARTS = [
     "metrics",
     "analysis",
     "matting",
+    "datasets",
     "training",
     "viz",
     "batch",

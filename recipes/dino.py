@@ -2,20 +2,20 @@
 
 import saltree
 from benchmarks.common import data_parser
+from saltree import Dataset
 from saltree.models.shipped import MODELS
 from saltree.parallel import Workers
-from saltree.training.examples import find_examples, split
-from saltree.training.validation import validated
+from saltree.training.data import validated
 
 
 def main():
     arguments = data_parser(__doc__).parse_args()
     # Split first, so that the images held out are the decoder's.
-    examples = find_examples(arguments.images, arguments.masks, arguments.count)
-    fitting, held_out = split(examples, 0.05)
-    images, masks = zip(*((each.image, each.mask) for each in fitting[::2]), strict=True)
-    model = saltree.batch.train_recipe("dino", images, masks, validation=0, jobs=arguments.jobs)
-    model = validated(model, len(images), 0, held_out, Workers(arguments.jobs, progress=True))
+    examples = Dataset(arguments.images, arguments.masks, max_images=arguments.count)
+    fitting, held_out = examples.split(0.05)
+    used = fitting[::2]
+    model = saltree.batch.train_recipe("dino", used, validation=0, jobs=arguments.jobs)
+    model = validated(model, len(used), 0, held_out, Workers(arguments.jobs, progress=True))
     saltree.save_model(model, MODELS["dino"])
     print(model.training)
 

@@ -6,14 +6,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import data_parser
+from saltree import Dataset
 from saltree.graph.schema import EDGE_KINDS
 from saltree.image.masks.mask import sample
 from saltree.models import hp, soh
 from saltree.models.fusion.learned import SHIPPED
 from saltree.parallel import Workers
-from saltree.training.energy_fitting import fit_networks
-from saltree.training.examples import find_examples, split
-from saltree.training.fusion import read_targets
+from saltree.training.fusion import fit_networks, read_targets
 
 MODELS = [soh, hp, soh, hp, soh.replace(n_regions=30), soh.replace(n_regions=300)]
 READS = {"kinds": EDGE_KINDS, "attributes": (), "edge_attributes": ()}
@@ -21,7 +20,7 @@ READS = {"kinds": EDGE_KINDS, "attributes": (), "edge_attributes": ()}
 
 def main():
     arguments = data_parser(__doc__, count=6000).parse_args()
-    fitting, _ = split(find_examples(arguments.images, arguments.masks, None), 0.05)
+    fitting, _ = Dataset(arguments.images, arguments.masks).split(0.05)
     examples, workers, targets = sample(fitting, arguments.count), Workers(arguments.jobs), []
     for k, model in enumerate(MODELS):
         targets += read_targets(model, examples[k :: len(MODELS)], READS, workers)

@@ -23,10 +23,10 @@ ROUNDS, WIDTHS, STEPS, BATCH, PIXELS_PER_CASE = 3, (48, 24), 7000, 1024, 1500
 def make_cases(pairs, seed):
     """Return pictures with a flawed map and the true alpha: a composite, and the photo itself."""
     rng, pair = np.random.default_rng(seed), pairs[seed]
-    photo, mask = saltree.read_image(pair[0]), read_mask(pair[1])
+    photo, mask = saltree.read_image(pair.image), read_mask(pair.mask)
     if not 0.03 < mask.mean() < 0.9:
         return []
-    picture, alpha = composite(photo, mask, saltree.read_image(pairs[seed - 1][0]), rng)
+    picture, alpha = composite(photo, mask, saltree.read_image(pairs[seed - 1].image), rng)
     cases = [(picture, flawed_map(picture, alpha, rng), alpha), photo_case(photo, mask, seed)]
     if seed % 4 == 0:
         cases.append(graphic_case(photo, mask, seed))

@@ -4,6 +4,7 @@ from . import (
     batch,
     builders,
     cues,
+    datasets,
     errors,
     graph,
     image,
@@ -19,6 +20,7 @@ from .analysis import explain, object_cutouts, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
+from .datasets import Dataset
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
 from .graph.operations.join import join, split
 from .graph.operations.link import link_nearest
@@ -35,6 +37,7 @@ from .viz import inspect
 
 __all__ = [
     "Cue",
+    "Dataset",
     "Hierarchy",
     "Region",
     "Regions",
@@ -51,6 +54,7 @@ __all__ = [
     "cue",
     "cues",
     "cutout",
+    "datasets",
     "demo_photo",
     "energy",
     "errors",

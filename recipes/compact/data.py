@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from saltree.training.examples import split
+from saltree.datasets.dataset import split
 
 HELD_OUT_SHARE = 0.05
 #: One picture in so many is kept from the network, for what is fitted on top of it.

@@ -6,19 +6,19 @@ It learns from the pictures that were kept from the network, which is too sure o
 import saltree
 from benchmarks.common import data_parser
 from recipes.compact.data import HELD_OUT_SHARE, KEPT_EVERY
+from saltree import Dataset
 from saltree.models.shipped import MODELS
 from saltree.parallel import Workers
-from saltree.training.examples import find_examples, split
-from saltree.training.validation import validated
+from saltree.training.data import validated
 
 
 def main():
     arguments = data_parser(__doc__).parse_args()
-    examples = find_examples(arguments.images, arguments.masks, arguments.count)
-    fitting, held_out = split(examples, HELD_OUT_SHARE)
-    images, masks = zip(*((each.image, each.mask) for each in fitting[::KEPT_EVERY]), strict=True)
-    model = saltree.batch.train_recipe("compact", images, masks, validation=0, jobs=arguments.jobs)
-    model = validated(model, len(images), 0, held_out, Workers(arguments.jobs, progress=True))
+    examples = Dataset(arguments.images, arguments.masks, max_images=arguments.count)
+    fitting, held_out = examples.split(HELD_OUT_SHARE)
+    used = fitting[::KEPT_EVERY]
+    model = saltree.batch.train_recipe("compact", used, validation=0, jobs=arguments.jobs)
+    model = validated(model, len(used), 0, held_out, Workers(arguments.jobs, progress=True))
     saltree.save_model(model, MODELS["compact"])
     print(model.training)
 

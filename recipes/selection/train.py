@@ -22,7 +22,8 @@ from recipes.selection.simulation import (
     salient_of,
     weaken,
 )
-from saltree import Regions
+from saltree import Dataset, Regions
+from saltree.datasets.dataset import split as hold_out
 from saltree.graph.arrays.trees import gather_up
 from saltree.interactive.marks import read_marks
 from saltree.interactive.select import settle
@@ -31,8 +32,6 @@ from saltree.interactive.select.network import N_ROUNDS, N_SHARED, WEIGHTS, Gues
 from saltree.interactive.select.pieces import piece_inputs, split, starting_logits
 from saltree.training.decoder.optimizer import Optimizer
 from saltree.training.decoder.sources import find_instances
-from saltree.training.examples import find_examples
-from saltree.training.examples import split as hold_out
 
 BATCH, KERNELS, HEADS = 8, 16, 4
 #: For each network: its width, the size of its pool, and how often it sees each sample.
@@ -45,7 +44,7 @@ ALONE = 0.25
 
 def cache_scenes(arguments):
     coco = [partial(instances_of, each) for each in find_instances(*arguments.instances)]
-    held_out = hold_out(find_examples(arguments.images, arguments.masks, None), 0.05)[1]
+    held_out = hold_out(Dataset(arguments.images, arguments.masks), 0.05)[1]
     duts = [partial(salient_of, each) for each in hold_out(held_out, 0.2)[0][:330]]
     jobs = [
         ("coco", read, "dino", ("mirrored", "turned")[k % 2], {}) for k, read in enumerate(coco)

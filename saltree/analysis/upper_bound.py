@@ -9,7 +9,7 @@ import numpy as np
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.truth import true_shares
 from saltree.image.masks import Mask, MaskLike, MaskValues
-from saltree.metrics.confusion import ratio
+from saltree.metrics.thresholds import ratio
 
 
 @dataclass(frozen=True)

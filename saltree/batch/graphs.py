@@ -17,14 +17,15 @@ from saltree.batch.stamping import recipe_of
 from saltree.batch.tasks import Inputs, Partners
 from saltree.cues import score
 from saltree.cues.base import CueLike
-from saltree.errors import CueError, OptionError, SaltreeError
+from saltree.datasets import Example
+from saltree.datasets.dataset import mask_reader
+from saltree.datasets.find import find_maps
+from saltree.datasets.pair import LayerFolders
+from saltree.errors import CueError, SaltreeError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.truth import write_truth
 from saltree.image.masks import MaskReader, MaskValues
 from saltree.io.export import encode_export, export_roles
-from saltree.io.layer_folders import LayerFolders
-from saltree.io.pairing import mask_reader
-from saltree.io.sources import SourceReader
 from saltree.models import get_model
 from saltree.models.saliency import checked_options, scored_graph
 
@@ -46,13 +47,12 @@ class GraphMaker:
         object_values: MaskValues = None,
         ignore_values: MaskValues = None,
     ) -> Self:
-        if masks is None and (object_values is not None or ignore_values is not None):
-            raise OptionError("object_values= and ignore_values= need masks=")
-        reader = MaskReader() if masks is None else mask_reader(masks, object_values, ignore_values)
+        found = None if masks is None else find_maps(masks)
+        reader = mask_reader(found, object_values, ignore_values)
         return cls(checked_options(options), dict(cues or {}), reader)
 
-    def __call__(self, source: Path, read: SourceReader, mask: Path | None = None) -> Hierarchy:
-        h = scored_graph(read(source), **self.options)
+    def __call__(self, example: Example, mask: Path | None = None) -> Hierarchy:
+        h = scored_graph(example.read_image(), **self.options)
         add_cues(h, self.cues)
         if mask is not None:
             write_truth(Regions(h), self.reader(mask))
@@ -136,5 +136,5 @@ def plan_graphs(
 
 
 def _make(maker: GraphMaker, suffix: str, task: Task) -> Made:
-    h = maker(task.source, task.read, task.partner)
+    h = maker(task.example, task.partner)
     return Made(dict(zip(task.outputs, encode_export(h, suffix), strict=True)))

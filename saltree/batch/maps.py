@@ -14,13 +14,13 @@ from saltree.batch.plan import Plan
 from saltree.batch.results import FIRST_OBJECT, Made, Task
 from saltree.batch.stamping import recipe_of
 from saltree.batch.tasks import Inputs, Partners
+from saltree.datasets.pair import LayerFolders
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.graph.schema import SALIENCY
 from saltree.image import Picture, to_bytes
 from saltree.image.decode.formats import has_picture_suffix
 from saltree.image.write import encode_png
-from saltree.io.layer_folders import LayerFolders
 from saltree.io.sources import is_graph_file
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
@@ -140,7 +140,7 @@ def plan_maps(
 
 
 def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Task) -> Made:
-    source, transparency = task.read(task.source), task.read.transparency
+    source, transparency = task.example.read_image(), task.example.transparency
     guide = None if task.partner is None else Picture.read(task.partner, transparency=transparency)
     is_scored = isinstance(source, Hierarchy) and any(SALIENCY in d for d in source.nodes.values())
     if isinstance(source, Hierarchy) and is_scored and not options:

@@ -9,11 +9,10 @@ from typing import Any, TypeAlias
 
 from saltree._internal.files import PathLike
 from saltree._internal.parts import option_fields
-from saltree.batch.cases import Makers, printable
 from saltree.cues import Cue
+from saltree.datasets.find import Files, Found, find_maps
 from saltree.errors import OptionError
 from saltree.image import ImageLike
-from saltree.io.pairing import Files, Found, find_pictures
 from saltree.models import Model
 from saltree.models.files.description import own_name
 from saltree.models.saliency import checked_options, saliency
@@ -21,6 +20,8 @@ from saltree.models.shipped import MODELS, is_model_file
 
 #: A model, a dict of the options of `saltree.saliency`, maps in files, or a function to a map.
 Method: TypeAlias = Model | Cue | Mapping[str, Any] | PathLike | Files | Callable[[Any], ImageLike]
+#: Each method's function from image to map, or its maps in files.
+Makers = Mapping[str, Callable[[Any], ImageLike] | Found]
 
 
 def makers_of(methods: Any, options: Mapping[str, Any]) -> Makers:
@@ -117,4 +118,8 @@ def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike
         raise OptionError(f"a method is a model, maps in files or a function; got {method!r:.60}")
     if isinstance(method, str) and not Path(method).exists():
         raise OptionError(f"{method} is neither a folder nor a model ({', '.join(MODELS)})")
-    return find_pictures(method)
+    return find_maps(method)
+
+
+def printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")

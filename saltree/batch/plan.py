@@ -15,8 +15,8 @@ from saltree._internal.options import check_flag
 from saltree.batch.results import Made, Result, Task, remarks, update_results
 from saltree.batch.stamping import Recipe
 from saltree.batch.tasks import Inputs, Partners, name_tasks
+from saltree.datasets.pair import LayerFolders
 from saltree.errors import DatasetError, OptionError
-from saltree.io.layer_folders import LayerFolders
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 # A file of this size takes about as long again as a small picture.

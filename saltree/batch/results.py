@@ -16,19 +16,19 @@ from typing import NamedTuple
 from saltree._internal.files import file_digest
 from saltree._internal.outputs import check_not_inputs, check_replaceable
 from saltree._internal.stamps import Origin, read_stamp, restamp, write_stamped
-from saltree.io.sources import SourceReader
+from saltree.datasets import Example
 
 FIRST_OBJECT = "object1"
 
 
 @dataclass(frozen=True)
 class Task:
-    """One input, the second file that goes with it if any, its outputs by role, and its reader."""
+    """One input, the second file that goes with it if any, its outputs by role, and its layers."""
 
     source: Path
     partner: Path | None
     outputs: dict[str, Path]
-    read: SourceReader
+    example: Example
     #: The run's inputs in the folder of this one's objects, which no object may replace.
     inputs_nearby: list[Path]
 
@@ -87,8 +87,8 @@ def update_results(
     """Make and write those outputs of a task that are not up to date."""
     origin, outputs = Origin(task.source), with_objects(task.outputs)
     recipe += file_digest(task.partner) if task.partner else ""
-    layers = [(name, file_digest(e.source), e.unknown) for name, e in task.read.layers.items()]
-    recipe += repr((layers, task.read.transparency))
+    layers = [(name, file_digest(e.source), e.unknown) for name, e in task.example.layers.items()]
+    recipe += repr((layers, task.example.transparency))
 
     kept = {}
     for role, path in outputs.items():

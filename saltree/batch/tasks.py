@@ -10,10 +10,10 @@ from saltree._internal.files import PathLike
 from saltree._internal.outputs import check_not_inputs, check_replaceable, name_key, result_stamp
 from saltree._internal.stamps import Origin, read_stamp
 from saltree.batch.results import FIRST_OBJECT, Task, with_objects
+from saltree.datasets.dataset import examples_of
+from saltree.datasets.find import find_maps, inputs_and_others, pairing_name
+from saltree.datasets.pair import LayerFolders, layer_paths, partners
 from saltree.errors import DatasetError
-from saltree.io.folders import inputs_and_others
-from saltree.io.layer_folders import LayerFolders, folders_of, source_readers
-from saltree.io.pairing import find_pictures, pairing_name, partners
 
 Inputs = PathLike | Iterable[PathLike]
 
@@ -50,19 +50,23 @@ def name_tasks(
         If there is no input, or if anything would be lost.
     """
     roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    skipped = folders_of(layers) + ([second.folder] if second else [])
+    skipped = layer_paths(layers) + ([second.folder] if second else [])
     named, others = _named_sources(roots, outputs.values(), skipped)
     if not named:
         among = f", but {len(others)} other file(s)" if others else ""
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}{among}")
     names = {source: pairing_name(name) for source, name in named.items()}
-    readers, beside = source_readers(names, layers, transparency), {}
+    examples, beside = examples_of(names, layers, transparency), {}
     if second is not None:
-        beside = partners(names, find_pictures(second.folder), second.noun)
+        beside = partners(names, find_maps(second.folder), second.noun)
     stems = Counter(name_key(name.with_suffix("")) for name in named.values())
     by_folder = defaultdict(list)
     if FIRST_OBJECT in outputs:
-        for path in (*named, *beside.values(), *(p for r in readers.values() for p in r.files)):
+        for path in (
+            *named,
+            *beside.values(),
+            *(p for e in examples.values() for p in layer_paths(e.layers)),
+        ):
             by_folder[path.resolve().parent].append(path)
     tasks = []
     for source, name in named.items():
@@ -71,7 +75,9 @@ def name_tasks(
             _check_no_stale_result(source, name.with_suffix(""), outputs.values())
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
         nearby = by_folder[paths[FIRST_OBJECT].parent.resolve()] if FIRST_OBJECT in paths else []
-        tasks.append(Task(source, beside.get(source), with_objects(paths), readers[source], nearby))
+        tasks.append(
+            Task(source, beside.get(source), with_objects(paths), examples[source], nearby)
+        )
     _check_nothing_is_lost(tasks, overwrite)
     written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
     return tasks, [path for path in others if path.resolve() not in written]
@@ -120,7 +126,11 @@ def _check_no_stale_result(source: Path, stem: Path, outputs: Iterable[tuple[Pat
 def _check_nothing_is_lost(tasks: list[Task], overwrite: bool) -> None:
     check_not_inputs(
         (path for task in tasks for path in task.outputs.values()),
-        (path for task in tasks for path in (task.source, task.partner, *task.read.files)),
+        (
+            path
+            for task in tasks
+            for path in (task.source, task.partner, *layer_paths(task.example.layers))
+        ),
     )
     taken: dict[str, Task] = {}
     for task in tasks:

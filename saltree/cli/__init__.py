@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from saltree._internal.messages import cause
-from saltree.cli import evaluate, graphs, maps, train, train_decoder
+from saltree.cli import evaluate, graphs, maps, train
 from saltree.cli.output import complain, escape_what_cannot_be_printed
 from saltree.errors import SaltreeError
 
@@ -37,7 +37,7 @@ app.command("eval", cls=_Command)(evaluate.evaluate)
 app.command(cls=_Command)(graphs.graph)
 app.command(cls=_Command)(graphs.inspect)
 app.command(cls=_Command)(train.train)
-app.command(cls=_Command)(train_decoder.train_decoder)
+app.command(cls=_Command)(train.train_decoder)
 
 
 def _print_version(wanted: bool) -> None:

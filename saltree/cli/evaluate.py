@@ -60,7 +60,7 @@ def evaluate(
     from saltree._internal.options import check_choice
     from saltree.batch import compare
     from saltree.cues.base import as_cue
-    from saltree.metrics.tables import FORMATS
+    from saltree.metrics.comparison import FORMATS
     from saltree.models import get_model
     from saltree.models.shipped import is_model_file
 

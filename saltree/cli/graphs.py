@@ -100,26 +100,26 @@ def _write_one(
     source: Path,
     output: Path,
     masks: Path | None,
-    values: dict[str, list[int]],
+    values: dict[str, Any],
     reading: dict[str, Any],
     cues: dict[str, Any],
     chosen: dict[str, Any],
     overwrite: bool,
 ) -> None:
     from saltree.batch.graphs import GraphMaker
+    from saltree.datasets import Dataset
+    from saltree.datasets.pair import layer_paths
     from saltree.io.export import export, export_targets
-    from saltree.io.layer_folders import source_reader
-    from saltree.io.pairing import pair_with_masks
 
-    mask = pair_with_masks(source, masks)[0].mask if masks else None
-    read = source_reader(source, **reading)
+    [example] = Dataset(source, masks, **reading)
+    mask, layers = example.mask, layer_paths(example.layers)
     targets = export_targets(output)
-    check_not_inputs(targets.values(), [source, mask, chosen.get("model"), *read.files])
+    check_not_inputs(targets.values(), [source, mask, chosen.get("model"), *layers])
     with ExitStack() as outputs:
         for role, target in targets.items():
             outputs.enter_context(command_output(target, role, overwrite, source))
         maker = GraphMaker.of(cues, with_cues(chosen, cues.values()), masks, **values)
-        print("Wrote", *export(maker(source, read, mask), output, overwrite=overwrite))
+        print("Wrote", *export(maker(example, mask), output, overwrite=overwrite))
 
 
 def inspect(
@@ -148,7 +148,8 @@ def inspect(
 ) -> None:
     """Write a page that links the picture to its tree. It works offline."""
     from saltree.batch.graphs import add_cues
-    from saltree.io.layer_folders import source_reader
+    from saltree.datasets.find import pairing_name
+    from saltree.datasets.pair import layer_files, layer_paths
     from saltree.viz.inspector.data import Subject
     from saltree.viz.inspector.page import write_page
 
@@ -162,11 +163,12 @@ def inspect(
         preset=preset,
     )
     check_writable(output, ".html", overwrite)
-    read = source_reader(source, **layer_options(layer, unknown, transparency))
-    check_not_inputs([output], [source, mask, guide, chosen.get("model"), *read.files])
+    folders = layer_options(layer, unknown, transparency)["layers"]
+    layers = layer_files({source: pairing_name(Path(source.name))}, folders)[source]
+    check_not_inputs([output], [source, mask, guide, chosen.get("model"), *layer_paths(layers)])
     chosen = with_cues(chosen, cues.values())
     values = mask_values(object_values, ignore_values)
-    chosen |= {"layers": read.layers, "transparency": read.transparency}
+    chosen |= {"layers": layers, "transparency": transparency}
     subject = Subject.open(source, guide, mask, **values, **chosen)
     add_cues(subject.graph, cues)
     with command_output(link_target(output), "page", overwrite):

@@ -1,4 +1,4 @@
-"""The command that trains a model."""
+"""The commands that train a model, and a decoder."""
 
 from pathlib import Path
 from typing import Annotated
@@ -63,7 +63,7 @@ def train(
     from saltree._internal.options import check_choice
     from saltree._internal.outputs import check_writable
     from saltree.models.shipped import is_model_file
-    from saltree.training.recipes import RECIPES
+    from saltree.training.two_stages import RECIPES
 
     check_writable(output, ".json", overwrite)
     check_replaceable(link_target(output), "model", overwrite, Origin(images))
@@ -110,3 +110,54 @@ def train(
     if "validation" in model.training:
         print("On the images held out:")
         print_scores(model.training["validation"])
+
+
+def train_decoder(
+    images: Annotated[Path, Argument(help="A folder of pictures.")],
+    masks: Annotated[Path, Argument(help="The masks of their salient objects.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DECODER.onnx")],
+    instances: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="IMAGES JSON", help="More pictures, with all objects in COCO's format."),
+    ] = None,
+    segmentations: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="IMAGES TRUTH", help="More pictures, with .mat files as in BSDS500."),
+    ] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="The number of batches.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Decides all that is random.")] = None,
+    validation: Annotated[
+        float | None, Option(metavar="SHARE", help="Hold this share of the masks out.")
+    ] = None,
+    work: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Keep the views and the checkpoint here.")
+    ] = None,
+    backbone: Annotated[
+        str | None, Option(metavar="NAME", help="compact, dino, or a folder with DINOv2's weights.")
+    ] = None,
+    object_values: ObjectValues = None,
+    ignore_values: IgnoreValues = None,
+    overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Train the network behind object_tree's contours. Run it again to go on after a stop."""
+    from saltree import training
+
+    chosen = options.collect(
+        None,
+        instances=instances,
+        segmentations=segmentations,
+        steps=steps,
+        seed=seed,
+        validation=validation,
+        work=work,
+        backbone=backbone,
+        jobs=jobs,
+        **mask_values(object_values, ignore_values),
+    )
+    with command_output(link_target(output), "decoder", overwrite, images):
+        record = training.train_decoder(images, masks, output, overwrite=overwrite, **chosen)
+    print(f"Wrote {output}, fitted on {record['masks']} masks")
+    if "validation" in record:
+        print("Its saliency on the images held out:")
+        print_scores(record["validation"])

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeGuard
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_flag
 from saltree.graph import Hierarchy
-from saltree.image import ImageLike, Layers, LayerSource, Picture
+from saltree.image import ImageLike, Layers, Picture
 from saltree.image.decode.sources import is_file, opened
 from saltree.image.layers import read_layers
 from saltree.io.archive import SUFFIX, load
@@ -19,27 +17,6 @@ from saltree.io.archive import SUFFIX, load
 
 def is_graph_file(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
-
-
-@dataclass(frozen=True)
-class SourceReader:
-    """Reads one picture or saved graph, and adds its layers."""
-
-    layers: Mapping[str, LayerSource] = field(default_factory=dict, hash=False)
-    transparency: bool | None = None
-
-    def __post_init__(self) -> None:
-        if self.transparency is not None:
-            check_flag("transparency", self.transparency)
-
-    @property
-    def files(self) -> list[Path]:
-        """The layers' files."""
-        sources = (each.source for each in self.layers.values())
-        return [Path(each) for each in sources if isinstance(each, str | os.PathLike)]
-
-    def __call__(self, source: ImageLike | Hierarchy) -> Picture | Hierarchy:
-        return read_source(source, self.layers, self.transparency)
 
 
 def read_source(

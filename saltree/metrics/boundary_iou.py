@@ -7,7 +7,7 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.types import Bools, Ints
 from saltree.image.masks import Mask
-from saltree.metrics.confusion import Confusion
+from saltree.metrics.thresholds import Confusion
 
 _SHARE_OF_DIAGONAL = 0.02
 

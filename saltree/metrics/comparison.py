@@ -1,8 +1,9 @@
-"""Several methods' scores on the same images, and whether they differ."""
+"""Several methods' scores on the same images, whether they differ, and their tables."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +11,12 @@ import numpy as np
 
 from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_choice, check_count, check_share
+from saltree._internal.tables import latex_text, to_csv, to_latex, to_markdown, to_text
 from saltree._internal.types import Floats
-from saltree.metrics.evaluation import LOWER_IS_BETTER, Evaluation, summarize
-from saltree.metrics.tables import FORMATS, per_image_table, summary_table
+from saltree.metrics.evaluation import LOWER_IS_BETTER, TITLES, Evaluation, evaluation_of, summarize
+
+#: The suffix of each format's file.
+FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "latex": ".tex"}
 
 # With fewer images, resampling them says too little about other images.
 _LEAST_IMAGES = 10
@@ -120,7 +124,7 @@ class Comparison:
         OptionError
             If there is no such method.
         """
-        return Evaluation.of_rows(self._of(method))
+        return evaluation_of(self._of(method))
 
     def per_image(self, method: str) -> dict[str, Floats]:
         """Return each score for each of `images`. A maximum is at the image's own threshold.
@@ -282,7 +286,58 @@ class Comparison:
         str
             The columns are ``image``, ``method`` and each score's key.
         """
-        return per_image_table(self.images, {each: self.per_image(each) for each in self.methods})
+        scores = {method: self.per_image(method) for method in self.methods}
+        return to_csv(
+            [
+                {"image": image, "method": method} | {key: float(v[k]) for key, v in own.items()}
+                for k, image in enumerate(self.images)
+                for method, own in scores.items()
+            ]
+        )
 
     def __repr__(self) -> str:
         return self.table().rstrip()
+
+
+def summary_table(data: Mapping[str, Any], format: str) -> str:
+    """Format the result of `Comparison.to_dict`."""
+    scores, differences = data["scores"], data["differences"]
+    first = scores[data["baseline"]]
+    if format == "json":
+        alone = {"images": data["images"]} | first
+        return json.dumps(data if differences else alone, indent=2) + "\n"
+    if format == "csv":
+        return to_csv([_csv_row(data, method) for method in scores])
+    is_latex = format == "latex"
+    text, number = (latex_text, "${}$".format) if is_latex else (str, str)
+    header = [f"{data['images']} images", *map(text, scores)]
+    tables = [[header, *(_score_line(key, scores, bold=is_latex) for key in first)]]
+    for method, own in differences.items():
+        header = [f"{method} minus {data['baseline']}", "difference", "95% interval", "verdict"]
+        lines = (_difference_line(key, number, **each) for key, each in own.items())
+        tables.append([list(map(text, header)), *lines])
+    write = {"text": to_text, "markdown": to_markdown, "latex": to_latex}[format]
+    return ("\n\\bigskip\n" if is_latex else "\n").join(map(write, tables))
+
+
+def _score_line(key: str, scores: Mapping[str, Any], *, bold: bool) -> list[str]:
+    cells = [f"{own[key]:.4f}" for own in scores.values()]
+    if bold and len(cells) > 1:
+        best = (min if key in LOWER_IS_BETTER else max)(cells, key=float)
+        cells = [rf"\textbf{{{cell}}}" if cell == best else cell for cell in cells]
+    return [TITLES[key], *cells]
+
+
+def _difference_line(
+    key: str, number: Callable[[str], str], value: float, low: float, high: float, verdict: str
+) -> list[str]:
+    difference, start, end = (number(f"{each:+.4f}") for each in (value, low, high))
+    return [TITLES[key], difference, f"{start} to {end}", verdict]
+
+
+def _csv_row(data: Mapping[str, Any], method: str) -> dict[str, Any]:
+    row: dict[str, Any] = {"method": method, "images": data["images"], **data["scores"][method]}
+    for key, each in data["differences"].get(method, {}).items():
+        row |= {f"{key}_difference": each["value"]}
+        row |= {f"{key}_{end}": each[end] for end in ("low", "high")}
+    return row

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import fields
-from typing import Self
+from typing import Any
 
 import numpy as np
 
 from saltree._internal.types import Floats
 from saltree.errors import SaltreeError
 from saltree.image import ImageLike
-from saltree.image.masks import MaskLike, MaskValues
-from saltree.metrics.confusion import f_measure
+from saltree.image.masks import MaskLike
 from saltree.metrics.map_scores import MapScores, score_map
-from saltree.metrics.thresholds import LEVELS, Curves
+from saltree.metrics.thresholds import LEVELS, Curves, f_measure
 
 LOWER_IS_BETTER = ("mae",)
 #: Each score's key, and its name in tables.
@@ -84,67 +83,25 @@ class Evaluation:
         self._count = 0
         self._sums = np.zeros(_CURVES_END + len(_SCALARS))
 
-    @classmethod
-    def of_rows(cls, rows: Floats) -> Self:
-        """Gather maps that are already scored, as a `Comparison` holds them.
-
-        Parameters
-        ----------
-        rows : maps x scores array of float
-            For each map, its curves and then its single scores.
-
-        Returns
-        -------
-        Evaluation
-            As if each map had been added.
-        """
-        evaluation = cls()
-        evaluation._count, evaluation._sums = len(rows), rows.sum(axis=0)[: len(evaluation._sums)]
-        return evaluation
-
     def __len__(self) -> int:
         return self._count
 
-    def add(
-        self,
-        saliency: ImageLike,
-        mask: MaskLike,
-        *,
-        rescale: bool = True,
-        resize: bool = False,
-        object_values: MaskValues = None,
-        ignore_values: MaskValues = None,
-    ) -> None:
-        """Score a map as `score_map` does, and count it in.
+    def add(self, saliency: ImageLike, mask: MaskLike, **options: Any) -> None:
+        """Score a map, and count it in.
 
         Parameters
         ----------
-        saliency : path, PIL image or array
-            The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
-        mask : path, PIL image, array or Mask
-            The true mask, of any kind that `Mask.read` takes.
-        rescale : bool
-            Stretch the map to a minimum of 0 and a maximum of 1 first, as PySODMetrics
-            and published tables do. A constant map keeps its value.
-        resize : bool
-            Resize a map of another size to that of its mask, bilinearly.
-        object_values, ignore_values : int or iterable of int, optional
-            The mask's values for the object, and for pixels that count in no score.
+        saliency, mask : path, PIL image or array
+            As in `score_map`.
+        **options
+            Those of `score_map`, such as ``rescale``.
 
         Raises
         ------
         ImageError
             If either cannot be read, the mask's meaning is in doubt, or the sizes differ.
         """
-        scores = score_map(
-            saliency,
-            mask,
-            rescale=rescale,
-            resize=resize,
-            object_values=object_values,
-            ignore_values=ignore_values,
-        )
-        self.add_scores(scores)
+        self.add_scores(score_map(saliency, mask, **options))
 
     def add_scores(self, scores: MapScores) -> None:
         """Count in a map that `score_map` has scored, such as in a worker.
@@ -195,3 +152,10 @@ class Evaluation:
         if not self._count:
             raise SaltreeError("there is nothing to score: no map has been added")
         return self._sums / self._count
+
+
+def evaluation_of(rows: Floats) -> Evaluation:
+    """Gather maps that are already scored, each as a row."""
+    evaluation = Evaluation()
+    evaluation._count, evaluation._sums = len(rows), rows.sum(axis=0)[: len(evaluation._sums)]
+    return evaluation

@@ -6,14 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saltree._internal.types import Floats
+from saltree._internal.options import check_flag
+from saltree._internal.types import Array, Floats
+from saltree.errors import ImageError
+from saltree.graph.arrays.statistics import resized
 from saltree.image import ImageLike
-from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
+from saltree.image.masks import Mask, MaskLike, MaskValues
+from saltree.image.masks.maps import read_map
+from saltree.image.masks.mask import named
 from saltree.metrics.boundary_iou import boundary_iou
-from saltree.metrics.confusion import Confusion
-from saltree.metrics.map_input import counted_pixels, read_pair
 from saltree.metrics.s_measure import s_measure
-from saltree.metrics.thresholds import Curves, level_histograms, otsu_threshold, threshold_curves
+from saltree.metrics.thresholds import (
+    Confusion,
+    Curves,
+    level_histograms,
+    otsu_threshold,
+    threshold_curves,
+)
 from saltree.metrics.weighted_f import weighted_f
 
 
@@ -73,7 +82,7 @@ def score_map(
     Parameters
     ----------
     saliency : path, PIL image or array
-        The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
+        The map, in gray. It is never changed.
     mask : path, PIL image, array or Mask
         The true mask, of any kind that `Mask.read` takes.
     rescale : bool
@@ -81,7 +90,7 @@ def score_map(
         and published tables do. A constant map keeps its value.
     resize : bool
         Resize a map of another size to that of its mask, bilinearly.
-    object_values, ignore_values : int or iterable of int, optional
+    object_values, ignore_values : int, iterable of int or str, optional
         The mask's values for the object, and for pixels that count in no score.
 
     Returns
@@ -116,13 +125,47 @@ def score_map(
     >>> score_map(np.array([[0.0, 0.5]]), np.array([[0, 1]]), rescale=False).mae
     0.25
     """
-    reader = MaskReader.of(object_values, ignore_values)
-    whole, truth = read_pair(saliency, mask, reader, rescale=rescale, resize=resize)
-    return score_pair(whole, truth)
+    truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
+    return score_pair(map_for(truth, saliency, mask, rescale=rescale, resize=resize), truth)
+
+
+def map_for(
+    truth: Mask, saliency: ImageLike, mask: object, *, rescale: bool, resize: bool
+) -> Floats:
+    """Return a new C-ordered map in 0-1 of a mask's size, which is 0 where that ignores pixels.
+
+    Messages name `mask`, from which `truth` was read.
+    """
+    check_flag("rescale", rescale)
+    check_flag("resize", resize)
+    values, shape = read_map(saliency), truth.objects.shape
+    if truth.counted is not None and not truth.counted.any():
+        raise ImageError(f"the mask{named(mask)} ignores every pixel, so there is nothing to score")
+    if values.shape != shape:
+        if not resize:
+            raise ImageError(
+                f"the map{named(saliency)} is {values.shape[1]} x {values.shape[0]} pixels, but "
+                f"the mask{named(mask)} is {shape[1]} x {shape[0]}; resize=True resizes the map"
+            )
+        values = np.ascontiguousarray(resized(values, shape), np.float64).clip(0, 1)
+    if rescale:
+        counted = counted_pixels(values, truth)
+        low, high = counted.min(), counted.max()
+        if low < high:
+            values -= low
+            values /= high - low
+    if truth.counted is not None:
+        values[~truth.counted] = 0
+    return values
+
+
+def counted_pixels(pixels: Array, mask: Mask) -> Array:
+    """Return the pixels that count, as one row."""
+    return pixels.reshape(1, -1) if mask.counted is None else pixels[mask.counted][None]
 
 
 def score_pair(whole: Floats, truth: Mask) -> MapScores:
-    """Score what `read_pair` returns."""
+    """Score what `map_for` returns."""
     values, objects = counted_pixels(whole, truth), counted_pixels(truth.objects, truth)
     histograms = level_histograms(values, objects)
     curves = threshold_curves(histograms)

@@ -11,11 +11,11 @@ from saltree.errors import ImageError
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.trees import components
 from saltree.image import ImageLike
-from saltree.image.masks import Mask, MaskLike, MaskReader, MaskValues
+from saltree.image.masks import Mask, MaskLike, MaskValues
 from saltree.image.working import WorkingPicture
-from saltree.metrics.confusion import Confusion
-from saltree.metrics.map_input import counted_pixels, read_pair
+from saltree.metrics.map_scores import counted_pixels, map_for
 from saltree.metrics.segmentation import region_numbers
+from saltree.metrics.thresholds import Confusion
 
 _MAX_SHIFTS = 20
 
@@ -125,19 +125,12 @@ def segment_precision_recall(
 
     Parameters
     ----------
-    saliency : path, PIL image or array
-        The map. An array holds bool, uint8, uint16, or floats in 0-1. It is never changed.
-    mask : path, PIL image, array or Mask
-        The true mask, of any kind that `Mask.read` takes.
+    saliency, mask : path, PIL image or array
+        As in `score_map`.
     segments : H x W array of int
         Each value is one segment, as in the result of `mean_shift_segments`.
-    rescale : bool
-        Stretch the map so that its minimum is 0 and its maximum 1 before scoring, as PySODMetrics
-        and published tables do. A constant map keeps its value.
-    resize : bool
-        Resize a map of another size to that of its mask, bilinearly.
-    object_values, ignore_values : int or iterable of int, optional
-        The mask's values for the object, and for pixels that count in no score.
+    rescale, resize, object_values, ignore_values : optional
+        As in `score_map`.
 
     Returns
     -------
@@ -162,13 +155,13 @@ def segment_precision_recall(
     >>> segment_precision_recall(np.array([[1.0, 0, 0, 0]]), mask, np.array([[0, 1, 1, 1]]))
     (1.0, 0.5)
     """
-    reader = MaskReader.of(object_values, ignore_values)
-    whole, truth = read_pair(saliency, mask, reader, rescale=rescale, resize=resize)
+    truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
+    whole = map_for(truth, saliency, mask, rescale=rescale, resize=resize)
     return score_segments(whole, truth, region_numbers(segments, "the segments"))
 
 
 def score_segments(whole: Floats, truth: Mask, segments: Ints) -> tuple[float, float]:
-    """Return precision and recall by segments, for what `read_pair` returns."""
+    """Return precision and recall by segments, for what `map_for` returns."""
     if segments.shape != whole.shape:
         raise ImageError(f"the map has shape {whole.shape}; its image, {segments.shape}")
     values, objects, labels = (

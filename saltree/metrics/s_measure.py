@@ -9,7 +9,7 @@ import numpy as np
 from saltree._internal.jit import kernel
 from saltree._internal.types import Bools, Bytes, Floats
 from saltree.image.masks import Mask
-from saltree.metrics.confusion import EPSILON
+from saltree.metrics.thresholds import EPSILON
 
 _BACKGROUND, _OBJECT, _IGNORED = range(3)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from saltree._internal.jit import kernel
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.metrics.confusion import f_measure, ratio
+from saltree.metrics.thresholds import f_measure, ratio
 
 _RADIUS = 3
 _SIGMA = 5

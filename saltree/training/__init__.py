@@ -3,9 +3,9 @@
 from saltree.training.decoder.train import train_decoder
 from saltree.training.fusion import train_fusion
 from saltree.training.head import train_head
-from saltree.training.recipes import train_recipe
 from saltree.training.table import NodeTable
 from saltree.training.train import node_table, train
+from saltree.training.two_stages import train_recipe
 
 __all__ = [
     "NodeTable",

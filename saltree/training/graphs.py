@@ -1,6 +1,6 @@
 """The graphs that a model is trained on: built from pictures, or saved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ from saltree._internal.parts import with_options
 from saltree.builders import Builder, ObjectTree
 from saltree.builders.base import BuilderLike
 from saltree.cues import Cue
+from saltree.datasets import Example
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
@@ -18,7 +19,6 @@ from saltree.io import load
 from saltree.io.sources import is_graph_file
 from saltree.models import Model
 from saltree.models.files.migrations import used_options
-from saltree.training.examples import Example
 
 _EXPOSURE = "auto_exposure"
 
@@ -34,7 +34,7 @@ class TrainingGraphs:
     base : Model or None
         The frozen model under a head, which may derive another graph to score.
     auto_exposure : bool
-        Whether the model will see pictures and graphs with their levels stretched.
+        Whether the model will see pictures and graphs with their tones stretched.
     """
 
     builder: Builder
@@ -45,7 +45,7 @@ class TrainingGraphs:
     @classmethod
     def choose(
         cls,
-        examples: list[Example],
+        examples: Sequence[Example],
         hierarchy: BuilderLike | None,
         options: Mapping[str, Any],
         usual: Builder,
@@ -73,7 +73,7 @@ class TrainingGraphs:
         return cls(with_options(builder, {_EXPOSURE: exposes}), record, None, exposes)
 
     @classmethod
-    def under(cls, base: Model, examples: list[Example]) -> Self:
+    def under(cls, base: Model, examples: Sequence[Example]) -> Self:
         """Take the builder of a frozen model, which saved graphs must have too."""
         path, record = _first_record(examples)
         if record is not None:
@@ -114,11 +114,11 @@ class TrainingGraphs:
 
 
 def _are_alike(one: Builder, other: Builder) -> bool:
-    """Exposure does not count, since a graph's levels can be stretched after it is built."""
+    """Exposure does not count, since a graph's tones can be stretched after it is built."""
     return with_options(one, {_EXPOSURE: True}) == with_options(other, {_EXPOSURE: True})
 
 
-def _first_record(examples: list[Example]) -> tuple[Any, Mapping[str, Any] | None]:
+def _first_record(examples: Sequence[Example]) -> tuple[Any, Mapping[str, Any] | None]:
     path = next((each.image for each in examples if is_graph_file(each.image)), None)
     return path, None if path is None else load(path).graph.get(BUILDER)
 
@@ -132,7 +132,7 @@ def _with_stated_weights(builder: Builder, example: Example) -> Builder:
     """Name the layers that the training trees see, so that the model asks for them later."""
     if getattr(builder, "layer_weights", 0) is not None:
         return builder
-    source = example.read(example.image)
+    source = example.read_image()
     names = source.picture.layers if isinstance(source, Hierarchy) else source.layers
     return with_options(builder, {"layer_weights": dict.fromkeys(names, 1.0) or 0})
 

@@ -11,19 +11,17 @@ import numpy as np
 from saltree._internal.files import PathLike
 from saltree.cues import Columns, Cue, Normalized
 from saltree.cues.base import CueLike
+from saltree.datasets import Dataset
+from saltree.datasets.find import Files
 from saltree.errors import OptionError
-from saltree.image.masks import MaskValues
-from saltree.io.layer_folders import LayerFolders
-from saltree.io.pairing import Files
 from saltree.models import Learned, Model, get_model
 from saltree.models.learned.classifiers import Linear, as_stored
 from saltree.models.learned.cue import LogOdds
 from saltree.parallel import Scheduler, Workers
-from saltree.training.examples import find_examples, hold_out
-from saltree.training.fitting import fit, learned_cue, seeded_copy
+from saltree.training.classifiers import fit, learned_cue, seeded_copy
+from saltree.training.data import hold_out, only_data, validated
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import NodeTable, Sampling, tabulate
-from saltree.training.validation import validated
 
 #: A model whose log odds get a smaller weight than this says too little to set the scale.
 _LEAST_WEIGHT = 0.05
@@ -31,21 +29,17 @@ _LEAST_WEIGHT = 0.05
 
 def train_head(
     model: Model | str | PathLike,
-    images: Files,
-    masks: Files | None,
-    cues: Sequence[CueLike],
+    images: Dataset | Files,
+    masks: Files | None = None,
+    cues: Sequence[CueLike] = (),
     classifier: Any = None,
     *,
     seed: int = 0,
     validation: float | None = None,
-    max_images: int | None = None,
-    object_values: MaskValues = None,
-    ignore_values: MaskValues = None,
-    layers: LayerFolders | None = None,
-    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
+    **options: Any,
 ) -> Model:
     """Add cues to a model, by fitting a small classifier on top of it.
 
@@ -62,7 +56,7 @@ def train_head(
     ----------
     model : Model, or its name or file
         What to add to. Use images that it was not trained on, since it is too sure of those.
-    images, masks : path, or list of paths
+    images, masks : Dataset, path, or list of paths
         As in `saltree.train`. Saved graphs must come from the model's builder.
     cues : list of cues
         What to add. It can be empty.
@@ -70,12 +64,10 @@ def train_head(
         In place of the logistic regression on standardized features.
     seed : int
         For the draw of 100 nodes from each image, and for the classifier.
-    validation, max_images, object_values, ignore_values : optional
+    validation, jobs, scheduler, progress : optional
         As in `saltree.train`.
-    layers, transparency : optional
-        As in `saltree.train`. Layers reach your cues, and a trained model keeps its tree.
-    jobs, scheduler, progress : optional
-        As in `saltree.train`.
+    **options
+        Those of `saltree.Dataset`. Layers reach your cues, and a trained model keeps its tree.
 
     Returns
     -------
@@ -112,11 +104,9 @@ def train_head(
         classifier = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     sampling = Sampling(all_nodes=True, per_image=100, seed=seed)
     estimator, workers = seeded_copy(classifier, seed), Workers(jobs, scheduler, progress)
-    examples = find_examples(
-        images, masks, max_images, object_values, ignore_values, layers, transparency
-    )
-    fitting, held_out = hold_out(examples, validation, 0.1)
-    graphs = TrainingGraphs.under(base, examples)
+    data = only_data(images, masks, options)
+    fitting, held_out = hold_out(data, validation, 0.1)
+    graphs = TrainingGraphs.under(base, data)
     table = tabulate(fitting, graphs, features, sampling, workers)
     # The fit undoes the model's sharpening, which its low MAE rests on, so that is applied again.
     sharpness = base.cue.sharpness if isinstance(base.cue, Learned) else 1.0

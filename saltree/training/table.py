@@ -14,6 +14,7 @@ from PIL import Image
 from saltree._internal.options import check_count, check_flag
 from saltree._internal.types import Bytes, Floats, Ints
 from saltree.cues import Cue
+from saltree.datasets import Example
 from saltree.errors import DatasetError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.paint import working_map
@@ -21,8 +22,8 @@ from saltree.image import ImageLike, Picture
 from saltree.image.masks import Mask
 from saltree.models.saliency import blaming_builder
 from saltree.parallel import Workers
+from saltree.training.data import shares
 from saltree.training.decoder.views import empty_margin, staged
-from saltree.training.examples import Example, shares
 from saltree.training.graphs import TrainingGraphs
 
 #: A region is an object above this share of object pixels, and background below one minus it.
@@ -71,22 +72,12 @@ class NodeTable:
     @property
     def labels(self) -> Ints:
         """1 for an object (a share of 0.8 or more), 0 for background (up to 0.2), else -1."""
-        return self.labels_at(PURITY)
+        return labels_at(self.share, PURITY)
 
-    def labels_at(self, purity: float) -> Ints:
-        """Return the `labels` for another least share than 0.8.
 
-        Parameters
-        ----------
-        purity : float
-            The share of its pixels that a region must have in one class.
-
-        Returns
-        -------
-        ndarray of int
-            1, 0 or -1 for each row.
-        """
-        return np.select([self.share >= purity, 1 - self.share >= purity], [1, 0], -1)
+def labels_at(share: Floats, purity: float) -> Ints:
+    """Return 1 or 0 for each region that has this share of its pixels in one class, else -1."""
+    return np.select([share >= purity, 1 - share >= purity], [1, 0], -1)
 
 
 @dataclass(frozen=True)
@@ -161,7 +152,8 @@ class _Task(NamedTuple):
 def _measure(
     graphs: TrainingGraphs, features: Cue, sampling: Sampling, task: _Task
 ) -> tuple[list[str], list[_Rows]]:
-    source, mask = task.example.read(task.example.image), task.example.read_mask()
+    example = task.example
+    source, mask = example.read_image(), example.read_mask() if example.mask else None
     with nullcontext() if isinstance(source, Hierarchy) else blaming_builder():
         regions = graphs.regions(source)
         parts = [_rows(regions, *shares(regions, mask), features, sampling, task.number)]

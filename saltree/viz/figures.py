@@ -15,7 +15,7 @@ from saltree._internal.types import Bytes
 from saltree.image import ImageLike, read_image
 from saltree.image.working import WorkingPicture
 from saltree.metrics import Comparison
-from saltree.metrics.tables import FORMATS, summary_table
+from saltree.metrics.comparison import FORMATS, summary_table
 from saltree.models import saliency
 from saltree.viz.plots import plot_f_curves, plot_map, plot_partition, plot_pr_curves, show_pixels
 

@@ -6,9 +6,9 @@ import tifffile
 from PIL import Image
 
 import saltree
+from saltree.datasets.find import inputs_and_others
 from saltree.errors import ImageError
 from saltree.image import read_dpi, read_image
-from saltree.io.folders import inputs_and_others
 from tests.layered import disc, six_channels
 from tests.pictures import noise
 

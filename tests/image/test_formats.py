@@ -54,8 +54,8 @@ def test_a_cut_off_heif_is_refused():
 def test_a_folder_of_jpegs_loads_no_other_decoder(tmp_path):
     (tmp_path / "a.jpg").write_bytes(encoded("JPEG"))
     code = """if True:
-        import pathlib, sys, saltree.io.folders
-        saltree.read_image(*saltree.io.folders.inputs_in(pathlib.Path(sys.argv[1])))
+        import pathlib, sys, saltree.datasets.find
+        saltree.read_image(*saltree.datasets.find.find_inputs(pathlib.Path(sys.argv[1])).names)
         print(*{"pi_heif", "PIL.WebPImagePlugin"} & set(sys.modules))
     """
     assert not subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip()

@@ -7,14 +7,13 @@ from hypothesis import given
 from PIL import Image
 
 import saltree
+from saltree import Dataset
 from saltree.cli import main
 from saltree.errors import DatasetError, OptionError, StructureError
 from saltree.graph.schema import EDGE_KINDS
 from saltree.models import LearnedPropagation, hp, soh
 from saltree.parallel import Workers
-from saltree.training.energy_fitting import _joined, loss_and_slopes
-from saltree.training.examples import find_examples
-from saltree.training.fusion import read_targets
+from saltree.training.fusion import _joined, loss_and_slopes, read_targets
 from tests import pictures
 
 QUICK = {"steps": 60, "validation": 0, "jobs": 1}
@@ -61,7 +60,7 @@ def test_another_fusion_leaves_no_stale_terms(tree):
 @pytest.mark.parametrize("stretch", [True, False])
 def test_the_slopes_of_the_loss_agree_with_finite_differences(folders, stretch):
     reads = {"kinds": EDGE_KINDS, "attributes": (), "edge_attributes": ()}
-    examples = find_examples(*folders, 2)
+    examples = Dataset(*folders, max_images=2)
     terms, targets = _joined(read_targets(hp.replace(n_regions=12), examples, reads, Workers(1)))
     terms = terms._replace(inputs=[each.astype(float) for each in terms.inputs])
     generator = np.random.default_rng(0)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import saltree
+from saltree import Dataset
 from saltree.builders import BPT
 from saltree.cues import Columns
 from saltree.errors import DatasetError, OptionError
@@ -11,7 +12,6 @@ from saltree.graph import Regions
 from saltree.graph.operations.truth import write_truth
 from saltree.metrics import Mask
 from saltree.parallel import Workers
-from saltree.training.examples import find_examples
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import Sampling, tabulate
 from tests import pictures
@@ -47,7 +47,7 @@ def test_a_wholly_ignored_node_is_no_row_from_pictures_or_from_saved_graphs(tmp_
     ):
         rows = sorted(zip(table.weight.round(6), table.share, strict=True))
         assert rows == [(0.2, 1), (0.4, 0), (0.4, 0)]
-    with pytest.raises(OptionError, match="need the folder of masks"):
+    with pytest.raises(OptionError, match="need masks="):
         saltree.node_table(tmp_path / "a.saltree", ignore_values=2, **OPTIONS)
 
 
@@ -55,8 +55,8 @@ def test_a_wholly_ignored_node_is_no_row_from_pictures_or_from_saved_graphs(tmp_
 def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_path):
     labels = np.full(STRIPES.shape, right, np.uint8)
     labels[:, :4], labels[:, 4:40] = 0, 1
-    examples = find_examples(
-        save(PHOTO, tmp_path / "a.png"), save(paletted(labels, VOC), tmp_path / "b.png"), None
+    examples = Dataset(
+        save(PHOTO, tmp_path / "a.png"), save(paletted(labels, VOC), tmp_path / "b.png")
     )
     graphs, sampling = TrainingGraphs(BPT(4)), Sampling(per_image=9, empty_every=1)
     table = tabulate(examples, graphs, Columns(("area",)), sampling, Workers(1))
@@ -66,7 +66,7 @@ def test_an_ignored_margin_is_not_taken_for_an_empty_picture(right, weight, tmp_
 @pytest.mark.parametrize("auto_exposure", [False, True])
 def test_the_gray_copy_is_stretched_only_if_the_model_stretches(auto_exposure, tmp_path):
     dark = STRIPES.astype(np.uint8) * 20
-    examples = find_examples(save(dark, tmp_path / "a.png"), save(TRUTH, tmp_path / "b.png"), None)
+    examples = Dataset(save(dark, tmp_path / "a.png"), save(TRUTH, tmp_path / "b.png"))
     graphs = TrainingGraphs(BPT(4, auto_exposure=auto_exposure), auto_exposure=auto_exposure)
     table = tabulate(examples, graphs, Columns(("lab",)), Sampling(gray_every=1), Workers(1))
     np.testing.assert_allclose(*np.split(table.features, 2), atol=1e-3)

@@ -5,7 +5,7 @@ import numpy as np
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.masks.mask import Mask, MaskLike, named
-from saltree.image.masks.planes import color_numbers, read_plane
+from saltree.image.masks.planes import DARK, color_numbers, read_plane
 from saltree.image.masks.rules import CUT, Values
 from saltree.image.picture import ImageLike
 from saltree.image.samples import eight_bits, full_range
@@ -41,6 +41,16 @@ def read_map_or_mask(source: MaskLike, shape: tuple[int, ...] | None = None) -> 
             "the value that is white"
         )
     return scaled, False
+
+
+def may_be_swapped(saliency: ImageLike, mask: ImageLike) -> bool:
+    """Whether the mask has shaded areas, as a map does, and the map has none."""
+
+    def is_shaded(source: ImageLike, share: float) -> bool:
+        values = Values(to_bytes(read_map(source)))
+        return values.top > CUT and values.is_shaded(share, darkest=DARK)
+
+    return is_shaded(mask, 0.005) and not is_shaded(saliency, 0.0005)
 
 
 def _values(source: ImageLike) -> Array:

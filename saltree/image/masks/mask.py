@@ -253,7 +253,7 @@ def sample(items: Sequence[T], size: int = _SAMPLE_SIZE) -> list[T]:
     return [items[k * len(items) // count] for k in range(count)]
 
 
-def named(image: MaskLike) -> str:
+def named(image: object) -> str:
     """Return a space and the path of a file, or nothing, to follow "the mask" in a message."""
     name = file_name(image)
     return f" {name}" if name else ""

@@ -11,11 +11,11 @@ import networkx as nx
 import numpy as np
 
 from saltree._internal.files import PathLike
+from saltree._internal.folders import files_with_suffix
 from saltree._internal.types import Array, Floats
 from saltree.errors import DatasetError, HierarchyError, OptionError
 from saltree.io.archive import SUFFIX, load
 from saltree.io.bridges.arrays import OWN_TYPES, Names, to_arrays
-from saltree.io.folders import find_files
 
 #: The lists that name the columns of `x` and `edge_attr`, and the values of `edge_type`.
 _NAMES = ("feature_names", "edge_feature_names", "edge_type_names")
@@ -106,7 +106,7 @@ def load_dataset(folder: PathLike, attributes: Names = None, edge_attributes: Na
     from torch_geometric.data import InMemoryDataset
 
     graphs: dict[Path, dict[str, Array]] = {}
-    for path in find_files(Path(folder), {SUFFIX}) if Path(folder).is_dir() else ():
+    for path in files_with_suffix(Path(folder), SUFFIX) if Path(folder).is_dir() else ():
         try:
             graphs[path] = to_arrays(load(path), attributes, edge_attributes)
         except HierarchyError as error:

@@ -10,20 +10,23 @@ from saltree._internal.options import check_count
 from saltree._internal.outputs import check_writable, write_file
 from saltree.backbones import Network
 from saltree.backbones.network import Backbone
-from saltree.image.masks import MaskValues
+from saltree.datasets import Dataset
+from saltree.datasets.dataset import split
+from saltree.datasets.find import Files
+from saltree.errors import OptionError
 from saltree.parallel import Workers
-from saltree.training.decoder.sources import find_masks
+from saltree.training.data import only_data
+from saltree.training.decoder.sources import salient_masks
 from saltree.training.decoder.workspace import SIDE, Workspace, require_packages
-from saltree.training.examples import split
 
 #: How many views of each kind of labels a batch takes.
 _BATCH = {"masks": 9, "instances": 2, "segmentations": 1}
 
 
 def train_decoder(
-    images: PathLike,
-    masks: PathLike,
-    output: PathLike,
+    images: Dataset | Files,
+    masks: Files | None = None,
+    output: PathLike | None = None,
     *,
     instances: tuple[PathLike, PathLike] | None = None,
     segmentations: tuple[PathLike, PathLike] | None = None,
@@ -32,10 +35,10 @@ def train_decoder(
     seed: int = 0,
     validation: float = 0.05,
     work: PathLike | None = None,
-    object_values: MaskValues = None,
-    ignore_values: MaskValues = None,
+    overwrite: bool = False,
     jobs: int | None = None,
     progress: bool = True,
+    **options: Any,
 ) -> dict[str, Any]:
     """Train the decoder that gives `saltree.object_tree` its contours. It needs PyTorch.
 
@@ -44,8 +47,8 @@ def train_decoder(
 
     Parameters
     ----------
-    images, masks : path
-        Folders of pictures and of the masks of their salient objects, paired by name.
+    images, masks : Dataset, path, or list of paths
+        As in `saltree.train`, but no saved graphs.
     output : path
         The decoder's file, whose name ends in ``.onnx``. Pass it to `saltree.object_tree` as
         ``decoder``.
@@ -68,12 +71,14 @@ def train_decoder(
     work : path, optional
         The folder for the views and the checkpoint, which stays. By default it is `output` with
         the suffix ``.work``. With DINOv2, a view takes 0.45 MB.
-    object_values, ignore_values : int or iterable of int, optional
-        The masks' values for the object, and for pixels that count nowhere.
+    overwrite : bool
+        Also replace a file that is no decoder of saltree's.
     jobs : int, optional
         The number of processes that prepare views. By default, one for each core.
     progress : bool
         Show a bar for the views, and print the losses to standard error at each checkpoint.
+    **options
+        Those of `saltree.Dataset`, but no layers, since a decoder reads only colors.
 
     Returns
     -------
@@ -105,8 +110,10 @@ def train_decoder(
     check_count("seed", seed, least=0)
     require_packages()
     workers = Workers(jobs, progress=bool(progress))
-    check_writable(Path(output), ".onnx")
-    fitting, held_out = split(find_masks(images, masks, object_values, ignore_values), validation)
+    if output is None:
+        raise OptionError("name the decoder's file with output=")
+    check_writable(Path(output), ".onnx", overwrite)
+    fitting, held_out = split(salient_masks(only_data(images, masks, options)), validation)
     folder = Path(output).with_suffix(".work") if work is None else Path(work)
     backbone = Network(backbone).backbone
     space = Workspace.fill(
@@ -122,5 +129,7 @@ def train_decoder(
         run = DecoderRun(space.cache, [(space.views(kind), _BATCH[kind]) for kind in space.sources])
         scores = run.train(steps, folder / "checkpoint.pt", space.held_out, progress=progress)
     record = space.record(steps, scores)
-    write_file(output, decoder_to_onnx(run.network, SIDE, space.backbone, record), "decoder")
+    write_file(
+        output, decoder_to_onnx(run.network, SIDE, space.backbone, record), "decoder", overwrite
+    )
     return record

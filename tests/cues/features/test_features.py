@@ -22,7 +22,7 @@ from saltree.cues.features import references
 from saltree.cues.features.connectivity import barrier_distance
 from saltree.cues.features.references import ReferenceGraph
 from saltree.errors import CueError, HierarchyError
-from saltree.training.stages import RECIPES
+from saltree.training.two_stages import RECIPES
 from tests import pictures, reference
 
 

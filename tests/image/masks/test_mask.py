@@ -11,9 +11,10 @@ from PIL import ExifTags, Image
 from scipy import ndimage
 
 import saltree
+from saltree.datasets.dataset import mask_reader
+from saltree.datasets.find import find_maps
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image.masks.planes import near
-from saltree.io.pairing import mask_reader
 from saltree.metrics import Mask, read_mask
 from tests import pictures
 from tests.mask_kinds import KINDS, VOC, objects, outline, outlined, painted, paletted, save, white
@@ -201,7 +202,7 @@ def test_a_mask_value_holds_bools_of_one_shape():
 def last_of_folder(folder, usual, last):
     for name in "abc":
         save(usual, folder / f"{name}.png")
-    return mask_reader(folder)(save(last, folder / "last.png"))
+    return mask_reader(find_maps(folder))(save(last, folder / "last.png"))
 
 
 @pytest.mark.parametrize(
@@ -251,13 +252,15 @@ def test_ranks_with_soft_edges_are_read_in_their_folder(tmp_path):
 def test_a_folder_of_black_on_white_is_refused_until_told(tmp_path):
     with pytest.raises(DatasetError, match="black on white"):
         last_of_folder(tmp_path, ~OBJECT, ~OBJECT)
-    assert_mask(mask_reader(tmp_path, object_values=range(129))(tmp_path / "a.png"), OBJECT)
+    assert_mask(
+        mask_reader(find_maps(tmp_path), object_values=range(129))(tmp_path / "a.png"), OBJECT
+    )
 
 
 def test_object_values_that_no_mask_has_are_refused(tmp_path):
     save(LABELS, tmp_path / "a.png")
     with pytest.raises(DatasetError, match="no mask has any of object_values="):
-        mask_reader(tmp_path, object_values=3)
+        mask_reader(find_maps(tmp_path), object_values=3)
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))), st.integers(1, 3))

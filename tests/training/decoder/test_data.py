@@ -8,14 +8,15 @@ from PIL import Image
 from scipy.io import savemat
 from skimage.segmentation import find_boundaries
 
+from saltree import Dataset
 from saltree.errors import DatasetError
 from saltree.training.decoder import targets, views
 from saltree.training.decoder.scenes import IGNORED, Scene
 from saltree.training.decoder.sources import (
     find_instances,
-    find_masks,
     find_segmentations,
     instance_mask,
+    salient_masks,
 )
 from saltree.training.decoder.workspace import Cache, View
 from tests import pictures
@@ -118,7 +119,7 @@ def test_a_staged_picture_has_an_object_and_follows_its_seed(seed):
 
 def test_a_view_is_made_once_and_keeps_its_features(tmp_path):
     pictures.write_data_set(tmp_path, 2)
-    sources, seen = find_masks(tmp_path / "images", tmp_path / "masks", None, None), []
+    sources, seen = salient_masks(Dataset(tmp_path / "images", tmp_path / "masks")), []
 
     def backbone(rgb):
         seen.append(np.asarray(Image.fromarray(rgb).resize((4, 4)), np.float32))

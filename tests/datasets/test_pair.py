@@ -1,8 +1,7 @@
 import pytest
 
+from saltree.datasets.pair import layer_files, match_names
 from saltree.errors import DatasetError
-from saltree.io.affixes import match_names
-from saltree.io.layer_folders import source_reader
 
 
 @pytest.mark.parametrize(
@@ -56,8 +55,11 @@ def test_two_ways_to_pair_are_refused():
 def test_one_picture_finds_its_layer_in_a_folder(tmp_path, picture):
     for name in ("a_depth.png", "b_depth.png"):
         (tmp_path / name).touch()
-    reader = source_reader(tmp_path / "images" / picture, {"z": tmp_path}, None)
-    assert reader.files == [tmp_path / "a_depth.png"]
+    path = tmp_path / "images" / picture
+    assert (
+        layer_files({path: path.stem}, {"z": tmp_path})[path]["z"].source
+        == tmp_path / "a_depth.png"
+    )
 
 
 def test_a_layers_own_name_says_what_its_files_hold():

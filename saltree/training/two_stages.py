@@ -1,75 +1,160 @@
-"""Training a model as a shipped one was."""
+"""The recipes of the shipped models of two stages, and training by them."""
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from saltree._internal.options import check_choice
 from saltree._internal.parts import with_options
+from saltree.backbones import Network
 from saltree.backbones.network import Backbone
-from saltree.builders import BPT, Builder
+from saltree.builders import BPT, Builder, ObjectTree
 from saltree.builders.base import BuilderLike, as_builder
-from saltree.cues import BackboneFeatures, Columns, Context, Cue, Dino
+from saltree.cues import (
+    SOH,
+    Ancestral,
+    Appearance,
+    BackboneFeatures,
+    BorderLikeness,
+    BoundaryConnectivity,
+    ColorSpread,
+    Columns,
+    Context,
+    Cue,
+    DecoderSaliency,
+    Dino,
+    Objectness,
+    RangeContrast,
+    Ranked,
+    Shape,
+)
 from saltree.cues.base import CueLike
+from saltree.cues.network import WithDecoder
+from saltree.datasets import Dataset
+from saltree.datasets.find import Files
 from saltree.errors import DatasetError, OptionError
-from saltree.image.masks import MaskValues
-from saltree.io.layer_folders import LayerFolders
-from saltree.io.pairing import Files
-from saltree.models import Learned, Model
-from saltree.models.learned.classifiers import Stored, as_stored
+from saltree.models import Fusion, Learned, Model, TreePropagation
 from saltree.parallel import Scheduler, Workers
-from saltree.training.examples import Example, find_examples, hold_out, split
-from saltree.training.fitting import fit, learned_cue
+from saltree.training.classifiers import fit_network, fit_trees, learned_cue
+from saltree.training.data import hold_out, training_data, validated
 from saltree.training.graphs import TrainingGraphs
-from saltree.training.stages import RECIPES, Stage
-from saltree.training.table import NodeTable, Sampling, tabulate
-from saltree.training.validation import validated
+from saltree.training.table import Sampling, tabulate
 
 
-def fit_trees(table: NodeTable, n_trees: int, n_leaves: int, seed: int) -> Stored:
-    from sklearn.ensemble import HistGradientBoostingClassifier
+@dataclass(frozen=True)
+class Stage:
+    """A classifier of some features: so many boosted trees, or else a network of one layer."""
 
-    booster = HistGradientBoostingClassifier(
-        max_iter=n_trees,
-        learning_rate=0.06,
-        max_depth=8,
-        max_leaf_nodes=n_leaves,
-        min_samples_leaf=300,
-        max_features=0.3,
-        max_bins=127,
-        early_stopping=False,
-        random_state=seed,
-    )
-    return as_stored(fit(booster, table, purity=0.5))
+    cues: tuple[Cue, ...]
+    n_trees: int | None = None
+    tree_leaves: int = 63
 
 
-def fit_network(table: NodeTable, seed: int) -> Stored:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+@dataclass(frozen=True)
+class TwoStages:
+    """A second stage learns from the scores of a first in their context, on other images.
 
-    network = MLPClassifier(
-        (128,),
-        alpha=0.05,
-        batch_size=min(512, len(table.share)),
-        warm_start=True,
-        random_state=seed,
-    )
-    pipeline = make_pipeline(StandardScaler(), network)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for rate, epochs in ((1e-3, 4), (2e-4, 2), (3e-5, 1)):
-            network.set_params(learning_rate_init=rate, max_iter=epochs)
-            fit(pipeline, table, purity=0.5)
-    return as_stored(pipeline)
+    On its own training images, the first stage is too sure of itself.
+    """
+
+    #: A cue stands for a first stage that is already trained.
+    first: Stage | Cue
+    second: Stage
+    #: Of the training images, the share that the first stage learns from.
+    first_share: float
+    builder: Builder
+    sharpness: float
+    fusion: Fusion
+    #: Makes of the first stage the score whose context the second sees.
+    first_score: Callable[[Cue], Cue] | None = None
+    #: One image in so many also gives a made-up picture, such as a product or a drawing.
+    staged_every: int | None = None
+    #: One image in so many is also shown in gray.
+    gray_every: int | None = None
+    nodes_per_image: int = 100
+    quick_context: bool = False
+
+
+_OF_THE_REGION = (
+    Shape(),
+    Appearance(),
+    RangeContrast(),
+    BorderLikeness(),
+    ColorSpread(),
+    BoundaryConnectivity(),
+    SOH("mean"),
+    Objectness(),
+)
+
+# These say the most about a region, so they also come as ranks and for its ancestors.
+_MOST_USEFUL = (
+    "appearance.gradient",
+    "appearance.sharpness",
+    "range_contrast.mean_1",
+    "range_contrast.color_0.3",
+    "border_likeness.color_all",
+    "border_likeness.mean_all",
+    "color_spread.both_off_center",
+    "color_spread.both_width",
+    "boundary_connectivity.color_to_border",
+    "boundary_connectivity.contour_to_border",
+    "boundary_connectivity.light_barrier",
+    "boundary_connectivity.chroma_barrier",
+    "soh",
+)
+_FORM = (
+    "shape.area",
+    "shape.off_center",
+    "shape.width",
+    "shape.border_contact",
+    "shape.raggedness",
+)
+
+_NAMED_FEATURES: tuple[Cue, ...] = (
+    *_OF_THE_REGION,
+    Ranked(Columns(_OF_THE_REGION), _MOST_USEFUL),
+    Ancestral(Columns(_OF_THE_REGION), (*_FORM, *_MOST_USEFUL)),
+)
+
+RECIPES = {
+    "boosted": TwoStages(
+        Stage(_NAMED_FEATURES, n_trees=400),
+        Stage(_NAMED_FEATURES, n_trees=400),
+        first_share=0.5,
+        builder=BPT(200, working_size=250),
+        sharpness=2.5,
+        fusion=TreePropagation(inclusion=0.3, stretch=False),
+    ),
+    "compact": TwoStages(
+        DecoderSaliency("compact"),
+        Stage((Shape(),), n_trees=150, tree_leaves=15),
+        first_share=0,
+        builder=ObjectTree(200, plain_edges=False),
+        sharpness=2.0,
+        fusion=TreePropagation(inclusion=0.3, stretch=False),
+        staged_every=1,
+        gray_every=1,
+        nodes_per_image=150,
+        quick_context=True,
+    ),
+    "dino": TwoStages(
+        Stage((Dino(), Shape())),
+        Stage((Shape(),), n_trees=150),
+        first_share=0.75,
+        builder=ObjectTree(network=Network("dino")),
+        sharpness=2.0,
+        fusion=TreePropagation(inclusion=0.3, stretch=False),
+        first_score=WithDecoder,
+        staged_every=4,
+    ),
+}
 
 
 def train_recipe(
     recipe: str,
-    images: Files,
+    images: Dataset | Files,
     masks: Files | None = None,
     cues: Sequence[CueLike] = (),
     *,
@@ -77,15 +162,10 @@ def train_recipe(
     backbone: Backbone | None = None,
     seed: int = 0,
     validation: float | None = None,
-    max_images: int | None = None,
-    object_values: MaskValues = None,
-    ignore_values: MaskValues = None,
-    layers: LayerFolders | None = None,
-    transparency: bool | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
     progress: bool = True,
-    **hierarchy_options: Any,
+    **options: Any,
 ) -> Model:
     """Train a model of two stages from nothing, as the shipped one of that name was.
 
@@ -93,7 +173,7 @@ def train_recipe(
     ----------
     recipe : {"boosted", "compact", "dino"}
         The shipped model. The first stage of "compact" is its network, which stays as it is.
-    images, masks : path, or list of paths
+    images, masks : Dataset, path, or list of paths
         As in `saltree.train`.
     cues : list of cues
         Your own, which both stages get beside their usual ones.
@@ -106,12 +186,11 @@ def train_recipe(
         For the draw of the nodes from each image, and for the classifiers.
     validation : float, optional
         The share of the images to hold out: by default 0.05, and none if there are no masks.
-    max_images, object_values, ignore_values, layers, transparency : optional
-        As in `saltree.train`.
     jobs, scheduler, progress : optional
         As in `saltree.train`.
-    **hierarchy_options
-        Those of the builder. ``auto_exposure`` is on unless you turn it off here.
+    **options
+        Those of `saltree.Dataset`, and those of the builder. ``auto_exposure`` is on unless you
+        turn it off here.
 
     Returns
     -------
@@ -150,19 +229,17 @@ def train_recipe(
     )
     if backbone is not None and recipe != "dino":
         raise OptionError(f"the recipe {recipe} takes no backbone; add BackboneFeatures to cues=")
-    examples = find_examples(
-        images, masks, max_images, object_values, ignore_values, layers, transparency
-    )
+    data, options = training_data(images, masks, options)
     if backbone is not None:  # the shipped decoder reads DINOv2 only
         plan = replace(plan, builder=with_options(BPT(), _size(plan.builder)), first_score=None)
     is_other = isinstance(hierarchy, str) and hierarchy != plan.builder.name
     usual = as_builder(hierarchy) if hierarchy and is_other else plan.builder
     usual = with_options(usual, _size(plan.builder))
-    graphs = TrainingGraphs.choose(examples, hierarchy, hierarchy_options, usual)
-    fitting, held_out = hold_out(examples, validation, 0.05)
+    graphs = TrainingGraphs.choose(data, hierarchy, options, usual)
+    fitting, held_out = hold_out(data, validation, 0.05)
     own_network = Dino() if backbone is None else BackboneFeatures(backbone)
 
-    def fitted(stage: Stage, part: list[Example], *before: Cue, sharpness: float = 1.0) -> Learned:
+    def fitted(stage: Stage, part: Dataset, *before: Cue, sharpness: float = 1.0) -> Learned:
         usual_cues = (own_network if isinstance(cue, Dino) else cue for cue in stage.cues)
         features = Columns((*before, *usual_cues, *cues))
         table = tabulate(part, graphs, features, sampling, workers)
@@ -175,7 +252,7 @@ def train_recipe(
 
     first, for_second = plan.first, fitting
     if isinstance(first, Stage):
-        for_second, for_first = split(fitting, plan.first_share)
+        for_second, for_first = fitting.split(plan.first_share)
         if not for_first:
             raise DatasetError("two stages need at least two images to fit")
         first = fitted(first, for_first)
