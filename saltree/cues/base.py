@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, Union
 import numpy as np
 
 from saltree._internal.options import check_choice
-from saltree._internal.parts import NO_OPTION, function_name
+from saltree._internal.parts import NO_OPTION, function_name, set_field
 from saltree._internal.types import Floats
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
@@ -225,8 +225,9 @@ class Arithmetic(Cue):
     def __post_init__(self) -> None:
         check_choice("symbol", self.symbol, _OPERATORS)
         for name, side in (("left", self.left), ("right", self.right)):
-            if not isinstance(side, Cue):
+            if not callable(side):
                 raise CueError(f"the {name} side of {self.symbol} must be a cue; got {side!r:.60}")
+            set_field(self, name, as_cue(side))
 
     def __repr__(self) -> str:
         return f"({self.left!r} {self.symbol} {self.right!r})"

@@ -6,7 +6,7 @@ from saltree._internal.types import Floats
 from saltree.cues.base import CueLike, as_cue
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import FACTORS, RESERVED_ATTRIBUTES
+from saltree.graph.schema import FACTORS, RESERVED_ATTRIBUTES, check_keeps_features
 
 
 def score(
@@ -36,6 +36,8 @@ def score(
     ------
     CueError
         If a node gets no value, or one that is not finite.
+    OptionError
+        If `name` is that of a network's features on this graph, such as ``embedding``.
 
     Examples
     --------
@@ -51,6 +53,8 @@ def score(
         name = cue.name
         if name in RESERVED_ATTRIBUTES:
             raise CueError(f"cue {name} would overwrite the node attribute {name!r}; pass name=")
+    if name not in cue.needs:
+        check_keeps_features(regions.graph, name)
     columns = {name: cue(regions)}
     for factor in {id(factor): factor for factor in cue.factors if factors}.values():
         key = f"{name}.{factor.name}"

@@ -1,5 +1,9 @@
 """The vocabulary of a hierarchy graph."""
 
+import networkx as nx
+
+from saltree.errors import OptionError
+
 INCLUSION = "inclusion"
 ADJACENCY = "adjacency"
 EDGE_KINDS = (INCLUSION, ADJACENCY)
@@ -53,3 +57,16 @@ EDGE_SHAPES: dict[str, Shape] = {"weight": (), "boundary": (), "fraction": (), C
 SIGMA_COLOR = 10.0
 #: The contour strength at which it does, on edges that have one.
 SIGMA_CONTOUR = 0.1
+
+
+def check_keeps_features(graph: nx.Graph, name: str) -> None:
+    """Refuse a name for a result that would replace a network's features, which `select` reads."""
+    notes = graph.graph
+    # A graph of format 2 names only its decoder, whose features have the same name.
+    features = (EMBEDDING, notes[DECODER]) if DECODER in notes else ()
+    is_of_network = name in features or name in notes.get(BACKBONES, ())
+    if is_of_network and any(name in data for data in graph.nodes.values()):
+        raise OptionError(
+            f"the attribute {name!r} holds a network's features; choose another name, or first "
+            f"remove them with saltree.Regions(h).erase([{name!r}])"
+        )

@@ -5,6 +5,7 @@ import functools
 import json
 import pickle
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,8 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import saltree
-from saltree import builders, cues, models
+from saltree import Regions, builders, cues, models
 from saltree.errors import CueError, FormatError, LimitError, OptionError
+from saltree.image import picture
 from saltree.models import get_model
 from tests import pictures
 
@@ -117,10 +119,10 @@ def test_a_trained_cue_alone_points_to_the_changed_copy_which_ties(photo):
 
 @given(st.floats(0.1, 50), st.floats(-3, 3))
 def test_arithmetic_on_a_probability_gives_a_map_that_is_explained(factor, shift):
-    model, picture = get_model("boosted"), pictures.scene((24, 32))[0]
+    model, scene = get_model("boosted"), pictures.scene((24, 32))[0]
     changed = model.replace(cue=model.cue * factor + shift, n_regions=20)
-    result, h = saltree.saliency(picture, changed, return_graph=True)
-    plain = saltree.saliency(picture, model, n_regions=20)
+    result, h = saltree.saliency(scene, changed, return_graph=True)
+    plain = saltree.saliency(scene, model, n_regions=20)
     assert np.corrcoef(result.ravel(), plain.ravel())[0, 1] > 0.9999
     assert saltree.explain(h, pixel=(12, 16)).value == pytest.approx(result[12, 16], abs=1e-5)
 
@@ -284,3 +286,43 @@ def test_a_model_file_without_a_part_or_with_a_stray_entry_is_refused(tmp_path):
         (tmp_path / "model.json").write_text(json.dumps(changed))
         with pytest.raises(FormatError, match=cause):
             saltree.load_model(tmp_path / "model.json")
+
+
+def mine(region):
+    return region.lab[0]
+
+
+def test_a_changed_copy_claims_only_what_is_true(tmp_path):
+    def saved(model):
+        saltree.save_model(model, tmp_path / "model.json")
+        loaded = saltree.load_model(tmp_path / "model.json", [mine])
+        return loaded.name, loaded.training.get("images"), "validation" in loaded.training
+
+    model = get_model("boosted")
+    images = model.training["images"]
+    assert saved(model) == ("boosted", images, True)
+    assert saved(model.replace(cue=mine)) == ("mine", None, False)
+    assert saved(model.replace(cue=model.cue * mine)) == ("boosted * mine", images, False)
+    assert saved(model.replace(sharpness=1)) == ("boosted", images, False)
+    fused = saltree.load_model(Path(__file__).parents[1] / "released/models/learned-fusion.json")
+    assert saved(fused.replace(stretch=False))[1] == 9
+    assert saved(fused.replace(fusion="mean"))[1] is None
+
+
+@pytest.mark.parametrize("name", ["compact", "logistic", "hp"])
+def test_the_steps_of_a_model_give_its_map(scene, name):
+    model = get_model(name)
+    regions = model.score(model.build(scene))
+    model.fuse(regions)
+    np.testing.assert_array_equal(saltree.render(regions), saltree.saliency(scene, name))
+
+
+def test_a_default_map_reads_its_picture_and_its_graph_once(scene, tmp_path):
+    Image.fromarray(scene).save(path := tmp_path / "scene.png")
+    with (
+        mock.patch.object(picture, "decode", wraps=picture.decode) as decode,
+        mock.patch.object(Regions, "__init__", autospec=True, side_effect=Regions.__init__) as read,
+    ):
+        saltree.saliency(path)
+    assert [call.args[0] is path for call in decode.call_args_list].count(True) == 1
+    assert read.call_count == 1

@@ -1,0 +1,74 @@
+"""Cues that need a network's attributes, and the names that those attributes take."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import saltree
+from saltree import cues, models
+from saltree.backbones import Compact, Network, network
+from saltree.errors import OptionError
+
+RELEASED = Path(__file__).parents[1] / "released"
+
+
+def sure(region):
+    return region["decoder_saliency"] ** 2
+
+
+@pytest.mark.parametrize("attribute", ["decoder_saliency", "embedding", "compact"])
+def test_any_model_gives_a_cue_what_it_needs(photo, attribute):
+    built = saltree.object_tree(photo, 20, auto_exposure=False)
+    bare = built.copy()
+    saltree.Regions(bare).erase([attribute])
+    cue = cues.Needs(lambda region: np.sum(region[attribute]), attribute)
+    models.Model(cue=2 * cue)(bare)
+    found, expected = (saltree.Regions(h)[attribute] for h in (bare, built))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_need_that_the_network_cannot_meet_is_refused():
+    with pytest.raises(OptionError, match="attribute of the network compact"):
+        cues.Needs(sure, "dino")
+
+
+def test_a_file_of_format_2_still_gives_a_users_cue_what_its_class_gave(photo, tmp_path):
+    data = json.loads((RELEASED / "models" / "compact-changed.json").read_text())
+    data["parameters"]["cue"] = {"own": "sure", "parameters": {}, "bound": None}
+    (tmp_path / "own.json").write_text(json.dumps(data))
+    model = saltree.load_model(tmp_path / "own.json", [saltree.cue(sure)])
+    expected = saltree.saliency(photo, model, cue=cues.DecoderSaliency("compact") ** 2)
+    np.testing.assert_allclose(saltree.saliency(photo, model), expected, atol=1e-6)
+
+
+def test_a_second_network_on_one_backbone_keeps_its_name(monkeypatch):
+    monkeypatch.setitem(network.NETWORKS, "later", Compact())
+    assert (Network("later").name, Network("later").features) == ("later", "compact")
+    assert Network(Compact()).name == "compact"
+    on_later = models.soh.replace(hierarchy="object_tree", backbone="later")
+    assert on_later.builder.network == Network("later")
+    assert on_later.replace(backbone="compact").builder.network == Network()
+
+
+@pytest.mark.parametrize("name", ["embedding", "compact"])
+@pytest.mark.parametrize("saved", [False, True])
+def test_no_score_replaces_a_builders_features(scene, name, saved):
+    h = saltree.load(RELEASED / "format-2.saltree") if saved else saltree.object_tree(scene, 9)
+    before = saltree.Regions(h)[name]
+
+    def named_alike(region):
+        return 1
+
+    named_alike.__name__ = name
+    for arguments in (("area", name), (named_alike,)):
+        with pytest.raises(OptionError, match="holds a network's features"):
+            saltree.score(h, *arguments)
+    np.testing.assert_array_equal(saltree.Regions(h)[name], before)
+
+
+def test_those_names_are_free_on_a_graph_without_such_features(tree):
+    for value in (1, 2):
+        saltree.score(tree, value, "embedding")
+    assert tree.nodes[0]["embedding"] == 2
