@@ -1,17 +1,22 @@
 """Examples in docstrings skip without the optional packages that they need."""
 
-from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
 NEEDS = {
+    "saltree.training.decoder.train.train_decoder": "torch onnx",
     "saltree.cues.network.pool_dino": "onnx",
     "saltree.io.bridges.pyg.to_pyg": "torch_geometric",
     "saltree.io.bridges.pyg.load_dataset": "torch_geometric",
 }
 
-if not (find_spec("torch") and find_spec("onnx")):
-    collect_ignore = ["saltree/training/backbone", "saltree/training/decoder"]
+# These modules import PyTorch. The only example among them is in train.py, which does not.
+collect_ignore = [
+    str(path)
+    for path in Path(__file__).parent.glob("saltree/training/decoder/*.py")
+    if path.stem != "train"
+]
 
 
 def pytest_runtest_setup(item):
