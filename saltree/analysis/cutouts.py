@@ -6,7 +6,6 @@ import math
 
 import numpy as np
 from scipy import ndimage
-from skimage.segmentation import watershed
 
 from saltree._internal.options import check_count
 from saltree._internal.types import Bytes, Ints
@@ -34,8 +33,8 @@ def object_cutouts(
     Parameters
     ----------
     image : path, bytes, binary file, PIL image or array
-        The full-size picture of the graph. If it is already cut out, all that is visible is shared
-        out among the objects.
+        The full-size picture of the graph. If it is already cut out, each of its connected
+        parts goes whole to one of the objects.
     h : Hierarchy
         A graph that a model has scored.
     n : int, optional
@@ -95,12 +94,12 @@ def object_cutouts(
 
 
 def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> list[Bytes]:
-    """Give each visible pixel of a cut-out to the object that it hangs on, or else the nearest."""
-    shown = grid.sample(picture.visible)
-    seeds = _numbered(found, grid) * shown
-    owner = grid.enlarge(_nearest(watershed(np.zeros(shown.shape), seeds, mask=shown)))
-    numbers = np.unique(seeds[seeds > 0]).tolist() or [0]  # without objects, the whole is one
-    return [_trimmed(cutout(picture, owner == number)) for number in numbers]
+    """Give each connected part of a cut-out, whole, to the object that most of it is nearest to."""
+    parts, n_parts = ndimage.label(grid.sample(picture.visible), np.ones((3, 3)))
+    votes = np.zeros((n_parts + 1, len(found) + 1), int)
+    np.add.at(votes, (parts, _nearest(_numbered(found, grid))), parts > 0)
+    owner = _nearest(votes.argmax(axis=1)[parts])  # all 0 without objects: the whole is then one
+    return [_trimmed(cutout(picture, grid.enlarge(owner == each))) for each in np.unique(owner)]
 
 
 def _owners(found: list[SalientObject], levels: Bytes, grid: Grid) -> Ints:

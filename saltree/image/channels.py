@@ -1,8 +1,10 @@
 """Which of a source's channels are colors, alpha or data, and the colors that stand for data."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from saltree._internal.types import Array
+from saltree._internal.types import Array, Bools
 from saltree.errors import ImageError
 from saltree.image.alpha import is_transparency
 from saltree.image.decode import checked
@@ -10,7 +12,7 @@ from saltree.image.decode.decoded import Decoded, Rows
 from saltree.image.decode.profiles import convert_to_srgb
 from saltree.image.decode.sources import check_size
 from saltree.image.layers import with_unknown
-from saltree.image.samples import bands, full_range, in_bands, split_alpha
+from saltree.image.samples import bands, full_range, in_bands, split_alpha, spread_sample
 
 
 def sort_channels(decoded: Decoded, transparency: bool | None) -> tuple[Array, Array | None]:
@@ -65,7 +67,8 @@ def _check_channels_last(shape: tuple[int, ...]) -> None:
 def _colors(values: Array, decoded: Decoded) -> Array:
     """Return straight sRGB samples. Only a file's values are changed, and those in place."""
     if decoded.nodata is not None and values.itemsize > 1:
-        values[np.isnan(values) | (values == decoded.nodata)] = 0
+        is_unknown = (values == decoded.nodata).all(axis=2) | np.isnan(values).any(axis=2)
+        values[is_unknown] = _typical(values, lambda some: some != decoded.nodata)
     if decoded.channels != "array" and values.dtype.kind == "i" and 0 < values.max() < 256:
         raise ImageError(f"{values.dtype} pixels have no known range; use uint8 or uint16")
     samples = checked(decoded.tones())[:]
@@ -81,10 +84,11 @@ def _colors(values: Array, decoded: Decoded) -> Array:
 
 
 def _color_view(channels: Array) -> Array:
-    """Show the first three channels as RGB, or the first of two as gray. Unknown values are black.
+    """Show the first three channels as RGB, or the first of two as gray.
 
     Bytes, and floats in 0-1, keep their brightness. Other values are scaled together, so that the
-    largest is white and 0, or the lowest if that is less, is black.
+    largest is white and 0, or the lowest if that is less, is black. An unknown value shows as
+    its channel's median, so that it does not stand out.
     """
     shown = channels[..., : 3 if channels.shape[2] > 2 else 1]
     if shown.dtype == np.uint8:
@@ -93,14 +97,26 @@ def _color_view(channels: Array) -> Array:
     black = min(low, 0.0)
     span = max(high - black, 1.0)
 
+    def is_known(values: Array) -> Bools:
+        return (values >= low) & (values <= high)
+
+    typical = _typical(shown, is_known)
+
     def scaled(rows: slice) -> Array:
         band = shown[rows].astype(np.float64)
-        tones = np.where((band >= low) & (band <= high), (band - black) / span, 0)
+        tones = (np.where(is_known(band), band, typical) - black) / span
         # Integers stay so, since a hot pixel among them can hide a depth of 12 bits.
         is_float = shown.dtype.kind == "f"
         return tones.astype(np.float32) if is_float else np.rint(tones * 65535).astype(np.uint16)
 
     return in_bands(shown.shape, scaled)
+
+
+def _typical(values: Array, is_known: Callable[[Array], Bools]) -> list[float]:
+    """Return the median of each channel's known values, among evenly spread pixels."""
+    planes = np.moveaxis(spread_sample(values), 2, 0)
+    known = (plane[is_known(plane) & np.isfinite(plane)] for plane in planes)
+    return [float(np.median(each)) if each.size else 0.0 for each in known]
 
 
 def _measured_range(values: Array) -> tuple[float, float]:

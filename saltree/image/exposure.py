@@ -1,20 +1,18 @@
 """The range of tones that a picture uses, and its stretch, by docs/reference/inputs.md."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bytes, Floats
-from saltree.image.samples import eight_bits, full_range, split_alpha
+from saltree.image.samples import eight_bits, full_range, split_alpha, spread_sample
 
 #: Tones are counted in 16 bits, so that one picture gets the same stretch in every type.
 WHITE = 65535
 _BYTE_STEP = WHITE // 255
 #: The depths that cameras and scanners store in the low end of 16 bits.
 _DEPTHS = (8, 10, 12, 14, 16)
-_SAMPLE_SIZE = 140
 #: Stray tones lie past a gap of this share of the range of the others.
 _GAP = 0.25
 #: With transparency, the share of white that the brightest tone gets, to stay apart from it.
@@ -54,8 +52,7 @@ class UsedRange(NamedTuple):
 
 def used_range(samples: Array) -> UsedRange:
     """Estimate the range of H x W x C samples from evenly spread, visible pixels."""
-    stride = math.ceil(math.sqrt(math.prod(samples.shape[:2])) / _SAMPLE_SIZE)
-    values = _deep(samples[::stride, ::stride].transpose(2, 0, 1).copy())
+    values = _deep(spread_sample(samples).transpose(2, 0, 1).copy())
     planes, is_clear = values.astype(np.float32), np.False_
     if len(planes) in (2, 4):
         planes, is_clear = planes[:-1], planes[-1] < planes[-1].max() / 2

@@ -10,6 +10,7 @@ from saltree.errors import ImageError
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
 _PIXELS_PER_BAND = 1 << 19
+_SAMPLE_SIDE = 140
 
 
 def bands(shape: tuple[int, ...]) -> list[slice]:
@@ -29,6 +30,12 @@ def in_bands(shape: tuple[int, ...], make: Callable[[slice], Array]) -> Array:
     for rows in others:
         whole[rows] = make(rows)
     return whole
+
+
+def spread_sample(samples: Array) -> Array:
+    """Return evenly spread pixels, about 140 x 140 of them."""
+    stride = math.ceil(math.sqrt(math.prod(samples.shape[:2])) / _SAMPLE_SIDE)
+    return samples[::stride, ::stride]
 
 
 def full_range(samples: Array) -> int:

@@ -1,5 +1,6 @@
 """The reduced copy of a picture that a hierarchy is built on, and keeps."""
 
+import math
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -109,7 +110,14 @@ class WorkingPicture:
 
     def exposure_for(self, guide: Picture) -> Exposure | None:
         """Return the exposure under which a guide has the tones of `rgb`."""
-        return self.exposure if self._is_same(guide) else guide.exposure
+        if self._is_same(guide):
+            return self.exposure
+        own, other = self._compared(guide, guide.exposure)
+        # The span of tones that gives its rows the mean and the spread of ours.
+        step = (guide.exposure.white - guide.exposure.black) / 255
+        span = 255 * step * (other.std() + 1) / (own.std() + 1)
+        black = guide.exposure.black + step * other.mean() - span * own.mean() / 255
+        return Exposure(round(black), round(black) + math.ceil(span))
 
     def _is_of(self, picture: Picture) -> bool:
         return self._source is not None and self._source() is picture
@@ -188,6 +196,6 @@ class WorkingPicture:
 def _are_alike(first: Bytes, second: Bytes) -> bool:
     """Whether two sets of rows get lighter and darker in the same places, or are both flat."""
     shape = len(first), min(first.shape[1], _COMPARED_PARTS)
-    a, b = (np.diff(known_means(each.mean(axis=2), shape)).ravel() for each in (first, second))
+    a, b = (np.diff(known_means(each, shape), axis=1).ravel() for each in (first, second))
     is_flat = max(a @ a, b @ b) <= _NOISE**2 * len(a)
     return bool(is_flat or abs(a @ b) > _LEAST_CORRELATION * np.sqrt((a @ a) * (b @ b)))

@@ -6,9 +6,9 @@ import numpy as np
 
 from saltree._internal.types import Bytes, Floats
 from saltree.image import ImageLike, Picture
-from saltree.image.masks import MaskLike, read_map_or_mask
+from saltree.image.masks import MaskLike
 from saltree.matting.band import UNCERTAIN, solve_band
-from saltree.matting.subject import subject_level
+from saltree.matting.subject import read_subject, subject_level
 from saltree.matting.view import View, enlarge
 
 
@@ -57,8 +57,8 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     ([0.0, 1.0], True)
     """
     picture = Picture.read(image, transparency=transparency)
-    values, is_mask = read_map_or_mask(mask_or_map, picture.shape[:2])
-    if picture.is_cut_out and not is_mask:
+    values, kind = read_subject(picture, mask_or_map)
+    if kind == "visible":
         return picture.rgba()[..., 3] / np.float32(255)
     return estimate_alpha(picture.exposed(picture.depth), values)
 

@@ -12,7 +12,7 @@ from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import OptionError
 from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike, read_map_or_mask
-from saltree.matting.subject import subject_level
+from saltree.matting.subject import read_subject, subject_level
 
 #: Width over height: a number, or text such as "16:9".
 Aspect = float | str | None
@@ -62,10 +62,7 @@ def crop(
     (400, 400, 3)
     """
     picture = Picture.read(image, transparency=transparency)
-    levels, is_mask = read_map_or_mask(mask_or_map, picture.shape[:2])
-    if picture.is_cut_out and not is_mask:
-        levels = picture.visible * np.uint8(255)
-    top, left, bottom, right = _box(levels, aspect, margin)
+    top, left, bottom, right = _box(read_subject(picture, mask_or_map)[0], aspect, margin)
     part = picture[top:bottom, left:right].rgba(picture.depth)
     return np.ascontiguousarray(part if part[..., 3].min() < 255 else part[..., :3])
 

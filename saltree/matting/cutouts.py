@@ -14,6 +14,7 @@ from saltree.matting.alpha import estimate_alpha
 from saltree.matting.band import grown
 from saltree.matting.evidence import sides
 from saltree.matting.moments import gather, interpolate, spread
+from saltree.matting.subject import read_subject
 from saltree.matting.view import View
 
 _CELL = 2
@@ -74,11 +75,13 @@ def cutout(
     if refine is not None:
         check_flag("refine", refine)
     picture = Picture.read(image, transparency=transparency)
-    opacity, is_mask = read_map_or_mask(mask, picture.shape[:2])
-    if is_mask and not refine:
+    if refine is False:  # a finished matte, which applies to any picture
+        opacity, is_hard = read_map_or_mask(mask, picture.shape[:2])
+    else:
+        opacity, kind = read_subject(picture, mask)
+        is_hard = kind == "visible" or (kind == "mask" and not refine)
+    if is_hard:
         return _confine(picture.rgba(), opacity)
-    if picture.is_cut_out and not is_mask and refine is not False:
-        return cutout(picture, picture.visible)
     return soft_cutout(picture, opacity, refine=refine is not False)
 
 

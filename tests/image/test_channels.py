@@ -9,8 +9,8 @@ import saltree
 from saltree.datasets.find import inputs_and_others
 from saltree.errors import ImageError
 from saltree.image import read_dpi, read_image
-from tests.layered import disc, six_channels
-from tests.pictures import noise
+from tests.layered import disc, iou, six_channels
+from tests.pictures import noise, scene
 
 SIX = six_channels()[0]
 RGB, MASK = SIX[..., :3], disc()
@@ -169,3 +169,41 @@ def test_a_bright_channel_is_data_and_alpha_may_fall_short_of_the_top(scale, hol
     assert np.array_equal(channels_of(data), data)
     matte = MASK * rng.integers(252, 255, MASK.shape, np.uint8)
     assert channels_of(np.dstack([RGB, matte]) * scale) is None
+
+
+NO_DATA = [(42113, "s", 0, "-9999", True)]
+
+
+@pytest.mark.parametrize("hole", [np.s_[:5, :5], np.s_[:, :20]], ids=["block", "border"])
+@pytest.mark.parametrize(
+    ("filler", "scale"),
+    [(-9999, np.float32(1 / 255)), (-9999, np.int16(40)), (1e20, 1.0), (np.nan, 1.0)],
+)
+def test_a_filler_neither_sets_the_range_nor_stands_out(hole, filler, scale):
+    rgb, mask = scene((96, 128))
+    whole = np.dstack([rgb, rgb[..., :2]]) * scale
+    values = whole.copy()
+    values[hole] = filler
+    np.testing.assert_array_equal(read_image(values)[5:, 20:], read_image(whole)[5:, 20:])
+    assert iou(saltree.saliency(values) > 0.5, mask) > 0.95
+
+
+@pytest.mark.parametrize("count", [1, 3, 5])
+def test_the_no_data_value_of_a_tiff_is_unknown(tmp_path, count):
+    rgb, mask = scene((96, 128))
+    values = np.dstack([rgb, rgb])[..., :count] / np.float32(255)
+    values[:5, :5] = -9999
+    layout = {"photometric": "rgb" if count == 3 else "minisblack", "extratags": NO_DATA}
+    config = "contig" if count > 1 else None
+    tifffile.imwrite(tmp_path / "a.tif", values.squeeze(), planarconfig=config, **layout)
+    assert iou(saltree.saliency(tmp_path / "a.tif") > 0.5, mask) > 0.95
+    if count == 5:
+        assert np.array_equal(np.isnan(channels_of(tmp_path / "a.tif")), values == -9999)
+
+
+def test_of_frames_with_channels_the_first_is_read(tmp_path):
+    frames = np.stack([np.moveaxis(SIX, 2, 0), np.zeros((6, *MASK.shape), np.uint8)])
+    tifffile.imwrite(tmp_path / "a.tif", frames, imagej=True, metadata={"axes": "TCYX"})
+    picture = saltree.with_layers(tmp_path / "a.tif")
+    assert picture.n_frames == 2
+    assert np.array_equal(picture.layers["channels"], SIX)

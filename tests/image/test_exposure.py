@@ -14,7 +14,7 @@ from skimage.exposure import rescale_intensity
 import saltree
 from saltree.image.working import WorkingPicture
 from tests import pictures
-from tests.image.test_files import png
+from tests.image.decode.test_files import png
 
 PHOTO = saltree.demo_photo()[::3, ::3]
 DEEP = np.rint(PHOTO * (1023 / 255)).astype(np.uint16)
@@ -151,3 +151,40 @@ def test_a_large_photo_is_stretched_without_a_copy():
     tracemalloc.stop()
     assert peak < large.nbytes / 3
     np.testing.assert_array_equal(found.rgb, expected.rgb)
+
+
+FAULTS = {
+    "a pixel": np.s_[0, 0],
+    "a column": np.s_[:, 0],
+    "a row": np.s_[100],
+    "a part of a column": np.s_[30:, 8],
+    "many columns": np.s_[:, ::40],
+    "a frame": np.pad(np.zeros((198, 298), bool), 1, constant_values=True),
+}
+
+
+@pytest.mark.parametrize("value", [65535, 20_000])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_sensors_faults_set_the_range_of_neither_map_nor_cutout(fault, value, photo):
+    deep = photo * np.uint16(16)
+    is_good = np.ones(photo.shape[:2], bool)
+    deep[FAULTS[fault]], is_good[FAULTS[fault]] = value, False
+    assert_near(pictures.exposed(deep)[is_good], photo[is_good])
+    assert_near(saltree.cutout(deep, is_good)[is_good, :3], photo[is_good])
+
+
+def test_a_saturated_column_does_not_change_the_map():
+    rgb, mask = pictures.scene((150, 200))
+    deep = rgb * np.uint16(16)
+    deep[:, 0] = 65535
+    assert np.mean((saltree.saliency(deep) > 0.5) != mask) < 0.005
+
+
+@pytest.mark.parametrize("noise", [0, 10])
+def test_thin_lines_that_are_the_picture_set_its_range(noise):
+    rows, columns = np.indices((400, 400))
+    ring = np.exp(-((np.hypot(rows - 200, columns - 200) - 100) ** 2) / 2)
+    ground = np.random.default_rng(0).normal(100, noise, ring.shape)
+    picture = saltree.image.Picture.read(np.uint16(ground + 3000 * ring))
+    assert 1500 < picture.exposure.white < 3200
+    assert picture.depth.white == 4095

@@ -1,11 +1,13 @@
 import pickle
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from skimage.color import rgb2lab
 
 import saltree
 from saltree.errors import ImageError, OptionError
@@ -141,3 +143,27 @@ def test_the_no_data_value_of_a_geotiff_is_unknown(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", np.float32([[5, -9999]]), extratags=[no_data])
     image = saltree.with_layers(np.zeros((1, 2, 3)), {"height": tmp_path / "a.tif"})
     np.testing.assert_array_equal(image.layers["height"], [[5, np.nan]])
+
+
+@pytest.mark.parametrize(("compression", "predictor"), [("zlib", 3), ("zstd", 1), ("lzw", 3)])
+def test_a_float_tiff_of_any_compression(tmp_path, compression, predictor):
+    values = np.float32(MILLIMETERS / -7)
+    tifffile.imwrite(tmp_path / "a.tif", values, compression=compression, predictor=predictor)
+    assert np.array_equal(read(tmp_path / "a.tif"), values)
+
+
+def test_a_color_png_keeps_its_sixteen_bits():
+    values = RGB * np.uint16(200)
+    assert np.array_equal(read(imagecodecs.png_encode(values)), values)
+
+
+def test_code_for_arrays_takes_a_picture_with_layers():
+    image = saltree.with_layers(RGB, {"x": MILLIMETERS})
+    assert (image.shape, image.ndim, image.dtype, len(image)) == ((6, 9, 3), 3, np.uint8, 6)
+    for function in (rgb2lab, Image.fromarray, np.flipud, lambda a: 255 - a.transpose(2, 0, 1)):
+        np.testing.assert_array_equal(function(image), function(RGB))
+    drawn = image.copy()
+    drawn[:3] = 0
+    assert not drawn[:3].any()
+    assert np.array_equal(image, RGB)
+    assert "x" in drawn.layers

@@ -17,9 +17,10 @@ import saltree
 from saltree.errors import LimitError
 from tests import pictures
 
-needs_deep = pytest.mark.skipif(not find_spec("onnxruntime"), reason="needs the extra deep")
+needs_deep = pytest.mark.skipif(not find_spec("onnx"), reason="needs the extra deep")
 CASES = [
     *((model, tree) for model in ("soh", "hp", "logistic", "boosted") for tree in ("bpt", "ucm")),
+    *(("compact", tree) for tree in ("object_tree", "bpt", "ucm")),
     ("soh", "pyramid"),
     ("logistic", "pyramid"),
     pytest.param("dino", "object_tree", marks=needs_deep),

@@ -1,12 +1,15 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
 from skimage.color import rgb2lab
 
+import saltree
 from saltree.errors import ImageError
-from saltree.image import Grid, read_gray, read_image, rgb_to_lab
-from tests.pictures import noise
+from saltree.image import Grid, picture, read_gray, read_image, rgb_to_lab
+from tests.pictures import noise, scene
 
 RGB = noise((6, 9))
 GRAY = RGB[..., 0]
@@ -77,9 +80,9 @@ def test_broken_files_are_named(tmp_path, kept, cause):
 
 
 def test_shrinking_averages_each_cell():
-    picture = noise((30, 42))
-    expected = picture.reshape(10, 3, 14, 3, 3).mean(axis=(1, 3))
-    np.testing.assert_allclose(Grid((30, 42), (10, 14)).shrink(picture), expected, atol=0.5)
+    rgb = noise((30, 42))
+    expected = rgb.reshape(10, 3, 14, 3, 3).mean(axis=(1, 3))
+    np.testing.assert_allclose(Grid((30, 42), (10, 14)).shrink(rgb), expected, atol=0.5)
 
 
 @pytest.mark.parametrize("shape", [(1, 10**6), (3000, 4000), (10**6, 2)])
@@ -95,3 +98,40 @@ def test_a_float_tiff_in_which_white_is_zero(tmp_path):
 def test_a_map_is_read_from_a_npy_file(tmp_path):
     np.save(tmp_path / "a.npy", GRAY / 255)
     np.testing.assert_array_equal(read_gray(tmp_path / "a.npy"), GRAY / 255)
+
+
+@pytest.mark.parametrize("model", ["compact", "soh"])
+def test_one_map_decodes_and_estimates_once(monkeypatch, tmp_path, model):
+    calls = []
+
+    def counted(function, source, **options):
+        if np.shape(source)[:2] in ((), (450, 500)):  # and not the working pixels
+            calls.append(function.__name__)
+        return function(source, **options)
+
+    for name in ("decode", "backdrop_for", "used_range"):
+        monkeypatch.setattr(picture, name, partial(counted, getattr(picture, name)))
+    Image.fromarray(scene((450, 500))[0] // 2).save(tmp_path / "a.png")
+    saltree.saliency(tmp_path / "a.png", model, auto_exposure=True)
+    assert sorted(calls) == ["backdrop_for", "decode", "used_range"]
+
+
+def test_a_users_function_gets_a_plain_array_unless_that_would_lose_something():
+    given = []
+    model = saltree.models.soh.replace(builder=lambda a: given.append(a) or saltree.bpt(a))
+    for source in (RGB, RGB / 255, np.dstack([RGB, GRAY * 0 + 128]), RGB * np.uint16(16)):
+        saltree.saliency(source, model)
+    assert list(map(type, given)) == [np.ndarray, np.ndarray, np.ndarray, picture.Picture]
+
+
+def test_tensors_that_require_gradients_are_read(tmp_path):
+    torch = pytest.importorskip("torch")
+    rgb, disc = scene()
+    arrays = np.float32(rgb / 255), np.float32(disc * 0.9)
+    tensors = [torch.tensor(each, requires_grad=True) for each in arrays]
+    for function in (saltree.cutout, saltree.matte, saltree.crop):
+        np.testing.assert_array_equal(function(*tensors), function(*arrays))
+    saltree.write_png(tmp_path / "a.png", tensors[0])
+    np.testing.assert_array_equal(read_image(tmp_path / "a.png"), rgb)
+    layers = saltree.with_layers(rgb, {"map": tensors[1]}).layers
+    np.testing.assert_array_equal(layers["map"], arrays[1])

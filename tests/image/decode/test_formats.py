@@ -8,8 +8,11 @@ import io
 import os
 import subprocess
 import sys
+import types
+from importlib.util import find_spec
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -17,12 +20,13 @@ from PIL import Image
 
 import saltree
 from saltree.errors import ImageError
-from saltree.image import read_dpi, read_image
+from saltree.image import Picture, read_dpi, read_image
 from tests.pictures import noise
 
 HEIF = Path(__file__).with_name("heif")
 COLORS = [[(200, 60, 40), (60, 170, 80)], [(50, 70, 190), (128, 128, 128)]]
 RGB = noise((24, 36))
+needs_heic = pytest.mark.skipif(not find_spec("pillow_heif"), reason="needs the extra heic")
 
 
 def encoded(format, **options):
@@ -37,6 +41,7 @@ def exif(**tags):
 
 
 @pytest.mark.parametrize("name", ["turned.heic", "p3.hif", "pq.hif", "hlg.hif"])
+@needs_heic
 def test_heif_is_upright_srgb(name):
     pixels = read_image(HEIF / name)
     assert pixels.shape == (64, 96, 3)
@@ -44,6 +49,7 @@ def test_heif_is_upright_srgb(name):
     np.testing.assert_allclose(pixels[16::32, 24::48].astype(int), COLORS, atol=8)
 
 
+@needs_heic
 def test_a_cut_off_heif_is_refused():
     whole = (HEIF / "turned.heic").read_bytes()
     for kept in (20, len(whole) // 2):
@@ -56,25 +62,55 @@ def test_a_folder_of_jpegs_loads_no_other_decoder(tmp_path):
     code = """if True:
         import pathlib, sys, saltree.datasets.find
         saltree.read_image(*saltree.datasets.find.find_inputs(pathlib.Path(sys.argv[1])).names)
-        print(*{"pi_heif", "PIL.WebPImagePlugin"} & set(sys.modules))
+        print(*{"pillow_heif", "imagecodecs", "PIL.WebPImagePlugin"} & set(sys.modules))
     """
     assert not subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip()
 
 
-def test_deep_color_jpeg_2000_is_right_or_refused():
-    cv2 = pytest.importorskip("cv2")
+@pytest.mark.parametrize("bits", [8, 12, 16])
+@pytest.mark.parametrize("container", ["jp2", "j2k"])
+def test_color_jpeg_2000_of_any_depth_keeps_its_white(container, bits):
+    values = np.rint(RGB / 255 * (2**bits - 1)).astype(np.uint16 if bits > 8 else np.uint8)
+    contents = imagecodecs.jpeg2k_encode(values, codecformat=container, bitspersample=bits)
+    assert RGB.max() == 255
+    for source in (contents, Image.open(io.BytesIO(contents))):
+        np.testing.assert_array_equal(read_image(source), RGB)
 
-    def jp2(value):
-        return cv2.imencode(".jp2", np.full((64, 64, 3), value, np.uint16))[1].tobytes()
 
-    assert (read_image(jp2(100 * 256)) == 100).all()
-    white = jp2(65535)
-    for contents in (white, white[white.index(b"\xff\x4f\xff\x51") :]):
-        try:
-            assert (read_image(contents) == 255).all()
-        except ImageError as error:
-            assert "cannot tell white from black" in str(error)  # noqa: PT017 (either will do)
-    np.testing.assert_array_equal(read_image(encoded("JPEG2000")), RGB)
+@pytest.mark.parametrize("installed", [None, types.SimpleNamespace(__version__="1.6.9")])
+def test_without_a_safe_decoder_heic_names_its_extra(monkeypatch, installed):
+    monkeypatch.setitem(sys.modules, "pillow_heif", installed)
+    with pytest.raises(ImageError, match=r"turned\.heic: .*extra heic"):
+        read_image(HEIF / "turned.heic")
+
+
+@pytest.mark.parametrize("brands", [b"isom\0\0\2\0mp41", b"avif\0\0\0\0mif1", b"crx \0\0\0\1isom"])
+def test_other_files_with_the_same_first_box_never_reach_that_decoder(monkeypatch, brands):
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(ImageError, match=r"not an image|cannot decode"):
+        read_image(b"\0\0\0\x14ftyp" + brands + b"\0\0\0\x40heic" + bytes(56))
+
+
+@pytest.mark.skipif(".avif" not in Image.registered_extensions(), reason="needs a newer Pillow")
+def test_an_avif_near_pillows_limit_is_read_or_names_that_limit(monkeypatch):
+    Image.new("RGB", (800, 600), "red").save(file := io.BytesIO(), "AVIF", speed=10)
+    assert read_image(file).shape == (600, 800, 3)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 894_785)  # a hundredth, as the picture is
+    try:
+        found = str(read_image(file).shape)
+    except ImageError as error:
+        found = str(error)
+    assert found == "(600, 800, 3)" or "MAX_IMAGE_PIXELS" in found
+
+
+@pytest.mark.parametrize("format", ["GIF", "WEBP", "PNG", "TIFF"])
+def test_a_file_of_several_frames_gives_the_first_and_their_number(format):
+    first, *others = (Image.fromarray(noise((24, 36), seed, 4)) for seed in range(6))
+    first.save(file := io.BytesIO(), format, save_all=True, append_images=others, lossless=True)
+    picture = Picture.read(file)
+    assert picture.n_frames == 6
+    np.testing.assert_array_equal(picture.rgb, first)
+    assert Picture.read(encoded(format)).n_frames == 1
 
 
 @pytest.mark.parametrize("subfiletype", [0, 1], ids=["unmarked", "marked"])
@@ -83,6 +119,7 @@ def test_a_thumbnail_before_the_picture_is_passed(tmp_path, subfiletype):
         tiff.write(RGB[::4, ::4], subfiletype=subfiletype)
         tiff.write(RGB)
     np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RGB)
+    assert Picture.read(tmp_path / "a.tif").n_frames == 1
 
 
 def test_of_several_pages_the_first_is_read(tmp_path):
@@ -149,9 +186,16 @@ def test_a_pipe_and_the_bytes_of_a_saved_graph_are_read(tmp_path):
     ],
 )
 def test_dpi_is_that_of_the_upright_picture(format, options, expected):
-    assert read_dpi(encoded(format, **options)) == (expected and pytest.approx(expected))
+    contents = encoded(format, **options)
+    assert (
+        read_dpi(contents) == Picture.read(contents).dpi == (expected and pytest.approx(expected))
+    )
 
 
-def test_dpi_of_a_turned_heif_and_of_an_array():
-    assert read_dpi(HEIF / "turned.heic") == (150, 300)
+@needs_heic
+def test_dpi_of_a_turned_heif():
+    assert read_dpi(HEIF / "turned.heic") == Picture.read(HEIF / "turned.heic").dpi == (150, 300)
+
+
+def test_an_array_has_no_dpi():
     assert read_dpi(RGB) is None

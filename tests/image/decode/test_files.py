@@ -4,13 +4,14 @@ import struct
 import warnings
 import zlib
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from saltree.errors import ImageError
-from saltree.image import read_gray, read_image
+from saltree.image import read_gray, read_image, read_rgba
 from tests.pictures import noise
 
 RGB = noise((12, 18), levels=4)
@@ -148,3 +149,46 @@ def test_odd_sixteen_bit_tiffs_are_not_misread(tmp_path):
 def test_eight_bit_values_in_32_bits_are_not_read_as_black():
     with pytest.raises(ImageError, match="no known range"):
         read_image(Image.fromarray(RGB[..., 0]).convert("I"))
+
+
+def srgb_of(light):
+    return 255 * np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mode"),
+    [("jpg", "L"), ("png", "L"), ("png", "LA"), ("png", "I;16"), ("tif", "L"), ("tif", "I;16")],
+)
+def test_a_gray_profile_is_applied_to_pictures_but_not_to_maps(tmp_path, suffix, mode):
+    ramp, path = np.tile(np.arange(256, dtype=np.uint8), (8, 1)), tmp_path / f"a.{suffix}"
+    picture = Image.fromarray(ramp * np.uint16(257) if mode == "I;16" else ramp).convert(mode)
+    picture.save(path, icc_profile=imagecodecs.cms_profile("gray", gamma=1.8), quality=100)
+    np.testing.assert_allclose(read_image(path)[..., 0], srgb_of((ramp / 255) ** 1.8), atol=2)
+    np.testing.assert_allclose(read_gray(path), ramp / 255, atol=0.005)
+
+
+@pytest.mark.parametrize("scale", [np.uint16(65535), np.float32(1)])
+def test_a_deep_picture_is_converted_before_it_loses_bits(tmp_path, scale):
+    light = (noise((12, 18)) / 255) ** 4
+    srgb = [0.64, 0.33, 0.2126, 0.30, 0.60, 0.7152, 0.15, 0.06, 0.0722]
+    linear = imagecodecs.cms_profile("rgb", whitepoint=[0.3127, 0.329, 1], primaries=srgb, gamma=1)
+    values = (light * scale).astype(scale.dtype)
+    tifffile.imwrite(tmp_path / "a.tif", values, photometric="rgb", iccprofile=linear)
+    np.testing.assert_allclose(read_image(tmp_path / "a.tif"), srgb_of(light), atol=2)
+
+
+def test_premultiplied_colors_are_made_straight(tmp_path):
+    stored = np.dstack([RGB // 5, np.full(RGB.shape[:2], 51, np.uint8)])
+    tifffile.imwrite(tmp_path / "a.tif", stored, photometric="rgb", extrasamples=["assocalpha"])
+    found = read_rgba(tmp_path / "a.tif", transparency=True)
+    np.testing.assert_allclose(found[..., :3], RGB.astype(int), atol=1)
+
+
+def test_a_sixteen_bit_png_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    data = b"eXIf" + exif.tobytes()[6:]
+    chunk = struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+    contents = imagecodecs.png_encode(np.rot90(RGB).copy() * np.uint16(257))
+    for place in (33, len(contents) - 12):  # before and after the pixels
+        np.testing.assert_array_equal(read_image(contents[:place] + chunk + contents[place:]), RGB)
