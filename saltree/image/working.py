@@ -23,12 +23,12 @@ MAX_WORKING_PIXELS = 64_000_000
 MAX_COSTLY_PIXELS = 16_000_000
 #: The limit on working pixels times the channels of all layers.
 MAX_LAYER_VALUES = 256_000_000
-#: A guide is compared in so many rows of cells, each in so many parts.
-_COMPARED_ROWS, _COMPARED_PARTS = 32, 64
+#: A guide is compared in so many rows of cells, each in so many parts of at least so many cells.
+_COMPARED_ROWS, _COMPARED_PARTS, _LEAST_PART = 32, 64, 4
 #: The steps along those rows correlate at least so well in two versions of one picture.
 _LEAST_CORRELATION = 0.6
-#: Steps of this mean size, in 8-bit tones, may be those of noise or compression.
-_NOISE = 1.5
+#: Steps of up to so many 8-bit tones may be those of noise or compression.
+_NOISE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +195,7 @@ class WorkingPicture:
 
 def _are_alike(first: Bytes, second: Bytes) -> bool:
     """Whether two sets of rows get lighter and darker in the same places, or are both flat."""
-    shape = len(first), min(first.shape[1], _COMPARED_PARTS)
+    shape = len(first), min(-(-first.shape[1] // _LEAST_PART), _COMPARED_PARTS)
     a, b = (np.diff(known_means(each, shape), axis=1).ravel() for each in (first, second))
-    is_flat = max(a @ a, b @ b) <= _NOISE**2 * len(a)
+    is_flat = np.abs([a, b]).max(initial=0) <= _NOISE
     return bool(is_flat or abs(a @ b) > _LEAST_CORRELATION * np.sqrt((a @ a) * (b @ b)))
