@@ -14,6 +14,8 @@ from saltree.image.decode.sources import check_size
 from saltree.image.layers import with_unknown
 from saltree.image.samples import bands, full_range, in_bands, split_alpha, spread_sample
 
+_HIGHEST_FILLER = -999
+
 
 def sort_channels(decoded: Decoded, transparency: bool | None) -> tuple[Array, Array | None]:
     """Return a picture's colors and alpha, and all of its channels if it has others."""
@@ -101,13 +103,16 @@ def _color_view(channels: Array) -> Array:
         return (values >= low) & (values <= high)
 
     typical = _typical(shown, is_known)
+    is_float = shown.dtype.kind == "f"
 
     def scaled(rows: slice) -> Array:
-        band = shown[rows].astype(np.float64)
-        tones = (np.where(is_known(band), band, typical) - black) / span
+        band = shown[rows].astype(np.promote_types(shown.dtype, np.float32))
+        if not low <= band.min() <= band.max() <= high:
+            band = np.where(is_known(band), band, typical)
+        band -= black
+        band /= span
         # Integers stay so, since a hot pixel among them can hide a depth of 12 bits.
-        is_float = shown.dtype.kind == "f"
-        return tones.astype(np.float32) if is_float else np.rint(tones * 65535).astype(np.uint16)
+        return band.astype(np.float32) if is_float else np.rint(band * 65535).astype(np.uint16)
 
     return in_bands(shown.shape, scaled)
 
@@ -122,22 +127,24 @@ def _typical(values: Array, is_known: Callable[[Array], Bools]) -> list[float]:
 def _measured_range(values: Array) -> tuple[float, float]:
     """Return the lowest and highest value, but for a filler such as -9999 or 1e20.
 
-    A filler is one value far from all others. Above them it must be so far that they would all be
-    black beside it, since a bright object can be of one value too.
+    A filler is one value far from all others. An object can be of one value too, so a filler is
+    either -999 or less, or so high that all others would be black beside it.
     """
     low, high = _range_between(values, -np.inf, np.inf)
-    next_low, next_high = _range_between(values, low, high)
-    if next_low < next_high:
-        span = next_high - next_low
-        low = next_low if low < 0 and next_low - low > span / 4 else low
-        high = next_high if high > 1 and high - next_high > 255 * span else high
-    return low, high
+    least, most = _range_between(spread_sample(values), low, high)
+    span = most - least
+    above = low if low <= _HIGHEST_FILLER and least - low > span / 4 > 0 else -np.inf
+    below = high if high > 1 and high - most > 255 * span > 0 else np.inf
+    has_filler = above == low or below == high
+    return _range_between(values, above, below) if has_filler else (low, high)
 
 
 def _range_between(values: Array, above: float, below: float) -> tuple[float, float]:
     low, high = np.inf, -np.inf
     for rows in bands(values.shape):
-        band = values[rows]
-        if (inside := band[(band > above) & (band < below)]).size:
-            low, high = min(low, float(inside.min())), max(high, float(inside.max()))
+        band = np.ascontiguousarray(values[rows])
+        if not above < band.min() <= band.max() < below:
+            band = band[(band > above) & (band < below)]
+        if band.size:
+            low, high = min(low, float(band.min())), max(high, float(band.max()))
     return low, high

@@ -104,7 +104,7 @@ def test_all_that_can_be_read_is_read_and_the_rest_is_counted(caplog):
 def test_a_heif_file_is_a_picture_under_any_of_its_suffixes():
     pytest.importorskip("pillow_heif")
     Path("mixed").mkdir()
-    shutil.copy(Path(__file__).parents[1] / "image/heif/p3.hif", "mixed/f.HIF")
+    shutil.copy(Path(__file__).parents[1] / "image/decode/heif/p3.hif", "mixed/f.HIF")
     assert is_new(plan_maps, "mixed", "maps")
 
 

@@ -33,7 +33,7 @@ def decode(source: object, *, to_srgb: bool = False) -> Decoded:
     with explaining(), opened(source) as stream:
         if stream.read(len(_NPY_START)) == _NPY_START:
             return Decoded(read_npy(stream), "array")
-        if (tiff := open_tiff(stream)) and tiff.is_gray_or_rgb:
+        if (tiff := open_tiff(stream)) and not tiff.is_for_pillow:
             return tiff.decode(to_srgb)
         picture = open_picture(stream)
         n_frames = tiff.n_frames if tiff else count_frames(picture)

@@ -35,11 +35,15 @@ class Tiff:
         self.dpi = dpi_of(self._exif)
 
     @property
-    def is_gray_or_rgb(self) -> bool:
-        """Whether its values need no conversion. Palettes, CMYK and odd depths are Pillow's."""
+    def is_for_pillow(self) -> bool:
+        """Whether it has a palette, CMYK or an odd depth, which only Pillow converts.
+
+        Pillow also takes plain 8-bit RGB, whose LZW it decodes in two thirds of the time.
+        """
         page = self.page
         is_usual = page.photometric in (_GRAY, _RGB) and page.bitspersample in (8, 16, 32, 64)
-        return is_usual and np.dtype(page.dtype).kind in "iuf"
+        is_photo = (page.photometric, page.samplesperpixel, page.dtype) == (_RGB, 3, np.uint8)
+        return not is_usual or (is_photo and _GDAL_NODATA not in page.tags)
 
     def decode(self, to_srgb: bool) -> Decoded:
         page = self.page
