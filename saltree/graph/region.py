@@ -49,7 +49,7 @@ class Region:
     __slots__ = ("_lookup", "node")
 
     def __init__(self, regions: Regions, row: int) -> None:
-        self._lookup: Lookup = _LookupInRead(regions)
+        self._lookup: Lookup = regions.cached(Region, lambda: _LookupInRead(regions))
         self.node = int(regions.nodes[row])
 
     def __getitem__(self, name: str) -> Any:
@@ -278,7 +278,7 @@ class Lookup:
 
     def parent(self, node: int) -> int | None:
         parents = included(self.edges(node), node, upward=True)
-        if not parents:  # only the root holds all pixels, and in a pyramid it has no label
+        if not parents:  # it must be the root, which holds all pixels and in a pyramid has no label
             has_label = self.structure == PYRAMID and node in self.footprints.true
             self._expect(self._number(node, "area") == self.footprints.area and not has_label)
             return None

@@ -50,7 +50,7 @@ def read_contents(h: nx.Graph, structure: str, labels: Labels) -> Contents:
     u, v, data = read_edges(list(neighborhoods.values()), place)
     kinds = np.fromiter(map(dict.get, data, repeat("kind")), object, len(data))
     is_adjacency = kinds == ADJACENCY
-    is_inclusion = ~is_adjacency
+    is_inclusion = ~is_adjacency  # most are adjacency, and need no second comparison
     is_inclusion[is_inclusion] = kinds[is_inclusion] == INCLUSION
 
     is_region = np.zeros(len(names) + 1, bool)  # the last entry serves labels without a node
@@ -59,7 +59,8 @@ def read_contents(h: nx.Graph, structure: str, labels: Labels) -> Contents:
     ids = _region_ids(list(compress(names, is_region.tolist())))
     order, row = ids.argsort(kind="stable"), np.full(len(names), -1)
     row[np.flatnonzero(is_region[:-1])[order]] = np.arange(len(ids))
-    nodes, first, second = ids[order], np.minimum(row[u], row[v]), np.maximum(row[u], row[v])
+    nodes, ends = ids[order], (row[u], row[v])
+    first, second = np.minimum(*ends), np.maximum(*ends)
 
     is_adjacency &= first >= 0
     is_own = is_adjacency | is_inclusion

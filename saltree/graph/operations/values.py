@@ -22,7 +22,7 @@ from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.join import is_joint, split
-from saltree.graph.region import Region
+from saltree.graph.region import Region, all_regions
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EDGE_KINDS, INCLUSION
 from saltree.graph.table import Edges, Table, numbers
@@ -281,7 +281,6 @@ def _computed(read: WeightedGraph, cue: Any) -> Floats:
         return cue(read.parts[0])
     listed: list[Any] = []
     for part in read.parts:
-        each = (cue(Region(part, row)) for row in range(len(part)))
-        listed.extend(cue(part) if isinstance(cue, Scorer) else each)
+        listed.extend(cue(part) if isinstance(cue, Scorer) else map(cue, all_regions(part)))
     listed += [None] * (len(read) - len(listed))
     return numbers(listed, lambda row: f"the value of {read.describe(row)}")
