@@ -276,8 +276,7 @@ def _some(values: Floats) -> Floats:
 
 def _steps(plane: Floats, lag: int) -> Floats:
     steps = np.append(plane[lag:] - plane[:-lag], plane[:, lag:] - plane[:, :-lag])
-    unknown = np.isnan(steps)
-    return np.asarray(steps[~unknown] if unknown.any() else steps)
+    return np.asarray(steps[~np.isnan(steps)])
 
 
 def _filled(planes: Floats) -> Floats:
