@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -30,8 +30,8 @@ class Compact:
 
     Parameters
     ----------
-    name : str
-        Which of the shipped weights to run. Their features have this name on the nodes.
+    weights : str
+        Which of the shipped weights to run.
 
     Examples
     --------
@@ -40,24 +40,27 @@ class Compact:
     (18, 18, 128)
     """
 
-    name: str = field(default="compact", metadata=NO_OPTION)
+    #: The node attribute for its features.
+    name: ClassVar[str] = "compact"
+
+    weights: str = field(default="compact", metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
-        check_choice("the name of the weights", self.name, _shipped())
+        check_choice("weights", self.weights, _shipped())
 
     def __call__(self, image: ImageLike) -> Floats:
         pixels = square(read_image(image), self.side, sharp=True)[None]
-        return np.asarray(_load(self.name)[0].run(None, {"pixels": pixels})[0][0])
+        return np.asarray(_load(self.weights)[0].run(None, {"pixels": pixels})[0][0])
 
     @property
     def side(self) -> int:
         """The side of the square as which it sees a picture."""
-        return int(_load(self.name)[0].get_inputs()[0].shape[1])
+        return int(_load(self.weights)[0].get_inputs()[0].shape[1])
 
     @property
     def found_digest(self) -> str:
         """The SHA-256 of the weights."""
-        return _load(self.name)[1]
+        return _load(self.weights)[1]
 
 
 @cache

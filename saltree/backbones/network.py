@@ -89,9 +89,9 @@ class Network:
         elif not callable(backbone):
             backbone = DINOv2(backbone)
         set_field(self, "backbone", backbone)
-        # Several networks can share a backbone, and the first of them has the backbone's name.
-        fits = name in NETWORKS and NETWORKS[name].name == self.features
-        set_field(self, "name", name if fits else self.features)
+        # Several networks can share a backbone, which by itself stands for the first of them.
+        fitting = [key for key, shipped in NETWORKS.items() if _is_like(backbone, shipped)]
+        set_field(self, "name", name if name in fitting else next(iter(fitting), None))
         if self.decoder is not None:
             if not isinstance(self.decoder, str | os.PathLike):
                 raise OptionError(f"decoder= is the path of a file; got {self.decoder!r:.60}")
@@ -174,6 +174,11 @@ def describe_backbone(backbone: Backbone, shape: tuple[int, ...]) -> dict[str, A
     """Return what a decoder's file says of its backbone. A user's weights cannot be known."""
     digest = backbone.found_digest if isinstance(backbone, Compact | DINOv2) else None
     return {"name": function_name(backbone), "shape": list(shape), "digest": digest}
+
+
+def _is_like(backbone: Backbone, shipped: Compact | DINOv2) -> bool:
+    """DINOv2 is the same backbone wherever its weights lie, and whichever device runs it."""
+    return backbone == shipped or (isinstance(backbone, DINOv2) and isinstance(shipped, DINOv2))
 
 
 def _named(backbone: dict[str, Any]) -> str:

@@ -172,7 +172,7 @@ def object_tree(
         Values beside the colors, by name, as in `saltree.with_layers`. The graph keeps them for
         cues and for a cost of your own, but the contours are those of the colors.
     auto_exposure : bool
-        First stretch the picture's levels to the full range, so that exposure and bit depth do not
+        First stretch the picture's tones to the full range, so that exposure and bit depth do not
         matter. The graph keeps the stretched pixels.
     plain_edges : bool
         Let the leaves also follow the edges of the colors, which keeps small things that the

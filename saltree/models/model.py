@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from saltree._internal.options import check_count, check_flag, check_number
@@ -60,7 +61,7 @@ class Model:
         What gives the nodes the attributes that the cue needs, where a graph lacks them. By
         default that is the builder's network if the cue names it, and else the shipped one.
     auto_exposure : bool, optional
-        Stretch each picture's values to the full range, so that exposure and bit depth do not
+        Stretch each picture's tones to the full range, so that exposure and bit depth do not
         matter. Of a graph that was built without that, the cue scores a stretched copy. It is on
         in a trained model. By default it is left to the builder.
     closer_look : bool
@@ -127,9 +128,13 @@ class Model:
         self._set_network()
         self._check()
 
+    @cached_property
+    def _needs(self) -> dict[str, str | None]:
+        return needs_of(self.cue)
+
     def _set_network(self) -> None:
         """Hold DINOv2 if the cue needs it, so that ``backbone=`` and ``device=`` can reach it."""
-        needed = [self._network(name) for name in needs_of(self.cue).values() if name]
+        needed = [self._network(name) for name in self._needs.values() if name]
         if self.network is None:
             large = (each for each in needed if isinstance(each.backbone, DINOv2))
             set_field(self, "network", next(large, None))
@@ -264,7 +269,7 @@ class Model:
     def _prepared(self, h: Hierarchy | Regions) -> Regions:
         """Read the graph that the cue scores, and give its nodes what the cue needs."""
         regions = Regions.of(h if self.levels is None else _stack(h, self.levels))
-        for attribute, name in needs_of(self.cue).items():
+        for attribute, name in self._needs.items():
             network = self._network(name) if name else self.network
             if network is not None and not holds(regions, attribute, network):
                 seen = exposed(regions) if self.auto_exposure else regions

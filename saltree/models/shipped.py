@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice
-from saltree._internal.parts import OwnFunction, function_name
+from saltree._internal.parts import OwnFunction, function_name, set_field
 from saltree.cues import Cue
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
@@ -84,9 +84,10 @@ def _as_model(model: ModelLike) -> Model:
     if is_model_file(model):
         return load_model(model)
     check_choice("model", model, [*MODELS, "FILE.json"])
-    named = _named(str(model))
+    named = copy(_named(str(model)))
     # The record is a dict, and a change to it must not reach the next caller.
-    return replace(named, training=deepcopy(named.training))
+    set_field(named, "training", deepcopy(named.training))
+    return named
 
 
 def is_model_file(model: object) -> bool:

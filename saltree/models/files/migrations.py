@@ -76,6 +76,8 @@ def _from_format_2(data: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("it holds no model")
     fields = _CLASSES[kind] | {k: v for k, v in data["parameters"].items() if v is not None}
     for part in _parts(fields):
+        if part.get("built_in") == "Compact":
+            part["parameters"]["weights"] = "compact"
         if part.get("built_in") == "ObjectTree":
             tree = part["parameters"]
             network = {k: tree.pop(k, None) for k in ("backbone", "decoder", "decoder_digest")}
