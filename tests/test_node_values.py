@@ -22,6 +22,7 @@ FORMS = {
     "series": lambda h: pd.Series(dict(h.nodes(data="light"))).iloc[::-1],
     "array": lambda h: saltree.Regions(h)["light"],
     "list": lambda h: saltree.Regions(h)["light"].tolist(),
+    "masked array": lambda h: np.ma.array(saltree.Regions(h)["light"]),
     "tensor": as_tensor,
     "cue": lambda h: saltree.cue(lightness),
     "function": lambda h: lightness,

@@ -1,4 +1,4 @@
-"""Storing weights on edges."""
+"""`weigh`, which stores weights on edges."""
 
 from __future__ import annotations
 
@@ -98,13 +98,14 @@ def _rows(read: WeightedGraph, pairs: list[Any]) -> tuple[Ints, Ints]:
 
 
 def _is_for_nodes(given: Any, read: WeightedGraph, edges: Table, sigma: float | None) -> bool:
+    """Tell values for the nodes from values for the edges, and refuse those that fit both."""
     if isinstance(given, Distance | Real | type):
         fits = False, True
     elif callable(given):
         takes_two = not isinstance(given, Scorer) and _takes_two(given)
         fits = not takes_two, takes_two
     elif isinstance(given, str):
-        fits = any(given in data for data in read.data), any(given in data for data in edges.data)
+        fits = given in read, given in edges
     elif isinstance(given, Mapping):
         by_node = all(key in read.graph for key in given)
         fits = by_node, not by_node
@@ -128,7 +129,7 @@ def _is_for_nodes(given: Any, read: WeightedGraph, edges: Table, sigma: float | 
 
 
 def _takes_two(function: Callable[..., Any]) -> bool:
-    """A second parameter with a default, as in ``lambda region, k=k``, is not for a region."""
+    """Tell whether a function needs two regions. ``lambda region, k=k`` needs only one."""
     try:
         bound = inspect.signature(function).bind(None, None)
     except (TypeError, ValueError):  # some built-in functions have no signature
@@ -160,7 +161,6 @@ def _edge_values(given: Any, edges: Table, pairs: list[Any]) -> Floats:
         given = [given.get((u, v), given.get((v, u))) for u, v in pairs]
     weights = numbers(list(given), lambda row: f"the weight of {edges.describe(row)}")
     if np.isnan(weights).any():
-        raise HierarchyError(
-            f"{edges.describe(int(np.argwhere(np.isnan(weights))[0, 0]))} is given no weight"
-        )
+        row = int(np.argwhere(np.isnan(weights))[0, 0])
+        raise HierarchyError(f"{edges.describe(row)} is given no weight")
     return weights

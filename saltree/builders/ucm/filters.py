@@ -6,7 +6,7 @@ from saltree._internal.jit import summing_kernel
 from saltree._internal.types import Array, Bytes, Floats, Ints
 
 N_ORIENTATIONS = 8
-# Of the contour, counterclockwise from the horizontal. Its normal is (cos, sin) in (row, column).
+# A contour's angle is counterclockwise from the horizontal. Its normal is (cos, sin) in (y, x).
 ANGLES = np.arange(N_ORIENTATIONS) * np.pi / N_ORIENTATIONS
 # Kernels walk flattened planes in blocks of this length: long for SIMD, short for the cache.
 BLOCK = 1024

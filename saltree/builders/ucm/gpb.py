@@ -14,7 +14,7 @@ from saltree._internal.numerics import factors, one_thread
 from saltree._internal.types import Floats
 from saltree.builders.segmenters.watershed import basins, crack_sites
 from saltree.builders.ucm.filters import ANGLES, N_ORIENTATIONS, correlate, rotated_window
-from saltree.builders.ucm.local_cues import Gradients, local_gradients, weighted_sum
+from saltree.builders.ucm.local_cues import LocalCues, local_gradients, weighted_sum
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, contact
 from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike
@@ -24,12 +24,12 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 N_EIGENVECTORS = 16
 _RHO = 0.06  # a contour this much stronger divides an affinity by e
-# Of the affinities inside a basin. Without them a wide, flat ground would weigh next to nothing.
+# The weight of the affinities inside a basin. Without them a wide, flat ground would not count.
 _INNER_SHARE = 0.2
 # Added to each eigenvalue: it bounds the weight of a vector that cuts out a lone object.
 _SHIFT = 1e-5
-_DENSE_BELOW = 128
-_SIGMA = 1.0
+_DENSE_BELOW = 128  # with fewer basins, a dense solver finds the eigenvectors
+_SIGMA = 1.0  # of the Gaussian derivatives
 _NORMALS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]).astype(np.float32)
 
 
@@ -84,7 +84,7 @@ def oriented_contours(lab: Floats) -> Floats:
     return combine(local_gradients(lab), _fitted_weights())
 
 
-def combine(gradients: Gradients, weights: Weights) -> Floats:
+def combine(gradients: LocalCues, weights: Weights) -> Floats:
     """Globalize the local cues, and add the result to them."""
     total = weighted_sum(gradients, weights.gpb)
     total += np.float32(weights.spb) * spectral_gradients(weighted_sum(gradients, weights.mpb))

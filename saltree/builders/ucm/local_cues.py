@@ -17,25 +17,24 @@ from saltree.builders.ucm.filters import (
     rotated_window,
 )
 
-# Of the smallest disc. Each further scale doubles it, on a lattice twice as coarse.
+# The radius of each cue's disc. Each further scale uses it on a lattice twice as coarse.
 RADII = {"brightness": 3, "red_green": 5, "yellow_blue": 5, "texture": 5}
 N_SCALES = 3
 _BIN_WIDTHS = (16.0, 7.0, 7.0)  # in units of L, a and b
-_RIDGE_ALONG, _RIDGE_ACROSS = 1.5, 4.0
+_RIDGE_ALONG, _RIDGE_ACROSS = 1.5, 4.0  # the half-axes of the window that smooths a gradient
 
 # For each scale, an array of cues x orientations x rows x columns.
-Gradients = list[Floats]
+LocalCues = list[Floats]
 
 # What one pixel adds to a histogram. Twice a disc of radius 6 then still fits in 16 bits.
 FULL_VOTE = 128
 
 N_TEXTONS = 24
-_SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6
-_N_SAMPLES = 4096
-_ROUNDS = 8
+_SIGMA_ALONG, _SIGMA_ACROSS = 1.0, 0.6  # of the textons' filters
+_N_SAMPLES, _ROUNDS = 4096, 8  # of their k-means
 
 
-def local_gradients(lab: Floats) -> Gradients:
+def local_gradients(lab: Floats) -> LocalCues:
     """Measure each cue at each scale, from Lab planes."""
     shapes = [-(-np.array(lab.shape[1:]) // 2**scale) for scale in range(N_SCALES)]
     gradients = [np.empty((len(RADII), N_ORIENTATIONS, *shape), np.float32) for shape in shapes]
@@ -48,7 +47,7 @@ def local_gradients(lab: Floats) -> Gradients:
     return gradients
 
 
-def weighted_sum(gradients: Gradients, weights: Floats) -> Floats:
+def weighted_sum(gradients: LocalCues, weights: Floats) -> Floats:
     """Return orientations x h x w, for weights of scales x cues."""
     total: Floats = np.einsum("c,c...->...", weights[0].astype(np.float32), gradients[0])
     if weights[1:].any():

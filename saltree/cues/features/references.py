@@ -16,12 +16,13 @@ EPSILON = 1e-9
 _LEAST_EXPONENT = -30
 _LEAST_TOTAL_WEIGHT = np.float32(1e-20)
 
-# Tables against so many regions keep time and memory linear in the size of the graph.
+# With a limit on the references, time and memory grow linearly with the size of the graph.
 _MOST_REFERENCES = 200
 _SIGMA_COLOR = np.float32(15)
 
 #: The geodesic distance where there is no shorter path.
 UNREACHABLE = 1e3
+# The docstring of `BoundaryConnectivity` has the formulas that use these.
 _LEAST_STEP = 0.1
 _COLOR_NOISE = 3
 _SQUARED_CONTOUR_UNIT = 30

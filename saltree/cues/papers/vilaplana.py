@@ -16,7 +16,7 @@ from saltree.cues.transforms import check_cue_field
 from saltree.errors import LimitError, OptionError
 from saltree.graph import Regions
 
-#: Every pair of so many nodes takes minutes.
+#: Comparing all pairs of this many nodes takes minutes.
 MAX_COMPARED_NODES = 100_000
 _PARTITION_SIGMA2 = 0.4
 

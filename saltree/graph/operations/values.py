@@ -198,7 +198,7 @@ def plain_values(values: Any) -> Any:
             raise HierarchyError(f"the index has node {node!r} twice")
         return dict(zip(values.index, _without_column(values.to_numpy()), strict=True))
     if isinstance(values, np.ma.MaskedArray):
-        return np.array(values.tolist(), object)  # with None where it is masked
+        return np.array(values.tolist())  # with None where it is masked
     if hasattr(values, "detach"):
         array = as_array(values).astype(np.float64)
         return _without_column(array) if array.ndim else array.item()
