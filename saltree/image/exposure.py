@@ -13,8 +13,10 @@ WHITE = 65535
 _BYTE_STEP = WHITE // 255
 #: The depths that cameras and scanners store in the low end of 16 bits.
 _DEPTHS = (8, 10, 12, 14, 16)
-#: Stray tones lie past a gap of this share of the range of the others.
-_GAP = 0.25
+#: A tone is far from others if it lies beyond them by this share of their range.
+_FAR = 0.25
+#: So many of the tones at each end may be outliers.
+_OUTLIERS = 0.005
 #: With transparency, the share of white that the brightest tone gets, to stay apart from it.
 _BELOW_WHITE = 0.8
 _CELL = 4
@@ -57,13 +59,12 @@ def used_range(samples: Array) -> UsedRange:
     if len(planes) in (2, 4):
         planes, is_clear = planes[:-1], planes[-1] < planes[-1].max() / 2
         planes[:, is_clear] = np.median(planes[:, ~is_clear], axis=1, keepdims=True)
-    low, high = _ends(planes)
     # An 8-bit picture that was widened to 16 bits still has only multiples of 257.
     step = 1 if (values % _BYTE_STEP).any() else _BYTE_STEP
+    low, high, brightest = _ends(planes)
     is_deep = full_range(samples) == WHITE and step == 1
-    depth = Exposure(0, next(2**n - 1 for n in _DEPTHS if high < 2**n) if is_deep else WHITE)
-    edge, noise = _edge_and_noise(planes.clip(low, high, out=planes))
-    if edge <= max(_LEAST_EDGE * high, _LEAST_NOISES * noise, _LEAST_STEPS * step):
+    depth = Exposure(0, next(2**n - 1 for n in _DEPTHS if brightest < 2**n) if is_deep else WHITE)
+    if not _has_edge(planes.clip(low, high, out=planes), step):
         return UsedRange(Exposure(), depth)
     if is_clear.any():
         high = min(WHITE, low + (high - low) / _BELOW_WHITE)
@@ -77,29 +78,34 @@ def _deep(samples: Array) -> Array:
     return np.asarray(samples if step == 1 else samples * np.uint16(step), np.uint16)
 
 
-def _ends(planes: Floats) -> tuple[float, float]:
-    """Return the darkest and the brightest tone that is not stray.
+def _ends(planes: Floats) -> tuple[float, float, float]:
+    """Return the darkest and brightest tone but for outliers, and the brightest with them.
 
-    A tone that fills a block of 2 x 2 samples is real, as a hot pixel or a dead line is not. From
-    those, the range grows over all other tones up to the first wide gap.
+    A tone that fills a block of 2 x 2 samples always counts. One that a gap parts from those is a
+    sensor's fault, such as a hot pixel or a saturated column, and never counts.
     """
     highs, lows = (each(planes[:, 1:], planes[:, :-1]) for each in (np.maximum, np.minimum))
     low = np.maximum(highs[..., 1:], highs[..., :-1]).min(initial=WHITE)
     high = np.minimum(lows[..., 1:], lows[..., :-1]).max(initial=0)
-    if low >= high:  # nothing but thin lines or dots on one tone, which are then the picture
-        return float(planes.min()), float(planes.max())
-    tones = np.sort(planes[:, ::2, ::2], axis=None)
-    return -_reached(-high, -low, -tones[::-1]), _reached(low, high, tones)
+    if low >= high:  # nothing but thin lines on one tone, which are then the picture
+        low, high = planes.min(), planes.max()
+    tones = np.sort(np.append(planes[:, ::2, ::2], [low, high]))
+    first, last = -_last_before_gap(-high, -low, -tones[::-1]), _last_before_gap(low, high, tones)
+    tones = tones[(tones >= first) & (tones <= last)]
+    outliers = int(_OUTLIERS * len(tones))
+    low, high = min(low, tones[outliers]), max(high, tones[-1 - outliers])
+    near = tones[np.abs(2 * tones - low - high) <= (1 + 2 * _FAR) * (high - low)]
+    return float(near[0]), float(near[-1]), float(tones[-1])
 
 
-def _reached(low: float, high: float, ascending: Floats) -> float:
-    """Return the last tone that can be reached from `high` without crossing a wide gap."""
-    tones = np.concatenate([[high], ascending[ascending > high], [np.inf]])
-    return float(tones[np.argmax(np.diff(tones) > _GAP * (tones[:-1] - low))])
+def _last_before_gap(low: float, high: float, ascending: Floats) -> float:
+    """Return the last tone, from `high` on, that is not far from those before it."""
+    tones = np.append(ascending[ascending >= high], np.inf)
+    return float(tones[np.argmax(np.diff(tones) > _FAR * (tones[:-1] - low))])
 
 
-def _edge_and_noise(planes: Floats) -> tuple[float, float]:
-    """Return the largest step between cells that lie two apart, and the mean between pixels.
+def _has_edge(planes: Floats, step: int) -> bool:
+    """Whether some cells that lie two apart differ by clearly more than noise.
 
     The means of cells shed noise, and a gentle slope hardly changes over so short a way.
     """
@@ -112,7 +118,9 @@ def _edge_and_noise(planes: Floats) -> tuple[float, float]:
         np.abs(cells - cells.take((np.arange(cells.shape[axis]) - 2).clip(0), axis)).max()
         for axis in (1, 2)
     )
-    return float(edge) / (tall * wide), float(np.abs(np.diff(planes)).sum()) / planes.size
+    noise = np.abs(np.diff(planes)).sum() / planes.size
+    least = max(_LEAST_EDGE * planes.max(), _LEAST_NOISES * noise, _LEAST_STEPS * step)
+    return bool(edge / (tall * wide) > least)
 
 
 @in_place_kernel

@@ -181,10 +181,11 @@ def test_a_saturated_column_does_not_change_the_map():
 
 
 @pytest.mark.parametrize("noise", [0, 10])
-def test_thin_lines_that_are_the_picture_set_its_range(noise):
+def test_thin_lines_are_no_fault_of_the_sensor(noise):
     rows, columns = np.indices((400, 400))
     ring = np.exp(-((np.hypot(rows - 200, columns - 200) - 100) ** 2) / 2)
     ground = np.random.default_rng(0).normal(100, noise, ring.shape)
     picture = saltree.image.Picture.read(np.uint16(ground + 3000 * ring))
-    assert 1500 < picture.exposure.white < 3200
-    assert picture.depth.white == 4095
+    stretched = picture.exposed()[..., 0]
+    assert stretched[ring > 0.9].min() > 240 > 20 > stretched[ring < 0.001].mean()
+    assert_near(picture.rgba()[..., 0], (ground + 3000 * ring) * 255 / 4095, 2)

@@ -16,6 +16,7 @@ from saltree.image.decode.metadata import exif_of, stated_dpi, upright_array, up
 from saltree.image.decode.sources import check_size
 
 _SUBFILE_TYPE = 254  # a TIFF tag
+_LONGEST_TAIL = 1 << 18
 
 
 def count_frames(picture: Image.Image) -> int:
@@ -89,7 +90,8 @@ def _decode_deep_colors(picture: Any) -> Decoded:
     picture.fp.seek(0)
     contents = picture.fp.read()
     values = (png_decode if picture.format == "PNG" else jpeg2k_decode)(contents)
-    if b"eXIf" not in contents:  # or Pillow would decode a PNG again, in search of that chunk
+    # Pillow would decode a PNG again, in search of EXIF data behind its pixels.
+    if b"eXIf" not in contents[-_LONGEST_TAIL:]:
         picture, info = Image.Image(), picture.info
         picture.info = info
     return Decoded(upright_array(values, exif_of(picture)), "colors", dpi=stated_dpi(picture))
