@@ -76,6 +76,7 @@ def command_output(
 
     Without a `source`, the file is only a view, and that of any input may replace it.
     """
+    path = link_target(path)
     origin = Origin(source or path.parent)
     check_replaceable(path, kind, overwrite, origin)
     yield

@@ -37,19 +37,21 @@ class Stamp:
     #: A digest of the picture. It is empty if a function of the library wrote the file.
     picture: str = ""
     #: A digest of all that the result depends on.
-    recipe: str = ""
+    fingerprint: str = ""
     #: A digest of the path from the result to its input.
     place: str = ""
     #: What a later run reports of the result without making it again.
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return " ".join([self.kind, self.picture, self.recipe, self.place, *self.notes]).strip()
+        return " ".join(
+            [self.kind, self.picture, self.fingerprint, self.place, *self.notes]
+        ).strip()
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        kind, picture, recipe, place, *notes = [*text.split(), "", "", "", ""]
-        return cls(kind, picture, recipe, place, tuple(filter(None, notes)))
+        kind, picture, fingerprint, place, *notes = [*text.split(), "", "", "", ""]
+        return cls(kind, picture, fingerprint, place, tuple(filter(None, notes)))
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,8 @@ class Origin:
 
     def stamp(self, output: Path, kind: str, options: str = "") -> Stamp:
         digests = self.digests or ["-"]
-        recipe = hashlib.sha256((digests[-1] + options).encode()).hexdigest()
-        return Stamp(kind, digests[0], recipe[:_DIGITS], self._place(output))
+        fingerprint = hashlib.sha256((digests[-1] + options).encode()).hexdigest()
+        return Stamp(kind, digests[0], fingerprint[:_DIGITS], self._place(output))
 
     def has_made(self, output: Path, stamp: Stamp) -> bool:
         """Whether a result is of this input, which may since have been edited, or moved."""

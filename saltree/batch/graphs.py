@@ -3,80 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from saltree._internal.files import PathLike
 from saltree._internal.messages import cause
 from saltree._internal.outputs import check_not_inputs
 from saltree.batch.plan import Plan
-from saltree.batch.results import Made, Task
-from saltree.batch.stamping import recipe_of
-from saltree.batch.tasks import Inputs, Partners
+from saltree.batch.results import Made
+from saltree.batch.tasks import Inputs, Task, find_tasks, input_paths
 from saltree.cues import score
 from saltree.cues.base import CueLike
-from saltree.datasets import Example
-from saltree.datasets.dataset import mask_reader
-from saltree.datasets.find import find_maps
 from saltree.datasets.pair import LayerFolders
-from saltree.errors import CueError, SaltreeError
+from saltree.errors import CueError, OptionError, SaltreeError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.truth import write_truth
-from saltree.image.masks import MaskReader, MaskValues
-from saltree.io.export import encode_export, export_roles
+from saltree.image.masks import MaskValues
+from saltree.io.export import SUFFIXES, encode_export, export_roles, export_targets
 from saltree.models import get_model
 from saltree.models.saliency import checked_options, scored_graph
-
-
-@dataclass(frozen=True)
-class GraphMaker:
-    """Gives a picture's scored graph, or a saved one, with the user's cues and the true mask."""
-
-    options: dict[str, Any]
-    cues: dict[str, CueLike]
-    reader: MaskReader
-
-    @classmethod
-    def of(
-        cls,
-        cues: Mapping[str, CueLike] | None,
-        options: Mapping[str, Any],
-        masks: PathLike | None = None,
-        object_values: MaskValues = None,
-        ignore_values: MaskValues = None,
-    ) -> Self:
-        found = None if masks is None else find_maps(masks)
-        reader = mask_reader(found, object_values, ignore_values)
-        return cls(checked_options(options), dict(cues or {}), reader)
-
-    def __call__(self, example: Example, mask: Path | None = None) -> Hierarchy:
-        h = scored_graph(example.read_image(), **self.options)
-        add_cues(h, self.cues)
-        if mask is not None:
-            write_truth(Regions(h), self.reader(mask))
-        return h
-
-
-def add_cues(h: Hierarchy, cues: Mapping[str, CueLike]) -> None:
-    """Give each cue an attribute of its name, and replace none."""
-    for name, cue in cues.items():
-        if any(name in data for data in h.nodes.values()):
-            raise CueError(f"cue {name}: the graph already has an attribute of that name")
-        try:
-            score(h, cue, name)
-        except SaltreeError:
-            raise
-        except Exception as error:  # the user's code can raise anything
-            raise CueError(f"cue {name}: {cause(error)}") from error
 
 
 def plan_graphs(
     inputs: Inputs,
     output: PathLike,
     *,
-    format: str = "saltree",
+    format: str | None = None,
     masks: PathLike | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
@@ -93,9 +47,9 @@ def plan_graphs(
     inputs : path, or several
         Files and folders.
     output : path
-        The folder for the graphs.
-    format : {"saltree", "graphml", "gexf", "json", "dot", "csv", "npz"}
-        As in `saltree.export`.
+        The folder for the graphs. For one input, it can be a file whose suffix names the format.
+    format : {"saltree", "graphml", "gexf", "json", "dot", "csv", "npz"}, optional
+        For a folder, as in `saltree.export`. The default is the first.
     masks : path, optional
         A folder of true masks. Each node's share of its mask becomes ``object_share``.
     object_values, ignore_values : int or iterable of int, optional
@@ -124,17 +78,56 @@ def plan_graphs(
     ...     plan.run()[0].outputs["graph"].name
     'cup.gexf'
     """
-    suffix = f".{format.lstrip('.')}"
-    names = export_roles(f"a{suffix}")
-    outputs = {role: (Path(output), path.name.removeprefix("a")) for role, path in names.items()}
-    maker = GraphMaker.of(cues, options, masks, object_values, ignore_values)
-    recipe = recipe_of(get_model(**maker.options), not options, maker.cues, repr(maker.reader))
-    make, partners = partial(_make, maker, suffix), Partners.of(masks, "mask")
-    plan = Plan(inputs, outputs, make, recipe, partners, overwrite, layers, transparency)
-    check_not_inputs(plan.outputs, [options.get("model")])
-    return plan
+    paths, output = input_paths(inputs), Path(output)
+    is_one_file = _names_one_file(paths, output, format)
+    suffix = output.suffix if is_one_file else f".{(format or 'saltree').lstrip('.')}"
+    roles = export_roles(f"a{suffix}")
+    outputs = {role: (output, path.name.removeprefix("a")) for role, path in roles.items()}
+    tasks, others = find_tasks(
+        paths,
+        {} if is_one_file else outputs,
+        layers=layers,
+        transparency=transparency,
+        masks=masks,
+        object_values=object_values,
+        ignore_values=ignore_values,
+    )
+    if is_one_file:
+        tasks = [replace(tasks[0], outputs=export_targets(output))]
+    check_not_inputs((p for task in tasks for p in task.outputs.values()), [options.get("model")])
+    options, cues = checked_options(options), dict(cues or {})
+    make = partial(_make, options, cues, suffix)
+    return Plan(tasks, others, make, (get_model(**options), not options, cues, suffix), overwrite)
 
 
-def _make(maker: GraphMaker, suffix: str, task: Task) -> Made:
-    h = maker(task.example, task.partner)
-    return Made(dict(zip(task.outputs, encode_export(h, suffix), strict=True)))
+def _names_one_file(inputs: list[Path], output: Path, format: str | None) -> bool:
+    if not output.suffix or output.is_dir():
+        return False
+    if len(inputs) == 1 and not inputs[0].is_dir() and format is None:
+        return True
+    if output.suffix.lower() in SUFFIXES:
+        raise OptionError(f"{output} names one file, for one input; give a folder and format=")
+    return False
+
+
+def _make(options: dict[str, Any], cues: Mapping[str, CueLike], suffix: str, task: Task) -> Made:
+    source = task.example.read_image()
+    h = scored_graph(source, **options)
+    add_cues(h, cues)
+    if task.example.mask is not None:
+        write_truth(Regions(h), task.example.read_mask())
+    files = dict(zip(task.outputs, encode_export(h, suffix), strict=True))
+    return Made(files, n_frames=getattr(source, "n_frames", 1))
+
+
+def add_cues(h: Hierarchy, cues: Mapping[str, CueLike]) -> None:
+    """Give each cue an attribute of its name, and replace none."""
+    for name, cue in cues.items():
+        if any(name in data for data in h.nodes.values()):
+            raise CueError(f"cue {name}: the graph already has an attribute of that name")
+        try:
+            score(h, cue, name)
+        except SaltreeError:
+            raise
+        except Exception as error:  # the user's code can raise anything
+            raise CueError(f"cue {name}: {cause(error)}") from error

@@ -11,9 +11,8 @@ import numpy as np
 from saltree._internal.files import PathLike
 from saltree.analysis import object_cutouts
 from saltree.batch.plan import Plan
-from saltree.batch.results import FIRST_OBJECT, Made, Task
-from saltree.batch.stamping import recipe_of
-from saltree.batch.tasks import Inputs, Partners
+from saltree.batch.results import Made
+from saltree.batch.tasks import FIRST_OBJECT, Inputs, Task, find_tasks
 from saltree.datasets.pair import LayerFolders
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
@@ -73,7 +72,8 @@ def plan_maps(
     transparency : bool, optional
         Whether the last of two or four channels is alpha. By default its values decide.
     overwrite : bool
-        Also replace files that are not unedited results of the same pictures, but never an input.
+        Also replace files that are not a run's unchanged results of the same pictures. An input is
+        never replaced.
     **options
         Those of `saltree.saliency`. Without any, a graph that is already scored is just painted.
 
@@ -116,19 +116,10 @@ def plan_maps(
     options = checked_options(options)
     model = get_model(**options)
     check_uses_layers(model, layers)
-    partners = Partners.of(images, "image")
-    recipe = recipe_of(model, not options, framing)
-    plan = Plan(
-        inputs,
-        outputs,
-        partial(_make, options, *framing),
-        recipe,
-        partners,
-        overwrite,
-        layers,
-        transparency,
+    tasks, others = find_tasks(
+        inputs, outputs, layers=layers, transparency=transparency, images=images
     )
-    for source in plan.sources:
+    for source in (task.source for task in tasks):
         if is_graph_file(source):
             if outputs.keys() - {"map", "mask"} and images is None:
                 raise OptionError(f"a cut-out or crop of {source} needs its picture: pass images=")
@@ -136,23 +127,24 @@ def plan_maps(
             raise OptionError(f"images= is for saved graphs, and {source} is a picture")
         elif not model.scores:
             raise OptionError('the model "none" paints saved graphs, and gives a picture no map')
-    return plan
+    make = partial(_make, options, *framing)
+    return Plan(tasks, others, make, (model, not options, framing), overwrite)
 
 
 def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Task) -> Made:
     source, transparency = task.example.read_image(), task.example.transparency
-    guide = None if task.partner is None else Picture.read(task.partner, transparency=transparency)
+    guide = None if task.guide is None else Picture.read(task.guide, transparency=transparency)
     is_scored = isinstance(source, Hierarchy) and any(SALIENCY in d for d in source.nodes.values())
     if isinstance(source, Hierarchy) and is_scored and not options:
         found, scored = render(source, guide=guide), source
     else:
         found, scored = saliency(source, guide=guide, return_graph=True, **options)
-    levels = to_bytes(found)
+    tones = to_bytes(found)
     del found  # four times as large
-    mask = bright_class(levels)
-    made = Made({}, not mask.any(), 1 if isinstance(source, Hierarchy) else source.n_frames)
+    mask = bright_class(tones)
+    made = Made({}, not mask.any(), getattr(source, "n_frames", 1))
     if "map" in task.outputs:
-        made.files["map"] = encode_png(levels)
+        made.files["map"] = encode_png(tones)
     if "mask" in task.outputs:
         made.files["mask"] = encode_png(mask * np.uint8(255))
     if task.outputs.keys() <= {"map", "mask"}:
@@ -164,7 +156,7 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
     if "cutout" in task.outputs:
         # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
         is_matted = mask.any() and not photo.is_cut_out
-        pixels = cutout(photo, levels, refine=True) if is_matted else cutout(photo, mask)
+        pixels = cutout(photo, tones, refine=True) if is_matted else cutout(photo, mask)
         made.files["cutout"] = encode(pixels)
     if "crop" in task.outputs:
         made.files["crop"] = encode(crop(photo, mask, aspect, margin=margin))

@@ -1,22 +1,29 @@
-"""Carrying out a job that writes files, and continuing one that was interrupted."""
+"""A run that writes files, and can continue one that was interrupted."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import logging
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from saltree._internal.files import remove_partial_files
+from saltree._internal.files import remove_partial_files, source_digest
 from saltree._internal.options import check_flag
-from saltree.batch.results import Made, Result, Task, remarks, update_results
-from saltree.batch.stamping import Recipe
-from saltree.batch.tasks import Inputs, Partners, name_tasks
-from saltree.datasets.pair import LayerFolders
+from saltree._internal.outputs import check_not_inputs, check_replaceable, name_key
+from saltree._internal.parts import walk
+from saltree._internal.stamps import Origin
+from saltree.batch.results import Made, Result, remarks, update_results, with_objects
+from saltree.batch.tasks import Task
+from saltree.builders import UCM
 from saltree.errors import DatasetError, OptionError
+from saltree.models.files.description import Describer
+from saltree.models.learned.classifiers import Stored
 from saltree.parallel import Failure, Scheduler, Workers, failure_report
 
 # A file of this size takes about as long again as a small picture.
@@ -24,32 +31,28 @@ _BYTES_PER_UNIT = 300_000
 
 
 class Plan:
-    """The files that a job will write, as `plan_maps` and `plan_graphs` return it.
+    """The files that a run will write, as `plan_maps` and `plan_graphs` return it.
 
     Nothing is written until you call `run` or iterate over `results`. ``len()`` counts the inputs.
     Those two functions make plans; the parameters below are what they pass.
 
     Parameters
     ----------
-    inputs : path, or several
-        Files and folders.
-    outputs : mapping
-        For each role, its folder and the ending of its files.
+    tasks : list
+        Each input, with its outputs.
+    passed_over : list of Path
+        The other files of the input folders.
     make : callable
-        Gives the role and the bytes of each result of one input.
-    recipe : object
-        A digest of the options, and whether they hold code of the user's own.
-    partners : object or None
-        The folder that holds a second file for each input.
+        Gives the contents of a task's outputs.
+    options : tuple
+        All that the results depend on, beside their input files.
     overwrite : bool
-        Also replace files that are not unedited results of the same pictures, but never an input.
-    layers, transparency : optional
         As in `plan_maps`.
 
     Raises
     ------
     DatasetError
-        If there is no input, or if a file would be lost.
+        If a file would be lost.
 
     Examples
     --------
@@ -63,21 +66,18 @@ class Plan:
 
     def __init__(
         self,
-        inputs: Inputs,
-        outputs: Mapping[str, tuple[Path, str]],
+        tasks: list[Task],
+        passed_over: list[Path],
         make: Callable[[Task], Made],
-        recipe: Recipe,
-        partners: Partners | None,
-        overwrite: bool = False,
-        layers: LayerFolders | None = None,
-        transparency: bool | None = None,
+        options: tuple[Any, ...],
+        overwrite: bool,
     ) -> None:
         check_flag("overwrite", overwrite)
-        self._tasks, self._others = name_tasks(
-            inputs, outputs, partners, overwrite, layers, transparency
-        )
-        self._folders = [folder for folder, _ in outputs.values()]
-        self._make, self._recipe, self._overwrite = make, recipe, overwrite
+        self._tasks = [replace(task, outputs=with_objects(task.outputs)) for task in tasks]
+        self._make, self._fingerprint, self._overwrite = make, fingerprint(*options), overwrite
+        self._check_nothing_is_lost()
+        written = {path.resolve() for path in self.outputs if passed_over}
+        self._others = [path for path in passed_over if path.resolve() not in written]
 
     @property
     def sources(self) -> list[Path]:
@@ -86,12 +86,12 @@ class Plan:
 
     @property
     def outputs(self) -> list[Path]:
-        """The files that the job writes, in the order of their inputs."""
+        """The files that the run writes, in the order of their inputs."""
         return [path for task in self._tasks for path in task.outputs.values()]
 
     @property
     def passed_over(self) -> list[Path]:
-        """The files in the input folders that are not read as pictures or graphs, nor hidden."""
+        """The files in the input folders that are neither read nor hidden."""
         return list(self._others)
 
     def __len__(self) -> int:
@@ -142,17 +142,18 @@ class Plan:
         check_flag("keep", keep)
         if redo and keep:
             raise OptionError("give redo=True or keep=True, not both")
-        redo = redo or (self._recipe.has_own_code and not keep)
+        redo = redo or (self._fingerprint.has_own_code and not keep)
         workers = Workers(jobs, scheduler, progress)
-        for folder in self._folders:
-            folder.mkdir(parents=True, exist_ok=True)  # fail once, not for every input
-        work = partial(update_results, self._make, self._recipe.digest, self._overwrite, redo)
+        for role, path in self._tasks[0].outputs.items():  # fail once, not for every input
+            folder = path.parent.parent if role.startswith("object") else path.parent
+            folder.mkdir(parents=True, exist_ok=True)
+        work = partial(update_results, self._make, self._fingerprint.digest, self._overwrite, redo)
         outcomes = workers.map(work, self._tasks, weight=self._weight())
         try:
             for task, outcome in zip(self._tasks, outcomes, strict=True):
-                yield (
-                    replace(outcome, item=task.source) if isinstance(outcome, Failure) else outcome
-                )
+                if isinstance(outcome, Failure):
+                    outcome = Failure(task.source, outcome.message)
+                yield outcome
         finally:
             outcomes.close()
             remove_partial_files(self.outputs)
@@ -190,9 +191,58 @@ class Plan:
             raise DatasetError(failure_report(failures))
         return done
 
+    def _check_nothing_is_lost(self) -> None:
+        check_not_inputs(self.outputs, (path for task in self._tasks for path in task.inputs))
+        taken: dict[str, Path] = {}
+        for task in self._tasks:
+            origin = Origin(task.source)
+            for role, path in task.outputs.items():
+                key = name_key(path.resolve())
+                if key in taken:
+                    raise DatasetError(
+                        f"the result {path} of {task.source} would replace a result of "
+                        f"{taken[key]}; write to another folder, or rename one"
+                    )
+                check_replaceable(path, role, self._overwrite, origin)
+                taken[key] = task.source
+
     def _weight(self) -> float:
+        """Return the work for one input, counted in small pictures."""
         sample, size = self._tasks[:100], 0
         for task in sample:
             with suppress(OSError):  # it fails by name later
                 size += task.source.stat().st_size
         return 1 + size / len(sample) / _BYTES_PER_UNIT
+
+
+class Fingerprint(NamedTuple):
+    """A digest of saltree's code and weights and of a run's options, with those of its model.
+
+    No digest can see all that a user's code reads, so that code counts by name and parameters.
+    """
+
+    digest: str
+    has_own_code: bool
+
+
+def fingerprint(*options: Any) -> Fingerprint:
+    foreign = []
+
+    def weights(classifier: Any) -> str:
+        if isinstance(classifier, Stored):
+            arrays = (getattr(classifier, each.name).tobytes() for each in fields(classifier))
+            return hashlib.sha256(b"".join(arrays)).hexdigest()
+        from joblib import hash as hash_of_pickle
+
+        foreign.append(classifier)
+        return str(hash_of_pickle(classifier))
+
+    describe = Describer(weights)
+    text = json.dumps([source_digest(), describe(options)])
+    reads_files = any(
+        isinstance(part, UCM) and isinstance(part.contours, str | os.PathLike)
+        for part in walk(options)
+    )
+    return Fingerprint(
+        hashlib.sha256(text.encode()).hexdigest(), bool(describe.own or foreign or reads_files)
+    )

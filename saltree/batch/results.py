@@ -16,24 +16,7 @@ from typing import NamedTuple
 from saltree._internal.files import file_digest
 from saltree._internal.outputs import check_not_inputs, check_replaceable
 from saltree._internal.stamps import Origin, read_stamp, restamp, write_stamped
-from saltree.datasets import Example
-
-FIRST_OBJECT = "object1"
-
-
-@dataclass(frozen=True)
-class Task:
-    """One input, the second file that goes with it if any, its outputs by role, and its layers."""
-
-    source: Path
-    partner: Path | None
-    outputs: dict[str, Path]
-    example: Example
-    #: The run's inputs in the folder of this one's objects, which no object may replace.
-    inputs_nearby: list[Path]
-
-    def __str__(self) -> str:
-        return str(self.source)
+from saltree.batch.tasks import FIRST_OBJECT, Task
 
 
 class Made(NamedTuple):
@@ -82,18 +65,19 @@ class Result:
 
 
 def update_results(
-    make: Callable[[Task], Made], recipe: str, overwrite: bool, redo: bool, task: Task
+    make: Callable[[Task], Made], options: str, overwrite: bool, redo: bool, task: Task
 ) -> Result:
     """Make and write those outputs of a task that are not up to date."""
     origin, outputs = Origin(task.source), with_objects(task.outputs)
-    recipe += file_digest(task.partner) if task.partner else ""
-    layers = [(name, file_digest(e.source), e.unknown) for name, e in task.example.layers.items()]
-    recipe += repr((layers, task.example.transparency))
+    example = task.example
+    unknown = {name: layer.unknown for name, layer in example.layers.items()}
+    others = [file_digest(path) for path in task.inputs[1:]]
+    options += repr((others, unknown, example.transparency, example.mask_reader))
 
     kept = {}
     for role, path in outputs.items():
-        found, wanted = read_stamp(path), origin.stamp(path, role, recipe)
-        if found and not redo and (found.kind, found.recipe) == (role, wanted.recipe):
+        found, wanted = read_stamp(path), origin.stamp(path, role, options)
+        if found and not redo and (found.kind, found.fingerprint) == (role, wanted.fingerprint):
             kept[role] = found.notes
             if found.place != wanted.place:  # the picture has moved, and may be edited there next
                 with suppress(OSError):  # the result itself is right
@@ -109,7 +93,7 @@ def update_results(
     for role, path in due.items():  # the plan may be old, and did not know the number of objects
         check_replaceable(path, role, overwrite, origin)
     for role, path in due.items():
-        stamp = replace(origin.stamp(path, role, recipe), notes=_notes(made))
+        stamp = replace(origin.stamp(path, role, options), notes=_notes(made))
         write_stamped(path, made.files[role], stamp)
     for role in outputs.keys() - paths.keys():  # an earlier run found more objects
         if _is_object(outputs[role]):

@@ -1,95 +1,99 @@
-"""Where each result goes, so that it replaces nothing but a result of an earlier run."""
+"""The tasks of a run: its inputs, the files that go with each, and where its results go."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Self
 
 from saltree._internal.files import PathLike
-from saltree._internal.outputs import check_not_inputs, check_replaceable, name_key, result_stamp
-from saltree._internal.stamps import Origin, read_stamp
-from saltree.batch.results import FIRST_OBJECT, Task, with_objects
-from saltree.datasets.dataset import examples_of
+from saltree._internal.outputs import name_key, result_stamp
+from saltree._internal.stamps import read_stamp
+from saltree.datasets import Example
+from saltree.datasets.dataset import mask_reader
 from saltree.datasets.find import find_maps, inputs_and_others, pairing_name
-from saltree.datasets.pair import LayerFolders, layer_paths, partners
+from saltree.datasets.pair import LayerFolders, layer_files, layer_paths, partners
 from saltree.errors import DatasetError
+from saltree.image.masks import MaskValues
 
 Inputs = PathLike | Iterable[PathLike]
+#: The role of ``<stem>/1.png``, by which a run asks for the files of single objects.
+FIRST_OBJECT = "object1"
 
 
-class Partners(NamedTuple):
-    """A folder with a file for each input, and what such a file is called."""
+@dataclass(frozen=True)
+class Task:
+    """One input, and its outputs by role."""
 
-    folder: Path
-    noun: str
+    source: Path
+    #: Reads the input with its layers, and its true mask.
+    example: Example
+    #: The full-size picture of a saved graph.
+    guide: Path | None
+    outputs: dict[str, Path]
+    #: The run's inputs in the folder of this one's objects, which no object may replace.
+    inputs_nearby: list[Path] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, folder: PathLike | None, noun: str) -> Self | None:
-        return None if folder is None else cls(Path(folder), noun)
+    @property
+    def inputs(self) -> list[Path]:
+        """All files that its results are made from."""
+        files = (self.source, self.example.mask, self.guide, *layer_paths(self.example.layers))
+        return [path for path in files if path]
 
 
-def name_tasks(
+def find_tasks(
     inputs: Inputs,
     outputs: Mapping[str, tuple[Path, str]],
-    second: Partners | None,
-    overwrite: bool,
+    *,
     layers: LayerFolders | None,
     transparency: bool | None,
+    images: PathLike | None = None,
+    masks: PathLike | None = None,
+    object_values: MaskValues = None,
+    ignore_values: MaskValues = None,
 ) -> tuple[list[Task], list[Path]]:
-    """Name the results of each input. Also return the files that are passed over.
+    """Return a task for each input, and the files that are passed over.
 
-    Parameters
-    ----------
-    outputs : mapping
-        For each role, its folder and the ending of its files.
-
-    Raises
-    ------
-    DatasetError
-        If there is no input, or if anything would be lost.
+    `outputs` has for each role its folder and the ending of its files.
     """
-    roots = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    skipped = layer_paths(layers) + ([second.folder] if second else [])
+    roots = input_paths(inputs)
+    skipped = layer_paths(layers) + [Path(each) for each in (images, masks) if each]
     named, others = _named_sources(roots, outputs.values(), skipped)
     if not named:
         among = f", but {len(others)} other file(s)" if others else ""
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}{among}")
+
     names = {source: pairing_name(name) for source, name in named.items()}
-    examples, beside = examples_of(names, layers, transparency), {}
-    if second is not None:
-        beside = partners(names, find_maps(second.folder), second.noun)
+    truths = None if masks is None else find_maps(masks)
+    reader, layers_of = (
+        mask_reader(truths, object_values, ignore_values),
+        layer_files(names, layers),
+    )
+    mask_of = {} if truths is None else partners(names, truths, "mask")
+    guide_of = {} if images is None else partners(names, find_maps(images), "image")
+
     stems = Counter(name_key(name.with_suffix("")) for name in named.values())
-    by_folder = defaultdict(list)
-    if FIRST_OBJECT in outputs:
-        for path in (
-            *named,
-            *beside.values(),
-            *(p for e in examples.values() for p in layer_paths(e.layers)),
-        ):
-            by_folder[path.resolve().parent].append(path)
     tasks = []
     for source, name in named.items():
-        stem = name if stems[name_key(name.with_suffix(""))] > 1 else name.with_suffix("")
-        if stem == name and name.suffix:
-            _check_no_stale_result(source, name.with_suffix(""), outputs.values())
+        stem = name.with_suffix("")
+        if stems[name_key(stem)] > 1 and name.suffix:
+            _check_no_stale_result(source, stem, outputs.values())
+            stem = name
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
-        nearby = by_folder[paths[FIRST_OBJECT].parent.resolve()] if FIRST_OBJECT in paths else []
-        tasks.append(
-            Task(source, beside.get(source), with_objects(paths), examples[source], nearby)
-        )
-    _check_nothing_is_lost(tasks, overwrite)
-    written = {path.resolve() for task in tasks for path in task.outputs.values() if others}
-    return tasks, [path for path in others if path.resolve() not in written]
+        mask, own_layers = mask_of.get(source), layers_of[source]
+        example = Example(names[source], source, mask, own_layers, transparency, reader)
+        tasks.append(Task(source, example, guide_of.get(source), paths))
+    return _with_inputs_nearby(tasks) if FIRST_OBJECT in outputs else tasks, others
+
+
+def input_paths(inputs: Inputs) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
 
 
 def _named_sources(
     roots: list[Path], outputs: Collection[tuple[Path, str]], skipped: list[Path]
 ) -> tuple[dict[Path, Path], list[Path]]:
-    """Return each input's name below the output folder, and the files of other kinds.
-
-    This job's results are neither.
-    """
+    """Return each input's name below the output folder, and the files that are passed over."""
     named, passed_over = {}, []
     roots = list({os.path.abspath(root): root for root in roots}.values())  # noqa: PTH100 (keeps links)
     several = sum(root.is_dir() for root in roots) > 1
@@ -119,28 +123,15 @@ def _is_result(path: Path, folder: Path, ending: str) -> bool:
 def _check_no_stale_result(source: Path, stem: Path, outputs: Iterable[tuple[Path, str]]) -> None:
     for folder, ending in outputs:
         stale = folder / f"{stem}{ending}"
-        if read_stamp(stale) is not None:
+        if (stamp := read_stamp(stale)) and stamp.picture:
             raise DatasetError(f"{source} now has a namesake; remove the old result {stale}")
 
 
-def _check_nothing_is_lost(tasks: list[Task], overwrite: bool) -> None:
-    check_not_inputs(
-        (path for task in tasks for path in task.outputs.values()),
-        (
-            path
-            for task in tasks
-            for path in (task.source, task.partner, *layer_paths(task.example.layers))
-        ),
-    )
-    taken: dict[str, Task] = {}
-    for task in tasks:
-        origin = Origin(task.source)
-        for role, path in task.outputs.items():
-            key = name_key(path.resolve())
-            if key in taken:
-                raise DatasetError(
-                    f"the result {path} of {task} would replace a result of {taken[key]}; "
-                    "write to another folder, or rename one"
-                )
-            check_replaceable(path, role, overwrite, origin)
-            taken[key] = task
+def _with_inputs_nearby(tasks: list[Task]) -> list[Task]:
+    by_folder = defaultdict(list)
+    for path in (path for task in tasks for path in task.inputs):
+        by_folder[path.resolve().parent].append(path)
+    return [
+        replace(task, inputs_nearby=by_folder[task.outputs[FIRST_OBJECT].parent.resolve()])
+        for task in tasks
+    ]

@@ -9,7 +9,8 @@ import typer
 from typer.core import TyperCommand
 
 from saltree._internal.messages import cause
-from saltree.cli import evaluate, graphs, maps, train
+from saltree.cli import evaluate, graph, run, train
+from saltree.cli.options import with_groups
 from saltree.cli.output import complain, escape_what_cannot_be_printed
 from saltree.errors import SaltreeError
 
@@ -31,13 +32,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command(cls=_Command)(maps.demo)
-app.command(cls=_Command)(maps.run)
-app.command("eval", cls=_Command)(evaluate.evaluate)
-app.command(cls=_Command)(graphs.graph)
-app.command(cls=_Command)(graphs.inspect)
-app.command(cls=_Command)(train.train)
-app.command(cls=_Command)(train.train_decoder)
+_COMMANDS = {
+    "demo": run.demo,
+    "run": run.run,
+    "eval": evaluate.evaluate,
+    "graph": graph.graph,
+    "inspect": graph.inspect,
+    "train": train.train,
+    "train-decoder": train.train_decoder,
+}
+for _name, _function in _COMMANDS.items():
+    app.command(_name, cls=_Command)(with_groups(_function))
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,13 +6,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from saltree.cli import options
-from saltree.cli.cue_options import Cues, import_cues, with_cues
-from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
-from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
+from saltree.cli.cues import Cues, import_cues, with_cues
 from saltree.errors import OptionError
 
 
 def evaluate(
+    *,
     folders: Annotated[
         list[Path],
         Argument(metavar="[MAPS]... MASKS", help="Folders of maps, then that of the true masks."),
@@ -42,17 +41,10 @@ def evaluate(
     segments: Annotated[
         bool, Option("--segments", help="Also score by the mean-shift segments of --images.")
     ] = False,
-    object_values: ObjectValues = None,
-    ignore_values: IgnoreValues = None,
-    hierarchy: options.Builder = None,
-    fusion: options.Fusion = None,
-    n_regions: options.Regions = None,
-    preset: options.Preset = None,
+    values: options.MaskOptions,
+    chosen: options.ModelOptions,
     cue: Cues = None,
-    layer: Layers = None,
-    unknown: Unknown = None,
-    transparency: Transparency = None,
-    settings: options.Settings = None,
+    reading: options.LayerOptions,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -82,26 +74,19 @@ def evaluate(
     if not model:
         for name, each in named_cues.items():
             methods[f"{name} (cue)" if name in methods else name] = get_model(as_cue(each))
-    chosen = options.collect(
-        settings,
-        hierarchy=hierarchy,
-        fusion=fusion,
-        n_regions=n_regions,
-        preset=preset,
-        resize=resize,
-        **mask_values(object_values, ignore_values),
-    )
     comparison = compare(
         images,
         masks,
         methods,
         report=output,
         rescale=rescale,
+        resize=resize,
         partial=partial,
         segments=segments,
         jobs=jobs,
         scheduler=scheduler,
-        **layer_options(layer, unknown, transparency),
+        **values,
+        **reading,
         **chosen,
     )
     print(comparison.table("json" if as_json else format).replace("\r\n", "\n"), end="")

@@ -3,8 +3,7 @@
 import io
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,31 +37,32 @@ def complain(problem: object, context: Context) -> None:
     print(f"saltree: {_KEYWORD.sub(as_option, str(problem))}", file=sys.stderr)
 
 
-def report_results(
-    context: Context, results: Iterable[Any], passed_over: Sequence[Path], noun: str, folder: Path
-) -> None:
-    """Name each failure as it comes, then the empty results, sum up, and set the exit status."""
+def report_results(context: Context, results: Iterable[Any]) -> tuple[list[Any], int]:
+    """Name each failure as it comes. Return the other results, and the number of failures."""
     from saltree.batch.results import remarks
     from saltree.parallel import Failure
 
-    done = []
-    counts: Counter[str] = Counter()
+    done, n_failed = [], 0
     for result in results:
         if isinstance(result, Failure):
             complain(result, context)
-            counts["failed"] += 1
+            n_failed += 1
         else:
-            counts["new" if result.is_new else "up to date"] += 1
             done.append(result)
     for remark in remarks(done):
         print(remark, file=sys.stderr)
-    others = "".join(
-        f"; {counts[kind]} {kind}" for kind in ("up to date", "failed") if counts[kind]
-    )
-    if passed_over:
-        others += f"; passed over {len(passed_over)} other file(s), such as {passed_over[0]}"
-    print(f"Wrote {counts['new']} of {counts.total()} {noun} to {folder}{others}")
-    if counts["failed"]:
+    return done, n_failed
+
+
+def sum_up(done: list[Any], n_failed: int, others: list[Path], noun: str, folder: Path) -> None:
+    """Print the last line of a run over a folder, and set the exit status."""
+    n_new = sum(result.is_new for result in done)
+    counts = {"up to date": len(done) - n_new, "failed": n_failed}
+    rest = "".join(f"; {count} {kind}" for kind, count in counts.items() if count)
+    if others:
+        rest += f"; passed over {len(others)} other file(s), such as {others[0]}"
+    print(f"Wrote {n_new} of {len(done) + n_failed} {noun} to {folder}{rest}")
+    if n_failed:
         raise Exit(1)
 
 

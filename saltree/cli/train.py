@@ -7,15 +7,11 @@ from typer import Argument, Option
 
 from saltree._internal.outputs import (
     check_not_inputs,
-    check_replaceable,
+    check_writable,
     command_output,
-    link_target,
 )
-from saltree._internal.stamps import Origin
 from saltree.cli import options
-from saltree.cli.cue_options import Cues, import_cues, with_cues
-from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
-from saltree.cli.mask_options import IgnoreValues, ObjectValues, mask_values
+from saltree.cli.cues import Cues, import_cues, with_cues
 from saltree.cli.output import print_scores
 from saltree.errors import OptionError
 
@@ -23,6 +19,7 @@ _FUSION_SETTINGS = ("steps", "kinds", "attributes", "edge_attributes")
 
 
 def train(
+    *,
     images: Annotated[Path, Argument(help="A folder of pictures or saved graphs.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL.json")],
     masks: Annotated[
@@ -48,11 +45,8 @@ def train(
     validation: Annotated[
         float | None, Option(metavar="SHARE", help="Hold this share out.")
     ] = None,
-    object_values: ObjectValues = None,
-    ignore_values: IgnoreValues = None,
-    layer: Layers = None,
-    unknown: Unknown = None,
-    transparency: Transparency = None,
+    values: options.MaskOptions,
+    reading: options.LayerOptions,
     settings: options.Settings = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
@@ -61,13 +55,10 @@ def train(
     """Fit a model anew, or a head on top of one, with any cues of your own."""
     from saltree import models, training
     from saltree._internal.options import check_choice
-    from saltree._internal.outputs import check_writable
     from saltree.models.shipped import is_model_file
     from saltree.training.two_stages import RECIPES
 
     check_writable(output, ".json", overwrite)
-    check_replaceable(link_target(output), "model", overwrite, Origin(images))
-    reading = layer_options(layer, unknown, transparency)
     check_not_inputs([output], [base, *(each.source for each in reading["layers"].values())])
     check_choice("recipe", recipe or "logistic", ["logistic", *RECIPES])
     chosen = options.collect(
@@ -80,31 +71,31 @@ def train(
         jobs=jobs,
         scheduler=scheduler,
         **reading,
-        **mask_values(object_values, ignore_values),
+        **values,
     )
     cues = list(import_cues(cue).values())
     rebuilds = any(each is not None for each in (recipe, hierarchy, n_regions))
-    if fit_fusion:
-        stray = options.collect(settings).keys() - set(_FUSION_SETTINGS)
-        is_cue_unused = cues and not is_model_file(base)
-        if base is None or rebuilds or stray or is_cue_unused:
-            raise OptionError(
-                "--fit-fusion keeps the builder and the cue of --base, so it needs that, and takes "
-                "no --recipe, --hierarchy or --n-regions; "
-                f"--set takes {', '.join(_FUSION_SETTINGS)}"
-            )
-        frozen = with_cues({"model": base}, cues)["model"]
-        model = training.train_fusion(frozen, images, masks, **chosen)
-    elif base is not None:
-        if rebuilds or settings:
-            raise OptionError("--base keeps all of its own settings, and takes only --cue")
-        frozen = with_cues({"model": base}, cues)["model"]
-        model = training.train_head(frozen, images, masks, cues, **chosen)
-    elif recipe in (None, "logistic"):
-        model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
-    else:
-        model = training.train_recipe(str(recipe), images, masks, cues, **chosen)
-    with command_output(link_target(output), "model", overwrite, images):
+    with command_output(output, "model", overwrite, images):
+        if fit_fusion:
+            stray = options.collect(settings).keys() - set(_FUSION_SETTINGS)
+            is_cue_unused = cues and not is_model_file(base)
+            if base is None or rebuilds or stray or is_cue_unused:
+                raise OptionError(
+                    "--fit-fusion keeps the builder and the cue of --base, so it needs that, and "
+                    "takes no --recipe, --hierarchy or --n-regions; "
+                    f"--set takes {', '.join(_FUSION_SETTINGS)}"
+                )
+            frozen = with_cues({"model": base}, cues)["model"]
+            model = training.train_fusion(frozen, images, masks, **chosen)
+        elif base is not None:
+            if rebuilds or settings:
+                raise OptionError("--base keeps all of its own settings, and takes only --cue")
+            frozen = with_cues({"model": base}, cues)["model"]
+            model = training.train_head(frozen, images, masks, cues, **chosen)
+        elif recipe in (None, "logistic"):
+            model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)
+        else:
+            model = training.train_recipe(str(recipe), images, masks, cues, **chosen)
         models.save_model(model, output, overwrite=overwrite)
     print(f"Wrote {output}, fitted on {model.training['images']} images")
     if "validation" in model.training:
@@ -113,6 +104,7 @@ def train(
 
 
 def train_decoder(
+    *,
     images: Annotated[Path, Argument(help="A folder of pictures.")],
     masks: Annotated[Path, Argument(help="The masks of their salient objects.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DECODER.onnx")],
@@ -135,8 +127,7 @@ def train_decoder(
     backbone: Annotated[
         str | None, Option(metavar="NAME", help="compact, dino, or a folder with DINOv2's weights.")
     ] = None,
-    object_values: ObjectValues = None,
-    ignore_values: IgnoreValues = None,
+    values: options.MaskOptions,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
 ) -> None:
@@ -153,9 +144,9 @@ def train_decoder(
         work=work,
         backbone=backbone,
         jobs=jobs,
-        **mask_values(object_values, ignore_values),
+        **values,
     )
-    with command_output(link_target(output), "decoder", overwrite, images):
+    with command_output(output, "decoder", overwrite, images):
         record = training.train_decoder(images, masks, output, overwrite=overwrite, **chosen)
     print(f"Wrote {output}, fitted on {record['masks']} masks")
     if "validation" in record:

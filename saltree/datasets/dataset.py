@@ -237,14 +237,6 @@ def mask_reader(
     return reader if masks is None else reader.for_files(list(masks.names))
 
 
-def examples_of(
-    names: Mapping[Path, str], layers: LayerFolders | None, transparency: bool | None
-) -> dict[Path, Example]:
-    """Return pictures without masks as examples, each with the layers of its name."""
-    files = layer_files(names, layers)
-    return {path: Example(names[path], path, None, files[path], transparency) for path in names}
-
-
 def with_maps(
     data: Dataset, methods: Mapping[str, object], partial: bool
 ) -> list[tuple[Example, dict[str, Path]]]:

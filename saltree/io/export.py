@@ -118,7 +118,7 @@ def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
 def export_roles(path: PathLike) -> dict[str, Path]:
     """Check the suffix, and return the files that `export` would write, by their roles."""
     target = Path(path)
-    check_choice("the file's suffix", target.suffix.lower(), [*_WRITERS, ".csv", ".npz", SUFFIX])
+    check_choice("the file's suffix", target.suffix.lower(), SUFFIXES)
     if target.suffix.lower() == ".csv":
         return {role: target.with_suffix(f".{role}{target.suffix}") for role in ("nodes", "edges")}
     return {"graph": target}
@@ -309,6 +309,7 @@ _WRITERS: dict[str, Callable[[nx.Graph], Iterable[str]]] = {
     ".json": _json_lines,
     ".dot": _dot_lines,
 }
+SUFFIXES = (*_WRITERS, ".csv", ".npz", SUFFIX)
 _READERS: dict[str, Callable[[BinaryIO], nx.Graph]] = {
     ".graphml": nx.read_graphml,
     ".gexf": _read_gexf,

@@ -108,7 +108,7 @@ def test_a_heif_file_is_a_picture_under_any_of_its_suffixes():
     assert is_new(plan_maps, "mixed", "maps")
 
 
-@pytest.mark.parametrize("plan", [plan_maps])
+@both
 def test_a_run_names_the_files_of_several_frames(plan, caplog):
     first, *rest = (Image.fromarray(pictures.scene(seed=seed)[0]) for seed in range(6))
     films = [Path("images", name) for name in ("x.gif", "y.png", "z.webp")]

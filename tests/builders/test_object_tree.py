@@ -12,7 +12,7 @@ from scipy import ndimage
 import saltree
 from saltree.backbones import Compact, DINOv2
 from saltree.backbones.compact import WEIGHTS
-from saltree.batch.stamping import recipe_of
+from saltree.batch.plan import fingerprint
 from saltree.cues import BackboneFeatures, DecoderSaliency, Dino
 from saltree.errors import BackboneError, CueError, OptionError
 from tests import pictures
@@ -174,11 +174,11 @@ def test_stamps_and_model_files_notice_a_changed_decoder(scene, tmp_path):
     path.write_bytes(shipped)
     model = saltree.models.soh.replace(hierarchy="object_tree", decoder=path)
     saltree.save_model(model, tmp_path / "model.json")
-    loaded, before = saltree.load_model(tmp_path / "model.json"), recipe_of(model)
+    loaded, before = saltree.load_model(tmp_path / "model.json"), fingerprint(model)
     np.testing.assert_array_equal(saltree.saliency(scene, loaded), saltree.saliency(scene, model))
     assert not before.has_own_code
     path.write_bytes(shipped + b"\x28\x02")  # another model_version
-    assert recipe_of(model) != before
+    assert fingerprint(model) != before
     with pytest.raises(BackboneError, match="saved with"):
         saltree.saliency(scene, loaded)
     assert saltree.saliency(scene, loaded, decoder_digest=None).max() == 1

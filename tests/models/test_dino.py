@@ -207,11 +207,11 @@ def test_other_weights_are_refused_unless_the_head_was_made_for_them(other_weigh
 
 
 def test_changed_weights_in_a_folder_change_the_stamp(other_weights, weights_path):
-    from saltree.batch.stamping import recipe_of
+    from saltree.batch.plan import fingerprint
 
-    before = recipe_of(DINOv2(other_weights, digest=None))
+    before = fingerprint(DINOv2(other_weights, digest=None))
     (other_weights / "model.safetensors").write_bytes(weights_path.read_bytes())
-    assert recipe_of(DINOv2(other_weights, digest=None)) != before
+    assert fingerprint(DINOv2(other_weights, digest=None)) != before
 
 
 def test_the_published_weights_are_fetched_at_their_revision(monkeypatch):

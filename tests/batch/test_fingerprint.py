@@ -10,7 +10,7 @@ from PIL import Image
 import saltree
 from saltree._internal.files import source_digest
 from saltree.batch import plan_graphs, plan_maps
-from saltree.batch.stamping import recipe_of
+from saltree.batch.plan import fingerprint
 from saltree.errors import OptionError
 from saltree.models import get_model
 
@@ -52,10 +52,10 @@ def test_every_setting_and_weight_counts():
     Path("other.json").write_text(Path("same.json").read_text().replace('"bias":-8', '"bias":-7'))
     models = [boosted, boosted.replace(inclusion=1), boosted.replace(n_regions=9), linear]
     models += [boosted.replace(sharpness=1), get_model("other.json"), get_model("soh")]
-    recipes = set(map(recipe_of, models))
-    assert len(recipes) == len(models)
-    assert recipe_of(get_model("same.json")) in recipes
-    assert not any(recipe.has_own_code for recipe in recipes)
+    prints = set(map(fingerprint, models))
+    assert len(prints) == len(models)
+    assert fingerprint(get_model("same.json")) in prints
+    assert not any(each.has_own_code for each in prints)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_every_setting_and_weight_counts():
     ],
 )
 def test_code_and_files_in_any_option_are_the_users(options):
-    assert recipe_of(get_model("soh").replace(**options)).has_own_code
+    assert fingerprint(get_model("soh").replace(**options)).has_own_code
 
 
 def test_the_weights_of_a_cue_are_part_of_saltrees_digest(tmp_path):

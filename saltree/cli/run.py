@@ -1,4 +1,4 @@
-"""The commands that make maps."""
+"""The commands ``run`` and ``demo``, which make maps."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,8 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
-from saltree.cli.cue_options import Cues, import_cues, with_scoring_cue
-from saltree.cli.layer_options import Layers, Transparency, Unknown, layer_options
-from saltree.cli.output import report_results
+from saltree.cli.cues import Cues, import_cues, with_scoring_cue
+from saltree.cli.output import report_results, sum_up
 
 
 def demo(
@@ -16,31 +15,25 @@ def demo(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Draw a bundled photo, its regions and its saliency map."""
-    from saltree._internal.outputs import command_output, link_target
+    from saltree._internal.outputs import command_output
     from saltree.image import demo_photo
     from saltree.viz.figures import overview, save_figure
 
-    with command_output(link_target(output), "figure", overwrite):
+    with command_output(output, "figure", overwrite):
         save_figure(overview(demo_photo()), output, overwrite=overwrite)
     print(f"Wrote {output}")
 
 
 def run(
+    *,
     context: Context,
     inputs: options.Inputs,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Where the maps go.")
     ] = None,
-    model: options.Model = None,
-    hierarchy: options.Builder = None,
-    fusion: options.Fusion = None,
-    n_regions: options.Regions = None,
-    preset: options.Preset = None,
+    chosen: options.ModelOptions,
     cue: Cues = None,
-    layer: Layers = None,
-    unknown: Unknown = None,
-    transparency: Transparency = None,
-    settings: options.Settings = None,
+    reading: options.LayerOptions,
     write_masks: Annotated[
         Path | None, Option(metavar="DIR", help="Also write binary masks.")
     ] = None,
@@ -65,23 +58,12 @@ def run(
         Path | None,
         Option(metavar="DIR", help="The pictures of saved graphs, for edges at full size."),
     ] = None,
-    redo: options.Redo = False,
-    keep: options.Keep = False,
     overwrite: options.Overwrite = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
+    how: options.RunOptions,
 ) -> None:
     """Write the saliency map of each picture to DIR/<stem>.png."""
     from saltree.batch import plan_maps
 
-    chosen = options.collect(
-        settings,
-        model=model,
-        hierarchy=hierarchy,
-        fusion=fusion,
-        n_regions=n_regions,
-        preset=preset,
-    )
     chosen = with_scoring_cue(chosen, import_cues(cue).values())
     plan = plan_maps(
         inputs,
@@ -94,11 +76,11 @@ def run(
         margin=margin,
         images=images,
         overwrite=overwrite,
-        **layer_options(layer, unknown, transparency),
+        **reading,
         **chosen,
     )
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
     folders |= {"sets of objects": write_objects, "crops": write_crops}
     noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
-    results = plan.results(redo=redo, keep=keep, jobs=jobs, scheduler=scheduler)
-    report_results(context, results, plan.passed_over, noun, folder)
+    done, n_failed = report_results(context, plan.results(**how))
+    sum_up(done, n_failed, plan.passed_over, noun, folder)

@@ -121,7 +121,6 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("eval masks masks -o masks/report", "write it elsewhere"),
         ("eval nowhere masks", "nowhere is not a folder"),
         ("eval masks masks --json --format csv", "not both"),
-        ("graph images/a.png -o a.json --keep", "are for a folder"),
         ("graph images -o g --object-values 1 --set object_values=1", "cannot be given by --set"),
         ("train images masks -o m.json --base soh --cue math:sqrt --n-regions 0", "own settings"),
         ("graph images -o g --model hp --hierarchy pyramid", "does not go with this builder"),

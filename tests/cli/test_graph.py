@@ -30,7 +30,7 @@ def test_inspect_takes_a_picture_or_a_saved_graph(cli):
     [
         ("graph images/a.png -o images/a.png", "suffix must be one of"),
         ("inspect images/a.png -o images/a.png", "ends in .html"),
-        ("graph images/a.png -o m.json --model m.json", "would replace the input"),
+        ("graph images/a.png -o m.json --model m.json", "m.json: No such file"),
         ("graph images/a.png -o a.json --cue math:sqrt", "cue sqrt: TypeError"),
         ("inspect nowhere.saltree -o a.html", "No such file"),
     ],
@@ -103,7 +103,9 @@ def test_a_model_is_not_lost_to_one_of_another_folder(cli):
 
 def test_a_folder_run_knows_a_graph_that_was_written_alone(cli):
     cli("graph images/a.png -o graphs/a.saltree --model soh")
-    assert "Wrote 3 of 3" in cli("graph images -o graphs --model soh").out
+    assert "Wrote 2 of 3" in cli("graph images -o graphs --model soh").out
+    assert "Up to date" in cli("graph images/c.png -o graphs/c.saltree --model soh").out
+    assert "Wrote" in cli("graph images/c.png -o graphs/c.saltree --model soh --redo").out
     cli("graph images/a.png -o graphs/b.saltree --model soh --overwrite")
     assert "another picture" in cli("graph images -o graphs --model soh").err
 
