@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from PIL import Image
 
-from saltree._internal.jit import kernel
 from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.image.masks import MaskLike, read_map_or_mask
 
@@ -111,14 +110,10 @@ class Curves(NamedTuple):
     e_measure: Floats
 
 
-@kernel
 def level_histograms(saliency: Floats, mask: Bools) -> Ints:
-    """Count the 8-bit levels of a map in 0-1: the background in row 0, the object in row 1."""
-    histograms = np.zeros((2, LEVELS), np.int64)
-    for y in range(mask.shape[0]):
-        for x in range(mask.shape[1]):
-            histograms[int(mask[y, x]), int(saliency[y, x] * (LEVELS - 1))] += 1
-    return histograms
+    """Count the 8-bit tones of a map in 0-1: the background in row 0, the object in row 1."""
+    bins = (saliency * (LEVELS - 1)).astype(np.int16) + mask * np.int16(LEVELS)
+    return np.bincount(bins.ravel(), minlength=2 * LEVELS).reshape(2, LEVELS)
 
 
 def threshold_curves(histograms: Ints) -> Curves:

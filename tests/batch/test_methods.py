@@ -39,7 +39,7 @@ def test_a_trained_cue_is_refused_and_the_changed_copy_ties():
     with pytest.raises(OptionError, match=r"replace\(cue="):
         saltree.compare("images", "masks", ["boosted", model.cue * 1])
     comparison = saltree.compare("images", "masks", [model, model.replace(cue=model.cue * 1)])
-    assert comparison.methods == ["boosted (cue=learned)", "boosted (cue=learned * 1)"]
+    assert comparison.methods == ["boosted", "boosted * 1"]
     assert {each.value for each in comparison.difference(comparison.methods[1]).values()} == {0}
 
 

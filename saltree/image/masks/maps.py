@@ -25,11 +25,9 @@ def read_map_or_mask(source: MaskLike, shape: tuple[int, ...] | None = None) -> 
     values: Array = source.objects if isinstance(source, Mask) else _values(source)
     if shape not in (None, values.shape):
         raise ImageError(f"the mask{named(source)} has shape {values.shape}; the image, {shape}")
-    top = values.max()
-    is_whole = values.dtype.kind != "f"
-    if (top in (0, 1) or (is_whole and values.min() == 0)) and (
-        (values == 0) | (values == top)
-    ).all():
+    top, is_whole = values.max(), values.dtype.kind != "f"
+    may_be_mask = top in (0, 1) or (is_whole and values.min() == 0)
+    if may_be_mask and ((values == 0) | (values == top)).all():
         return (values != 0) * np.uint8(255), True
     if not is_whole:
         return to_bytes(values), False

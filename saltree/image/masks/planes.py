@@ -55,9 +55,8 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
         return Plane(np.broadcast_to(eight_bits(colors), (*colors.shape[:2], 3)), "colors")
     if colors.shape[2] == 1:
         return Plane(colors[..., 0])
-    total = (
-        colors[..., 0].astype(np.result_type(colors, np.int16)) + colors[..., 1] + colors[..., 2]
-    )
+    red, green, blue = np.moveaxis(colors, 2, 0)
+    total = red.astype(np.result_type(colors, np.int16)) + green + blue
     return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
 
 
@@ -77,9 +76,10 @@ def _stored(source: ImageLike) -> Rows | Array:
 
 
 def _is_whole(array: Array) -> bool:
-    """Whether it holds whole numbers. Floats that are all 0 or 1 are a map's, and do not count."""
+    """Whether it holds whole numbers. Floats within 0-1 are tones, even if all are 0 or 1."""
     if array.dtype.kind == "f" and array.size:
-        return bool(1 < max(array.max(), 1 - array.min()) < np.inf and not (array % 1).any())
+        is_outside = array.min() < 0 or array.max() > 1
+        return bool(is_outside and np.isfinite(array).all() and not (array % 1).any())
     return array.dtype.kind in "iu" and array.size > 0
 
 
@@ -115,8 +115,10 @@ def _is_colored(rgb: Bytes) -> bool:
     brightest = np.maximum(np.maximum(red, green), blue)
     is_tinted = brightest - np.minimum(np.minimum(red, green), blue) > DARK
     count = np.count_nonzero(is_tinted)
+    if not count:
+        return False
     is_most = count > np.count_nonzero(brightest >= DARK) / 2
-    return bool(is_most or (count and not near(~is_tinted, 1).all()))
+    return bool(is_most or not near(~is_tinted, 1).all())
 
 
 def color_numbers(colors: Bytes) -> Array:

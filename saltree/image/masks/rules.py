@@ -124,7 +124,7 @@ def _bright_part(values: Values, is_ranked: bool) -> Bools:
     if values.low >= _WHITE:
         return np.ones(values.pixels.shape, bool)
     paint = values.paints.max(initial=0)
-    if DARK <= paint < _WHITE and not (is_ranked or values.is_flat):
+    if paint and values.top < _WHITE and not (is_ranked or values.is_flat):
         values = Values(tones(values.pixels, int(paint)))
     is_faint = values.top <= CUT and not (is_ranked and paint)
     is_busy = values.paints.size > _MOST_RANKS or values.is_shaded()
@@ -155,7 +155,10 @@ def _one_color(rgb: Bytes) -> Bools:
 def convention_of(masks: Sequence[Bytes]) -> Convention | None:
     """Return what 255 is beside darker areas in these masks of one folder, if they show it."""
     with_white = [values for values in map(Values, masks) if values.top == 255]
-    if sum(map(_is_outlined, with_white)) > len(with_white) / 2:
+    if (
+        sum(_is_outlined(each) for each in with_white if each.is_flat and not each.is_binary)
+        > len(with_white) / 2
+    ):
         return "outlined labels"
     paints = [each.paints for each in with_white]
     has_bright_gray = any(CUT < tone < 255 - _NOISE for each in paints for tone in each)
@@ -166,9 +169,11 @@ def convention_of(masks: Sequence[Bytes]) -> Convention | None:
 
 def _is_outlined(values: Values) -> bool:
     """Whether 255 stands between the other values and the background."""
+    from scipy.ndimage import binary_dilation  # slow to import
+
     labelled = (values.pixels != 0) & (values.pixels != IGNORE)
-    around = values.pixels[near(labelled, 1) & ~labelled]
-    return bool(around.size and (around == IGNORE).mean() > 0.8 and values.is_flat)
+    around = values.pixels[binary_dilation(labelled) & ~labelled]
+    return bool(around.size and (around == IGNORE).mean() > 0.8)
 
 
 def tones(values: Array, white: int | None = None) -> Bytes:

@@ -70,6 +70,12 @@ def test_labels_and_maps_of_an_unknown_range_are_refused_and_never_empty(use, va
     np.testing.assert_array_equal(USES[use](Mask.read(LABELS)), USES[use](OBJECT))
 
 
+def test_a_tensor_with_gradients_is_a_stroke():
+    stroke = pytest.importorskip("torch").tensor(OBJECT * 1.0, requires_grad=True)
+    _, h = saltree.saliency(PHOTO, "soh", return_graph=True)
+    np.testing.assert_array_equal(saltree.correct(h, stroke), saltree.correct(h, OBJECT))
+
+
 def test_a_faint_map_has_no_subject():
     for faint in (MAP // 4, OBJECT * 0.25):
         assert not binarize(faint).any()

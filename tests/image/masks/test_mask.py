@@ -103,7 +103,13 @@ def test_several_grays_are_refused_with_an_option_for_each_reading(mask):
 
 def test_two_instances_are_refused_also_with_soft_edges(tmp_path):
     two = painted(LABELS, 0, 200, 100)
-    for mask in (save(two, tmp_path / "a.jpg"), ndimage.gaussian_filter(two, 0.7)):
+    tiny_second = painted(LABELS, 0, 85, 0)
+    tiny_second[4:7, 80:83] = 255
+    for mask in (
+        save(two, tmp_path / "a.jpg"),
+        save(tiny_second, tmp_path / "b.jpg"),
+        ndimage.gaussian_filter(two, 0.7),
+    ):
         with pytest.raises(ImageError, match="if all are objects"):
             read_mask(mask)
 
@@ -241,6 +247,12 @@ def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, t
 def test_a_folder_that_shows_no_convention_settles_nothing(usual, last, tmp_path):
     with pytest.raises(ImageError, match=r"last\.png is in doubt"):
         last_of_folder(tmp_path, usual, last)
+
+
+def test_an_outline_of_one_pixel_is_ignored_in_its_folder(tmp_path):
+    ring = ndimage.binary_dilation(OBJECT) & ~OBJECT
+    mask = np.where(ring, np.uint8(255), LABELS)
+    assert_mask(last_of_folder(tmp_path, mask, mask), OBJECT, ring)
 
 
 def test_ranks_with_soft_edges_are_read_in_their_folder(tmp_path):
