@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from saltree._internal.arrays import as_array
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
@@ -46,7 +47,7 @@ def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
         return np.vstack([np.empty((0, 2), np.int64), *(_points(line, shape) for line in stroke)])
     if isinstance(stroke, Image.Image | Mask) or is_file(stroke):
         stroke = Mask.read(stroke).objects
-    array = np.asarray(stroke)
+    array = as_array(stroke)
     if array.shape == shape and (array.dtype == bool or shape[1] != 2):
         return np.argwhere(Mask.read(array).objects)
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or array.shape[-1] != 2:

@@ -139,7 +139,7 @@ def binarize(saliency: MaskLike) -> Bools:
     Parameters
     ----------
     saliency : array, path or PIL image
-        The map, of whole numbers or floats in 0-1. A mask comes back as it is.
+        The map, of whole numbers or floats in 0-1. A mask of object and background stays as it is.
 
     Returns
     -------
@@ -165,7 +165,8 @@ def binarize(saliency: MaskLike) -> Bools:
 
 def bright_class(levels: Bytes) -> Bools:
     """Like `binarize`, for what is known to be a map in 8 bits."""
-    threshold = otsu_threshold(np.array(Image.fromarray(levels).histogram()))
-    if threshold is None or levels.max() <= LEVELS // 2:
+    histogram = np.array(Image.fromarray(levels).histogram())
+    threshold = otsu_threshold(histogram)
+    if threshold is None or not histogram[LEVELS // 2 + 1 :].any():
         return np.zeros(levels.shape, bool)
     return levels >= threshold

@@ -7,8 +7,9 @@ from saltree._internal.types import Array, Floats
 from saltree.graph.arrays.statistics import Pooling
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
-from saltree.image import ImageLike, read_gray
+from saltree.image import ImageLike
 from saltree.image.decode.sources import is_file
+from saltree.image.masks import read_map
 
 
 def pool(
@@ -26,7 +27,7 @@ def pool(
     ----------
     h : Hierarchy or Regions
         The graph, or a read of it.
-    values : array, H x W or H x W x C, or the path of a gray picture
+    values : array, H x W or H x W x C, or the path of a map
         At the size of the input or at the working size.
     how : {"mean", "variance", "min", "max", "histogram"}
         A histogram sums to 1, and those of several channels are joined end to end.
@@ -58,7 +59,7 @@ def pool(
     3.0
     """
     regions = Regions.of(h)
-    array = as_array(read_gray(values) if is_file(values) else values)
+    array = as_array(read_map(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
         regions.write(name, pooled)

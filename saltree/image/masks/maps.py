@@ -8,7 +8,7 @@ from saltree.image.masks.mask import Mask, MaskLike, named
 from saltree.image.masks.planes import DARK, color_numbers, read_plane
 from saltree.image.masks.rules import CUT, Values
 from saltree.image.picture import ImageLike
-from saltree.image.samples import eight_bits, full_range
+from saltree.image.samples import bands, eight_bits, full_range
 from saltree.image.write import to_bytes
 
 
@@ -25,20 +25,24 @@ def read_map_or_mask(source: MaskLike, shape: tuple[int, ...] | None = None) -> 
     values: Array = source.objects if isinstance(source, Mask) else _values(source)
     if shape not in (None, values.shape):
         raise ImageError(f"the mask{named(source)} has shape {values.shape}; the image, {shape}")
-    top, is_whole = values.max(), values.dtype.kind != "f"
-    may_be_mask = top in (0, 1) or (is_whole and values.min() == 0)
-    if may_be_mask and ((values == 0) | (values == top)).all():
+    is_whole = values.dtype.kind != "f"
+    top = values.max() if is_whole else 1
+    parts = (values[rows] for rows in bands(values.shape))
+    # One value alone is a constant map, unless it is 1.
+    if all(((part == 0) | (part == top)).all() for part in parts) and (
+        top <= 1 or not values.all()
+    ):
         return (values != 0) * np.uint8(255), True
     if not is_whole:
         return to_bytes(values), False
-    scaled = eight_bits(values)
-    if scaled.max() <= CUT and (values.itemsize > 1 or Values(values).is_flat):
+    is_faint = top <= CUT * (full_range(values) // 255)
+    if is_faint and (values.itemsize > 1 or Values(values).is_flat):
         raise ImageError(
             f"the mask{named(source)} holds {Values(values)}, all in the lower half of "
             "their range: if they are labels, pass mask != 0; if they are a map, divide it by "
             "the value that is white"
         )
-    return scaled, False
+    return eight_bits(values), False
 
 
 def may_be_swapped(saliency: ImageLike, mask: ImageLike) -> bool:

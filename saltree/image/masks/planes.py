@@ -65,22 +65,20 @@ def _stored(source: ImageLike) -> Rows | Array:
     stored = decode(np.asarray(source) if isinstance(source, list | tuple) else source).tones()
     if isinstance(stored, Rows):
         return stored
+    if stored.dtype.kind == "f":
+        try:
+            return checked(stored)
+        except ImageError:  # floats outside 0-1 may still be whole numbers
+            if not np.isfinite(stored).all() or (stored % 1).any():
+                raise
     if stored.dtype == bool:
         stored = stored.view(np.uint8)
-    elif stored.dtype != np.uint8 and _is_whole(stored):
+    elif stored.dtype != np.uint8 and stored.dtype.kind in "iuf" and stored.size:
         if stored.min() >= 0 and stored.max() <= 255:
             stored = stored.astype(np.uint8)
         elif stored.dtype.str[1:] != "u2" and stored.ndim >= 2 and stored.shape[2:] in ((), (1,)):
             return np.atleast_3d(stored.astype(np.int64))
     return checked(stored)
-
-
-def _is_whole(array: Array) -> bool:
-    """Whether it holds whole numbers. Floats within 0-1 are tones, even if all are 0 or 1."""
-    if array.dtype.kind == "f" and array.size:
-        is_outside = array.min() < 0 or array.max() > 1
-        return bool(is_outside and np.isfinite(array).all() and not (array % 1).any())
-    return array.dtype.kind in "iu" and array.size > 0
 
 
 def _has_label_palette(picture: Image.Image) -> bool:

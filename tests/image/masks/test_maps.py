@@ -76,6 +76,21 @@ def test_a_tensor_with_gradients_is_a_stroke():
     np.testing.assert_array_equal(saltree.correct(h, stroke), saltree.correct(h, OBJECT))
 
 
+def test_a_file_that_is_pooled_is_a_map(tmp_path):
+    h = saltree.bpt(PHOTO, 9)
+    pooled = saltree.pool(h, save(OBJECT.view(np.uint8), tmp_path / "a.png"))
+    np.testing.assert_allclose(pooled, saltree.pool(h, OBJECT))
+    pyplot.imsave(tmp_path / "b.png", MAP)
+    with pytest.raises(ImageError, match="without a color map"):
+        saltree.pool(h, tmp_path / "b.png")
+
+
+def test_a_constant_white_mask_keeps_everything():
+    for white in (True, 1.0, np.uint8(255), np.uint16(65535)):
+        assert saltree.cutout(PHOTO, np.full(MAP.shape, white))[..., 3].all()
+        assert binarize(np.full(MAP.shape, white)).sum() == 0
+
+
 def test_a_faint_map_has_no_subject():
     for faint in (MAP // 4, OBJECT * 0.25):
         assert not binarize(faint).any()
