@@ -9,7 +9,7 @@ from saltree._internal.types import Floats
 from saltree.backbones.network import Decoded
 from saltree.builders.merges import merge_small_first
 from saltree.builders.segmenters.watershed import basins
-from saltree.graph.arrays.labels import Labels, look_up
+from saltree.graph.arrays.labels import Labels
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.statistics import grid_sums, resized
 from saltree.graph.arrays.trees import components
@@ -42,7 +42,7 @@ def find_leaves(
     children, _ = merge_small_first(found, along_cracks(found, relief), n_merges)
     unions = len(found) + np.arange(n_merges)
     leaf = components(len(found) + n_merges, children.ravel(), unions.repeat(2))
-    return Partition.measure(picture, look_up(leaf.astype(np.int32), found.labels))
+    return found.merged(leaf[: len(found)])
 
 
 def along_cracks(partition: Partition, plane: Floats) -> Floats:

@@ -197,6 +197,17 @@ class Partition:
         cracks = Cracks.find(labels, picture.grid)
         return cls(picture, labels, moments, cracks, cracks.boundaries())
 
+    def merged(self, owner: Ints) -> Self:
+        """Return the unions 0 to M - 1 that `owner` assigns the regions to."""
+        parent = np.append(owner + len(self), np.full(owner.max() + 1, -1))
+        moments = self.moments.merged(parent, slice(len(self), None))
+        before, after, first, second, length = self.cracks
+        kept = np.flatnonzero(owner[first] != owner[second])
+        ends = owner[first[kept]], owner[second[kept]]
+        cracks = Cracks(before[kept], after[kept], *ends, length[kept])
+        labels = owner.astype(np.int32).take(self.labels)
+        return type(self)(self.picture, labels, moments, cracks, cracks.boundaries())
+
     def __len__(self) -> int:
         return len(self.moments.sums)
 

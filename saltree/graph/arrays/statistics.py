@@ -9,7 +9,7 @@ from PIL import Image
 from saltree._internal.arrays import as_array
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.options import check_choice, check_count
-from saltree._internal.types import Array, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import ImageError, OptionError
 from saltree.graph.arrays.labels import Labels
 from saltree.image import Grid
@@ -67,10 +67,10 @@ def resized(values: Array, shape: tuple[int, ...]) -> Floats:
     """Resample each channel of per-pixel values."""
     if values.ndim not in (2, 3) or not values.size or values.dtype.kind not in "biuf":
         raise ImageError(f"expected H x W or H x W x C numbers; got shape {values.shape}")
-    planes = np.moveaxis(np.atleast_3d(values).astype(np.float32), 2, 0)
-    size, method = (shape[1], shape[0]), Image.Resampling.BILINEAR
-    stacked = np.dstack([np.asarray(Image.fromarray(each).resize(size, method)) for each in planes])
-    return stacked.reshape(*shape, *values.shape[2:])
+    if values.ndim == 3:
+        return np.dstack([resized(plane, shape) for plane in np.moveaxis(values, 2, 0)])
+    plane = Image.fromarray(np.asarray(values, np.float32))
+    return np.array(plane.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def checked_pixels(values: ArrayLike, grid: Grid) -> Array:
@@ -114,18 +114,19 @@ def grid_sums(labels: Labels, grid: Floats) -> Floats:
     weights = (1 - np.abs(x[:, None] - np.arange(grid.shape[1]))).clip(0)
     before = np.vstack([np.zeros(grid.shape[1]), weights.cumsum(axis=0)])
     shares = np.zeros((len(labels.counts), grid.shape[0] + 1, grid.shape[1]), np.float32)
-    _add_shares(labels.runs, y, x, before, shares)
+    reached = np.zeros(shares.shape[:2], bool)
+    _add_shares(labels.runs, y, x, before, shares, reached)
     vectors = frozen(np.atleast_3d(grid), np.result_type(grid, np.float32))
     sums = np.zeros((len(shares), vectors.shape[2]), vectors.dtype)
-    _add_vectors(shares, vectors, sums)
+    _add_vectors(shares, reached, vectors, sums)
     return sums
 
 
 @in_place_kernel
-def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
+def _add_vectors(shares: Floats, reached: Bools, grid: Floats, sums: Floats) -> None:
     for label in range(len(shares)):
         for row in range(grid.shape[0]):
-            for column in range(grid.shape[1]):
+            for column in range(grid.shape[1] if reached[label, row] else 0):
                 share = shares[label, row, column]
                 if share:
                     for k in range(grid.shape[2]):
@@ -133,11 +134,14 @@ def _add_vectors(shares: Floats, grid: Floats, sums: Floats) -> None:
 
 
 @in_place_kernel
-def _add_shares(runs: Ints, y: Floats, x: Floats, before: Floats, shares: Floats) -> None:
-    """Add up the weight of each cell of the grid in each label."""
+def _add_shares(
+    runs: Ints, y: Floats, x: Floats, before: Floats, shares: Floats, reached: Bools
+) -> None:
+    """Add up the weight of each cell of the grid in each label, and flag the rows that have any."""
     for run in range(runs.shape[1]):
         label, row, start, stop = runs[0, run], runs[1, run], runs[2, run], runs[3, run]
         top, down = int(y[row]), y[row] - int(y[row])
+        reached[label, top] = reached[label, top + 1] = True
         for column in range(int(x[start]), min(int(x[stop - 1]) + 2, before.shape[1])):
             weight = before[stop, column] - before[start, column]
             shares[label, top, column] += (1 - down) * weight
