@@ -14,6 +14,7 @@ from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Array, Floats
 from saltree.graph.operations.values import Kinds, NodeValues, WeightedGraph
+from saltree.graph.schema import check_keeps_features
 from saltree.inference.energy import Energy, energy, is_missing
 from saltree.inference.solvers import Solver, System
 from saltree.inference.solvers.factors import exact_variances
@@ -224,6 +225,7 @@ def infer(
     )
     solution = solve(problem, method, tol, max_iter)
     if name is not None:
+        check_keeps_features(read.graph, name)
         read.write(name, solution.mean)
         for row in np.flatnonzero(is_missing(solution.mean)):
             del read.data[row][name]

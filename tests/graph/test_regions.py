@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import saltree
 from saltree import Regions
-from saltree.errors import HierarchyError
+from saltree.errors import HierarchyError, OptionError
 from saltree.graph import regions as regions_module
 from tests import reference
 from tests.pictures import noise, trees
@@ -171,3 +171,17 @@ def test_the_default_map_reads_the_graph_once(scene, monkeypatch):
     monkeypatch.setattr(regions_module, "read_contents", lambda *a: reads.append(a) or read(*a))
     saltree.saliency(scene)
     assert len(reads) == 1
+
+
+@pytest.mark.parametrize("name", ["compact", "embedding"])
+def test_no_step_writes_over_a_networks_features(scene, name):
+    h = saltree.object_tree(scene, 5)
+    before = Regions(h)[name]
+    for step in (
+        lambda: saltree.pool(h, np.ones(h.image_shape), name=name),
+        lambda: saltree.lift(h, "lab", name=name),
+        lambda: saltree.infer(h, "area", name),
+    ):
+        with pytest.raises(OptionError, match="holds a network's features"):
+            step()
+    np.testing.assert_array_equal(Regions(h)[name], before)

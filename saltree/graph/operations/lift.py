@@ -17,7 +17,7 @@ from saltree.graph.cut import Cut
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.operations.values import NodeValues, check_list_order, node_values, plain_values
 from saltree.graph.regions import Regions
-from saltree.graph.schema import PYRAMID
+from saltree.graph.schema import PYRAMID, check_keeps_features
 from saltree.graph.table import numbers
 
 Lifting = Literal["mean", "sum", "min", "max", "majority"]
@@ -90,6 +90,7 @@ def lift(
         amounts = numbers(given, lambda k: f"the value of {regions.describe(rows[k])}")
         lifted = cut.lift(amounts, how)
     if name is not None:
+        check_keeps_features(regions.graph, name)
         regions.write(name, lifted)
     return lifted
 

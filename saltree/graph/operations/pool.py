@@ -7,6 +7,7 @@ from saltree._internal.types import Array, Floats
 from saltree.graph.arrays.statistics import Pooling
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
+from saltree.graph.schema import check_keeps_features
 from saltree.image import ImageLike
 from saltree.image.decode.sources import is_file
 from saltree.image.masks import read_map
@@ -62,5 +63,6 @@ def pool(
     array = as_array(read_map(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
+        check_keeps_features(regions.graph, name)
         regions.write(name, pooled)
     return pooled
