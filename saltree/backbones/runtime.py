@@ -62,6 +62,8 @@ def square(rgb: Bytes, side: int, *, sharp: bool = False) -> Bytes:
 
     With `sharp`, a thumbnail keeps its hard pixels, for a network that takes blur for background.
     """
+    if rgb.shape[:2] == (side, side):
+        return rgb
     is_kept_hard = sharp and 2 * max(rgb.shape[:2]) <= side
     resampling = Image.Resampling.NEAREST if is_kept_hard else Image.Resampling.BICUBIC
     return np.asarray(Image.fromarray(rgb).resize((side, side), resampling))

@@ -31,7 +31,7 @@ _STOP_SHARE, _LEAST_STOP = 0.02, 1e-5
 
 
 def floored_exp(exponents: Floats) -> Floats:
-    return np.exp(np.maximum(exponents, _LEAST_EXPONENT))
+    return np.exp(exponents.clip(_LEAST_EXPONENT, 0))
 
 
 def weighted_mean(weights: Floats, values: Floats) -> Floats:
