@@ -14,7 +14,7 @@ from saltree._internal.options import check_flag
 from saltree._internal.stamps import Origin, Stamp, is_cut_off, read_stamp, restamp, write_stamped
 from saltree.errors import DatasetError, OptionError
 
-# `write_png` tells only gray, color and transparency apart, and names them like this.
+# `write_png` knows three kinds: gray, color and transparent. A run's other PNGs count as these.
 _PNG_KINDS = {"mask": "map", "crop": "picture", "object": "cutout"}
 _KINDS = {".json": "model", ".html": "page", ".onnx": "decoder"}
 
@@ -111,9 +111,9 @@ def name_key(path: Path) -> str:
 
 
 def result_stamp(path: Path) -> Stamp | None:
-    """Return the stamp of a PNG or a saved graph, if a command or folder run wrote that file."""
+    """Return the stamp of a PNG or a saved graph, if that is a figure or a command's result."""
     stamp = read_stamp(path) if path.suffix in (".png", ".saltree") else None
-    return stamp if stamp and stamp.picture else None
+    return stamp if stamp and (stamp.picture or stamp.kind in ("figure", "report")) else None
 
 
 def without_own_results(paths: list[Path]) -> list[Path]:
@@ -131,8 +131,9 @@ def without_own_results(paths: list[Path]) -> list[Path]:
 
     def has_source(path: Path, stamp: Stamp) -> bool:
         name = path.parent.name if stamp.kind.startswith("object") else path.stem
-        # Two graphs of one picture are not made of each other.
-        others = (e for e in namesakes[name] if e != path and not e.suffix == path.suffix != ".png")
+        others = [each for each in namesakes[name] if each != path]
+        if stamp.kind == "graph":  # two graphs of one picture are not made of each other
+            others = [each for each in others if each.suffix != path.suffix]
         return any(each.is_file() and origin(each).has_made(path, stamp) for each in others)
 
     pictures = {path for path, stamp in stamps.items() if stamp.kind != "graph"}

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from saltree.batch.compare import compare
 from saltree.batch.graphs import plan_graphs
 from saltree.batch.maps import plan_maps
-from saltree.batch.plan import Plan, Result
+from saltree.batch.plan import Plan
+from saltree.batch.results import Result
 from saltree.parallel import Failure
 
 if TYPE_CHECKING:

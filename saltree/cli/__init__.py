@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "demo": run.demo,
     "run": run.run,
     "eval": evaluate.evaluate,

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -159,7 +159,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     shown: list[inspect.Parameter] = []
     groups = {}
     for name, parameter in own.items():
-        *_, group = None, *get_args(parameter.annotation)
+        group = getattr(parameter.annotation, "__metadata__", [None])[0]
         if inspect.isfunction(group):
             members = [p for p in inspect.signature(group).parameters.values() if p.name not in own]
             groups[name] = group, [member.name for member in members]

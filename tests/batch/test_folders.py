@@ -6,11 +6,14 @@ import stat
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
+import saltree
 from saltree._internal.stamps import Stamp, read_stamp, restamp
 from saltree.batch import plan_graphs, plan_maps
 from saltree.errors import DatasetError
+from saltree.viz.figures import save_figure
 from tests import pictures
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -79,6 +82,13 @@ def test_a_picture_and_its_graph_share_their_results():
     plan_graphs("images/a.png", "graphs", model="none").run()
     for source in ("images/a.png", "graphs", "images/a.png"):
         assert is_new(plan_maps, source, "maps")
+
+
+def test_figures_and_reports_are_no_photos():
+    photo("project/a.jpg")
+    save_figure(Figure(), "project/plot.png")
+    saltree.compare("images", "masks", "soh", report="project/report")
+    assert plan_maps("project", "maps").sources == [Path("project/a.jpg")]
 
 
 def test_overwrite_never_replaces_an_input():

@@ -40,7 +40,9 @@ def folders(tmp_path, monkeypatch):
         Image.fromarray(depth).save(f"depth/{k}_depth.png")
         Image.fromarray(mask).save(f"masks/{k}.png")
     np.save("six/0.npy", six_channels(0)[0])
-    tifffile.imwrite("six/1.tif", np.moveaxis(six_channels(1)[0], 2, 0) * np.uint16(16))
+    tifffile.imwrite(
+        "six/1.tif", np.moveaxis(six_channels(1)[0], 2, 0) * np.uint16(16), metadata={"axes": "CYX"}
+    )
     yield
     sys.modules.pop("layer_cues", None)
 
