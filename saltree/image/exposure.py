@@ -13,10 +13,8 @@ WHITE = 65535
 _BYTE_STEP = WHITE // 255
 #: The depths that cameras and scanners store in the low end of 16 bits.
 _DEPTHS = (8, 10, 12, 14, 16)
-#: A tone is far from others if it lies beyond them by this share of their range.
-_FAR = 0.25
-#: So many of the tones at each end may be outliers.
-_OUTLIERS = 0.005
+#: This share of the tones at each end are outliers, if they lie so far beyond the others' range.
+_OUTLIERS, _FAR = 0.005, 0.25
 #: With transparency, the share of white that the brightest tone gets, to stay apart from it.
 _BELOW_WHITE = 0.8
 _CELL = 4
@@ -99,9 +97,9 @@ def _ends(planes: Floats) -> tuple[float, float, float]:
 
 
 def _last_before_gap(low: float, high: float, ascending: Floats) -> float:
-    """Return the last tone, from `high` on, that is not far from those before it."""
+    """Return the last tone, from `high` on, before a gap as wide as all from `low` to it."""
     tones = np.append(ascending[ascending >= high], np.inf)
-    return float(tones[np.argmax(np.diff(tones) > _FAR * (tones[:-1] - low))])
+    return float(tones[np.argmax(np.diff(tones) > tones[:-1] - low)])
 
 
 def _has_edge(planes: Floats, step: int) -> bool:

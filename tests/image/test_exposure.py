@@ -186,6 +186,5 @@ def test_thin_lines_are_no_fault_of_the_sensor(noise):
     ring = np.exp(-((np.hypot(rows - 200, columns - 200) - 100) ** 2) / 2)
     ground = np.random.default_rng(0).normal(100, noise, ring.shape)
     picture = saltree.image.Picture.read(np.uint16(ground + 3000 * ring))
-    stretched = picture.exposed()[..., 0]
-    assert stretched[ring > 0.9].min() > 240 > 20 > stretched[ring < 0.001].mean()
+    assert picture.exposure.white == pytest.approx(3100, abs=100)
     assert_near(picture.rgba()[..., 0], (ground + 3000 * ring) * 255 / 4095, 2)

@@ -16,6 +16,7 @@ from saltree.image.decode.sources import check_size, check_values
 _STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _GRAY, _RGB = 1, 2  # photometric interpretations
 _PREMULTIPLIED = 1  # a kind of extra sample
+_LZW = 5
 _GDAL_NODATA = 42113
 _LARGEST_THUMBNAIL = 512
 
@@ -38,12 +39,14 @@ class Tiff:
     def is_for_pillow(self) -> bool:
         """Whether it has a palette, CMYK or an odd depth, which only Pillow converts.
 
-        Pillow also takes plain 8-bit RGB, whose LZW it decodes in two thirds of the time.
+        Pillow also takes 8-bit RGB in LZW, which it decodes in two thirds of the time.
         """
         page = self.page
         is_usual = page.photometric in (_GRAY, _RGB) and page.bitspersample in (8, 16, 32, 64)
         is_photo = (page.photometric, page.samplesperpixel, page.dtype) == (_RGB, 3, np.uint8)
-        return not is_usual or (is_photo and _GDAL_NODATA not in page.tags)
+        return not is_usual or (
+            is_photo and page.compression == _LZW and _GDAL_NODATA not in page.tags
+        )
 
     def decode(self, to_srgb: bool) -> Decoded:
         page = self.page

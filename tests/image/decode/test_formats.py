@@ -199,3 +199,11 @@ def test_dpi_of_a_turned_heif():
 
 def test_an_array_has_no_dpi():
     assert read_dpi(RGB) is None
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float64])
+@pytest.mark.parametrize("compression", [None, "lzw", "zstd", "lerc"])
+def test_a_tiff_of_any_type_and_compression(compression, dtype):
+    values = RGB / 255 if dtype is np.float64 else RGB * dtype(np.iinfo(dtype).max // 255)
+    tifffile.imwrite(file := io.BytesIO(), values, photometric="rgb", compression=compression)
+    np.testing.assert_array_equal(read_image(file), RGB)
