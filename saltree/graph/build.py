@@ -144,12 +144,7 @@ def assemble_tree(
     """
     n_leaves = check_tree_options(n_regions, adjacency, len(partition))
     whole = parents_of_merges(children)
-    first_merge = len(whole) - (n_leaves - 1)
-    is_kept = (whole >= first_merge) | (whole < 0)
-    kept, new_id = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
-    parent = np.append(new_id[whole[kept[:-1]]], -1)
-    leaf = new_id[owners(whole, is_kept & (np.arange(len(whole)) < first_merge))[: len(partition)]]
-
+    kept, parent, leaf = _top_of_tree(whole, n_leaves)
     moments, boundaries = partition.moments.merged(whole, kept), partition.boundaries.lifted(leaf)
 
     nodes = Table(moments.attributes(moments.border + inner_outlines(parent, boundaries)), str)
@@ -177,10 +172,19 @@ def assemble_tree(
     return h
 
 
+def _top_of_tree(whole: Ints, n_leaves: int) -> tuple[Ints, Ints, Ints]:
+    """Return the nodes that stay, their parents by new id, and the new leaf of each old one."""
+    first_merge = len(whole) - (n_leaves - 1)
+    is_kept = (whole >= first_merge) | (whole < 0)
+    kept, new_id = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
+    owner = owners(whole, is_kept & (np.arange(len(whole)) < first_merge))
+    return kept, np.append(new_id[whole[kept[:-1]]], -1), new_id[owner[: len(whole) // 2 + 1]]
+
+
 def _for_edges(parent: Ints, of_leaves: Boundaries, adjacency: str) -> Boundaries:
     """Return the boundaries that get an adjacency edge, in the order in which networkx lists them.
 
-    Dicts that are made in that order lie so in memory, which halves the time to read a large graph.
+    Their dicts then lie in memory in that order, which nearly halves the read of a large graph.
     """
     found = boundaries_at_all_scales(parent, of_leaves) if adjacency == "all" else of_leaves
     order = found.first.argsort(kind="stable")
