@@ -89,10 +89,10 @@ def _follow_outlets(outlets: Ints, width: int, labels: Ints) -> None:
         if labels[end] < 0:
             labels[end] = count
             count += 1
-        pixel = np.uint32(start)
-        while pixel != end:
-            labels[pixel] = labels[end]
-            pixel = np.uint32(outlets[pixel])
+        on_path = np.uint32(start)
+        while on_path != end:
+            labels[on_path] = labels[end]
+            on_path = np.uint32(outlets[on_path])
 
 
 def crack_sites(contours: Floats, labels: Ints, cracks: Cracks) -> Ints:
