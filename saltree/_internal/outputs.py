@@ -14,8 +14,13 @@ from saltree._internal.options import check_flag
 from saltree._internal.stamps import Origin, Stamp, is_cut_off, read_stamp, restamp, write_stamped
 from saltree.errors import DatasetError, OptionError
 
-# `write_png` knows three kinds: gray, color and transparent. A run's other PNGs count as these.
-_PNG_KINDS = {"mask": "map", "crop": "picture", "object": "cutout"}
+# Each kind of `write_png` also replaces these, so that a correction can replace a run's result.
+_ALIKE = {
+    "map": ["mask"],
+    "gray-picture": ["map", "mask"],
+    "picture": ["crop"],
+    "cutout": ["object"],
+}
 _KINDS = {".json": "model", ".html": "page", ".onnx": "decoder"}
 
 
@@ -37,7 +42,7 @@ def check_replaceable(
     if why := _objection(path, kind, origin):
         other_way = "remove it" if overwrite is None else "pass overwrite=True"
         raise DatasetError(
-            f"the {kind} would replace {path}, which {why}; write elsewhere, or {other_way}"
+            f"the {_noun(kind)} would replace {path}, which {why}; write elsewhere, or {other_way}"
         )
 
 
@@ -47,13 +52,17 @@ def _objection(path: Path, kind: str, origin: Origin | None) -> str | None:
         return None if is_cut_off(path) else "saltree did not write, or has been changed since"
     if origin and not stamp.picture:
         return "was saved from Python, and may hold your own work"
-    png_kind = None if origin else _PNG_KINDS.get(stamp.kind.rstrip("0123456789"))
-    if kind not in (stamp.kind, png_kind):
-        return f"is a {stamp.kind}"
+    alike = [] if origin else _ALIKE.get(kind, [])
+    if stamp.kind != kind and stamp.kind.rstrip("0123456789") not in alike:
+        return f"is a {_noun(stamp.kind)}"
     # A missing input replaces nothing, and fails by its own name.
     if origin and origin.source.exists() and not origin.has_made(path, stamp):
         return f"is the result of another {'folder' if origin.source.is_dir() else 'picture'}"
     return None
+
+
+def _noun(kind: str) -> str:
+    return f"table of {kind}" if kind in ("nodes", "edges") else kind.replace("-", " ")
 
 
 def write_file(path: PathLike, contents: bytes, kind: str, overwrite: bool | None = None) -> None:

@@ -141,18 +141,16 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
         found, scored = saliency(source, guide=guide, return_graph=True, **options)
     tones = to_bytes(found)
     del found  # four times as large
-    mask = bright_class(tones)
+    photo = source if isinstance(source, Picture) else guide
+    mask = photo.visible if photo is not None and photo.is_cut_out else bright_class(tones)
     made = Made({}, not mask.any(), getattr(source, "n_frames", 1))
     if "map" in task.outputs:
         made.files["map"] = encode_png(tones)
     if "mask" in task.outputs:
         made.files["mask"] = encode_png(mask * np.uint8(255))
-    if task.outputs.keys() <= {"map", "mask"}:
+    if photo is None:
         return made
-    photo = Picture.read(source) if guide is None else guide
     encode = partial(encode_png, dpi=photo.dpi)
-    if photo.is_cut_out:
-        mask = photo.visible
     if "cutout" in task.outputs:
         # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
         is_matted = mask.any() and not photo.is_cut_out

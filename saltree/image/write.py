@@ -53,7 +53,8 @@ def write_png(
         Dots per inch, across and down. ``saltree.image.read_dpi(photo)`` gives those of a photo.
     overwrite : bool
         Replace any file. By default a PNG is replaced only if saltree wrote it, nobody has changed
-        it since, and both are gray, both in color, or both with transparency.
+        it since, and both are gray, both in color, or both with transparency. Even then, a
+        map of floats or bools does not replace a gray picture of integers.
 
     Raises
     ------
@@ -78,15 +79,15 @@ def write_png(
         raise OptionError(f"dpi must be one or two numbers from 1 to 10 million; got {dpi!r}")
     image = as_array(image)
     if image.ndim == 2:
+        kind = "gray-picture" if image.dtype.kind in "iu" else "map"
         pixels = to_bytes(read_gray(image))
     elif image.shape[2:] in ((2,), (4,)):
-        pixels = read_rgba(image, transparency=True)
+        kind, pixels = "cutout", read_rgba(image, transparency=True)
     else:
         picture = Picture.read(image)
         if picture.layers:
             raise ImageError(f"a PNG holds 1 to 4 channels; got shape {image.shape}")
-        pixels = picture.rgb
-    kind = "map" if pixels.ndim == 2 else "picture" if pixels.shape[2] == 3 else "cutout"
+        kind, pixels = "picture", picture.rgb
     write_file(path, encode_png(pixels, dots), kind, overwrite)
 
 

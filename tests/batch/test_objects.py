@@ -139,6 +139,18 @@ def test_results_move_with_their_picture():
     assert plan.run(keep=True, jobs=1)[0].is_new
 
 
+def test_all_results_of_a_picture_that_is_already_cut_out_keep_what_is_visible():
+    picture = squares(3)
+    visible = (picture != 90).any(axis=2)
+    picture[:, 70:] = 255  # only the first square is salient
+    Image.fromarray(np.dstack([picture, visible * np.uint8(255)])).save("photos/a.png")
+    outputs = run(write_masks="masks", write_cutouts="cutouts", write_crops="crops").outputs
+    np.testing.assert_array_equal(saltree.read_gray(outputs["mask"]), visible)
+    for role in ("cutout", "crop"):
+        with Image.open(outputs[role]) as written:
+            assert np.count_nonzero(written.getchannel("A")) == visible.sum()
+
+
 def test_a_crop_is_made_again_for_another_aspect():
     for aspect, width in (("1:1", 80), ("2:1", 160)):
         plan_maps("photos", write_crops="crops", aspect=aspect, model=MODEL).run(keep=True)

@@ -138,17 +138,18 @@ def test_a_retouched_png_is_kept_even_if_the_editor_kept_its_stamp(tree):
         saltree.write_png("mask.png", tree.mask(0))
 
 
-def test_a_map_does_not_replace_a_picture_that_saltree_wrote(tree, scene):
-    saltree.write_png("a.png", scene)
-    with pytest.raises(DatasetError, match="which is a picture"):
-        saltree.write_png("a.png", tree.mask(0))
+@pytest.mark.parametrize("channels", [slice(3), 1])
+def test_a_map_does_not_replace_a_picture_that_saltree_wrote(scene, channels):
+    saltree.write_png("a.png", scene[..., channels])
+    with pytest.raises(DatasetError, match=r"which is a (gray )?picture"):
+        saltree.write_png("a.png", saltree.saliency("a.png", "soh"))
 
 
 def test_a_corrected_result_replaces_that_of_a_run_and_then_stays(tree):
     PHOTO.save("a.jpg")
     plan = saltree.batch.plan_maps("a.jpg", write_masks="masks", model="soh")
     plan.run()
-    saltree.write_png("masks/a.png", tree.mask(0))
+    saltree.write_png("masks/a.png", tree.mask(0) * np.uint8(255))
     with pytest.raises(DatasetError, match="saved from Python"):
         plan.run()
     np.testing.assert_array_equal(saltree.read_gray("masks/a.png"), tree.mask(0))
