@@ -155,7 +155,7 @@ class Region:
         """
         edge = self._lookup.graph.get_edge_data(self.node, other.node)
         if (edge is None or edge.get("kind") not in EDGE_KINDS) and self._lookup.derives(self.node):
-            edge = self._lookup.derived_edge(self.node, other.node) or edge
+            edge = self._lookup.derived_edges(self.node).get(other.node, edge)
         if edge is None:
             raise HierarchyError(f"there is no edge between nodes {self.node} and {other.node}")
         return dict(edge)
@@ -301,7 +301,7 @@ class Lookup:
     def neighbors(self, node: int) -> list[int]:
         """Return the peers that touch a region, in ascending order."""
         if self.derives(node):
-            return _LookupInRead(self.read()).neighbors(node)
+            return sorted(self.derived_edges(node))
         graph, leaves = self.graph, self.footprints.leaves
         touching = [
             int(other)
@@ -323,8 +323,14 @@ class Lookup:
         """Tell whether the graph leaves out a node's adjacency, which a whole read derives."""
         return node not in self.footprints.leaves and self.graph.graph.get("adjacency") == "leaves"
 
-    def derived_edge(self, node: int, other: int) -> Attributes | None:
-        return _LookupInRead(self.read()).derived_edge(node, other)
+    def derived_edges(self, node: int) -> dict[int, Attributes]:
+        """Return the edge to each neighbor."""
+        regions = self.read()
+        _, j, edges = regions.neighbor_pairs
+        return {int(regions.nodes[j[k]]): edges.data[k] for k in self._pairs(regions, node)}
+
+    def _pairs(self, regions: Regions, node: int) -> Ints:
+        return np.flatnonzero(regions.neighbor_pairs[0] == regions.row(node))
 
     def labels_in(self, node: int) -> Ints:
         """Return the ids that the label images have inside a region, in ascending order."""
@@ -362,10 +368,9 @@ class _LookupInRead(Lookup):
         spans, others, _ = self._neighbors
         return others[spans[node]]
 
-    def derived_edge(self, node: int, other: int) -> Attributes | None:
-        (spans, others, pairs), edges = self._neighbors, self._regions.neighbor_pairs[2]
-        found = dict(zip(others[spans[node]], pairs[spans[node]], strict=True))
-        return edges.data[found[other]] if other in found else None
+    def _pairs(self, regions: Regions, node: int) -> Ints:
+        spans, _, pairs = self._neighbors
+        return pairs[spans[node]]
 
     def labels_in(self, node: int) -> Ints:
         return self._regions._labels_in(self._regions.row(node))

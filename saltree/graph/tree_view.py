@@ -24,11 +24,11 @@ def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[i
     """Return a node's parents, or its children, from its entry in the adjacency."""
     linked = []
     for other, edge in neighbors.items():
-        if edge.get("kind") == INCLUSION:
-            try:
-                if other > node if upward else other < node:
-                    linked.append(other)
-            except TypeError:
+        try:
+            if (other > node if upward else other < node) and edge.get("kind") == INCLUSION:
+                linked.append(other)
+        except TypeError:  # a node of the user's own, with a name that is no number
+            if edge.get("kind") == INCLUSION:
                 check_region_id(node)
                 check_region_id(other)
     return linked
