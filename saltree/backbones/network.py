@@ -81,7 +81,8 @@ class Network:
     name: str | None = field(default=None, metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
-        backbone, name = DEFAULT_NETWORK if self.backbone is None else self.backbone, self.name
+        backbone: Any = DEFAULT_NETWORK if self.backbone is None else self.backbone
+        name = self.name
         if isinstance(backbone, type):
             raise OptionError(f"{backbone.__name__} is a class; pass {backbone.__name__}()")
         if isinstance(backbone, str) and backbone in NETWORKS:

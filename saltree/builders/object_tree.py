@@ -42,10 +42,12 @@ class ObjectTree(Builder):
 
     Parameters
     ----------
-    n_regions, cost, adjacency, working_size, auto_exposure, plain_edges : optional
+    n_regions, cost : optional
         As in `saltree.object_tree`.
     network : Network or its name
         What finds the contours. As options of a model, ``backbone`` and ``decoder`` reach it.
+    adjacency, working_size, auto_exposure, plain_edges : optional
+        As in `saltree.object_tree`.
 
     Examples
     --------

@@ -205,7 +205,8 @@ class Model:
         OptionError
             If no part takes an option, or its value is out of range.
         """
-        return changed_copy(self, options)
+        copy: Self = changed_copy(self, options)
+        return copy
 
     def build(self, image: ImageLike) -> Hierarchy:
         """Make the hierarchy of a picture, with the closer look if the model takes one.
@@ -289,9 +290,9 @@ def _stack(h: Hierarchy | Regions, levels: int | Sequence[int] | str) -> Hierarc
         return h
     if isinstance(levels, str):
         return h if graph.structure == STACK else graph.levels()
-    if isinstance(levels, Sequence):
-        return graph.levels(sorted({min(count, len(graph.leaves)) for count in levels}))
-    return graph.levels(levels)
+    if isinstance(levels, int):
+        return graph.levels(levels)
+    return graph.levels(sorted({min(count, len(graph.leaves)) for count in levels}))
 
 
 def _called(own: OwnFunction, h: Hierarchy) -> Hierarchy:

@@ -57,9 +57,9 @@ def keyword_table(model: Any) -> dict[str, list[str | None]]:
     """Map each keyword to the parts that take it. None stands for the model's own field."""
     table = option_table(model)
     if model.cue is None:  # then nothing runs but the builder and the user's function
-        running = {k: [p for p in v if p in ("builder", "function")] for k, v in table.items()}
-        return {keyword: parts for keyword, parts in running.items() if parts}
-    return table
+        for parts in table.values():
+            parts[:] = [part for part in parts if part in ("builder", "function")]
+    return {keyword: parts for keyword, parts in table.items() if parts}
 
 
 def check_for_built(model: Any, options: Mapping[str, Any]) -> None:
