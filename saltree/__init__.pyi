@@ -22,6 +22,7 @@ from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .datasets import Dataset
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
+from .graph.operations.best_cut import best_cut
 from .graph.operations.join import join, split
 from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
@@ -45,6 +46,7 @@ __all__ = [
     "array_cue",
     "backbones",
     "batch",
+    "best_cut",
     "bpt",
     "builders",
     "check_cue",

@@ -63,6 +63,16 @@ def trees(draw, reduced=True, adjacency=("all",)):
     )
 
 
+def random_tree(seed, shape=(7, 9)):
+    """A tree over the pixels of noise that merges random pairs, whether or not they touch."""
+    random, count = np.random.default_rng(seed), shape[0] * shape[1]
+    standing, children = list(range(count)), []
+    for union in range(count, 2 * count - 1):
+        children.append([standing.pop(random.integers(len(standing))) for _ in range(2)])
+        standing.append(union)
+    return saltree.from_merges(noise(shape, seed), np.arange(count).reshape(shape), children)
+
+
 @st.composite
 def pyramids(draw):
     shape = draw(st.integers(1, 24)), draw(st.integers(1, 24))

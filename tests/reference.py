@@ -49,6 +49,11 @@ def partitions(h):
     return steps
 
 
+def same_partition(a, b):
+    pairs = np.unique(np.column_stack([np.ravel(a), np.ravel(b)]), axis=0)
+    return len(pairs) == len(np.unique(a)) == len(np.unique(b))
+
+
 def peers(h):
     found = {}
     for partition in partitions(h):

@@ -19,6 +19,7 @@ from saltree.cues.papers.kong import (
     ColorDistribution,
     NeighborSmoothing,
 )
+from saltree.cues.papers.mumford_shah import MumfordShah
 from saltree.cues.papers.objectness import Objectness
 from saltree.cues.papers.vilaplana import (
     SOH,
@@ -60,6 +61,7 @@ __all__ = [
     "LayerDistance",
     "LocalContrast",
     "MeanColor",
+    "MumfordShah",
     "Needs",
     "NeighborSmoothing",
     "Normalized",

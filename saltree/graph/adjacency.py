@@ -11,7 +11,7 @@ from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import LimitError
 from saltree.graph.arrays.partition import Boundaries
 from saltree.graph.arrays.trees import lowest_above, merges_of_parents
-from saltree.graph.schema import ADJACENCY, CONTOUR, SIGMA_COLOR, SIGMA_CONTOUR, TREE
+from saltree.graph.schema import ADJACENCY, CONTOUR, PYRAMID, SIGMA_COLOR, SIGMA_CONTOUR
 from saltree.graph.table import Edges
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ def _stored(regions: Regions, chosen: Bools, by_contour: bool = False) -> Bounda
 
 def _unrecorded(regions: Regions, kept: Bools, by_contour: bool = False) -> Boundaries:
     """Return only the pairs that the graph never held, so that removed edges stay removed."""
-    if regions.structure != TREE:
+    if regions.structure == PYRAMID:
         return _NONE
     if not regions.has_leaf_edges_only:
         lowest = kept & (np.bincount(regions.parent[:-1], kept[:-1], len(kept)) == 0)

@@ -19,6 +19,7 @@ from saltree.graph.arrays.partition import Boundaries, Cracks, overlaps
 from saltree.graph.arrays.statistics import checked_pixels
 from saltree.graph.arrays.trees import COMBINATIONS, gather_up, owners
 from saltree.graph.schema import PYRAMID, STACK, TREE
+from saltree.graph.storage import no_region
 from saltree.image import Grid
 
 if TYPE_CHECKING:
@@ -182,14 +183,17 @@ def select_cut(
     n_regions: int | None = None,
     altitude: float | None = None,
     level: int | None = None,
+    nodes: Iterable[Hashable] | None = None,
 ) -> Bools:
-    """Flag the rows of the partition that one of the three arguments names."""
-    if sum(choice is not None for choice in (n_regions, altitude, level)) != 1:
-        raise OptionError("name a cut by exactly one of n_regions, altitude and level")
+    """Flag the rows of the partition that one of the four arguments names."""
+    if sum(choice is not None for choice in (n_regions, altitude, level, nodes)) != 1:
+        raise OptionError("name a cut by exactly one of n_regions, altitude, level and nodes")
+    if nodes is not None:
+        return _cut_of_nodes(regions, nodes)
+    if altitude is not None:
+        return _cut_at_altitude(regions, altitude)
     if n_regions is not None:
         step = _step_of_count(regions, n_regions)
-    elif altitude is not None:
-        step = _step_of_altitude(regions, altitude)
     else:
         regions.require("a cut by level", STACK, PYRAMID)
         check_count("level", level, least=0)
@@ -212,25 +216,44 @@ def _step_of_count(regions: Regions, n_regions: int) -> int:
     return int(steps[-n_regions])
 
 
-def _step_of_altitude(regions: Regions, altitude: float) -> int:
+def _cut_at_altitude(regions: Regions, altitude: float) -> Bools:
     if not isinstance(altitude, Real) or np.isnan(altitude):
         raise OptionError(f"altitude must be a number; got {altitude!r}")
-    done = np.flatnonzero(~regions.is_leaf & (rising_altitudes(regions) <= altitude))
-    return int(done[-1]) if len(done) else -1
+    is_whole = regions.is_leaf | (rising_altitudes(regions) <= altitude)
+    return is_whole & ~np.append(is_whole[regions.parent[:-1]], False)
 
 
 def rising_altitudes(regions: Regions) -> Floats:
-    """Return for each merge the highest altitude up to it, since costs need not rise."""
+    """Return for each merge the highest altitude of those within it, and 0 for a leaf."""
     regions.require("working with altitudes", TREE)
     merges = np.where(regions.is_leaf, -np.inf, regions["altitude"])
-    return np.where(regions.is_leaf, 0, np.maximum.accumulate(merges))
+    return np.where(regions.is_leaf, 0, regions.over_descendants(merges, "max"))
+
+
+def _cut_of_nodes(regions: Regions, nodes: Iterable[Hashable]) -> Bools:
+    regions.require("a cut by nodes", TREE, STACK)
+    chosen = flag_nodes(regions, nodes)
+    owner = owners(regions.parent, chosen)
+    if len(inner := np.flatnonzero(chosen & (owner != np.arange(len(owner))))):
+        part, whole = map(regions.describe, (inner[0], owner[inner[0]]))
+        raise HierarchyError(f"the nodes of a cut must not overlap, but {part} lies in {whole}")
+    if len(bare := np.flatnonzero(regions.is_leaf & (owner < 0))):
+        leaf = regions.describe(bare[0])
+        raise HierarchyError(f"the nodes of a cut must cover the picture, but none holds {leaf}")
+    return chosen
 
 
 def flag_nodes(regions: Regions, nodes: Iterable[Hashable]) -> Bools:
     """Flag the rows of some regions."""
-    chosen = np.zeros(len(regions), bool)
-    chosen[[regions.row(node) for node in nodes]] = True
-    return chosen
+    if not isinstance(nodes, Iterable):
+        raise OptionError(f"expected a list of nodes; got {nodes!r:.60}")
+    listed = list(nodes)
+    for node in listed:
+        if isinstance(node, bool | np.bool_):  # a dict would take them for the nodes 0 and 1
+            raise OptionError("expected nodes, and not flags; pass saltree.Regions(h).nodes[flags]")
+        if node not in regions.graph or node in regions.other_nodes:
+            raise no_region(regions.graph, node)
+    return np.isin(regions.nodes, np.array(listed, np.int64))
 
 
 def label_image(regions: Regions, chosen: Bools, values: Ints) -> Ints:

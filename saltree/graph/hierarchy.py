@@ -170,6 +170,7 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         *,
         altitude: float | None = None,
         level: int | None = None,
+        nodes: Iterable[int] | None = None,
     ) -> nx.Graph:
         """Return one partition as a plain region adjacency graph.
 
@@ -178,9 +179,11 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         n_regions : int, optional
             Stop merging when exactly so many regions are left.
         altitude : float, optional
-            In a merge tree, stop before the first merge whose altitude is higher.
+            In a merge tree, take the largest regions in which no merge has a higher ``altitude``.
         level : int, optional
             In a stack or pyramid, take this level. The finest is 0.
+        nodes : iterable of int, optional
+            In a merge tree or stack, take these regions, of any scales.
 
         Returns
         -------
@@ -193,10 +196,11 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         OptionError
             Unless exactly one argument names a partition.
         HierarchyError
-            If the tree has fewer leaves, or the argument is one for another structure.
+            If the tree has fewer leaves, the nodes do not cover the picture exactly once, or the
+            argument is one for another structure.
         """
         regions = Regions(self)
-        return cut_graph(regions, select_cut(regions, n_regions, altitude, level))
+        return cut_graph(regions, select_cut(regions, n_regions, altitude, level, nodes))
 
     def levels(
         self, counts: int | Sequence[int] = 6, *, finest: int = 100, coarsest: int = 3

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import compress
 from typing import Any, TypeVar, cast
@@ -453,12 +453,13 @@ class Regions(Table):
         *,
         altitude: float | None = None,
         level: int | None = None,
+        nodes: Iterable[int] | None = None,
     ) -> Cut:
         """Return one partition as arrays.
 
         Parameters
         ----------
-        n_regions, altitude, level : optional
+        n_regions, altitude, level, nodes : optional
             Exactly one of them, as in `Hierarchy.cut`.
 
         Returns
@@ -466,7 +467,7 @@ class Regions(Table):
         Cut
             Its rows, their boundaries and label image, and the way from them to all other rows.
         """
-        return Cut(self, select_cut(self, n_regions, altitude, level))
+        return Cut(self, select_cut(self, n_regions, altitude, level, nodes))
 
     # Pixels
 

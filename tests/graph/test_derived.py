@@ -24,7 +24,7 @@ def test_cuts_follow_the_merge_order(h):
 
 
 @pytest.mark.parametrize(("altitude", "count"), [(0.5, 4), (1, 3), (2.5, 3), (3, 1)])
-def test_a_cut_by_altitude_stops_at_the_first_higher_merge(altitude, count):
+def test_a_cut_by_altitude_holds_no_higher_merge(altitude, count):
     h = saltree.from_merges(noise((1, 4)), [[0, 1, 2, 3]], [[0, 1], [2, 3], [4, 5]], [1, 3, 2])
     assert len(h.cut(altitude=altitude)) == count
 

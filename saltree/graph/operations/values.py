@@ -214,6 +214,18 @@ def node_values(regions: Regions, values: NodeValues) -> Floats:
     return graph_values(WeightedGraph.of_regions(regions), values)
 
 
+def node_numbers(
+    regions: Regions, values: NodeValues, name: str, needed: Bools | bool = True
+) -> Floats:
+    """Return one number for each region. Those that are not `needed` may lack it, and get NaN."""
+    given = _without_column(node_values(regions, values))
+    if given.ndim > 1:
+        raise HierarchyError(f"{name} must be one number for each region; got vectors")
+    if (missing := np.isnan(given) & needed).any():
+        raise HierarchyError(f"{name} has no value for {regions.describe(int(missing.argmax()))}")
+    return np.array(given, np.float64)
+
+
 def graph_values(read: WeightedGraph, values: NodeValues) -> Floats:
     """Return a number or vector for each row of any graph, with NaN where a node has none."""
     given = plain_values(values)

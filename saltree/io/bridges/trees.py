@@ -116,7 +116,7 @@ def to_linkage(h: Hierarchy) -> Floats:
     regions = Regions(h)
     unions, children = _numbered_merges(regions)
     sizes = gather_up(regions.parent, regions.is_leaf)
-    heights = _strictly_rising(rising_altitudes(regions)[unions])
+    heights = _strictly_rising(np.maximum.accumulate(rising_altitudes(regions)[unions]))
     return np.column_stack([children, heights, sizes[unions]])
 
 
@@ -205,7 +205,7 @@ def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
     tree : higra.Tree
         The same merges.
     altitudes : ndarray
-        One for each node, raised to the highest before it, since Higra expects them to rise.
+        One for each node, raised to the highest below it, since Higra expects them to rise.
 
     Raises
     ------

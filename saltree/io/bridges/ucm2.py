@@ -115,7 +115,7 @@ def _read(path: PathLike) -> Array:
 def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = False) -> Floats:
     """Return the ultrametric contour map of a merge tree, in 0-1 as Berkeley's tools need it.
 
-    Altitudes that fall are raised to the highest before them, so each threshold gives a cut. If
+    Altitudes that fall are raised to the highest below them, so each threshold gives a cut. If
     they lie in 0-1 they are kept. Else they are shifted up until none is negative, and divided by
     the highest if that is above 1. A merge at 0 gets a tiny strength below all others, so that
     the regions of ``ucm2 == 0`` are the leaves.

@@ -10,11 +10,7 @@ import saltree
 from saltree import io
 from saltree.errors import DatasetError, FormatError, HierarchyError
 from tests.pictures import noise, trees
-
-
-def same_partition(a, b):
-    pairs = np.unique(np.column_stack([np.ravel(a), np.ravel(b)]), axis=0)
-    return len(pairs) == len(np.unique(a)) == len(np.unique(b))
+from tests.reference import same_partition
 
 
 def same_cuts(a, b):
