@@ -22,16 +22,16 @@ def tree_view(h: nx.Graph) -> nx.DiGraph:
 
 def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[int]:
     """Return a node's parents, or its children, from its entry in the adjacency."""
-    linked = []
-    for other, edge in neighbors.items():
-        try:
-            if (other > node if upward else other < node) and edge.get("kind") == INCLUSION:
-                linked.append(other)
-        except TypeError:  # a node of the user's own, with a name that is no number
-            if edge.get("kind") == INCLUSION:
-                check_region_id(node)
-                check_region_id(other)
-    return linked
+    edges = neighbors.items()
+    try:
+        if upward:  # a large region has many lower neighbors, whose edges need not be fetched
+            return [n for n, edge in edges if n > node and edge.get("kind") == INCLUSION]
+        return [n for n, edge in edges if edge.get("kind") == INCLUSION and n < node]
+    except TypeError:  # a node of the user's own, whose name is no number
+        linked = [n for n, edge in edges if edge.get("kind") == INCLUSION]
+        for each in (node, *linked):
+            check_region_id(each)
+        return [n for n in linked if (n > node if upward else n < node)]
 
 
 def is_region(h: nx.Graph, node: Hashable) -> bool:
