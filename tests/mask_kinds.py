@@ -83,7 +83,7 @@ KINDS = {
     "classes.png": lambda x: painted(x, 0, 17, 90),
     "blue.png": lambda x: painted(x, (0, 0, 0), (0, 0, 255), (0, 0, 255)),
     "cut-out.png": lambda x: np.dstack([pictures.noise(SHAPE), gray_edges(x)]),
-    "black on nothing.png": lambda x: np.dstack([x * 0, white(x)]),
+    "black on nothing.png": lambda x: Image.fromarray(np.dstack([x * 0, white(x)])),
     "ranks.png": lambda x: painted(x, 0, 153, 191),
 }
 

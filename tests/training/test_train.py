@@ -90,7 +90,7 @@ def test_a_classifier_that_is_not_data_is_refused_by_name(folders, tmp_path):
     [
         (lambda text: text[:200], "is damaged"),
         (lambda text: "[]", "not a saltree model"),
-        (lambda text: json.dumps(json.loads(text) | {"version": 3}), "version 3.*upgrade"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 99}), "version 99.*upgrade"),
         (lambda text: text.replace('"bias"', '"bais"'), r"model\.cue: .*'bais'"),
         (lambda text: text.replace('"weights":[', '"weights":[NaN,'), "finite"),
         (lambda text: text.replace('"Objectness"', '"Popen"'), "'Popen', which this saltree"),

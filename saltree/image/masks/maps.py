@@ -1,12 +1,13 @@
 """Saliency maps, and arguments that take a map or a mask."""
 
 import numpy as np
+from PIL import Image
 
 from saltree._internal.types import Array, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.masks.mask import Mask, MaskLike, named
 from saltree.image.masks.planes import DARK, color_numbers, read_plane
-from saltree.image.masks.rules import CUT, Values
+from saltree.image.masks.rules import CUT, MOST_RANKS, Values, is_outlined
 from saltree.image.picture import ImageLike
 from saltree.image.samples import bands, eight_bits, full_range
 from saltree.image.write import to_bytes
@@ -25,24 +26,36 @@ def read_map_or_mask(source: MaskLike, shape: tuple[int, ...] | None = None) -> 
     values: Array = source.objects if isinstance(source, Mask) else _values(source)
     if shape not in (None, values.shape):
         raise ImageError(f"the mask{named(source)} has shape {values.shape}; the image, {shape}")
-    is_whole = values.dtype.kind != "f"
-    top = values.max() if is_whole else 1
-    parts = (values[rows] for rows in bands(values.shape))
-    # One value alone is a constant map, unless it is 1.
-    if all(((part == 0) | (part == top)).all() for part in parts) and (
-        top <= 1 or not values.all()
-    ):
+    top, is_whole = values.max(), values.dtype.kind != "f"
+    # Floats are a map's own values, but for 1/255, which PyTorch's loaders make of a mask's 1.
+    if _is_binary(values, top) and (is_whole or top == 1 or abs(top * 255 - 1) < 1e-3):
         return (values != 0) * np.uint8(255), True
     if not is_whole:
         return to_bytes(values), False
-    is_faint = top <= CUT * (full_range(values) // 255)
-    if is_faint and (values.itemsize > 1 or Values(values).is_flat):
+    if _may_be_labels(values):
         raise ImageError(
-            f"the mask{named(source)} holds {Values(values)}, all in the lower half of "
-            "their range: if they are labels, pass mask != 0; if they are a map, divide it by "
-            "the value that is white"
+            f"the mask{named(source)} holds {Values(values)}: if they are labels, pass "
+            "saltree.metrics.Mask.read(mask); if they are a map, divide it by its white"
         )
     return eight_bits(values), False
+
+
+def _is_binary(values: Array, top: float) -> bool:
+    """Whether it holds 0 and one other value. One value alone is a constant map, unless it is 1."""
+    parts = (values[rows] for rows in bands(values.shape))
+    return all(((p == 0) | (p == top)).all() for p in parts) and (top == 1 or not values.all())
+
+
+def _may_be_labels(values: Array) -> bool:
+    """Whether whole numbers are a few flat tones on black, or would leave a cut-out empty."""
+    present = np.flatnonzero(Image.fromarray(eight_bits(values)).histogram())
+    if present[-1] <= CUT:
+        return values.itemsize > 1 or (present.size > 1 and Values(values).paints.size > 0)
+    if present[0] or not 2 < present.size <= MOST_RANKS or present[1] > CUT:
+        return False
+    # A crisp map has few tones too, but some of them are nearly black or nearly white.
+    is_plain = ((present == 255) | (present <= 255 - DARK))[1:].all() and present[1] >= DARK
+    return bool(is_plain or (present[-2] <= CUT and is_outlined(Values(values))))
 
 
 def may_be_swapped(saliency: ImageLike, mask: ImageLike) -> bool:

@@ -181,9 +181,9 @@ class MaskReader:
             objects, kept = find_objects(plane, self.convention)
         except ImageError as error:
             raise ImageError(f"the mask{name} is in doubt: {error}") from None
-        return Mask(
-            objects, kept if counted is None else counted if kept is None else kept & counted
-        )
+        if kept is not None:
+            counted = kept if counted is None else kept & counted
+        return Mask(objects, counted)
 
     def for_files(self, paths: Sequence[Path]) -> Self:
         """Return a reader that reads all of a folder's masks alike."""
@@ -194,7 +194,7 @@ class MaskReader:
         for path in sample(paths) if len(paths) > 1 else ():
             with suppress(ImageError):  # it is named when its turn comes
                 plane, counted = self._plane(path)
-                planes += [tones(plane.values)] if plane.kind == "gray" else []
+                planes += [tones(plane.values)] if plane.kind != "colors" else []
                 framed.append(_is_frame(self._interpret(plane, counted).objects))
         if sum(framed) >= max(3, 0.75 * len(framed)):
             raise DatasetError(

@@ -16,6 +16,7 @@ from saltree.image.samples import eight_bits, split_alpha
 
 #: Values below this look black, and channels that differ by no more look gray.
 DARK = 32
+_PHOTOMETRIC = 262  # a TIFF tag
 
 
 class Plane(NamedTuple):
@@ -36,6 +37,11 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     """
     with naming(source):
         stored = _stored(source)
+        if isinstance(stored, Rows) and not named_values and _is_white_zero_bitmap(stored.picture):
+            raise ImageError(
+                "it is a 1-bit TIFF that shows 1 as black, as tifffile writes bools: for a true "
+                "mask, pass object_values=0 if the object is 1, or object_values=255 if it is white"
+            )
         has_colors = isinstance(stored, Rows) or stored.shape[2] > 1
         by_color = has_colors and max(named_values, default=0) > 255
         if isinstance(stored, Rows) and not by_color and _has_label_palette(stored.picture):
@@ -51,10 +57,12 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
                     'object, as in object_values="129-255"'
                 )
             colors = colors * shows[..., None]
-    if by_color or (colors.shape[2] == 3 and _is_colored(eight_bits(colors))):
-        return Plane(np.broadcast_to(eight_bits(colors), (*colors.shape[:2], 3)), "colors")
-    if colors.shape[2] == 1:
+    if colors.shape[2] == 1 and not by_color:
         return Plane(colors[..., 0])
+    # Channels of 0 and 1 are full colors, as when each marks a class.
+    rgb = colors * 255 if colors.dtype == np.uint8 and colors.max() == 1 else eight_bits(colors)
+    if by_color or _is_colored(rgb):
+        return Plane(np.broadcast_to(rgb, (*colors.shape[:2], 3)), "colors")
     red, green, blue = np.moveaxis(colors, 2, 0)
     total = red.astype(np.result_type(colors, np.int16)) + green + blue
     return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
@@ -62,9 +70,17 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
 
 def _stored(source: ImageLike) -> Rows | Array:
     """Return H x W x C samples. Whole numbers that fit in bytes are bytes, of whatever type."""
-    stored = decode(np.asarray(source) if isinstance(source, list | tuple) else source).tones()
+    decoded = decode(np.asarray(source) if isinstance(source, list | tuple) else source)
+    stored = decoded.tones()
     if isinstance(stored, Rows):
         return stored
+    while stored.ndim > 2 and len(stored) == 1 and stored.shape[-1] > 4:  # as PyTorch has them
+        stored = stored[0]
+    if decoded.channels == "array" and stored.shape[2:] == (2,):
+        raise ImageError(
+            "its two channels could be two objects, two classes, or gray and alpha; pass the one "
+            "that holds the object, or their maximum"
+        )
     if stored.dtype.kind == "f":
         try:
             return checked(stored)
@@ -79,6 +95,10 @@ def _stored(source: ImageLike) -> Rows | Array:
         elif stored.dtype.str[1:] != "u2" and stored.ndim >= 2 and stored.shape[2:] in ((), (1,)):
             return np.atleast_3d(stored.astype(np.int64))
     return checked(stored)
+
+
+def _is_white_zero_bitmap(picture: Image.Image) -> bool:
+    return picture.mode == "1" and getattr(picture, "tag_v2", {}).get(_PHOTOMETRIC) == 0
 
 
 def _has_label_palette(picture: Image.Image) -> bool:

@@ -16,7 +16,7 @@ CUT = 128
 IGNORE = 255
 _GRAY, _WHITE = 96, 224  # between these a tone is neither background nor object at a glance
 _MOST_SHADING = 0.2  # DUTS-TR has masks with a dim photo behind the object
-_MOST_RANKS = 20
+MOST_RANKS = 20
 _NOISE = 6  # what JPEG adds to a flat area
 _EDGE_WIDTH = 5
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -96,6 +96,11 @@ def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bo
     pixels = values.pixels
     if plane.kind == "indices" and not values.is_flat:
         raise _no_mask(values)
+    if plane.kind == "indices" and values.present.tolist() == [0, IGNORE] and not convention:
+        raise ImageError(
+            "its palette has 0 and 255 alone: if 255 is the object, pass object_values=255; "
+            "if it counts nowhere, ignore_values=255"
+        )
     if plane.kind == "indices" or (convention == "outlined labels" and pixels.itemsize == 1):
         return (pixels != 0) & (pixels != IGNORE), pixels != IGNORE
     if (values.is_binary and not is_ranked) or (values.low >= 0 and values.top <= 1):
@@ -107,7 +112,7 @@ def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bo
                 "say what they mean with object_values= and ignore_values="
             )
         return pixels != 0, None
-    return _bright_part(values if pixels.itemsize == 1 else Values(tones(pixels)), is_ranked), None
+    return _bright_part(values, is_ranked), None
 
 
 def _are_labels(values: Values, is_ranked: bool) -> bool:
@@ -119,19 +124,20 @@ def _are_labels(values: Values, is_ranked: bool) -> bool:
     return values.top not in (255, 65535) and is_no_gray and values.is_flat
 
 
-def _bright_part(values: Values, is_ranked: bool) -> Bools:
+def _bright_part(stored: Values, is_ranked: bool) -> Bools:
     """Cut one soft tone on black at half its height, and all others at `CUT`."""
+    values = stored if stored.pixels.itemsize == 1 else Values(tones(stored.pixels))
     if values.low >= _WHITE:
         return np.ones(values.pixels.shape, bool)
     paint = values.paints.max(initial=0)
     if paint and values.top < _WHITE and not (is_ranked or values.is_flat):
         values = Values(tones(values.pixels, int(paint)))
     is_faint = values.top <= CUT and not (is_ranked and paint)
-    is_busy = values.paints.size > _MOST_RANKS or values.is_shaded()
+    is_busy = values.paints.size > MOST_RANKS or values.is_shaded()
     if values.low >= DARK or is_faint or is_busy:
-        raise _no_mask(values)
+        raise _no_mask(stored)
     if not is_ranked and values.paints.min(initial=255) <= CUT:
-        raise _two_readings(values)
+        raise _two_readings(stored)
     return values.pixels > CUT
 
 
@@ -154,21 +160,23 @@ def _one_color(rgb: Bytes) -> Bools:
 
 def convention_of(masks: Sequence[Bytes]) -> Convention | None:
     """Return what 255 is beside darker areas in these masks of one folder, if they show it."""
-    with_white = [values for values in map(Values, masks) if values.top == 255]
-    if (
-        sum(_is_outlined(each) for each in with_white if each.is_flat and not each.is_binary)
-        > len(with_white) / 2
-    ):
+    planes = list(map(Values, masks))
+    with_white = [each for each in planes if each.top == 255]
+    if sum(map(is_outlined, with_white)) > len(with_white) / 2:
         return "outlined labels"
-    paints = [each.paints for each in with_white]
-    has_bright_gray = any(CUT < tone < 255 - _NOISE for each in paints for tone in each)
+    with_gray = [each.paints for each in planes if (each.paints < 255 - _NOISE).any()]
+    ranked = [paints for paints in with_gray if paints[-1] == 255]
+    has_bright_gray = any(CUT < tone < 255 - _NOISE for paints in ranked for tone in paints)
     # Labels start at 1, and a map has more tones than any ranking.
-    may_be_ranks = not any(1 in each or each.size > _MOST_RANKS for each in paints)
-    return "ranks" if has_bright_gray and may_be_ranks else None
+    may_be_ranks = not any(paints[0] == 1 or paints.size > MOST_RANKS for paints in ranked)
+    is_usual = len(ranked) > max(1, len(with_gray) / 2)
+    return "ranks" if is_usual and has_bright_gray and may_be_ranks else None
 
 
-def _is_outlined(values: Values) -> bool:
+def is_outlined(values: Values) -> bool:
     """Whether 255 stands between the other values and the background."""
+    if values.is_binary or not values.is_flat:
+        return False
     from scipy.ndimage import binary_dilation  # slow to import
 
     labelled = (values.pixels != 0) & (values.pixels != IGNORE)
@@ -194,15 +202,20 @@ def _counted(values: Array) -> tuple[Array, Array]:
 def _no_mask(values: Values) -> ImageError:
     return ImageError(
         f"it holds {values} and looks like a saliency map or a photo, so the arguments may be "
-        'swapped; if it is the true mask, name its object, as in object_values="129-255"'
+        f"swapped; if it is the true mask, name its object, as in {_upper_half(values)}"
     )
 
 
 def _two_readings(values: Values) -> ImageError:
-    readings = ['if all are objects, pass object_values="1-255"']
+    readings = [f'if all are objects, pass object_values="{values.low + 1}-{max(values.top, 255)}"']
     if values.present.tolist() in ([0, 127, 255], [0, 128, 255]):
         readings.append(f"if the gray means unknown, ignore_values={values.present[1]}")
     elif values.top == IGNORE:
         readings.append('if 255 is an outline, object_values="1-254" and ignore_values=255')
-    readings.append('if only the bright ones count, as among ranks, object_values="129-255"')
+    readings.append(f"if only the bright ones count, as among ranks, {_upper_half(values)}")
     return ImageError(f"it holds {values}: {'; '.join(readings)}")
+
+
+def _upper_half(values: Values) -> str:
+    white = 255 if CUT < values.top <= 255 else values.top
+    return f'object_values="{(white + 1) // 2 + 1}-{white}"'

@@ -10,7 +10,7 @@ import saltree
 from saltree.errors import ImageError
 from saltree.metrics import Mask, binarize, read_mask, score_map
 from tests import pictures
-from tests.mask_kinds import VOC, objects, painted, paletted, save
+from tests.mask_kinds import VOC, gray_edges, objects, outlined, painted, paletted, save
 
 LABELS = objects(0)
 OBJECT = LABELS > 0
@@ -29,6 +29,7 @@ each_use = pytest.mark.parametrize("use", USES.values(), ids=USES)
 @each_use
 def test_0_and_one_other_value_are_a_mask(use, tmp_path):
     masks = [OBJECT * top for top in (np.uint8(1), np.uint8(128), np.uint16(255), 2, 1.0, 200.0)]
+    masks += [OBJECT / 255, OBJECT[None], OBJECT[None, None] * 1.0]
     masks += [paletted(OBJECT, VOC), VOC[OBJECT * 1], save(OBJECT, tmp_path / "a.png")]
     for mask in masks:
         np.testing.assert_array_equal(read_mask(mask), OBJECT)
@@ -63,7 +64,17 @@ def test_a_map_saved_through_a_color_map_is_refused(use, colors, tmp_path):
 
 
 @pytest.mark.parametrize("use", ["cutout", "matte", "crop", "binarize"])
-@pytest.mark.parametrize("values", [LABELS, painted(LABELS, 0, 17, 90), MAP * np.uint16(16)])
+@pytest.mark.parametrize(
+    "values",
+    [
+        LABELS,
+        painted(LABELS, 0, 17, 90),
+        painted(LABELS, 0, 100, 200),
+        outlined(OBJECT * 15),
+        gray_edges(LABELS, 128),
+        MAP * np.uint16(16),
+    ],
+)
 def test_labels_and_maps_of_an_unknown_range_are_refused_and_never_empty(use, values):
     with pytest.raises(ImageError, match=r"if they are labels.*if they are a map"):
         USES[use](values)
@@ -91,8 +102,15 @@ def test_a_constant_white_mask_keeps_everything():
         assert binarize(np.full(MAP.shape, white)).sum() == 0
 
 
+@each_use
+def test_an_array_of_two_channels_is_refused(use):
+    for function in (use, read_mask):
+        with pytest.raises(ImageError, match="two objects, two classes, or gray and alpha"):
+            function(np.dstack([LABELS == 1, LABELS == 2]))
+
+
 def test_a_faint_map_has_no_subject():
-    for faint in (MAP // 4, OBJECT * 0.25):
+    for faint in (MAP / 1000, OBJECT * 0.25, pictures.noise(MAP.shape)[..., 0] // 4):
         assert not binarize(faint).any()
         assert not saltree.cutout(PHOTO, faint).any()
 
@@ -103,8 +121,8 @@ def test_the_alpha_of_a_cut_out_is_its_map(kind):
     saved = {
         "cut-out": saltree.cutout(noise, MAP, refine=False),
         "gray cut-out": saltree.cutout(noise[..., 0], MAP, refine=False),
-        "black": np.dstack([0 * MAP, MAP]),
-        "white": np.dstack([MAP | 255, MAP]),
+        "black": Image.fromarray(np.dstack([0 * MAP, MAP])),
+        "white": Image.fromarray(np.dstack([MAP | 255, MAP])),
     }[kind]
     assert score_map(saved, OBJECT).mae == score_map(MAP, OBJECT).mae
 
@@ -112,4 +130,4 @@ def test_the_alpha_of_a_cut_out_is_its_map(kind):
 @pytest.mark.parametrize("shows", [MAP > 0, np.indices(MAP.shape)[0] > 0])
 def test_a_gray_map_with_a_transparent_part_is_refused(shows):
     with pytest.raises(ImageError, match="its alpha or the pixels that show"):
-        score_map(np.dstack([MAP, shows * np.uint8(255)]), OBJECT)
+        score_map(Image.fromarray(np.dstack([MAP, shows * np.uint8(255)])), OBJECT)

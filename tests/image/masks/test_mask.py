@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -17,7 +18,18 @@ from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image.masks.planes import near
 from saltree.metrics import Mask, read_mask
 from tests import pictures
-from tests.mask_kinds import KINDS, VOC, objects, outline, outlined, painted, paletted, save, white
+from tests.mask_kinds import (
+    KINDS,
+    VOC,
+    gray_edges,
+    objects,
+    outline,
+    outlined,
+    painted,
+    paletted,
+    save,
+    white,
+)
 
 LABELS = objects(0)
 OBJECT = LABELS > 0
@@ -85,6 +97,7 @@ THREE = np.where(np.arange(LABELS.shape[1]) < 30, 3 * OBJECT, LABELS)
         outlined(LABELS),
         outlined(painted(LABELS, 0, 62, 62)),
         with_speck(),
+        painted(LABELS, 16, 235, 235),
     ],
 )
 def test_several_grays_are_refused_with_an_option_for_each_reading(mask):
@@ -94,7 +107,7 @@ def test_several_grays_are_refused_with_an_option_for_each_reading(mask):
         Mask.read(mask, **dict(re.findall(r'(\w+_values)="?([\d-]+)', reading)))
         for reading in str(refusal.value).split(";")
     ]
-    assert_mask(readings[0], mask > 0)
+    assert_mask(readings[0], mask > mask.min())
     assert_mask(readings[-1], mask > 128)
     if mask.max() == 255:
         ignored = mask == (128 if 128 in mask else 255)
@@ -120,7 +133,7 @@ def test_two_instances_are_refused_also_with_soft_edges(tmp_path):
 def test_a_mask_with_a_transparent_margin_is_refused_until_told(color, values):
     alpha = np.full(LABELS.shape, 255, np.uint8)
     alpha[:2] = 0
-    mask = np.dstack([OBJECT[..., None] * np.uint8(color), alpha])
+    mask = Image.fromarray(np.dstack([OBJECT[..., None] * np.uint8(color), alpha]))
     with pytest.raises(ImageError, match="its alpha or the pixels that show"):
         read_mask(mask)
     assert_mask(Mask.read(mask, object_values=values), OBJECT)
@@ -146,6 +159,9 @@ def test_a_dim_photo_behind_a_white_object_is_background():
     [
         (lambda: painted(LABELS, 2, 1, 3), "holds 1, 2, 3, so any value could be the background"),
         (lambda: LABELS * 0 + 2, "holds 2, so any"),
+        (lambda: np.eye(3, dtype=bool)[LABELS], "not one color on black"),
+        (lambda: paletted(white(LABELS), VOC), "if 255 is the object"),
+        (lambda: gray_edges(LABELS) * np.uint16(16) // 4, "from 0 to 1020"),
         (lambda: VOC[LABELS], "not one color on black"),
         (lambda: paletted(LABELS > 0, [(255, 255, 255), (255, 0, 0)]), "not one color"),
         (lambda: VOC[outlined(LABELS.clip(0, 1))], "not one color on black"),
@@ -220,6 +236,7 @@ def last_of_folder(folder, usual, last):
         (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 255, 21), LABELS == 1, None),
         (painted(LABELS, 0, 255, 191), painted(THREE, 0, 255, 21, 85), THREE == 1, None),
         (painted(LABELS, 0, 255, 191), painted(LABELS, 0, 1, 1), OBJECT, None),
+        (paletted(outlined(LABELS), VOC), paletted(white(LABELS), VOC), OBJECT & False, OBJECT),
         (outlined(LABELS), outlined(LABELS), OBJECT, outline(LABELS)),
         (outlined(painted(LABELS, 0, 62, 170)), painted(LABELS, 0, 12, 140), OBJECT, None),
         (outlined(LABELS), LABELS * 0 + 2, OBJECT | True, None),
@@ -247,6 +264,18 @@ def test_a_folder_settles_what_one_file_cannot(usual, last, expected, ignored, t
 def test_a_folder_that_shows_no_convention_settles_nothing(usual, last, tmp_path):
     with pytest.raises(ImageError, match=r"last\.png is in doubt"):
         last_of_folder(tmp_path, usual, last)
+
+
+def test_one_ranked_mask_does_not_empty_a_dim_one(tmp_path):
+    save(painted(LABELS, 0, 170, 255), tmp_path / "ranked.png")
+    assert_mask(last_of_folder(tmp_path, white(LABELS), painted(LABELS, 0, 128, 128)), OBJECT)
+
+
+def test_a_tiff_of_bools_is_refused_until_told(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", OBJECT)
+    with pytest.raises(ImageError, match="object_values=0 if the object is 1"):
+        read_mask(tmp_path / "a.tif")
+    assert_mask(Mask.read(tmp_path / "a.tif", object_values=0), OBJECT)
 
 
 def test_an_outline_of_one_pixel_is_ignored_in_its_folder(tmp_path):
