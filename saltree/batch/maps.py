@@ -23,6 +23,7 @@ from saltree.image.write import encode_png
 from saltree.io.sources import is_graph_file
 from saltree.matting import crop, cutout
 from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
+from saltree.matting.cutouts import soft_cutout
 from saltree.metrics.thresholds import bright_class
 from saltree.models import get_model, render, saliency
 from saltree.models.saliency import check_uses_layers, checked_options
@@ -152,9 +153,9 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
         return made
     encode = partial(encode_png, dpi=photo.dpi)
     if "cutout" in task.outputs:
-        # A map that holds only 0 and 255 is no less a map, and a constant one shows nothing.
+        # A constant map shows nothing.
         is_matted = mask.any() and not photo.is_cut_out
-        pixels = cutout(photo, tones, refine=True) if is_matted else cutout(photo, mask)
+        pixels = soft_cutout(photo, tones) if is_matted else cutout(photo, mask)
         made.files["cutout"] = encode(pixels)
     if "crop" in task.outputs:
         made.files["crop"] = encode(crop(photo, mask, aspect, margin=margin))
