@@ -18,9 +18,9 @@ from saltree._internal.parts import NO_OPTION, function_name, set_field
 from saltree._internal.types import Floats
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
-from saltree.graph.operations.values import NodeValues, check_list_order, plain_values
 from saltree.graph.region import all_regions
 from saltree.graph.table import as_scores
+from saltree.graph.values import NodeValues, check_list_order, plain_values
 
 #: What `saltree.score` takes: a cue, or anything else that gives each node a value.
 CueLike: TypeAlias = Union["Cue", NodeValues]

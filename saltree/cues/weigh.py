@@ -15,15 +15,10 @@ from saltree._internal.types import Floats, Ints
 from saltree.cues.distances import Distance, as_distance
 from saltree.errors import CueError, HierarchyError, OptionError
 from saltree.graph import Region, Regions
-from saltree.graph.operations.values import (
-    NodeValues,
-    Scorer,
-    WeightedGraph,
-    graph_values,
-    plain_values,
-)
+from saltree.graph.operations.join import read_graph
 from saltree.graph.schema import ADJACENCY
 from saltree.graph.table import Table, numbers
+from saltree.graph.values import NodeValues, Scorer, WeightedGraph, graph_values, plain_values
 
 
 def weigh(
@@ -65,9 +60,7 @@ def weigh(
     >>> saltree.weigh(h, lambda child, parent: child.area / parent.area, kind="inclusion")
     >>> saltree.weigh(h, "lab", sigma=20)
     """
-    read = (
-        WeightedGraph.of_regions(Regions.of(h)) if isinstance(h, Regions) else WeightedGraph.read(h)
-    )
+    read = WeightedGraph.of_regions(Regions.of(h)) if isinstance(h, Regions) else read_graph(h)
     read.check_kinds("kind=", [kind])
     listed = [edge for edge in read.graph.edges(data=True) if edge[2].get("kind") == kind]
     if not listed:

@@ -15,15 +15,10 @@ from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
 from saltree.graph.arrays.trees import components
-from saltree.graph.operations.values import (
-    Kinds,
-    NodeValues,
-    WeightedGraph,
-    graph_values,
-    plain_values,
-)
+from saltree.graph.operations.join import read_graph
 from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID, STACK, TREE
 from saltree.graph.table import numbers
+from saltree.graph.values import Kinds, NodeValues, WeightedGraph, graph_values, plain_values
 from saltree.inference.strokes import Stroke, clamps_of_strokes
 
 if TYPE_CHECKING:
@@ -201,7 +196,7 @@ def energy(
     >>> saltree.energy(nx.Graph([("a", "b")]), {"a": 1}).precision().toarray().tolist()
     [[2.0, -1.0], [-1.0, 1.0]]
     """
-    read = graph if isinstance(graph, WeightedGraph) else WeightedGraph.read(graph)
+    read = graph if isinstance(graph, WeightedGraph) else read_graph(graph)
     if read.graph.is_directed():
         raise HierarchyError(
             "inference needs an undirected graph, since an edge pulls on both of its nodes; "

@@ -13,8 +13,9 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Array, Floats
-from saltree.graph.operations.values import Kinds, NodeValues, WeightedGraph
+from saltree.graph.operations.join import read_graph
 from saltree.graph.schema import check_keeps_features
+from saltree.graph.values import Kinds, NodeValues
 from saltree.inference.energy import Energy, energy, is_missing
 from saltree.inference.solvers import Solver, System
 from saltree.inference.solvers.factors import exact_variances
@@ -209,7 +210,7 @@ def infer(
     >>> result.by_node()
     {'a': 0.0, 'b': 0.5, 'c': 1.0}
     """
-    read = WeightedGraph.read(graph)
+    read = read_graph(graph)
     problem = energy(
         read,
         evidence,

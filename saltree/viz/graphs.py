@@ -20,8 +20,8 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.trees import gather_up, span_starts
 from saltree.graph.operations.paint import Painting
-from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.schema import ADJACENCY, TREE
+from saltree.graph.values import NodeValues, node_values
 from saltree.viz.plots import Layer, add_legend, current_axes, painted_map, plot_map, plot_partition
 
 Edge = tuple[Hashable, Hashable, dict[str, Any]]

@@ -19,8 +19,8 @@ from saltree.graph import Hierarchy, Regions, paint
 from saltree.graph.arrays.partition import Cracks
 from saltree.graph.cut import label_image
 from saltree.graph.operations.paint import Painting, cut_rows
-from saltree.graph.operations.values import NodeValues
 from saltree.graph.schema import SALIENCY
+from saltree.graph.values import NodeValues
 from saltree.image import Grid, ImageLike, read_image
 from saltree.image.working import WorkingPicture
 from saltree.metrics import Evaluation

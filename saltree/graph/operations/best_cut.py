@@ -14,9 +14,9 @@ from saltree._internal.types import Bools, Floats, Ints
 from saltree.graph.arrays.trees import owners
 from saltree.graph.derived import cut_graph
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.operations.values import NodeValues, node_numbers
 from saltree.graph.regions import Regions
 from saltree.graph.schema import STACK, TREE
+from saltree.graph.values import NodeValues, node_numbers
 
 
 def best_cut(h: Hierarchy | Regions, cost: NodeValues, n_regions: int | None = None) -> nx.Graph:

@@ -1,16 +1,21 @@
-"""Several hierarchies in one graph, and back."""
+"""Several hierarchies in one graph and back, and the read of a graph of any number of them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from saltree.errors import HierarchyError
 from saltree.graph.hierarchy import Hierarchy
+from saltree.graph.regions import Regions
 from saltree.graph.storage import read_bulk
+from saltree.graph.values import WeightedGraph
+from saltree.image.working import WorkingPicture
 
 #: The graph attribute of a joint graph that holds its `Parts`.
 PARTS = "parts"
@@ -128,3 +133,44 @@ def part_numbers(joint: nx.Graph) -> dict[Any, int]:
     numbers = range(len(joint.graph[PARTS].attributes))
     pairs = (node for node in joint if isinstance(node, tuple) and len(node) == 2)
     return {node: int(node[0]) for node in pairs if node[0] in numbers}
+
+
+def read_graph(graph: nx.Graph | Regions) -> WeightedGraph:
+    """Read all nodes of a hierarchy, of a joint graph or of any other graph."""
+    parts: list[Regions] = []
+    names: list[Any] = []
+    if is_joint(graph):
+        parts = [_read_part(number, h) for number, h in enumerate(split(graph))]
+        names = [(i, node) for i, part in enumerate(parts) for node in part.nodes.tolist()]
+    elif _claims_to_be_hierarchy(graph):
+        parts = [Regions.of(graph)]
+        if not parts[0].other_nodes:
+            return WeightedGraph.of_regions(parts[0])
+        graph, names = parts[0].graph, parts[0].nodes.tolist()
+    if not isinstance(graph, nx.Graph):
+        raise HierarchyError(f"expected a networkx graph; got {type(graph).__name__}")
+    regions = set(names)
+    others = [node for node in graph if node not in regions]
+    names += sorted(filter(_is_integer, others))
+    names += [node for node in others if not _is_integer(node)]
+    fits = all(_is_integer(node) and abs(int(node)) < 2**63 for node in names)
+    nodes = np.fromiter(names, np.int64 if fits else object, len(names))
+    return WeightedGraph(graph, nodes, [graph.nodes[node] for node in names], parts)
+
+
+def _claims_to_be_hierarchy(graph: object) -> bool:
+    """A broken one is then refused, and not read as a plain graph."""
+    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+        return isinstance(graph, Regions)
+    return isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
+
+
+def _read_part(number: int, h: Hierarchy) -> Regions:
+    try:
+        return Regions(h)
+    except HierarchyError as error:
+        raise HierarchyError(f"part {number} of the joint graph: {error}") from None
+
+
+def _is_integer(node: Hashable) -> bool:
+    return isinstance(node, Integral) and not isinstance(node, bool)

@@ -15,10 +15,10 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.trees import owners
 from saltree.graph.cut import Cut
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.operations.values import NodeValues, check_list_order, node_values, plain_values
 from saltree.graph.regions import Regions
 from saltree.graph.schema import PYRAMID, check_keeps_features
 from saltree.graph.table import numbers
+from saltree.graph.values import NodeValues, check_list_order, node_values, plain_values
 
 Lifting = Literal["mean", "sum", "min", "max", "majority"]
 

@@ -11,9 +11,9 @@ from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_count, check_flag, check_number
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph.operations.join import is_joint, part_numbers
-from saltree.graph.operations.values import NodeValues, WeightedGraph, graph_values
+from saltree.graph.operations.join import is_joint, part_numbers, read_graph
 from saltree.graph.schema import EDGE_KINDS
+from saltree.graph.values import NodeValues, WeightedGraph, graph_values
 
 
 def link_nearest(
@@ -79,7 +79,7 @@ def link_nearest(
         raise OptionError(f"kind= takes a name other than inclusion and adjacency; got {kind!r}")
     if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
         raise HierarchyError(f"linking needs a networkx.Graph; got a {type(graph).__name__}")
-    read = WeightedGraph.read(graph)
+    read = read_graph(graph)
     values = graph_values(read, attribute)
     values = values[:, None] if values.ndim == 1 else values
     groups = _candidates(read, values, across, leaves)

@@ -15,9 +15,9 @@ from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.statistics import min_max
 from saltree.graph.cut import flag_nodes, label_image, select_cut
 from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.operations.values import NodeValues, node_values
 from saltree.graph.regions import Regions
 from saltree.graph.schema import CORRECTION, PYRAMID, SALIENCY, TREE, UNCORRECTED
+from saltree.graph.values import NodeValues, node_values
 from saltree.image import ImageLike, Picture
 from saltree.image.working import WorkingPicture
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
+from saltree.graph.operations.join import read_graph
 from saltree.graph.operations.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
-from saltree.graph.operations.values import WeightedGraph
 from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
 from saltree.graph.table import Edges, feature_matrix, subtable
+from saltree.graph.values import WeightedGraph
 from saltree.io.plain import plain_names
 
 #: Attributes that can give the answer away, and so are features only if they are asked for.
@@ -74,7 +75,7 @@ def to_arrays(
     >>> arrays["x"].shape, arrays["feature_names"].tolist()
     ((19, 4), ['lab[0]', 'lab[1]', 'lab[2]', 'area'])
     """
-    read = WeightedGraph.read(graph)
+    read = read_graph(graph)
     is_region = _is_region(read)
     x, feature_names = feature_matrix(_node_columns(read, is_region, attributes), len(read))
     # An array of objects could be saved only as a pickle.

@@ -9,8 +9,7 @@ import numpy as np
 
 from saltree.errors import FormatError, HierarchyError
 from saltree.graph import Regions
-from saltree.graph.operations.join import is_joint, split
-from saltree.graph.operations.values import WeightedGraph
+from saltree.graph.operations.join import is_joint, read_graph, split
 from saltree.graph.schema import EDGE_KINDS
 from saltree.io.plain import Row, flatten, restore
 
@@ -63,7 +62,7 @@ def to_pandas(graph: nx.Graph) -> tuple["DataFrame", "DataFrame"]:
     import pandas as pd
 
     _check_simple(graph)
-    read = WeightedGraph.read(graph)
+    read = read_graph(graph)
     names = read.nodes.tolist()
     nodes = _frame(_cells(read.data, [(node,) for node in names], _NODE))
     nodes.index = pd.Index(read.nodes.copy(), name="node", tupleize_cols=False)

@@ -16,9 +16,9 @@ from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
-from saltree.graph.operations.values import WeightedGraph
 from saltree.graph.schema import EDGE_KINDS, STACK, TREE
 from saltree.graph.table import Edges, Table
+from saltree.graph.values import WeightedGraph
 from saltree.inference import Energy, solve
 from saltree.models.fusion.base import Fusion, Weights, weights_of
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import networkx as nx
@@ -20,13 +20,10 @@ from numpy.typing import ArrayLike
 from saltree._internal.arrays import as_array
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError, OptionError
-from saltree.graph.hierarchy import Hierarchy
-from saltree.graph.operations.join import is_joint, split
 from saltree.graph.region import Region, all_regions
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EDGE_KINDS, INCLUSION
 from saltree.graph.table import Edges, Table, numbers
-from saltree.image.working import WorkingPicture
 
 #: A kind of edge, or several.
 Kinds = str | Collection[Hashable]
@@ -57,29 +54,6 @@ class WeightedGraph(Table):
     def of_regions(cls, regions: Regions) -> Self:
         """Take the regions alone, from a read that is already made."""
         return cls(regions.graph, regions.nodes, regions.data, [regions])
-
-    @classmethod
-    def read(cls, graph: nx.Graph | Regions) -> Self:
-        """Read all nodes of a hierarchy, of a joint graph or of any other graph."""
-        parts: list[Regions] = []
-        names: list[Any] = []
-        if is_joint(graph):
-            parts = [_read_part(number, h) for number, h in enumerate(split(graph))]
-            names = [(i, node) for i, part in enumerate(parts) for node in part.nodes.tolist()]
-        elif _claims_to_be_hierarchy(graph):
-            parts = [Regions.of(graph)]
-            if not parts[0].other_nodes:
-                return cls.of_regions(parts[0])
-            graph, names = parts[0].graph, parts[0].nodes.tolist()
-        if not isinstance(graph, nx.Graph):
-            raise HierarchyError(f"expected a networkx graph; got {type(graph).__name__}")
-        regions = set(names)
-        others = [node for node in graph if node not in regions]
-        names += sorted(filter(_is_integer, others))
-        names += [node for node in others if not _is_integer(node)]
-        fits = all(_is_integer(node) and abs(int(node)) < 2**63 for node in names)
-        nodes = np.fromiter(names, np.int64 if fits else object, len(names))
-        return cls(graph, nodes, [graph.nodes[node] for node in names], parts)
 
     @property
     def n_regions(self) -> int:
@@ -154,24 +128,6 @@ class WeightedGraph(Table):
             first, second = np.array([edge[:2] for edge in edges]).T.copy()
             sets[kind] = Edges(self.nodes, first, second, [edge[2] for edge in edges], None)
         return sets
-
-
-def _claims_to_be_hierarchy(graph: object) -> bool:
-    """A broken one is then refused, and not read as a plain graph."""
-    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
-        return isinstance(graph, Regions)
-    return isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
-
-
-def _read_part(number: int, h: Hierarchy) -> Regions:
-    try:
-        return Regions(h)
-    except HierarchyError as error:
-        raise HierarchyError(f"part {number} of the joint graph: {error}") from None
-
-
-def _is_integer(node: Hashable) -> bool:
-    return isinstance(node, Integral) and not isinstance(node, bool)
 
 
 @runtime_checkable
