@@ -73,18 +73,18 @@ def object_cutouts(
     picture, grid = Picture.read(image, transparency=transparency), h.picture.grid
     if picture.is_cut_out:
         return _shared_out(h.picture.read_guide(picture), found, grid)[:n]
-    levels = to_bytes(render(h, guide=picture))
+    tones = to_bytes(render(h, guide=picture))
     if not found:
         return []
-    owner = _owners(found, levels, grid)
-    room, cutouts = math.ceil(_ROOM * math.sqrt(levels.size)), []
+    owner = _owners(found, tones, grid)
+    room, cutouts = math.ceil(_ROOM * math.sqrt(tones.size)), []
     for number, each in enumerate(found[:n], 1):
         top, left, bottom, right = each.bbox
         window = np.s_[max(0, top - room) : bottom + room, max(0, left - room) : right + room]
         cells = grid.cell_of(
             *(np.arange(side)[at] for side, at in zip(grid.shape, window, strict=True))
         )
-        own = levels[window] * (owner == number)[np.ix_(*cells)]
+        own = tones[window] * (owner == number)[np.ix_(*cells)]
         part = Picture(picture[window].rgba(picture.depth))
         cut = soft_cutout(part, own)
         if not cut[..., 3].any():  # too faint or too thin for a matte
@@ -102,10 +102,10 @@ def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> lis
     return [_trimmed(cutout(picture, grid.enlarge(owner == each))) for each in np.unique(owner)]
 
 
-def _owners(found: list[SalientObject], levels: Bytes, grid: Grid) -> Ints:
+def _owners(found: list[SalientObject], tones: Bytes, grid: Grid) -> Ints:
     """Give each working pixel the number of the nearest object, or -1 for one that is left out."""
     owner = _numbered(found, grid)
-    parts, _ = ndimage.label(bright_class(grid.sample(levels)))
+    parts, _ = ndimage.label(bright_class(grid.sample(tones)))
     owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
     return _nearest(owner)
 

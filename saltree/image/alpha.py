@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from saltree._internal.types import Array, Bools, Bytes
-from saltree.image.samples import bands, eight_bits, split_alpha, three_channels
+from saltree._internal.types import Array, Bools, Bytes, Ints
+from saltree.image.samples import bands, eight_bits, split_alpha, spread_sample, three_channels
 
 _FAINT, _SOLID = 0.02, 0.9
 # Data can be bright too, but alpha rests at the very top. Some tools leave it a little short.
@@ -15,6 +15,8 @@ _PLAIN_RANGE = 16
 _MOST = 0.9
 #: A rectangle shows this share of its box, outside the corners.
 _WHOLE = 0.99
+#: Its direction is that of one of so many longest sides of its convex hull.
+_TRIED_SIDES = 4
 
 
 def is_transparency(samples: Array, *, is_declared: bool) -> bool:
@@ -92,11 +94,29 @@ def laid_over(backdrop: str, samples: Bytes) -> Bytes:
 
 
 def outlines_subject(alpha: Array) -> bool:
-    """Whether what shows is anything but a rectangle, whose corners may be rounded."""
-    shown: Bools = alpha > alpha.max() / 2
+    """Whether what shows is anything but a rectangle, which may be turned or have round corners."""
+    from scipy.spatial import ConvexHull
+
+    shown = alpha > alpha.max() / 2
     rows, columns = (np.flatnonzero(shown.any(axis)) for axis in (1, 0))
     if not len(rows):
         return False
-    box = shown[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    middles = (each[len(each) // 4 : len(each) - len(each) // 4] for each in (box, box.T))
-    return any(np.count_nonzero(each) < _WHOLE * each.size for each in middles)
+    sample = spread_sample(shown[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+    is_shown = sample.ravel()
+    points = np.indices(sample.shape).reshape(2, -1).T
+    if np.count_nonzero(is_shown) < 3:
+        return True
+    corners = points[is_shown][ConvexHull(points[is_shown], qhull_options="QJ").vertices]
+    sides = sorted(corners - np.roll(corners, 1, axis=0), key=lambda side: -side @ side)
+    return not any(_fills_box(points, is_shown, side) for side in sides[:_TRIED_SIDES])
+
+
+def _fills_box(points: Ints, is_shown: Bools, side: Ints) -> bool:
+    """Whether the shown points fill their box along a direction, but for its corner quarters."""
+    along, across = side / np.hypot(*side)
+    turned = points @ [[along, -across], [across, along]]
+    first, last = turned[is_shown].min(axis=0), turned[is_shown].max(axis=0)
+    offsets, half = np.abs(turned - (first + last) / 2), (last - first) / 2
+    # A turned side is jagged, so its last half step is left out.
+    is_asked = (offsets < half - 0.5).all(axis=1) & (offsets < half / 2).any(axis=1)
+    return bool(is_asked.any() and is_shown[is_asked].mean() >= _WHOLE)

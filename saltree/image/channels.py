@@ -1,7 +1,5 @@
 """Which of a source's channels are colors, alpha or data, and the colors that stand for data."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from saltree._internal.types import Array, Bools
@@ -30,7 +28,7 @@ def sort_channels(decoded: Decoded, transparency: bool | None) -> tuple[Array, A
     else:
         values = decoded.values
     if _is_data(values, decoded, transparency):
-        values = with_unknown(values, decoded.nodata is not None and values == decoded.nodata)
+        values = with_unknown(values, decoded.is_unknown)
         return _color_view(values), values
     return _colors(values, decoded), None
 
@@ -67,10 +65,12 @@ def _check_channels_last(shape: tuple[int, ...]) -> None:
 
 
 def _colors(values: Array, decoded: Decoded) -> Array:
-    """Return straight sRGB samples. Only a file's values are changed, and those in place."""
-    if decoded.nodata is not None and values.itemsize > 1:
-        is_unknown = (values == decoded.nodata).all(axis=2) | np.isnan(values).any(axis=2)
-        values[is_unknown] = _typical(values, lambda some: some != decoded.nodata)
+    """Return straight sRGB samples. Those of a file are changed in place."""
+    if values.itemsize > 1 and np.any(decoded.is_unknown):  # a byte's 0 or 255 is also a color
+        values, is_unknown = np.atleast_3d(values.copy(), decoded.is_unknown)
+        is_unknown = is_unknown.all(axis=2) | np.isnan(values).any(axis=2)
+        values[is_unknown] = _typical(values, spread_sample(~is_unknown)[..., None])
+        decoded = decoded._replace(values=values)
     if decoded.channels != "array" and values.dtype.kind == "i" and 0 < values.max() < 256:
         raise ImageError(f"{values.dtype} pixels have no known range; use uint8 or uint16")
     samples = checked(decoded.tones())[:]
@@ -102,7 +102,7 @@ def _color_view(channels: Array) -> Array:
     def is_known(values: Array) -> Bools:
         return (values >= low) & (values <= high)
 
-    typical = _typical(shown, is_known)
+    typical = _typical(shown, is_known(spread_sample(shown)))
     is_float = shown.dtype.kind == "f"
 
     def scaled(rows: slice) -> Array:
@@ -117,11 +117,11 @@ def _color_view(channels: Array) -> Array:
     return in_bands(shown.shape, scaled)
 
 
-def _typical(values: Array, is_known: Callable[[Array], Bools]) -> list[float]:
-    """Return the median of each channel's known values, among evenly spread pixels."""
-    planes = np.moveaxis(spread_sample(values), 2, 0)
-    known = (plane[is_known(plane) & np.isfinite(plane)] for plane in planes)
-    return [float(np.median(each)) if each.size else 0.0 for each in known]
+def _typical(values: Array, is_known: Bools) -> Array:
+    """Return the median of each channel, over the known values of its `spread_sample`."""
+    sample = spread_sample(values)
+    known = np.ma.masked_array(sample, ~np.broadcast_to(is_known, sample.shape))
+    return np.ma.filled(np.ma.median(known.reshape(-1, sample.shape[2]), axis=0), 0)
 
 
 def _measured_range(values: Array) -> tuple[float, float]:

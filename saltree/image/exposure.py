@@ -18,8 +18,8 @@ _OUTLIERS, _FAR = 0.005, 0.25
 #: With transparency, the share of white that the brightest tone gets, to stay apart from it.
 _BELOW_WHITE = 0.8
 _CELL = 4
-# A picture is flat unless some edge exceeds this share of its brightest tone, so many times its
-# noise, and so many steps of its tones.
+# A picture is flat unless some edge exceeds this share of its brightest tone or a quarter of its
+# range, so many times its noise, and so many steps of its tones.
 _LEAST_EDGE, _LEAST_NOISES, _LEAST_STEPS = 1 / 16, 2.5, 5
 
 
@@ -59,8 +59,8 @@ def used_range(samples: Array) -> UsedRange:
         planes[:, is_clear] = np.median(planes[:, ~is_clear], axis=1, keepdims=True)
     # An 8-bit picture that was widened to 16 bits still has only multiples of 257.
     step = 1 if (values % _BYTE_STEP).any() else _BYTE_STEP
-    low, high, brightest = _ends(planes)
     is_deep = full_range(samples) == WHITE and step == 1
+    low, high, brightest = _ends(planes, is_deep)
     depth = Exposure(0, next(2**n - 1 for n in _DEPTHS if brightest < 2**n) if is_deep else WHITE)
     if not _has_edge(planes.clip(low, high, out=planes), step):
         return UsedRange(Exposure(), depth)
@@ -76,7 +76,7 @@ def _deep(samples: Array) -> Array:
     return np.asarray(samples if step == 1 else samples * np.uint16(step), np.uint16)
 
 
-def _ends(planes: Floats) -> tuple[float, float, float]:
+def _ends(planes: Floats, is_deep: bool) -> tuple[float, float, float]:
     """Return the darkest and brightest tone but for outliers, and the brightest with them.
 
     A tone that fills a block of 2 x 2 samples always counts. One that a gap parts from those is a
@@ -84,7 +84,10 @@ def _ends(planes: Floats) -> tuple[float, float, float]:
     """
     highs, lows = (each(planes[:, 1:], planes[:, :-1]) for each in (np.maximum, np.minimum))
     low = np.maximum(highs[..., 1:], highs[..., :-1]).min(initial=WHITE)
-    high = np.minimum(lows[..., 1:], lows[..., :-1]).max(initial=0)
+    filled = np.minimum(lows[..., 1:], lows[..., :-1])
+    # In deep data, pure white marks a fault of any size, unless it is the ground.
+    is_marker = is_deep and 2 * np.count_nonzero(filled == WHITE) < filled.size
+    high = (filled[filled < WHITE] if is_marker else filled).max(initial=0)
     if low >= high:  # nothing but thin lines on one tone, which are then the picture
         low, high = planes.min(), planes.max()
     tones = np.sort(np.append(planes[:, ::2, ::2], [low, high]))
@@ -117,7 +120,8 @@ def _has_edge(planes: Floats, step: int) -> bool:
         for axis in (1, 2)
     )
     noise = np.abs(np.diff(planes)).sum() / planes.size
-    least = max(_LEAST_EDGE * planes.max(), _LEAST_NOISES * noise, _LEAST_STEPS * step)
+    slope = min(_LEAST_EDGE * planes.max(), np.ptp(planes) / 4)
+    least = max(slope, _LEAST_NOISES * noise, _LEAST_STEPS * step)
     return bool(edge / (tall * wide) > least)
 
 

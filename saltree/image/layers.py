@@ -119,7 +119,9 @@ def _stored(source: Any, is_depth: bool) -> tuple[Array, Any]:
     if decoded.channels == "colors":
         values, alpha = split_alpha(values)
         values = _gray_if_equal(values, is_depth)
-    hidden = decoded.nodata is not None and values == decoded.nodata
+    hidden = decoded.is_unknown
+    if np.ndim(hidden) and values.shape[2] == 1:
+        hidden = np.all(hidden, axis=2, keepdims=True)
     return values, hidden if alpha is None else hidden | (alpha[..., None] == 0)
 
 

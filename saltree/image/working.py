@@ -25,10 +25,8 @@ MAX_COSTLY_PIXELS = 16_000_000
 MAX_LAYER_VALUES = 256_000_000
 #: A guide is compared in so many rows of cells, each in so many parts of at least so many cells.
 _COMPARED_ROWS, _COMPARED_PARTS, _LEAST_PART = 32, 64, 4
-#: The steps along those rows correlate at least so well in two versions of one picture.
-_LEAST_CORRELATION = 0.6
-#: Steps of up to so many 8-bit tones may be those of noise or compression.
-_NOISE = 16
+#: Two versions of one picture differ by no more 8-bit tones than this, in this share of the parts.
+_TOLERANCE, _MOST = 48, 0.995
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +191,13 @@ class WorkingPicture:
         return f"<WorkingPicture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
 
 
-def _are_alike(first: Bytes, second: Bytes) -> bool:
-    """Whether two sets of rows get lighter and darker in the same places, or are both flat."""
-    shape = len(first), min(-(-first.shape[1] // _LEAST_PART), _COMPARED_PARTS)
-    a, b = (np.diff(known_means(each, shape), axis=1).ravel() for each in (first, second))
-    is_flat = np.abs([a, b]).max(initial=0) <= _NOISE
-    return bool(is_flat or abs(a @ b) > _LEAST_CORRELATION * np.sqrt((a @ a) * (b @ b)))
+def _are_alike(own: Bytes, other: Bytes) -> bool:
+    """Whether one change of colors, the same everywhere, turns some rows into others."""
+    shape = len(own), min(-(-own.shape[1] // _LEAST_PART), _COMPARED_PARTS)
+    # A sum of these ramps is any curve of each channel, with or without clipping.
+    ramps = np.dstack([np.ones(own.shape[:2]), *(own.clip(start) for start in range(0, 256, 32))])
+    given, wanted = (np.vstack(known_means(each, shape)) for each in (ramps, other))
+    fitted = given @ np.linalg.lstsq(given.astype(float), wanted, rcond=1e-6)[0]
+    errors = np.abs(fitted - wanted).mean(axis=1)
+    is_erased = np.ptp(wanted, axis=0).max() < _TOLERANCE < np.ptp(given, axis=0).max() / 2
+    return bool(np.quantile(errors, _MOST) <= _TOLERANCE and not is_erased)

@@ -8,7 +8,7 @@ from saltree._internal.types import Bytes, Floats
 from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike
 from saltree.matting.band import UNCERTAIN, solve_band
-from saltree.matting.subject import read_subject, subject_level
+from saltree.matting.subject import read_subject, subject_tone
 from saltree.matting.view import View, enlarge
 
 
@@ -63,11 +63,11 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     return estimate_alpha(picture.exposed(picture.depth), values)
 
 
-def estimate_alpha(rgb: Bytes, levels: Bytes) -> Floats:
+def estimate_alpha(rgb: Bytes, tones: Bytes) -> Floats:
     """Return the matte of a map in 8 bits."""
-    least = subject_level(levels)
-    view = View.around(levels, min(least, UNCERTAIN)) if levels.max() >= least else None
+    least = subject_tone(tones)
+    view = View.around(tones, min(least, UNCERTAIN)) if tones.max() >= least else None
     if view is None:
-        return np.zeros(levels.shape, np.float32)
-    small, given = view.shrink(rgb), view.shrink(levels)
+        return np.zeros(tones.shape, np.float32)
+    small, given = view.shrink(rgb), view.shrink(tones)
     return enlarge(solve_band(small, given, given >= least, view.reach), small, rgb, view)

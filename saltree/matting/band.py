@@ -13,10 +13,10 @@ from saltree._internal.types import Bools, Bytes, Floats, Ints
 from saltree.matting import evidence
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-#: The matrix and the offsets of each layer.
-Layers = list[tuple[Floats, Floats]]
+#: The matrix and the offsets of each stage.
+Regression = list[tuple[Floats, Floats]]
 
-#: Outside the mask, a map is uncertain from this 8-bit level up.
+#: Outside the mask, a map is uncertain from this 8-bit tone up.
 UNCERTAIN = 64
 #: A later round looks so many pixels around what is still soft.
 _MARGIN = 3
@@ -29,14 +29,14 @@ _ROWS_AT_ONCE = 4096
 class Band:
     """The pixels whose alpha is open, with the current estimate of the whole matte."""
 
-    def __init__(self, rgb: Bytes, levels: Bytes, mask: Bools, reach: float) -> None:
+    def __init__(self, rgb: Bytes, tones: Bytes, mask: Bools, reach: float) -> None:
         self.colors = rgb * np.float32(1 / 255) - np.float32(0.5)
         self.mask, self.alpha = mask, mask.astype(np.float32)
         depth = _distance_from_edge(mask)
-        is_uncertain = ~mask & (levels >= UNCERTAIN)
+        is_uncertain = ~mask & (tones >= UNCERTAIN)
         self.pixels: Ints = np.flatnonzero((depth <= reach) | is_uncertain)
         # Doubt within the mask is hidden, since whole parts would fade for it.
-        given = np.where(mask, np.float32(1), levels * np.float32(1 / 255))
+        given = np.where(mask, np.float32(1), tones * np.float32(1 / 255))
         is_deep = depth > min(_MARGIN, reach)
         depth = np.minimum(depth.take(self.pixels), reach).astype(np.float32)
         side = 2 * self.alpha.take(self.pixels) - 1
@@ -56,26 +56,26 @@ class Band:
         ways = evidence.ways(alpha[..., None], mask & (alpha == 1), ~mask & (alpha == 0), pixels)
         return [self._fixed, ways, *evidence.from_alpha(self.colors, alpha, pixels)]
 
-    def update(self, layers: Layers) -> None:
+    def update(self, regression: Regression) -> None:
         """Estimate the open pixels anew, and close those that lie amid settled ones."""
         groups = self.columns()
         with one_thread("numpy"):
             for start in range(0, len(self.pixels), _ROWS_AT_ONCE):
                 rows = slice(start, start + _ROWS_AT_ONCE)
                 table = np.hstack([group[rows] for group in groups])
-                self.alpha.put(self.pixels[rows], _predict(table, layers))
+                self.alpha.put(self.pixels[rows], _predict(table, regression))
         is_open = (grown(self.alpha > 0, _MARGIN) & grown(self.alpha < 1, _MARGIN)).take(
             self.pixels
         )
         self.pixels, self._fixed = self.pixels[is_open], self._fixed[is_open]
 
 
-def solve_band(rgb: Bytes, levels: Bytes, mask: Bools, reach: float) -> Floats:
+def solve_band(rgb: Bytes, tones: Bytes, mask: Bools, reach: float) -> Floats:
     """Return the matte of a picture, from its map in 8 bits and the mask of that."""
-    band = Band(rgb, levels, mask, reach)
+    band = Band(rgb, tones, mask, reach)
     pixels = band.pixels
-    for layers in _rounds():
-        band.update(layers)
+    for regression in _rounds():
+        band.update(regression)
     alpha = 1 - attached(1 - band.alpha, ~mask | (band.alpha < _GAP), pixels)
     return attached(alpha, mask, pixels)
 
@@ -122,8 +122,8 @@ def _distance_from_edge(mask: Bools) -> Floats:
     return np.asarray(ndimage.distance_transform_edt(~is_edge))
 
 
-def _predict(values: Floats, layers: Layers) -> Floats:
-    for matrix, offsets in layers:
+def _predict(values: Floats, regression: Regression) -> Floats:
+    for matrix, offsets in regression:
         values = values @ matrix
         values += offsets
         np.maximum(values, 0, out=values)
@@ -131,7 +131,7 @@ def _predict(values: Floats, layers: Layers) -> Floats:
 
 
 @cache
-def _rounds() -> list[Layers]:
+def _rounds() -> list[Regression]:
     rounds = json.loads(WEIGHTS.read_bytes())
     return [
         [(np.array(matrix, np.float32), np.array(offsets, np.float32)) for matrix, offsets in each]

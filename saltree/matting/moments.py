@@ -12,12 +12,12 @@ _FROM_COARSER = 0.05
 
 
 def gather(colors: Floats, weights: Floats, cell: int) -> Floats:
-    """Return the moments of square cells, rows x columns x layers x `N_MOMENTS`, per pixel.
+    """Return the moments of square cells, rows x columns x sides x `N_MOMENTS`, per pixel.
 
-    `weights` is H x W x layers, such as one layer for the subject and one for its background.
+    `weights` is H x W x sides, such as one side for the subject and one for its background.
     """
-    height, width, n_layers = weights.shape
-    cells = np.zeros((-(-height // cell), -(-width // cell), n_layers, N_MOMENTS), np.float32)
+    height, width, n_sides = weights.shape
+    cells = np.zeros((-(-height // cell), -(-width // cell), n_sides, N_MOMENTS), np.float32)
     _gather(colors, np.ascontiguousarray(weights, np.float32), cell, np.float32(1 / cell**2), cells)
     return cells
 
@@ -25,7 +25,7 @@ def gather(colors: Floats, weights: Floats, cell: int) -> Floats:
 def spread(cells: Floats) -> list[Floats]:
     """Return the moments around each cell, and again for cells of 2, 4, ... times the side.
 
-    Where a layer has no weight nearby, its colors come from farther away. This is the pull-push
+    Where a side has no weight nearby, its colors come from farther away. This is the pull-push
     interpolation of Gortler et al., "The Lumigraph", 1996.
     """
     if cells.shape[:2] == (1, 1):
@@ -86,18 +86,18 @@ def solve(
 
 @in_place_kernel
 def _gather(colors: Floats, weights: Floats, cell: int, share: np.float32, cells: Floats) -> None:
-    height, width, n_layers = weights.shape
+    height, width, n_sides = weights.shape
     for y in range(height):
         row = y // cell
         for x in range(width):
             r, g, b = colors[y, x, 0], colors[y, x, 1], colors[y, x, 2]
             terms = np.float32(1), r, g, b, r * r, r * g, r * b, g * g, g * b, b * b
-            for layer in range(n_layers):
-                weight = weights[y, x, layer] * share
+            for side in range(n_sides):
+                weight = weights[y, x, side] * share
                 if weight > 1e-9:
                     column = x // cell
                     for k in range(N_MOMENTS):
-                        cells[row, column, layer, k] += weight * terms[k]
+                        cells[row, column, side, k] += weight * terms[k]
 
 
 @in_place_kernel

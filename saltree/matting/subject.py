@@ -28,16 +28,16 @@ def read_subject(picture: Picture, mask_or_map: MaskLike) -> tuple[Bytes, Kind]:
     return values, "mask" if is_mask else "map"
 
 
-def subject_level(levels: Bytes) -> int:
-    """Return the level at which the subject starts: one half, or less by Otsu's method.
+def subject_tone(tones: Bytes) -> int:
+    """Return the tone at which the subject starts: one half, or less by Otsu's method.
 
     So a cut-out has all that the binary mask of its map has, and is empty only if that is.
     """
-    histogram = np.array(Image.fromarray(levels).histogram())
+    histogram = np.array(Image.fromarray(tones).histogram())
     if not histogram[_HALF + 1 :].any():
         return _HALF + 1
     start = otsu_threshold(histogram) if histogram[1:_HALF].any() else None
     if start is None:
         return _HALF
-    # Cells average the map, so the level lies midway between the two classes.
+    # Cells average the map, so the tone lies midway between the two classes.
     return min(_HALF, start + int(np.flatnonzero(histogram[start:])[0]) // 2)

@@ -33,12 +33,12 @@ class View(NamedTuple):
     reach: float
 
     @classmethod
-    def around(cls, levels: Bytes, least: int) -> Self | None:
-        """Return the view of the pixels of a map that reach a level, if there are any."""
-        spans = [np.flatnonzero(levels.max(axis) >= least) for axis in (1, 0)]
+    def around(cls, tones: Bytes, least: int) -> Self | None:
+        """Return the view of the pixels of a map that reach a tone, if there are any."""
+        spans = [np.flatnonzero(tones.max(axis) >= least) for axis in (1, 0)]
         if not len(spans[0]):
             return None
-        size = math.sqrt(levels.size)
+        size = math.sqrt(tones.size)
         subject = math.sqrt(math.prod(span[-1] + 1 - span[0] for span in spans))
         step = math.ceil(max(subject / _SIZE, size / _SIZE_OF_PICTURE))
         share = _REACH_SHARE * min(1, size / _SMALL)

@@ -173,6 +173,33 @@ def test_a_sensors_faults_set_the_range_of_neither_map_nor_cutout(fault, value, 
     assert_near(saltree.cutout(deep, is_good)[is_good, :3], photo[is_good])
 
 
+@pytest.mark.parametrize("fault", [np.s_[:, 30:36], np.s_[10:18, 10:18], np.s_[:40]])
+def test_nor_does_a_saturated_or_masked_area(fault, photo):
+    is_good = np.ones(photo.shape[:2], bool)
+    is_good[fault] = False
+    for value, kind in ((65535, np.asarray), (30_000, lambda a: np.ma.masked_equal(a, 30_000))):
+        deep = kind(np.where(is_good[..., None], photo * np.uint16(16), np.uint16(value)))
+        assert_near(pictures.exposed(deep)[is_good], photo[is_good], 2)
+        assert_near(saltree.cutout(deep, is_good)[is_good, :3], photo[is_good])
+        assert (np.asarray(deep)[fault] == value).all()
+
+
+def test_a_white_ground_is_no_fault():
+    deep = np.pad(DEEP * 8, ((100, 100), (100, 100), (0, 0)), constant_values=65535)
+    assert saltree.image.Picture.read(deep).exposure.white == 65535
+
+
+def test_a_narrow_range_far_above_black_is_stretched():
+    gray = PHOTO[..., 1]
+    assert_near(pictures.exposed(gray * np.uint16(2) + 29_000), pictures.exposed(gray))
+
+
+@pytest.mark.parametrize("white", [1023, 65535])
+def test_all_bits_of_a_ppm_count(white):
+    contents = b"P6 200 134 %d\n" % white + DEEP.astype(">u2").tobytes()
+    assert_near(pictures.exposed(contents), pictures.exposed(DEEP))
+
+
 def test_a_saturated_column_does_not_change_the_map():
     rgb, mask = pictures.scene((150, 200))
     deep = rgb * np.uint16(16)

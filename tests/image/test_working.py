@@ -1,6 +1,7 @@
 import io
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,6 +79,22 @@ def test_the_same_ground_with_the_object_elsewhere_is_another_picture():
     with pytest.raises(ImageError, match="not the picture"):
         saltree.paint(h, "area", guide=scene(center=(0.5, 0.6))[0])
     assert saltree.paint(h, "area", guide=jpeg(scene(seed=1)[0], 50)).any()
+
+
+def test_another_frame_of_a_fixed_camera_is_another_picture():
+    first, second = PHOTO.copy(), PHOTO.copy()
+    first[100:150, 50:100] = second[100:150, 200:250] = scene((50, 50))[0]
+    with pytest.raises(ImageError, match="not the picture"):
+        saltree.paint(saltree.bpt(first, 5), "area", guide=second)
+
+
+def test_a_released_graph_knows_its_picture():
+    folder, photo = Path(__file__).parents[1] / "released", PHOTO[::4, ::4]
+    first, second = (saltree.load(folder / f"format-{k}.saltree") for k in (1, 2))
+    assert saltree.paint(first, "area", guide=first.picture.rgb // 2).any()
+    assert saltree.paint(second, "area", guide=jpeg(photo // 2, 80)).any()
+    with pytest.raises(ImageError, match="not the picture"):
+        saltree.paint(second, "area", guide=photo[:, ::-1])
 
 
 def test_a_flat_picture_that_lost_its_noise_is_still_a_guide():

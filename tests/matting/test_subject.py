@@ -48,10 +48,13 @@ def test_all_that_is_visible_is_kept(cut):
 
 def test_a_run_keeps_it_too(cut, tmp_path):
     Image.fromarray(cut).save(tmp_path / "a.png")
-    folders = {f"write_{kind}": tmp_path / kind for kind in ("cutouts", "crops", "objects")}
+    folders = {
+        f"write_{kind}": tmp_path / kind for kind in ("cutouts", "crops", "objects", "masks")
+    }
     (result,) = plan_maps(tmp_path / "a.png", **folders).run(keep=True)
     written = {role: saltree.image.read_rgba(path) for role, path in result.outputs.items()}
     np.testing.assert_array_equal(written.pop("cutout"), cut)
+    np.testing.assert_array_equal(written.pop("mask")[..., 0] > 0, cut[..., 3] > 127)
     assert written.pop("crop")[..., 3].sum() == cut[..., 3].sum()
     assert sum(each[..., 3].sum() for each in written.values()) == cut[..., 3].sum()
 
@@ -75,3 +78,19 @@ def test_a_photo_with_rounded_corners_is_still_a_photo(radius, margin):
     photo = rounded(rgb, radius, margin)
     kept = saltree.cutout(photo, disc * 0.9)[..., 3] > 127
     assert np.mean(kept != disc) < 0.005
+
+
+@pytest.mark.parametrize("expand", [False, True])
+@pytest.mark.parametrize("angle", [1, 5, 30, 45, 100])
+@pytest.mark.parametrize("step", [1, 4])
+def test_so_is_a_photo_that_was_turned(step, angle, expand):
+    photo = Image.fromarray(rounded(saltree.demo_photo()[::step, ::step], 6))
+    turned = photo.rotate(angle, Image.Resampling.BICUBIC, expand)
+    assert not saltree.image.Picture.read(turned).is_cut_out
+
+
+@pytest.mark.parametrize("shown", [np.s_[5, 5], np.s_[5], np.s_[4:6, 3:9]])
+def test_a_dot_or_a_line_is_cut_out(shown):
+    rgba = np.zeros((12, 12, 4), np.uint8)
+    rgba[shown] = 255
+    np.testing.assert_array_equal(saltree.cutout(rgba, np.zeros((12, 12))), rgba)

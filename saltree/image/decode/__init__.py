@@ -29,7 +29,7 @@ def decode(source: object, *, to_srgb: bool = False) -> Decoded:
         if not hasattr(source, "__array__"):
             kind = type(source).__name__
             raise ImageError(f"expected a path, bytes, a file, a PIL image or an array; got {kind}")
-        return Decoded(as_array(source), "array")
+        return Decoded(as_array(source), "array", np.ma.is_masked(source) and source.mask)
     with explaining(), opened(source) as stream:
         if stream.read(len(_NPY_START)) == _NPY_START:
             return Decoded(read_npy(stream), "array")

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image
 
-from saltree._internal.types import Array, Bytes
+from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import ImageError
 from saltree.image.decode.profiles import conversion_to_srgb
 
@@ -47,8 +47,8 @@ class Decoded(NamedTuple):
 
     values: Rows | Array
     channels: Channels
-    #: The value that marks a pixel as unknown.
-    nodata: float | None = None
+    #: Where a file's no-data value or an array's mask marks values as unknown.
+    is_unknown: Bools | bool = False
     n_frames: int = 1
     dpi: tuple[float, float] | None = None
     #: A color profile that is still to be applied.

@@ -1,4 +1,4 @@
-"""The pixels of a PIL image. Those of which Pillow would keep only 8 bits come from imagecodecs."""
+"""The pixels of a PIL image. Colors of which Pillow would keep only 8 bits are decoded anew."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from saltree.image.decode.metadata import exif_of, stated_dpi, upright_array, up
 from saltree.image.decode.sources import check_size
 
 _SUBFILE_TYPE = 254  # a TIFF tag
-_LONGEST_TAIL = 1 << 18
+_LONGEST_METADATA = 1 << 18
 
 
 def count_frames(picture: Image.Image) -> int:
@@ -27,8 +27,8 @@ def decode_picture(picture: Image.Image, to_srgb: bool) -> Decoded:
     """Decode the frame that a picture is at."""
     check_size(picture.height, picture.width)
     profile = picture.info.get("icc_profile") if to_srgb else None
-    if bits := _deep_color_bits(picture):
-        return _decode_deep_colors(picture)._replace(bits=bits, profile=profile)
+    if (deep := _deep_colors(picture)) is not None:
+        return deep._replace(profile=profile)
     tags = getattr(picture, "tag_v2", {})
     dpi = stated_dpi(picture)  # first, since a TIFF forgets its orientation as it loads
     _load(picture, tags)
@@ -69,29 +69,36 @@ def _load(picture: Image.Image, tags: Any) -> None:
         raise
 
 
-def _deep_color_bits(picture: Any) -> int | None:
-    """Return the depth of a PNG or JPEG 2000 of several channels, if it is over 8 bits."""
-    is_unread = picture.format in ("PNG", "JPEG2000") and picture.tile and not picture.tell()
+def _deep_colors(picture: Any) -> Decoded | None:
+    """Decode a PNG, JPEG 2000 or PPM of several channels, if it has over 8 bits."""
+    is_unread = picture.format in ("PNG", "JPEG2000", "PPM") and picture.tile and not picture.tell()
     if not is_unread or len(picture.getbands()) == 1:
         return None
     picture.fp.seek(0)
+    start = picture.fp.read(_LONGEST_METADATA)
+    if picture.format == "PPM":
+        codec, _, offset, layout = picture.tile[0]
+        if codec != "ppm" or layout[-1] < 256:
+            return None
+        picture.fp.seek(offset)
+        values = np.frombuffer(picture.fp.read(), ">u2", 3 * picture.height * picture.width)
+        values = np.rint(values * np.float32(65535 / layout[-1])).astype(np.uint16)
+        return Decoded(values.reshape(picture.height, picture.width, 3), "colors")
     if picture.format == "PNG":
-        bits = picture.fp.read(25)[24]
+        bits = start[24]
     else:  # the depth less one, in the header of a bare code stream or of the container
-        contents = picture.fp.read()
-        place = 42 if contents.startswith(b"\xff\x4f") else contents.index(b"ihdr") + 14
-        bits = (contents[place] & 0x7F) + 1
-    return bits if 8 < bits <= 16 else None
-
-
-def _decode_deep_colors(picture: Any) -> Decoded:
+        place = 42 if start.startswith(b"\xff\x4f") else start.index(b"ihdr") + 14
+        bits = (start[place] & 0x7F) + 1
+    if not 8 < bits <= 16:
+        return None
     from imagecodecs import jpeg2k_decode, png_decode
 
     picture.fp.seek(0)
     contents = picture.fp.read()
     values = (png_decode if picture.format == "PNG" else jpeg2k_decode)(contents)
     # Pillow would decode a PNG again, in search of EXIF data behind its pixels.
-    if b"eXIf" not in contents[-_LONGEST_TAIL:]:
+    if b"eXIf" not in contents[-_LONGEST_METADATA:]:
         picture, info = Image.Image(), picture.info
         picture.info = info
-    return Decoded(upright_array(values, exif_of(picture)), "colors", dpi=stated_dpi(picture))
+    values = upright_array(values, exif_of(picture))
+    return Decoded(values, "colors", dpi=stated_dpi(picture), bits=bits)

@@ -52,10 +52,11 @@ class Tiff:
         page = self.page
         check_size(page.imagelength, page.imagewidth)
         values, channels, n_frames = self._read()
+        values = upright_array(values, self._exif)
         return Decoded(
-            upright_array(values, self._exif),
+            values,
             channels,
-            nodata=page.nodata if _GDAL_NODATA in page.tags else None,
+            is_unknown=_GDAL_NODATA in page.tags and ((values == page.nodata) | np.isnan(values)),
             n_frames=n_frames,
             dpi=self.dpi,
             profile=page.tags.valueof(Base.InterColorProfile) if to_srgb else None,
