@@ -67,8 +67,8 @@ def _check_channels_last(shape: tuple[int, ...]) -> None:
 def _colors(values: Array, decoded: Decoded) -> Array:
     """Return straight sRGB samples. Those of a file are changed in place."""
     if values.itemsize > 1 and np.any(decoded.is_unknown):  # a byte's 0 or 255 is also a color
-        values, is_unknown = np.atleast_3d(values.copy(), decoded.is_unknown)
-        is_unknown = is_unknown.all(axis=2) | np.isnan(values).any(axis=2)
+        values, marked = np.atleast_3d(values.copy(), decoded.is_unknown)
+        is_unknown = np.asarray(marked.all(axis=2) | np.isnan(values).any(axis=2))
         values[is_unknown] = _typical(values, spread_sample(~is_unknown)[..., None])
         decoded = decoded._replace(values=values)
     if decoded.channels != "array" and values.dtype.kind == "i" and 0 < values.max() < 256:
@@ -120,8 +120,9 @@ def _color_view(channels: Array) -> Array:
 def _typical(values: Array, is_known: Bools) -> Array:
     """Return the median of each channel, over the known values of its `spread_sample`."""
     sample = spread_sample(values)
-    known = np.ma.masked_array(sample, ~np.broadcast_to(is_known, sample.shape))
-    return np.ma.filled(np.ma.median(known.reshape(-1, sample.shape[2]), axis=0), 0)
+    is_known = np.broadcast_to(is_known, sample.shape)
+    known = (sample[..., k][is_known[..., k]] for k in range(sample.shape[2]))
+    return np.array([np.median(each) if each.size else 0 for each in known])
 
 
 def _measured_range(values: Array) -> tuple[float, float]:

@@ -79,7 +79,7 @@ def _deep(samples: Array) -> Array:
 def _ends(planes: Floats, is_deep: bool) -> tuple[float, float, float]:
     """Return the darkest and brightest tone but for outliers, and the brightest with them.
 
-    A tone that fills a block of 2 x 2 samples always counts. One that a gap parts from those is a
+    A tone that fills a block of 2 x 2 samples counts. One that a gap parts from those is a
     sensor's fault, such as a hot pixel or a saturated column, and never counts.
     """
     highs, lows = (each(planes[:, 1:], planes[:, :-1]) for each in (np.maximum, np.minimum))

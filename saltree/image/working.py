@@ -196,7 +196,7 @@ def _are_alike(own: Bytes, other: Bytes) -> bool:
     shape = len(own), min(-(-own.shape[1] // _LEAST_PART), _COMPARED_PARTS)
     # A sum of these ramps is any curve of each channel, with or without clipping.
     ramps = np.dstack([np.ones(own.shape[:2]), *(own.clip(start) for start in range(0, 256, 32))])
-    given, wanted = (np.vstack(known_means(each, shape)) for each in (ramps, other))
+    given, wanted = (np.concatenate(known_means(each, shape)) for each in (ramps, other))
     fitted = given @ np.linalg.lstsq(given.astype(float), wanted, rcond=1e-6)[0]
     errors = np.abs(fitted - wanted).mean(axis=1)
     is_erased = np.ptp(wanted, axis=0).max() < _TOLERANCE < np.ptp(given, axis=0).max() / 2

@@ -54,7 +54,7 @@ def test_a_run_keeps_it_too(cut, tmp_path):
     (result,) = plan_maps(tmp_path / "a.png", **folders).run(keep=True)
     written = {role: saltree.image.read_rgba(path) for role, path in result.outputs.items()}
     np.testing.assert_array_equal(written.pop("cutout"), cut)
-    np.testing.assert_array_equal(written.pop("mask")[..., 0] > 0, cut[..., 3] > 127)
+    np.testing.assert_array_equal(written.pop("mask")[..., 0] > 0, cut[..., 3] > 0)
     assert written.pop("crop")[..., 3].sum() == cut[..., 3].sum()
     assert sum(each[..., 3].sum() for each in written.values()) == cut[..., 3].sum()
 

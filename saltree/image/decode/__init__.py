@@ -29,7 +29,8 @@ def decode(source: object, *, to_srgb: bool = False) -> Decoded:
         if not hasattr(source, "__array__"):
             kind = type(source).__name__
             raise ImageError(f"expected a path, bytes, a file, a PIL image or an array; got {kind}")
-        return Decoded(as_array(source), "array", np.ma.is_masked(source) and source.mask)
+        hidden = isinstance(source, np.ma.MaskedArray) and np.ma.getmask(source)
+        return Decoded(as_array(source), "array", hidden)
     with explaining(), opened(source) as stream:
         if stream.read(len(_NPY_START)) == _NPY_START:
             return Decoded(read_npy(stream), "array")
