@@ -48,7 +48,7 @@ class Decoded(NamedTuple):
     values: Rows | Array
     channels: Channels
     #: Where a file's no-data value or an array's mask marks values as unknown.
-    is_unknown: Bools | bool = False
+    is_unknown: Bools | np.bool_ | bool = False
     n_frames: int = 1
     dpi: tuple[float, float] | None = None
     #: A color profile that is still to be applied.
