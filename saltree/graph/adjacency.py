@@ -171,6 +171,31 @@ def derived_edges(regions: Regions, kept: Bools) -> Edges:
     return Edges(regions.nodes, pairs.first, pairs.second, data, regions.structure)
 
 
+def new_tree_edges(
+    regions: Regions, rows: Ints, parent: Ints, holder: Ints, lab: Floats, has_grown: Bools
+) -> tuple[Boundaries, list[dict[str, Any]]]:
+    """Make the adjacency edges of a new tree that cannot be copied from the old one.
+
+    Node k of the new tree comes from the row `rows[k]`, and has more pixels if it `has_grown`.
+    `holder` has the new leaf of each old one.
+    """
+
+    def boundaries(by_contour: bool) -> Boundaries:
+        leaves = _stored(regions, regions.is_leaf, by_contour).lifted(holder)
+        return leaves if regions.has_leaf_edges_only else boundaries_at_all_scales(parent, leaves)
+
+    first, second, length = boundaries(False)
+    if regions.has_leaf_edges_only:
+        recorded = regions.is_leaf[rows[first]] & regions.is_leaf[rows[second]]
+    else:
+        recorded = regions.stand_together(rows[first], rows[second])
+    new = np.flatnonzero(~recorded | has_grown[first] | has_grown[second])
+    pairs, contour = Boundaries(first[new], second[new], length[new]), None
+    if has_contours(regions):
+        contour = boundaries(True).length[new] / pairs.length.clip(1e-12)
+    return pairs, adjacency_data(pairs, lab, contour)
+
+
 def partition_boundaries(regions: Regions, chosen: Bools) -> Boundaries:
     """Return the boundaries among the rows of a cut, as the adjacency edges give them."""
     return _stored(regions, chosen).joined(_unrecorded(regions, chosen))

@@ -14,7 +14,7 @@ from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_at_all_scales
 from saltree.graph.arrays.labels import Labels, look_up
 from saltree.graph.arrays.partition import Boundaries, Partition, contact, inner_outlines, overlaps
-from saltree.graph.arrays.trees import gather_up, owners, parents_of_merges
+from saltree.graph.arrays.trees import merged_means, owners, parents_of_merges
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.schema import ADJACENCY_SCOPES, INCLUSION, LABEL, PYRAMID, TREE
 from saltree.graph.storage import complete_edges, put_edges, put_inclusion, put_nodes
@@ -155,7 +155,7 @@ def assemble_tree(
         values[leaf[alone]] = list(map(int, label_values[alone].tolist()))
         nodes.write(LABEL, values)
     for name, values in (means or {}).items():
-        merged = _merged_means(values, partition.moments.n_pixels, whole)
+        merged = merged_means(values, partition.moments.n_pixels, whole)
         nodes.write(name, merged[kept].astype(values.dtype))
 
     labels = Labels(look_up(leaf.astype(np.int32), partition.labels)[None])
@@ -189,13 +189,6 @@ def _for_edges(parent: Ints, of_leaves: Boundaries, adjacency: str) -> Boundarie
     found = boundaries_at_all_scales(parent, of_leaves) if adjacency == "all" else of_leaves
     order = found.first.argsort(kind="stable")
     return Boundaries(*(column[order] for column in found))
-
-
-def _merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
-    """Return the means of all nodes of a tree, from those of its leaves."""
-    sums, sizes = np.zeros((len(parent), *means.shape[1:])), np.zeros(len(parent))
-    sums[: len(means)], sizes[: len(means)] = (means.T * counts).T, counts
-    return np.asarray((gather_up(parent, sums, in_place=True).T / gather_up(parent, sizes)).T)
 
 
 def assemble_pyramid(picture: WorkingPicture, images: Sequence[Ints]) -> Hierarchy:

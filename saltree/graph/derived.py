@@ -8,16 +8,38 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._internal.types import Bools, Ints
-from saltree.errors import OptionError
-from saltree.graph.adjacency import derived_edges, has_contours
-from saltree.graph.arrays.labels import Labels
-from saltree.graph.arrays.trees import owners
+from saltree._internal.types import Bools, Floats, Ints
+from saltree.errors import HierarchyError, OptionError
+from saltree.graph.adjacency import derived_edges, has_contours, new_tree_edges
+from saltree.graph.arrays.labels import Labels, look_up
+from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, inner_outlines
+from saltree.graph.arrays.trees import (
+    common_ancestors,
+    components,
+    gather_up,
+    lowest_above,
+    merged_means,
+    merges_of_parents,
+    owners,
+)
 from saltree.graph.cut import flag_nodes, label_image, select_cut
 from saltree.graph.regions import Regions
-from saltree.graph.schema import BUILDER, STACK, TREE
+from saltree.graph.schema import (
+    BUILDER,
+    COUNTED_SHARE,
+    DECODER_SALIENCY,
+    EMBEDDING,
+    LABEL,
+    NODE_SHAPES,
+    OBJECT_SHARE,
+    STACK,
+    TREE,
+    forget_derivation,
+    network_features,
+)
 from saltree.graph.storage import put_edges, put_inclusion, put_nodes
-from saltree.graph.table import Edges
+from saltree.graph.table import Attributes, Edges, Table, subtable
+from saltree.graph.values import NodeValues, node_numbers
 
 
 def cut_graph(regions: Regions, chosen: Bools) -> nx.Graph:
@@ -100,6 +122,139 @@ def _part(regions: Regions, kept: Bools, leaves: Bools) -> Any:
     for edges in (regions.inclusion, regions.adjacency):
         _put_copies(part, edges.among(kept), regions.nodes)
     return part
+
+
+def filtered(regions: Regions, keep: NodeValues) -> Any:
+    regions.require("filtering", TREE)
+    flags = node_numbers(regions, keep, "keep", regions.parent >= 0)[:-1]
+    if len(odd := np.flatnonzero((flags != 0) & (flags != 1))):
+        node = regions.describe(odd[0])
+        raise HierarchyError(f"keep must be True or False, but is {flags[odd[0]]:g} for {node}")
+    is_gone = regions.over_ancestors(np.append(flags == 0, False)) > 0
+    n_children = np.bincount(regions.parent[:-1], ~is_gone[:-1], len(regions))
+    # A region that has one child left is that child, once the child has grown.
+    stays, is_tip = ~is_gone & (n_children != 1), ~is_gone & (n_children == 0)
+    rows, place = np.flatnonzero(stays), np.cumsum(stays) - 1
+    parent = np.append(place[lowest_above(regions.parent, stays)[regions.parent[rows[:-1]]]], -1)
+
+    leaves, piece = regions.labeled, owners(regions.parent, is_gone | is_tip)
+    group = components(len(regions), *piece[_strongest_bonds(regions, n_children == 1)])
+    holder = np.full(len(regions), -1)
+    holder[group[is_tip]] = place[is_tip]
+    holder = holder[group[piece]]
+
+    n_leaves = gather_up(parent, np.bincount(holder[leaves], minlength=len(rows)))
+    has_grown = n_leaves > regions.over_descendants(regions.is_leaf)[rows]
+    ids, places = regions.nodes[rows], label_image(regions, regions.is_leaf, holder)
+    tree = _empty_like(regions, labels=Labels(look_up(np.append(ids, -1), places)[None]))
+    nodes = dict(_nodes(regions, stays))
+    grown = Table([nodes[node] for node in ids[has_grown].tolist()], str)
+    for data, measured in zip(
+        grown.data, _measured(regions, places, parent, has_grown), strict=True
+    ):
+        data.update(measured, **({LABEL: None} if LABEL in data else {}))
+    forest = np.append(holder[leaves], parent[:-1]) + len(leaves)
+    for name, means in _pixel_means(regions, np.append(forest, -1)):
+        grown.write(name, means[len(leaves) :][has_grown])
+    _put_new_tree(tree, regions, nodes, rows, parent, holder, has_grown)
+    _carry_additions(tree, regions)
+    return tree
+
+
+def _strongest_bonds(regions: Regions, merges: Bools) -> Ints:
+    """Return, as 2 x n, the two leaves whose edge is heaviest across each of these merges."""
+    edges, (unions, children) = (
+        regions.adjacency.among(regions.is_leaf),
+        merges_of_parents(regions.parent),
+    )
+    across = common_ancestors(regions.parent, edges.first, edges.second)
+    found = np.flatnonzero(merges[across])
+    bonds = subtable(edges, found)
+    order = found[np.lexsort((-bonds["boundary"], -bonds["weight"]))]
+    # Children that do not touch are joined by their last leaves.
+    last = regions.over_descendants(regions.is_leaf * np.arange(len(regions)), "max").astype(int)
+    pairs = np.hstack([[edges.first[order], edges.second[order]], last[children].T])
+    merge, best = np.unique(np.append(across[order], unions), return_index=True)
+    return pairs[:, best[merges[merge]]]
+
+
+def _measured(regions: Regions, places: Ints, parent: Ints, wanted: Bools) -> list[Attributes]:
+    """Measure some nodes of a tree, from the image of its leaves."""
+    count, picture = len(parent), regions.picture
+    # The pixels outside a subtree are a sibling of its root, so that they count in outlines.
+    whole = np.append(parent[:-1], [count + 1, count + 1, -1])
+    labels, rows = np.where(places < 0, count, places), np.flatnonzero(wanted)
+    moments = Moments.measure(picture, labels, len(whole)).merged(whole, rows)
+    outlines = inner_outlines(whole, Cracks.find(labels, picture.grid).boundaries())
+    return moments.attributes(moments.border + outlines[rows])
+
+
+def _pixel_means(regions: Regions, parent: Ints) -> Iterator[tuple[str, Floats]]:
+    """Yield saltree's attributes that are means over pixels, for a new tree over the leaves."""
+    leaves = subtable(regions, regions.labeled)
+    names = (DECODER_SALIENCY, EMBEDDING, *network_features(regions.graph))
+    for name in dict.fromkeys((*names, COUNTED_SHARE, OBJECT_SHARE)):
+        if name in leaves.data[0]:
+            weights = (
+                regions.labels.counts[regions.labels.nodes] if name in names else leaves["area"]
+            )
+            if name == OBJECT_SHARE and COUNTED_SHARE in leaves.data[0]:
+                weights = weights * leaves[COUNTED_SHARE].clip(1e-300)  # all may be ignored
+            yield name, merged_means(leaves[name], weights, parent).astype(leaves[name].dtype)
+
+
+def reordered(regions: Regions, values: NodeValues) -> Any:
+    regions.require("reordering", TREE)
+    given = node_numbers(regions, values, "values", ~regions.is_leaf)
+    altitudes = regions.over_descendants(np.nan_to_num(given, nan=-np.inf, neginf=-np.inf), "max")
+    rows = np.argsort(np.where(regions.is_leaf, -np.inf, altitudes), kind="stable")
+    place, leaves = rows.argsort(), regions.nodes[regions.is_leaf].tolist()
+    free_ids = (node for node in count(leaves[-1] + 1) if node not in regions.other_nodes)
+    ids = [*leaves, *islice(free_ids, len(leaves) - 1)]
+    data = Table([regions.data[row].copy() for row in rows.tolist()], str)
+    data.write("altitude", np.where(np.isnan(given), 0, altitudes)[rows])
+    data.write("source", regions.nodes[rows])
+
+    tree, nodes = _empty_like(regions), dict(zip(ids, data.data, strict=True))
+    parent = np.append(place[regions.parent[rows[:-1]]], -1)
+    _put_new_tree(tree, regions, nodes, rows, parent, place, np.zeros(len(rows), bool))
+    ends = {end for u, v, _ in regions.other_edges for end in (u, v)} - regions.other_nodes.keys()
+    _carry_additions(tree, regions, {end: {0: ids[place[regions.row(end)]]} for end in ends})
+    return tree
+
+
+def _put_new_tree(
+    tree: nx.Graph,
+    regions: Regions,
+    nodes: dict[int, Attributes],
+    rows: Ints,
+    parent: Ints,
+    holder: Ints,
+    has_grown: Bools,
+) -> None:
+    """Add the nodes of a tree that has other merges, and its edges. See `new_tree_edges`."""
+    ids, place = np.fromiter(nodes, np.int64), np.full(len(regions), -1)
+    place[rows] = np.arange(len(rows))
+    put_nodes(tree, nodes.items())
+    forget_derivation(tree)  # the scores stay, but this tree did not give them
+    upward = subtable(regions.inclusion, regions.inclusion.first.argsort()[rows[:-1]])
+    put_edges(tree, ids[:-1], ids[parent[:-1]], map(dict.copy, upward.data))
+
+    lab = Table(list(nodes.values()), lambda k: regions.describe(rows[k]), NODE_SHAPES)["lab"]
+    pairs, data = new_tree_edges(regions, rows, parent, holder, lab, has_grown)
+    old = regions.adjacency
+    first, second = np.sort([place[old.first], place[old.second]], axis=0)
+    is_leaf = np.bincount(parent[:-1], minlength=len(rows)) == 0
+    stands = (first >= 0) & (is_leaf[second] | (second < parent[first]))
+    is_changed = has_grown[first] | has_grown[second]
+    same, changed = np.flatnonzero(stands & ~is_changed), np.flatnonzero(stands & is_changed)
+    put_edges(tree, ids[first[same]], ids[second[same]], map(dict.copy, subtable(old, same).data))
+    # An edge that is measured anew keeps the user's attributes.
+    anew = pairs.find(Boundaries(first[changed], second[changed], changed))
+    for k, edge in zip(anew.tolist(), subtable(old, changed).data, strict=True):
+        if k >= 0:
+            data[k] = edge | data[k]
+    put_edges(tree, ids[pairs.first], ids[pairs.second], data)
 
 
 def _empty_like(regions: Regions, **changes: Any) -> Any:

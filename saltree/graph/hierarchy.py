@@ -16,12 +16,21 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph.arrays.labels import OUTSIDE
 from saltree.graph.arrays.partition import Cracks
 from saltree.graph.cut import flag_nodes, select_cut
-from saltree.graph.derived import cut_graph, geometric_counts, level_graph, pruned, subtree
+from saltree.graph.derived import (
+    cut_graph,
+    filtered,
+    geometric_counts,
+    level_graph,
+    pruned,
+    reordered,
+    subtree,
+)
 from saltree.graph.region import Lookup, Region
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EDGE_KINDS, NODE_ATTRIBUTES, STRUCTURES, TREE
 from saltree.graph.storage import put_copy, read_bulk
 from saltree.graph.tree_view import tree_view
+from saltree.graph.values import NodeValues
 from saltree.image import Grid
 from saltree.image.working import WorkingPicture
 from saltree.image.write import data_uri
@@ -273,6 +282,70 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         if below is not None:
             return cast(Self, pruned(regions, flag_nodes(regions, below)))
         return cast(Self, pruned(regions, select_cut(regions, n_regions, altitude)))
+
+    def filter(self, keep: NodeValues) -> Self:
+        """Return a merge tree of the same picture, without the regions that are not kept.
+
+        A region that goes takes its parts with it. Its pixels join that leaf of its sibling to
+        which it has the adjacency edge of highest ``weight``, and the grown sibling takes the
+        place of their parent. If both children go, the parent becomes a leaf.
+
+        Parameters
+        ----------
+        keep : str, dict, array, tensor, cue or function of one Region
+            True or False for each region. The root's value does not count.
+
+        Returns
+        -------
+        Hierarchy
+            Ids stay as they are. What saltree has measured on pixels is measured anew for the
+            regions that grew, and for their edges. Other attributes, scores included, stay as they
+            were. Your own nodes stay, and your own edges whose ends do.
+
+        Raises
+        ------
+        HierarchyError
+            If this is no merge tree, or a region has no value or another one.
+
+        Examples
+        --------
+        >>> import saltree
+        >>> h = saltree.bpt(saltree.demo_photo(), 300).filter(lambda region: region.area >= 2000)
+        >>> min(area for _, area in h.nodes(data="area")) >= 2000
+        True
+        """
+        return cast(Self, filtered(Regions(self), keep))
+
+    def reorder(self, values: NodeValues) -> Self:
+        """Return a merge tree of the same regions, which merge in the order of these values.
+
+        Each value is first raised to the highest one below it, and then is the region's
+        ``altitude``. Merges that tie keep their order.
+
+        Parameters
+        ----------
+        values : str, dict, array, tensor, cue or function of one Region
+            A number for each region. A leaf may have none, and then gets the altitude 0.
+
+        Returns
+        -------
+        Hierarchy
+            Leaves keep their ids, and merges are numbered on from there in their new order. Each
+            region copies its ``source`` node. Your own nodes and edges stay.
+
+        Raises
+        ------
+        HierarchyError
+            If this is no merge tree, or a merge has no finite value.
+
+        Examples
+        --------
+        >>> import saltree
+        >>> h = saltree.bpt(saltree.demo_photo(), 300).reorder("area")
+        >>> max(area for _, area in h.cut(altitude=50_000).nodes(data="area")) <= 50_000
+        True
+        """
+        return cast(Self, reordered(Regions(self), values))
 
     def subtree(self, node: int) -> Self:
         """Return a copy of a region and its descendants.

@@ -30,6 +30,10 @@ FACTORS = "factors"
 SALIENCY = "saliency"
 #: Those in which `saltree.correct` leaves its change, and the value before it.
 CORRECTION, UNCORRECTED = "correction", "uncorrected"
+#: The node attribute for the object's share of a region's pixels that count.
+OBJECT_SHARE = "object_share"
+#: The node attribute for the share of a region's pixels that count. Without it, all do.
+COUNTED_SHARE = "counted_share"
 #: The attribute of a leaf that is one region of a user's label image: its value there.
 LABEL = "label"
 #: The attribute of an adjacency edge that holds the mean contour strength along its boundary.
@@ -59,13 +63,24 @@ SIGMA_COLOR = 10.0
 SIGMA_CONTOUR = 0.1
 
 
-def check_keeps_features(graph: nx.Graph, name: str) -> None:
-    """Refuse a name for a result that would replace a network's features, which `select` reads."""
+def network_features(graph: nx.Graph) -> list[str]:
+    """Return the node attributes that the graph notes as a network's features."""
     notes = graph.graph
     # A graph of format 2 names only its decoder, whose features have the same name.
-    features = (EMBEDDING, notes[DECODER]) if DECODER in notes else ()
-    is_of_network = name in features or name in notes.get(BACKBONES, ())
-    if is_of_network and any(name in data for data in graph.nodes.values()):
+    return [*((EMBEDDING, notes[DECODER]) if DECODER in notes else ()), *notes.get(BACKBONES, ())]
+
+
+def forget_derivation(h: nx.Graph) -> None:
+    """Drop the record of an earlier saliency, and the correction that belonged to it."""
+    if {"plus": CORRECTION} in h.graph.pop(FUSION, {}).get("steps", ()):
+        for data in h.nodes.values():
+            data.pop(CORRECTION, None)
+            data.pop(UNCORRECTED, None)
+
+
+def check_keeps_features(graph: nx.Graph, name: str) -> None:
+    """Refuse a name for a result that would replace a network's features, which `select` reads."""
+    if name in network_features(graph) and any(name in data for data in graph.nodes.values()):
         raise OptionError(
             f"the attribute {name!r} holds a network's features; choose another name, or first "
             f"remove them with saltree.Regions(h).erase([{name!r}])"

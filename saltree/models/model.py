@@ -27,11 +27,10 @@ from saltree.cues.network import holds, needs_of, pooled
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
-from saltree.graph.schema import FUSION, STACK
+from saltree.graph.schema import FUSION, STACK, forget_derivation
 from saltree.image import ImageLike
 from saltree.models.closer_look import look_closer
 from saltree.models.fusion.base import Fusion, LoopyPropagation, Mean, as_fusion
-from saltree.models.fusion.derivation import forget_derivation
 from saltree.models.fusion.fuse import confine_saliency, fuse
 from saltree.models.kong import reinforce
 from saltree.models.learned.cue import OnCopy

@@ -61,6 +61,13 @@ def _gather(sources: Ints, targets: Ints, values: Floats, maximum: bool) -> None
             target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
 
 
+def merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
+    """Return the means of all nodes of a tree, from those of its leaves."""
+    sums, sizes = np.zeros((len(parent), *means.shape[1:])), np.zeros(len(parent))
+    sums[: len(means)], sizes[: len(means)] = (means.T * counts).T, counts
+    return np.asarray((gather_up(parent, sums, in_place=True).T / gather_up(parent, sizes)).T)
+
+
 def owners(parent: Ints, chosen: Bools) -> Ints:
     """Return the highest chosen node at or above each node, or -1 where there is none."""
     rows = np.where(chosen, np.arange(len(parent)), -1)

@@ -5,12 +5,9 @@ import numpy as np
 from saltree._internal.types import Floats
 from saltree.errors import ImageError
 from saltree.graph.regions import Regions
+from saltree.graph.schema import COUNTED_SHARE, OBJECT_SHARE
 from saltree.image.masks import Mask, MaskLike
 
-#: The node attribute for the object's share of a region's pixels that count.
-OBJECT_SHARE = "object_share"
-#: The node attribute for the share of a region's pixels that count. Without it, all do.
-COUNTED_SHARE = "counted_share"
 #: What a true mask writes on nodes. None of it may become a feature.
 TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE)
 

@@ -7,7 +7,7 @@ from saltree._internal.parts import plain_option
 from saltree._internal.types import Floats
 from saltree.errors import HierarchyError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import CORRECTION, FUSION, SALIENCY, UNCORRECTED
+from saltree.graph.schema import FUSION, SALIENCY
 from saltree.models.fusion.base import FUSIONS, Fusion, OwnScore, settings_of
 
 
@@ -76,11 +76,3 @@ def add_step(h: Hierarchy, step: Rescale | Shift) -> None:
     if FUSION in h.graph:
         data = h.graph[FUSION]
         h.graph[FUSION] = data | {"steps": [*data["steps"], asdict(step)]}
-
-
-def forget_derivation(h: Hierarchy) -> None:
-    """Drop the record of an earlier saliency, and the correction that belonged to it."""
-    if {"plus": CORRECTION} in h.graph.pop(FUSION, {}).get("steps", ()):
-        for data in h.nodes.values():
-            data.pop(CORRECTION, None)
-            data.pop(UNCORRECTED, None)

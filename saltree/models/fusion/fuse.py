@@ -13,10 +13,10 @@ from saltree.errors import CueError, HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions, paint
 from saltree.graph.arrays.statistics import value_range
 from saltree.graph.operations.paint import working_map
-from saltree.graph.schema import PYRAMID, SALIENCY
+from saltree.graph.schema import PYRAMID, SALIENCY, forget_derivation
 from saltree.image import ImageLike
 from saltree.models.fusion.base import Fusion, as_fusion, settings_of
-from saltree.models.fusion.derivation import Derivation, Rescale, add_step, forget_derivation
+from saltree.models.fusion.derivation import Derivation, Rescale, add_step
 from saltree.models.fusion.learned import LearnedPropagation, forget_terms
 
 #: The node attribute in which `fuse` leaves scores that were no attribute yet.
