@@ -35,7 +35,8 @@ def test_degenerate_pictures(shape):
 @pytest.mark.parametrize("name", ["boosted", "dino"])
 def test_the_weights_are_under_3_mb(name):
     assert (
-        Path(saltree.models.__file__).with_name(name).joinpath("weights.json").stat().st_size < 3e6
+        Path(saltree.models.__file__).with_name("weights").joinpath(f"{name}.json").stat().st_size
+        < 3e6
     )
 
 

@@ -73,14 +73,14 @@ def test_a_file_edited_between_two_runs(cues, where, write_module):
 
 
 def test_the_pixel_limit_is_the_callers(cues, where, monkeypatch):
-    Image.fromarray(pictures.scene()[0]).save("images/large.tif")
+    Image.fromarray(pictures.scene()[0]).save("images/large.bmp")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     here, there = (
         [str(r) for r in plan_maps("images", to, model=cues.color).results(**how) if is_failure(r)]
         for to, how in [("here", {"jobs": 1}), ("there", where)]
     )
     assert here == there
-    assert any("large.tif" in message for message in there)
+    assert any("large.bmp" in message for message in there)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", None)
     assert list(Workers(**where).map(lambda _: Image.MAX_IMAGE_PIXELS, range(2))) == [None, None]
 
