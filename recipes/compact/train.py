@@ -29,17 +29,19 @@ class Stage(NamedTuple):
     of_features: float  # the weight of the teacher's features
 
 
+#: The network adapts to the size of its views within minutes, so most of a run is near that of use.
 STAGES = (
-    Stage(0.0, 160, 12, 1.0),
-    Stage(0.3, 192, 16, 1.0),
-    Stage(0.6, 256, 28, 0.7),
-    Stage(0.88, SIDE, 36, 0.7),
+    Stage(0.0, 192, 16, 1.0),
+    Stage(0.4, 256, 24, 1.0),
+    Stage(0.7, SIDE, 32, 1.0),
 )
 BATCH = 48
 #: The highest learning rate, as a share of that of a run from random weights.
-PACE = 0.4
+PACE = 0.35
 
 _WARM_UP, _CHECKPOINT_SECONDS = 60, 180
+#: From this share of the time on, the norms are fixed as in use, and add no noise of their own.
+_NORMS_FIXED = 0.84
 
 
 class Run:
@@ -51,7 +53,7 @@ class Run:
         self.network = Student.from_files(weights).to(memory_format=torch.channels_last)
         self.dtype = quickest_dtype()
         self.optimizer = Optimizer(self.network, self.dtype)
-        self.steps, self.share = 0, 0.0
+        self.steps, self.share, self.are_norms_fixed = 0, 0.0, False
 
     def train(self, seconds: float, checkpoint: Path, pace: float = PACE) -> None:
         """Spread the run over this time, or what is left of it after the checkpoint."""
@@ -63,6 +65,8 @@ class Run:
         first, start = self.share, time.monotonic()
         saved, recent = start, defaultdict(list)
         while self.share < 1:
+            if self.share >= _NORMS_FIXED and not self.are_norms_fixed:
+                self.fix_norms()
             for name, value in self.step(pace).items():
                 recent[name].append(value)
             now = time.monotonic()
@@ -77,7 +81,7 @@ class Run:
         random = np.random.default_rng([self.seed, self.before["steps"] + self.steps])
         stage = max(each for each in STAGES if each.start <= self.share)
         batch = self.batch(stage, random)
-        self.network.train().zero_grad()
+        self.network.train(not self.are_norms_fixed).zero_grad()
         with autocast(self.dtype):
             terms = losses(self.network, batch, stage.of_features)
         torch.stack(list(terms.values())).sum().backward()
@@ -99,7 +103,7 @@ class Run:
     def prepare(self) -> None:
         """Make up for what a file lacks: the norms' statistics, and the two heads for training."""
         random, network = np.random.default_rng(self.seed), self.network
-        batches = [self.batch(STAGES[1], random) for _ in range(4)]
+        batches = [self.batch(STAGES[0], random) for _ in range(4)]
         network.unfold_norms(torch.cat([batch.pixels for batch in batches[:2]]))
         features = torch.cat([network.encoder(batch.pixels) for batch in batches])
         shown = torch.cat([batch.shows_lesson for batch in batches])
@@ -114,12 +118,16 @@ class Run:
         _fit_linear(head, *(grid.permute(0, 2, 3, 1).flatten(0, 2) for grid in grids))
 
     @torch.no_grad()
-    def export(self, backbone: Path, n_batches: int = 12) -> None:
-        """Write both files, with the norms' statistics measured anew at the size of use."""
+    def fix_norms(self, n_batches: int = 24) -> None:
+        """Measure the norms' statistics on many batches, and keep those from now on."""
         random = np.random.default_rng(self.seed)
         batches = (self.batch(STAGES[-1], random).pixels for _ in range(n_batches))
         with autocast(self.dtype):
             torch.optim.swa_utils.update_bn(batches, self.network)
+        self.are_norms_fixed = True
+
+    def export(self, backbone: Path) -> None:
+        """Write the backbone, and its decoder beside it."""
         stretch = {"steps": self.steps, "views": self.steps * self.batch_size, "seed": self.seed}
         record = {"steps": self.before["steps"] + self.steps, "before": self.before}
         record["last"] = stretch | self.curriculum.counts
@@ -129,14 +137,15 @@ class Run:
 
     def save(self, path: Path) -> None:
         state = {"network": self.network.state_dict(), "optimizer": self.optimizer.state_dict()}
-        torch.save(state | {"steps": self.steps, "share": self.share}, contents := io.BytesIO())
+        state["progress"] = self.steps, self.share, self.are_norms_fixed
+        torch.save(state, contents := io.BytesIO())
         write_atomically(path, contents.getvalue())
 
     def load(self, path: Path) -> None:
         state = torch.load(path, weights_only=True)
         self.network.load_state_dict(state["network"])
         self.optimizer.load_state_dict(state["optimizer"])
-        self.steps, self.share = state["steps"], state["share"]
+        self.steps, self.share, self.are_norms_fixed = state["progress"]
 
 
 def _fit_linear(module: Any, inputs: Tensor, targets: Tensor) -> None:

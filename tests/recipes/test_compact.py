@@ -69,7 +69,7 @@ def test_unfolded_norms_give_those_outputs_in_training_too():
 def test_a_run_goes_on_from_the_files_of_the_last(curriculum, tmp_path):
     run = Run(SHIPPED, curriculum, seed=0, batch=2)
     run.train(0, tmp_path / "new.pt")
-    run.export(tmp_path / "new.onnx", n_batches=2)
+    run.export(tmp_path / "new.onnx")
     assert training_record(tmp_path / "new.onnx")["steps"] == training_record(SHIPPED)["steps"] + 1
     assert_same_outputs(run.network, tmp_path / "new.onnx", 0.05)  # the file holds float16
     assert_same_outputs(Student.from_files(tmp_path / "new.onnx"), tmp_path / "new.onnx", 1e-4)
@@ -77,6 +77,17 @@ def test_a_run_goes_on_from_the_files_of_the_last(curriculum, tmp_path):
     resumed = Run(SHIPPED, curriculum, seed=0, batch=2)
     resumed.train(60, tmp_path / "new.pt")
     assert resumed.steps == 1
+
+
+def test_fixed_norms_stay_while_the_weights_learn(curriculum):
+    run = Run(SHIPPED, curriculum, seed=0, batch=2)
+    run.prepare()
+    run.fix_norms(n_batches=1)
+    norm = run.network.encoder.at16.norm
+    mean, weight = norm.running_mean.clone(), norm.weight.clone()
+    run.step(pace=1)
+    assert torch.equal(norm.running_mean, mean)
+    assert not torch.equal(norm.weight, weight)
 
 
 def test_a_lesson_holds_the_true_mask_and_the_teachers_grids(tmp_path, monkeypatch):
