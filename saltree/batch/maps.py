@@ -15,8 +15,8 @@ from saltree.batch.results import Made
 from saltree.batch.tasks import FIRST_OBJECT, Inputs, Task, find_tasks
 from saltree.datasets.pair import LayerFolders
 from saltree.errors import OptionError
-from saltree.graph import Hierarchy
-from saltree.graph.schema import SALIENCY
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.schema import EXPECTED_IOU, SALIENCY
 from saltree.image import Picture, to_bytes
 from saltree.image.decode.formats import has_picture_suffix
 from saltree.image.write import encode_png
@@ -26,6 +26,7 @@ from saltree.matting.crops import DEFAULT_MARGIN, Aspect, read_framing
 from saltree.matting.cutouts import soft_cutout
 from saltree.metrics.thresholds import bright_class
 from saltree.models import get_model, render, saliency
+from saltree.models.estimate import is_unsure, note_estimate
 from saltree.models.saliency import check_uses_layers, checked_options
 
 
@@ -137,14 +138,19 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
     guide = None if task.guide is None else Picture.read(task.guide, transparency=transparency)
     is_scored = isinstance(source, Hierarchy) and any(SALIENCY in d for d in source.nodes.values())
     if isinstance(source, Hierarchy) and is_scored and not options:
-        found, scored = render(source, guide=guide), source
+        regions = Regions(source)
+        found, scored = render(regions, guide=guide), source
+        note_estimate(regions)  # anew, since the graph may have been edited
     else:
         found, scored = saliency(source, guide=guide, return_graph=True, **options)
     tones = to_bytes(found)
     del found  # four times as large
     photo = source if isinstance(source, Picture) else guide
     mask = photo.visible if photo is not None and photo.is_cut_out else bright_class(tones)
-    made = Made({}, not mask.any(), getattr(source, "n_frames", 1))
+    is_empty, n_frames = not mask.any(), getattr(source, "n_frames", 1)
+    made = Made(
+        {}, is_empty, n_frames, scored.graph[EXPECTED_IOU], not is_empty and is_unsure(scored)
+    )
     if "map" in task.outputs:
         made.files["map"] = encode_png(tones)
     if "mask" in task.outputs:

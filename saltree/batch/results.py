@@ -25,6 +25,8 @@ class Made(NamedTuple):
     files: dict[str, bytes]
     is_empty: bool = False
     n_frames: int = 1
+    expected_iou: float | None = None
+    is_unsure: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Result:
         then nowhere above 0.5, or constant, and its mask is empty.
     n_frames : int
         The number of frames in the picture's file. The results are those of the first.
+    expected_iou : float or None
+        The estimate of how right a map of `plan_maps` is, in 0-1 and to three decimals.
+    is_unsure : bool
+        True if that is below 0.8, the map is not empty, and its values are probabilities.
 
     Examples
     --------
@@ -62,6 +68,8 @@ class Result:
     is_new: bool
     is_empty: bool = False
     n_frames: int = 1
+    expected_iou: float | None = None
+    is_unsure: bool = False
 
 
 def update_results(
@@ -83,8 +91,7 @@ def update_results(
                 with suppress(OSError):  # the result itself is right
                     restamp(path, replace(wanted, notes=found.notes))
     if kept.keys() == outputs.keys():
-        notes = next(iter(kept.values()))
-        return Result(task.source, outputs, False, "empty" in notes, _count(notes, "frames") or 1)
+        return _result(task, outputs, False, next(iter(kept.values())))
 
     made = make(task)
     paths = {role: outputs.get(role) or _object_path(outputs, role) for role in made.files}
@@ -99,7 +106,7 @@ def update_results(
         if _is_object(outputs[role]):
             check_replaceable(outputs[role], role, overwrite, origin)
             outputs[role].unlink()
-    return Result(task.source, paths, True, made.is_empty, made.n_frames)
+    return _result(task, paths, True, _notes(made))
 
 
 def with_objects(outputs: Mapping[str, Path]) -> dict[str, Path]:
@@ -107,7 +114,7 @@ def with_objects(outputs: Mapping[str, Path]) -> dict[str, Path]:
     if FIRST_OBJECT not in outputs:
         return dict(outputs)
     first = read_stamp(outputs[FIRST_OBJECT])
-    numbers = set(range(1, 1 + _count(first.notes if first else (), "of")))
+    numbers = set(range(1, 1 + (_count(first.notes if first else (), "of") or 0)))
     numbers.update(int(p.stem) for p in outputs[FIRST_OBJECT].parent.glob("*.png") if _is_object(p))
     roles = (f"object{number}" for number in sorted(numbers))
     return {**outputs, **{role: _object_path(outputs, role) for role in roles}}
@@ -125,19 +132,32 @@ def _object_path(outputs: Mapping[str, Path], role: str) -> Path:
 def _notes(made: Made) -> tuple[str, ...]:
     n_objects = sum(role.startswith("object") for role in made.files)
     notes = {f"of{n_objects}": n_objects, f"frames{made.n_frames}": made.n_frames > 1}
-    return tuple(note for note, holds in (notes | {"empty": made.is_empty}).items() if holds)
+    notes |= {"empty": made.is_empty, "unsure": made.is_unsure}
+    if made.expected_iou is not None:
+        notes[f"iou{round(1000 * made.expected_iou)}"] = True
+    return tuple(note for note, holds in notes.items() if holds)
 
 
-def _count(notes: Iterable[str], name: str) -> int:
+def _result(task: Task, outputs: dict[str, Path], is_new: bool, notes: tuple[str, ...]) -> Result:
+    """Report from the notes of the stamps, so that a continued run says what the first did."""
+    n_frames, iou = _count(notes, "frames") or 1, _count(notes, "iou")
+    iou_share = None if iou is None else iou / 1000
+    return Result(
+        task.source, outputs, is_new, "empty" in notes, n_frames, iou_share, "unsure" in notes
+    )
+
+
+def _count(notes: Iterable[str], name: str) -> int | None:
     match = re.search(rf"\b{name}(\d{{1,5}})\b", " ".join(notes))
-    return int(match[1]) if match else 0
+    return int(match[1]) if match else None
 
 
 def remarks(results: list[Result]) -> list[str]:
-    """Name the files of several frames, and the pictures in which nothing was found."""
+    """Name the files of several frames, and the pictures with an empty or an unsure map."""
     named = {
         "Read only the first frame of {} file(s):": [r.source for r in results if r.n_frames > 1],
         "Found nothing in {} picture(s):": [r.source for r in results if r.is_empty],
+        "Unsure of {} picture(s):": [r.source for r in results if r.is_unsure],
     }
     return [
         "\n  ".join([title.format(len(paths)), *map(str, paths)])

@@ -29,6 +29,7 @@ from saltree.graph.schema import (
     COUNTED_SHARE,
     DECODER_SALIENCY,
     EMBEDDING,
+    EXPECTED_IOU,
     LABEL,
     NODE_SHAPES,
     OBJECT_SHARE,
@@ -261,6 +262,7 @@ def _empty_like(regions: Regions, **changes: Any) -> Any:
     graph = type(regions.graph)()
     graph.graph.update(regions.graph.graph, **changes)
     graph.graph.pop(BUILDER, None)  # the builder would not give this graph
+    graph.graph.pop(EXPECTED_IOU, None)  # its map may be another
     return graph
 
 

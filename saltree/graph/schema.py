@@ -25,9 +25,15 @@ BACKBONES = "backbones"
 FUSION = "fusion"
 #: The graph attribute that lists, for the name of each score, the attributes of its factors.
 FACTORS = "factors"
+#: The graph attribute that estimates how right the map is.
+EXPECTED_IOU = "expected_iou"
+#: The graph attribute that lists the boxes of the closer looks that a tree has grown on.
+LOOKS = "looks"
 
 #: The node attribute in which every model leaves its result.
 SALIENCY = "saliency"
+#: That in which a trained model leaves its scores.
+PROBABILITY = "probability"
 #: Those in which `saltree.correct` leaves its change, and the value before it.
 CORRECTION, UNCORRECTED = "correction", "uncorrected"
 #: The node attribute for the object's share of a region's pixels that count.
@@ -71,7 +77,8 @@ def network_features(graph: nx.Graph) -> list[str]:
 
 
 def forget_derivation(h: nx.Graph) -> None:
-    """Drop the record of an earlier saliency, and the correction that belonged to it."""
+    """Drop the record of an earlier saliency, with its estimate and its correction."""
+    h.graph.pop(EXPECTED_IOU, None)
     if {"plus": CORRECTION} in h.graph.pop(FUSION, {}).get("steps", ()):
         for data in h.nodes.values():
             data.pop(CORRECTION, None)

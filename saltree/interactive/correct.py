@@ -17,6 +17,7 @@ from saltree.inference.energy import read_energy
 from saltree.inference.infer import solve
 from saltree.inference.strokes import Stroke, clamps_of_strokes, majority
 from saltree.interactive.marks import Click, read_marks
+from saltree.models.estimate import note_estimate
 from saltree.models.fusion.derivation import Shift, add_step
 from saltree.models.fusion.fuse import read_saliency, render
 
@@ -101,6 +102,7 @@ def correct(
     regions.write(UNCORRECTED, saliency)
     if not is_corrected:
         add_step(regions.graph, Shift(CORRECTION))
+    note_estimate(regions)
     return render(regions, guide=guide)
 
 

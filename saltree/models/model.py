@@ -30,6 +30,7 @@ from saltree.graph.operations.expose import exposed
 from saltree.graph.schema import FUSION, STACK, forget_derivation
 from saltree.image import ImageLike
 from saltree.models.closer_look import look_closer
+from saltree.models.estimate import note_estimate
 from saltree.models.fusion.base import Fusion, LoopyPropagation, Mean, as_fusion
 from saltree.models.fusion.fuse import confine_saliency, fuse
 from saltree.models.kong import reinforce
@@ -249,13 +250,19 @@ class Model:
     def fuse(self, regions: Regions) -> None:
         """Join the scores into the attribute ``saliency``, and keep its map within 0-1.
 
+        The graph attribute ``expected_iou`` then estimates how right that map is.
+
         Parameters
         ----------
         regions : Regions
             What `score` has returned.
         """
-        if self.cue is None:
-            return
+        if self.cue is not None:
+            self._join(regions)
+        if self.scores:
+            note_estimate(regions)
+
+    def _join(self, regions: Regions) -> None:
         if self.affinity is not None:
             weigh(regions, self.affinity)
         fuse(regions, self.attribute, self.fusion)

@@ -90,7 +90,8 @@ def saliency(
     saliency : ndarray of float32, H x W
         The map, in 0-1.
     h : Hierarchy
-        The scored graph, with `return_graph`.
+        The scored graph, with `return_graph`. ``h.graph["expected_iou"]`` estimates how right the
+        map is.
 
     Raises
     ------

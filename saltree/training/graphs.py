@@ -13,7 +13,7 @@ from saltree.datasets import Example
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
-from saltree.graph.schema import BUILDER
+from saltree.graph.schema import BUILDER, PROBABILITY
 from saltree.image import Picture
 from saltree.io import load
 from saltree.io.sources import is_graph_file
@@ -96,7 +96,7 @@ class TrainingGraphs:
             cue=cue,
             auto_exposure=self.auto_exposure,
             closer_look=type(self.builder) is ObjectTree,
-            attribute="probability",
+            attribute=PROBABILITY,
             **fields,
         )
 
