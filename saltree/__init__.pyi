@@ -18,7 +18,7 @@ from . import (
 )
 from .analysis import explain, object_cutouts, top_objects, upper_bound
 from .batch import compare
-from .builders import bpt, gpb, object_contours, object_tree, pyramid, ucm
+from .builders import bpt, gpb, look_closer, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .datasets import Dataset
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
@@ -76,6 +76,7 @@ __all__ = [
     "link_nearest",
     "load",
     "load_model",
+    "look_closer",
     "matte",
     "matting",
     "metrics",

@@ -2,6 +2,7 @@
 
 from saltree.builders.base import Builder
 from saltree.builders.bpt import BPT, bpt
+from saltree.builders.closer_look import look_closer
 from saltree.builders.object_tree import ObjectTree, object_contours, object_tree
 from saltree.builders.pyramid import Pyramid, pyramid
 from saltree.builders.ucm import UCM, ucm
@@ -15,6 +16,7 @@ __all__ = [
     "Pyramid",
     "bpt",
     "gpb",
+    "look_closer",
     "object_contours",
     "object_tree",
     "pyramid",

@@ -73,15 +73,17 @@ def merge_by_contour(partition: Partition, strength: Floats) -> tuple[Ints, Floa
 
 
 def merge_by_embedding(
-    partition: Partition, strength: Floats, embedding: Floats
+    partition: Partition, strength: Floats, embedding: Floats, area: Floats | None = None
 ) -> tuple[Ints, Floats]:
     """Merge by the cost "learned" of `saltree.object_tree`. Each region has an `embedding`."""
-    return _run(_start(partition, strength, [embedding]), _LEARNED)
+    return _run(_start(partition, strength, [embedding], area=area), _LEARNED)
 
 
-def merge_small_first(partition: Partition, strength: Floats, n_merges: int) -> tuple[Ints, Floats]:
+def merge_small_first(
+    partition: Partition, strength: Floats, n_merges: int, area: Floats | None = None
+) -> tuple[Ints, Floats]:
     """Do so many merges, by the mean contour times about the root of the smaller area."""
-    return _run(_start(partition, strength), _SMALL_FIRST, n_merges)
+    return _run(_start(partition, strength, area=area), _SMALL_FIRST, n_merges)
 
 
 def merge_by_function(
@@ -143,10 +145,14 @@ def _start(
     strength: Floats | None,
     pooled: Sequence[Floats] = (),
     planes: Sequence[Floats] = (),
+    area: Floats | None = None,
 ) -> _Merger:
-    """The channels are the columns that are `pooled` for each region, and then the `planes`."""
+    """The channels are the columns that are `pooled` for each region, and then the `planes`.
+
+    `area` is what each region counts for in the costs, in place of its true area.
+    """
     first, second, length = partition.boundaries
-    n, area = len(partition), partition.moments.area
+    n, area = len(partition), partition.moments.area if area is None else area
     total = 0 * length if strength is None else partition.cracks.boundaries(strength).length
     graph = Contraction.of(first, second, np.column_stack([length, total]), 2 * n - 1)
     graph.touched[:] = np.arange(len(first))  # at first, every edge needs its cost

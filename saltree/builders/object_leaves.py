@@ -1,6 +1,8 @@
 """From the decoder's planes to the leaves of an object tree."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +26,15 @@ _MIX = np.array([0.3, 0.5, 0.2], np.float32)
 _EDGES, _HALF_SLOPE = 0.1, 10.0
 
 
+class Look(NamedTuple):
+    """What a network says of one box of the working picture."""
+
+    box: tuple[slice, slice]
+    decoded: Decoded
+    #: For each pixel of the box, how far this look replaces those before it, in 0-1.
+    share: Floats
+
+
 def contour_map(picture: WorkingPicture, decoded: Decoded) -> Floats:
     """Return the mix of the decoder's contours, at the working size."""
     mixed = np.einsum("k,kij->ij", _MIX, decoded.contours)
@@ -31,18 +42,39 @@ def contour_map(picture: WorkingPicture, decoded: Decoded) -> Floats:
 
 
 def find_leaves(
-    picture: WorkingPicture, contours: Floats, n_regions: int | None, plain_edges: bool
+    picture: WorkingPicture,
+    contours: Floats,
+    n_regions: int | None,
+    plain_edges: bool,
+    looks: Sequence[Look],
 ) -> Partition:
     """Merge the basins of the contours. Plain edges keep what the network has overlooked."""
     relief = contours + _plain_edges(picture.planes) if plain_edges else contours
     found = Partition.measure(picture, basins(relief))
-    n_merges = 0 if n_regions is None else len(found) - max(n_regions, FEWEST_LEAVES)
+    area = seen_area(found, looks)
+    n_leaves = scaled_count(n_regions and max(n_regions, FEWEST_LEAVES), found, area)
+    n_merges = len(found) - n_leaves
     if n_merges <= 0:
         return found
-    children, _ = merge_small_first(found, along_cracks(found, relief), n_merges)
+    children, _ = merge_small_first(found, along_cracks(found, relief), n_merges, area)
     unions = len(found) + np.arange(n_merges)
     leaf = components(len(found) + n_merges, children.ravel(), unions.repeat(2))
     return found.merged(leaf[: len(found)])
+
+
+def seen_area(partition: Partition, looks: Sequence[Look]) -> Floats:
+    """Return each region's area as the network saw it: a box is as large as the whole picture."""
+    scale = np.ones(len(partition))
+    for look in looks:
+        scale += _shares(partition, look) * (partition.labels.size / look.share.size - scale)
+    return partition.moments.area * scale
+
+
+def scaled_count(n_regions: int | None, partition: Partition, area: Floats) -> int:
+    """Return the number of leaves that gives `n_regions` to each picture's worth of `area`."""
+    if n_regions is None:
+        return len(partition)
+    return round(n_regions * float(area.sum() / partition.moments.area.sum()))
 
 
 def along_cracks(partition: Partition, plane: Floats) -> Floats:
@@ -50,15 +82,34 @@ def along_cracks(partition: Partition, plane: Floats) -> Floats:
     return np.maximum(plane.take(partition.cracks.before), plane.take(partition.cracks.after))
 
 
-def pool_leaves(leaves: Partition, decoded: Decoded) -> dict[str, Floats]:
-    """Return each leaf's means of what the networks give."""
+def pool_leaves(leaves: Partition, decoded: Decoded, looks: Sequence[Look]) -> dict[str, Floats]:
+    """Return each leaf's means of what the networks give. The saliency holds the looks already."""
     labels, counts = Labels(leaves.labels[None]), leaves.moments.n_pixels
     saliency = resized(decoded.saliency, leaves.labels.shape)
     sums = np.bincount(leaves.labels.ravel(), saliency.ravel())
-    means: dict[str, Floats] = {"saliency": sums / counts}
-    for name, grid in (("backbone", decoded.features), ("embedding", decoded.embedding)):
-        means[name] = grid_sums(labels, grid)[:-1] / counts.astype(np.float32)[:, None]
-    return means
+    features, embedding = _grid_means(labels, decoded)
+    for look in looks:
+        part = Labels(leaves.labels[look.box][None])
+        inside, share = part.nodes, _shares(leaves, look)[part.nodes, None]
+        close_features, close_embedding = _grid_means(part, look.decoded)
+        # Only distances within one embedding mean something. Unshifted, the box would be an object.
+        close_embedding += np.average(embedding[inside] - close_embedding, 0, part.counts[inside])
+        features[inside] += share * (close_features - features[inside])
+        embedding[inside] += share * (close_embedding - embedding[inside])
+    return {"saliency": sums / counts, "backbone": features, "embedding": embedding}
+
+
+def _grid_means(labels: Labels, decoded: Decoded) -> list[Floats]:
+    """Return the mean features and embedding of each label that occurs."""
+    counts = labels.counts[labels.nodes, None].astype(np.float32)
+    grids = decoded.features, decoded.embedding
+    return [grid_sums(labels, grid)[labels.nodes] / counts for grid in grids]
+
+
+def _shares(partition: Partition, look: Look) -> Floats:
+    """Return the mean share of a look in each region."""
+    sums = np.bincount(partition.labels[look.box].ravel(), look.share.ravel(), len(partition))
+    return sums / partition.moments.n_pixels
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,10 +22,13 @@ from saltree.builders.merges import (
 )
 from saltree.builders.object_leaves import (
     FEWEST_LEAVES,
+    Look,
     along_cracks,
     contour_map,
     find_leaves,
     pool_leaves,
+    scaled_count,
+    seen_area,
 )
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_tree
@@ -93,16 +97,19 @@ class ObjectTree(Builder):
         }
 
 
-def grow_tree(builder: ObjectTree, picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
+def grow_tree(
+    builder: ObjectTree, picture: WorkingPicture, decoded: Decoded, looks: Sequence[Look] = ()
+) -> Hierarchy:
+    """Grow the tree on a network's planes. It is as fine in each look's box as in a picture."""
     contours = contour_map(picture, decoded)
-    leaves = find_leaves(picture, contours, builder.n_regions, builder.plain_edges)
-    strength = along_cracks(leaves, contours)
-    pooled = pool_leaves(leaves, decoded)
+    leaves = find_leaves(picture, contours, builder.n_regions, builder.plain_edges, looks)
+    strength, area = along_cracks(leaves, contours), seen_area(leaves, looks)
+    pooled = pool_leaves(leaves, decoded, looks)
     if callable(builder.cost):
         children, altitudes = merge_by_function(leaves, builder.cost, strength, pooled)
     else:
         children, costs = (
-            merge_by_embedding(leaves, strength, pooled["embedding"])
+            merge_by_embedding(leaves, strength, pooled["embedding"], area)
             if builder.cost == "learned"
             else merge_by_contour(leaves, strength)
         )
@@ -110,7 +117,7 @@ def grow_tree(builder: ObjectTree, picture: WorkingPicture, decoded: Decoded) ->
     means = {DECODER_SALIENCY: pooled["saliency"], EMBEDDING: pooled["embedding"]}
     if features := builder.network.features:
         means[features] = pooled["backbone"]
-    size = builder.n_regions, builder.adjacency
+    size = scaled_count(builder.n_regions, leaves, area), builder.adjacency
     h = assemble_tree(leaves, children, altitudes, *size, contours=strength, means=means)
     for attribute in means:
         note_source(h, attribute, builder.network)

@@ -8,9 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from saltree._internal.arrays import finite_numbers
 from saltree._internal.jit import frozen, kernel
 from saltree._internal.options import check_count
 from saltree._internal.types import Array, Bytes, Floats, Ints
+from saltree.errors import OptionError
 from saltree.image.samples import bands
 
 #: Builders analyze at most this number squared of pixels.
@@ -123,6 +125,20 @@ def _cell_means(rgb: Bytes, rows: Ints, columns: Ints) -> Bytes:
                     total += band[3 * column + channel]
                 means[r, c, channel] = (total + count // 2) // count
     return means
+
+
+def read_box(box: object, shape: tuple[int, int]) -> Ints:
+    """Cut a user's box to the image. Return its first row and column, and those just past it."""
+    given = finite_numbers(box, 4)
+    if given is None:
+        raise OptionError(f"box= is (top, left, bottom, right); got {box!r:.60}")
+    corners: Ints = np.rint(given.reshape(2, 2).clip(0, shape)).astype(np.int64)
+    if (corners[0] >= corners[1]).any():
+        raise OptionError(
+            f"box= is (top, left, bottom, right), and {box!r:.60} holds no pixel of an image of "
+            f"shape {shape}"
+        )
+    return corners
 
 
 def known_means(values: Array, shape: tuple[int, int]) -> Floats:

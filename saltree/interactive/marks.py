@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree._internal.arrays import finite_numbers
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
+from saltree.image.grid import read_box
 from saltree.inference.strokes import Stroke, stroke_pixels
 
 #: A row, a column, and whether that pixel belongs to the object.
@@ -93,7 +94,7 @@ def _clicks(clicks: Iterable[Click], shape: tuple[int, int]) -> Iterator[tuple[_
     if isinstance(clicks, str) or not isinstance(clicks, Iterable):
         raise OptionError(f"clicks is a list of (row, column, True or False); got {clicks!r:.60}")
     for click in clicks:
-        given = _numbers(click, 3)
+        given = finite_numbers(click, 3)
         if given is None or given[2] not in (0, 1):
             raise OptionError(
                 f"each of the clicks is (row, column, True or False); got {click!r:.60}"
@@ -109,22 +110,5 @@ def _clicks(clicks: Iterable[Click], shape: tuple[int, int]) -> Iterator[tuple[_
 
 def _box(box: ArrayLike, shape: tuple[int, int], held: Ints) -> Ints:
     """Cut the box to the image, and widen it to hold these pixels."""
-    given = _numbers(box, 4)
-    if given is None:
-        raise OptionError(f"box= is (top, left, bottom, right); got {box!r:.60}")
-    start, end = np.rint(given.reshape(2, 2).clip(0, shape)).astype(np.int64)
-    if (start >= end).any():
-        raise OptionError(
-            f"box= is (top, left, bottom, right), and {box!r:.60} holds no pixel of an image of "
-            f"shape {shape}"
-        )
+    start, end = read_box(box, shape)
     return np.append(np.vstack([start, held]).min(axis=0), np.vstack([end, held + 1]).max(axis=0))
-
-
-def _numbers(values: Any, count: int) -> Array | None:
-    try:
-        array = np.asarray(values)
-    except (TypeError, ValueError):
-        return None
-    is_right = array.shape == (count,) and array.dtype.kind in "biuf" and np.isfinite(array).all()
-    return array.astype(np.float64) if is_right else None

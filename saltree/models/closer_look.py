@@ -1,113 +1,86 @@
-"""A second look at the subject of a large photo, whose thin parts the working size would lose.
-
-The object tree's network looks again at a box around what the model has found. Its
-contours and saliency replace the first ones there, a new tree grows on them at a finer working
-size, and the model scores that like any other. So the result is one ordinary graph.
-"""
+"""Where a model looks closer by itself, for each value of its setting ``closer_look``."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from saltree._internal.types import Bools, Floats
-from saltree.backbones.network import Decoded
-from saltree.builders import ObjectTree
-from saltree.builders.base import recorded
-from saltree.builders.object_tree import grow_tree
+from saltree._internal.types import Bools, Ints
+from saltree.builders.closer_look import MOST_OBLONG, Box, Viewer, blended, fading, framed, zoom_of
+from saltree.builders.object_leaves import Look
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.statistics import resized
 from saltree.graph.operations.paint import working_map
 from saltree.graph.schema import SALIENCY
-from saltree.image import DEFAULT_WORKING_SIZE, ImageLike, Picture
-from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
-#: Smaller pictures get one look.
-LARGE = 1_000_000
-#: The subject's box must be this many times smaller than the picture, and is at most so many.
+ANY_SIZE = "any_size"
+
+#: A look must enlarge so many times. The upper limit leaves room for parts that were overlooked.
 _LEAST_ZOOM, _MOST_ZOOM = 1.25, 2.5
-#: The room on each side of the subject, as a share of the root of its box's area.
-_ROOM = 0.2
-#: The networks were trained on pictures whose sides differ by less than this factor.
-_MOST_OBLONG = 2.0
-#: The share of the second look in the planes, and that of the box's side over which it fades in.
+#: A picture whose sides differ by more than this factor is a panorama.
+_PANORAMA = 3
+#: Its parts start at most this share of their length apart, and grow so that there are no more.
+_STEP, _MOST_PARTS = 0.7, 32
+
+#: With ``closer_look=True``, smaller pictures get one look.
+_LARGE = 1_000_000
+#: The share of its second look in the planes, and that of the box's side over which it fades in.
 _SHARE, _FADE = 0.75, 0.05
 #: A second look whose subject has a lower IoU with the first has found something else.
 _AGREEMENT = 0.6
 
-Box = tuple[slice, slice]
+
+def look_at_any_size(viewer: Viewer) -> Hierarchy:
+    """Look at each part of a panorama, or at a small subject. Only one tree is built."""
+    shape = viewer.picture.shape[:2]
+    if max(shape) > _PANORAMA * min(shape):
+        return viewer.tree(_parts(*shape))
+    subject = viewer.whole.saliency > 0.5
+    if not subject.any():
+        return viewer.tree()
+    box = framed(_bounds(subject) * shape / subject.shape, shape, _MOST_ZOOM)
+    return viewer.tree([box] if zoom_of(box, shape) >= _LEAST_ZOOM else [])
 
 
-def look_closer(
-    builder: ObjectTree, score: Callable[[Hierarchy], Hierarchy], image: ImageLike
-) -> Hierarchy:
-    """Return the graph of a picture, after a second look if that can show more."""
-    rgb = Picture.read(image)
-    if math.prod(rgb.shape[:2]) < LARGE:
-        return builder(rgb)
+def look_at_large_photo(viewer: Viewer, score: Callable[[Hierarchy], Hierarchy]) -> Hierarchy:
+    """Look at what the model finds in a large photo, whose thin parts the working size would lose.
 
-    def read(size: int | None) -> WorkingPicture:
-        return WorkingPicture.read(
-            rgb, size, MAX_COSTLY_PIXELS, auto_exposure=builder.auto_exposure
-        )
-
-    def grown(picture: WorkingPicture, decoded: Decoded) -> Hierarchy:
-        return recorded(builder, grow_tree(builder, picture, decoded))
-
-    picture = read(builder.working_size)
-    whole = builder.network(picture.rgb)
-    first = grown(picture, whole)
+    Only the planes and the working size change. The maps of saved models depend on each detail.
+    """
+    first = viewer.tree()
+    if math.prod(viewer.picture.shape[:2]) < _LARGE:
+        return first
     regions = Regions(score(first))
     subject = working_map(regions, regions[SALIENCY], "leaves") > 0.5
-    if not subject.any():
+    if not subject.any() or (zoom := zoom_of(_view_of(subject), subject.shape)) < _LEAST_ZOOM:
         return first
-    zoom = math.sqrt(subject.size / subject[_box(subject)].size)
-    if zoom < _LEAST_ZOOM:
-        return first
-    if builder.working_size is not None:
-        finer = min(builder.working_size, DEFAULT_WORKING_SIZE) * min(zoom, _MOST_ZOOM)
-        picture = read(max(builder.working_size, round(finer)))
-    subject = resized(subject, picture.grid.working_shape) > 0.5
-    box = _box(subject)
-    close = builder.network(np.ascontiguousarray(picture.rgb[box]))
+    working = viewer.finer(min(zoom, _MOST_ZOOM))
+    subject = resized(subject, working.grid.working_shape) > 0.5
+    top, left, bottom, right = _view_of(subject)
+    box = slice(top, bottom), slice(left, right)
+    close = viewer.builder.network(np.ascontiguousarray(working.rgb[box]))
     before = subject[box]
     after = resized(close.saliency, before.shape) > 0.5
     if np.count_nonzero(before & after) < _AGREEMENT * np.count_nonzero(before | after):
         return first
-    return grown(picture, _joined(whole, close, box, subject.shape))
+    look = Look(box, close, _SHARE * fading(box, subject.shape, _FADE))
+    return viewer.grown(working, blended(viewer.whole, [look], subject.shape))
 
 
-def _box(subject: Bools) -> Box:
-    """Return the box that the second look covers."""
-    spans = np.array([np.flatnonzero(subject.any(axis))[[0, -1]] for axis in (1, 0)])
-    spans[:, 1] += 1
-    shape, sides = np.array(subject.shape), np.diff(spans)[:, 0].astype(float)
-    sides += 2 * _ROOM * math.sqrt(sides.prod())
-    sides = np.maximum(sides, sides.max() / _MOST_OBLONG)
-    sides *= max(1, math.sqrt(subject.size / sides.prod()) / _MOST_ZOOM)
-    lengths = np.minimum(np.ceil(sides), shape).astype(int)
-    top, left = ((spans.sum(1) - lengths) // 2).clip(0, shape - lengths).tolist()
-    return slice(top, top + lengths[0]), slice(left, left + lengths[1])
+def _parts(height: int, width: int) -> list[Box]:
+    """Cover a panorama with overlapping boxes."""
+    if height > width:
+        return [(start, 0, end, width) for _, start, _, end in _parts(width, height)]
+    length = math.ceil(max(MOST_OBLONG * height, width / (_STEP * (_MOST_PARTS - 1))))
+    starts = np.linspace(0, width - length, math.ceil((width - length) / (_STEP * length)) + 1)
+    return [(0, start, height, start + length) for start in starts.astype(int).tolist()]
 
 
-def _joined(whole: Decoded, close: Decoded, box: Box, shape: tuple[int, ...]) -> Decoded:
-    """Blend the planes. The features stay those of the whole, which the model was trained on."""
-    share = _SHARE * np.outer(*map(_fading, box, shape))
-
-    def blend(outer: Floats, inner: Floats) -> Floats:
-        plane = resized(outer, shape).copy()
-        plane[box] += share * (resized(inner, share.shape) - plane[box])
-        return plane
-
-    contours = np.stack(list(map(blend, whole.contours, close.contours)))
-    return whole._replace(contours=contours, saliency=blend(whole.saliency, close.saliency))
+def _view_of(subject: Bools) -> Box:
+    return framed(_bounds(subject), subject.shape, _MOST_ZOOM)
 
 
-def _fading(span: slice, length: int) -> Floats:
-    """Rise from 0 to 1 at each end of a span, unless the picture ends there too."""
-    places = np.arange(span.start, span.stop) + 0.5
-    start = span.start if span.start else -np.inf
-    stop = span.stop if span.stop < length else np.inf
-    return np.asarray(
-        (np.minimum(places - start, stop - places) / (_FADE * len(places))).clip(0, 1)
-    )
+def _bounds(subject: Bools) -> Ints:
+    """Return the first row and column of a mask, and those just past it."""
+    rows, columns = (np.flatnonzero(subject.any(axis)) for axis in (1, 0))
+    return np.array([[rows[0], columns[0]], [rows[-1] + 1, columns[-1] + 1]])

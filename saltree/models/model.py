@@ -20,6 +20,7 @@ from saltree._internal.parts import (
 from saltree.backbones import DINOv2, Network
 from saltree.builders import BPT, Builder, ObjectTree
 from saltree.builders.base import as_builder
+from saltree.builders.closer_look import Viewer
 from saltree.builders.object_tree import note_source
 from saltree.cues import Affinity, Normalized, score, weigh
 from saltree.cues.base import as_cue
@@ -28,8 +29,8 @@ from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
 from saltree.graph.schema import FUSION, STACK, forget_derivation
-from saltree.image import ImageLike
-from saltree.models.closer_look import look_closer
+from saltree.image import ImageLike, Picture
+from saltree.models.closer_look import ANY_SIZE, look_at_any_size, look_at_large_photo
 from saltree.models.estimate import note_estimate
 from saltree.models.fusion.base import Fusion, LoopyPropagation, Mean, as_fusion
 from saltree.models.fusion.fuse import confine_saliency, fuse
@@ -64,9 +65,11 @@ class Model:
         Stretch each picture's tones to the full range, so that exposure and bit depth do not
         matter. Of a graph that was built without that, the cue scores a stretched copy. It is on
         in a trained model. By default it is left to the builder.
-    closer_look : bool
-        In a photo of a megapixel or more, look again at a box around the subject, and build a
-        finer tree. It needs an object tree, and there it is on in a trained model.
+    closer_look : bool or "any_size"
+        With True, look again at the subject of a photo of a megapixel or more, for its thin parts.
+        With "any_size", take the step `saltree.look_closer` for a small subject in any picture,
+        and for the parts of a panorama. It needs an object tree, and there it is True in a trained
+        model.
     levels : int, sequence of int or "auto", optional
         Score a stack of cuts in place of the tree, and scale the scores to 0-1 over all levels
         together. Give the number of levels from 100 to 3 regions, or the number of regions in
@@ -102,7 +105,7 @@ class Model:
     function: OwnFunction | None = field(default=None, metadata=PART | NO_OPTION)
     network: Network | None = field(default=None, metadata=PART | NO_OPTION)
     auto_exposure: bool | None = None
-    closer_look: bool = False
+    closer_look: bool | Literal["any_size"] = False
     levels: int | Sequence[int] | Literal["auto"] | None = None
     affinity: Affinity | None = None
     reinforcement: float | None = None
@@ -147,9 +150,10 @@ class Model:
     def _check(self) -> None:
         if self.cue is not None and self.function is not None:
             raise OptionError("a function takes the place of the cue; pass cue=None")
-        check_flag("closer_look", self.closer_look)
+        if not isinstance(self.closer_look, str) or self.closer_look != ANY_SIZE:
+            check_flag(f'closer_look, if not "{ANY_SIZE}",', self.closer_look)
         if self.closer_look and (type(self.builder) is not ObjectTree or not self.scores):
-            raise OptionError('closer_look=True needs hierarchy="object_tree" and scores')
+            raise OptionError('a closer_look needs hierarchy="object_tree" and scores')
         if self.levels not in (None, "auto"):
             for count in self.levels if isinstance(self.levels, tuple) else [self.levels]:
                 check_count("levels", count)
@@ -221,9 +225,12 @@ class Model:
         Hierarchy
             A new graph.
         """
-        if self.closer_look and isinstance(self.builder, ObjectTree):
-            return look_closer(self.builder, self, image)
-        return self.builder(image)
+        if not (self.closer_look and isinstance(self.builder, ObjectTree)):
+            return self.builder(image)
+        viewer = Viewer(self.builder, Picture.read(image))
+        if self.closer_look == ANY_SIZE:
+            return look_at_any_size(viewer)
+        return look_at_large_photo(viewer, self)
 
     def score(self, h: Hierarchy | Regions) -> Regions:
         """Write the cue's scores and their factors on the nodes, after what the cue needs there.

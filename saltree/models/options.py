@@ -86,7 +86,7 @@ def _with_whole_parts(model: Any, options: dict[str, Any]) -> Any:
     if options.keys() >= {"builder", "hierarchy"}:
         raise OptionError("builder= and hierarchy= are two names of one option; give one")
     builder = _new_builder(model, options.pop("builder", options.pop("hierarchy", model.builder)))
-    looks_closer = model.closer_look and type(builder) is ObjectTree
+    looks_closer = type(builder) is ObjectTree and model.closer_look
     if model.cue is None:
         return replace(model, builder=builder)
     cue = as_cue(options.pop("cue", model.cue))

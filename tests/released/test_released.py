@@ -113,3 +113,11 @@ def test_a_graph_of_format_2_is_scored_and_selected_from_as_it_was(photo):
     model = HERE / "models" / "compact.json"
     assert_is_pinned(saltree.saliency(h, model, guide=photo[::2, ::2]), "graph-2")
     assert_is_pinned(saltree.select(h, [(35, 72, True)]), "graph-2-selected")
+
+
+def test_a_graph_of_format_2_takes_a_closer_look(photo):
+    h = saltree.load(HERE / "format-2.saltree")
+    closer = saltree.look_closer(h, photo[::2, ::2], (58, 80, 82, 105))
+    assert closer.graph["builder"] == h.graph["builder"]
+    assert len(closer.leaves) > len(h.leaves)
+    np.testing.assert_array_equal(closer.picture.layers["depth"], h.picture.layers["depth"])

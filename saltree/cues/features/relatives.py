@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from saltree._internal.options import check_number
 from saltree._internal.types import Array, Floats, Ints
 from saltree.cues.base import Cue
@@ -13,11 +15,19 @@ from saltree.cues.features.references import References
 from saltree.cues.transforms import Transform, check_list_field
 from saltree.errors import CueError, OptionError
 from saltree.graph import Regions
+from saltree.graph.schema import LOOKS
 
 
 def ancestors_of_size(regions: Regions, share: float) -> Ints:
-    """Return the lowest row, at or above each, that covers this share of the root."""
-    return regions.lowest_ancestor(regions["area"] >= share * regions["area"][-1])
+    """Return the lowest row, at or above each, that covers this share of the root.
+
+    Within the box of a closer look, that box stands for the root, as it would in a crop.
+    """
+    whole = np.full(len(regions), regions["area"][-1])
+    for box in np.reshape(regions.graph.graph.get(LOOKS, ()), (-1, 4)):
+        is_inside = ((regions["bbox"] - box) * (1, 1, -1, -1) >= 0).all(axis=1)
+        whole[is_inside] = whole[is_inside].clip(max=np.prod(box[2:] - box[:2]))
+    return regions.lowest_ancestor(regions["area"] >= share * whole)
 
 
 def _check_column_name(name: str, value: object) -> None:
@@ -66,7 +76,8 @@ class Ancestral(_OfColumns):
     only : sequence of str, optional
         The columns to take, by the names that ``cue.columns`` gives. The default is all.
     shares : sequence of float
-        The shares of the root's area, each in 0-1.
+        The shares of the root's area, each in 0-1. Within a box of `saltree.look_closer`, they are
+        shares of that box.
 
     Examples
     --------
