@@ -60,6 +60,19 @@ def evaluate_pairs(make_maps, pairs, jobs):
     return evaluations
 
 
+def ious(regions, masks):
+    """Return the IoU of each node with each mask."""
+    leaves = regions.picture.grid.enlarge(regions.labels.layers[0])
+    size = len(regions.labels.counts)
+    hits = regions.gather(np.column_stack([np.bincount(leaves[m], minlength=size) for m in masks]))
+    return hits / (regions["area"][:, None] + hits[-1] - hits)
+
+
+def recalls(iou):
+    """Return the share of the thresholds .5, .55, ... .95 that each IoU reaches."""
+    return (iou[..., None] >= np.linspace(0.5, 0.95, 10)).mean(axis=-1)
+
+
 def milliseconds(functions, inputs, rounds=3):
     """Return each function's mean time over the inputs: warm, on one thread, best of the rounds.
 

@@ -16,7 +16,7 @@ from . import (
     training,
     viz,
 )
-from .analysis import explain, object_cutouts, top_objects, upper_bound
+from .analysis import explain, object_cutouts, proposals, top_objects, upper_bound
 from .batch import compare
 from .builders import bpt, gpb, look_closer, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
@@ -87,6 +87,7 @@ __all__ = [
     "object_tree",
     "paint",
     "pool",
+    "proposals",
     "pyramid",
     "read_gray",
     "read_image",

@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from scipy import ndimage
+from skimage import data, draw, filters, segmentation
 
 import saltree
 
@@ -27,6 +28,39 @@ def box(shaded):
     if shaded:
         draw.rectangle((165, 125, 235, 175), (210, 30, 30))
     return picture, mask
+
+
+def coins():
+    """Return scikit-image's coins, and their masks by a marker watershed."""
+    picture = data.coins()
+    basins = segmentation.watershed(filters.sobel(picture), (picture < 30) + 2 * (picture > 150))
+    labels, count = ndimage.label(ndimage.binary_fill_holes(basins == 2))
+    return picture, [mask for k in range(count) if (mask := labels == k + 1).sum() > 200]
+
+
+def ellipses(seed=0):
+    """Return 100 separate, blurred, noisy ellipses, 10 to 25 pixels across, and their masks."""
+    random, picture, masks = np.random.default_rng(seed), np.full((512, 512), 0.2), []
+    while len(masks) < 100:
+        center, radii, turn = (
+            random.uniform(16, 496, 2),
+            random.uniform(5, 12.5, 2),
+            random.random(),
+        )
+        if (picture[draw.ellipse(*center, *radii + 3, rotation=np.pi * turn)] == 0.2).all():
+            masks.append(np.zeros(picture.shape, bool))
+            masks[-1][draw.ellipse(*center, *radii, rotation=np.pi * turn)] = True
+            picture[masks[-1]] = random.uniform(0.5, 0.9)
+    blurred = ndimage.gaussian_filter(picture, 1.5)
+    return (blurred + random.normal(0, 0.05, picture.shape)).clip(0, 1), masks
+
+
+def n_matched(masks, objects):
+    """Count the masks that one of the objects matches with an IoU of 0.7."""
+    found = np.array([each.mask.ravel() for each in objects])
+    common = np.array([found[:, mask.ravel()].sum(axis=1) for mask in masks])
+    either = np.sum(masks, axis=(1, 2))[:, None] + found.sum(axis=1) - common
+    return (common >= 0.7 * either).any(axis=1).sum()
 
 
 def outline_error(found, mask):

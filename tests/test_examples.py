@@ -73,6 +73,11 @@ def test_an_example_draws_without_arguments(run, name, output):
     assert gray(output).std() > 0.1
 
 
+def test_the_coins_are_counted(run):
+    run("count_coins")
+    assert plt.gca().get_title() == "24 coins"
+
+
 def test_new_cue_is_compared_and_its_model_loads(run):
     printed = run("new_cue", ".", ".")
     assert "product minus soh" in printed

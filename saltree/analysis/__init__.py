@@ -3,6 +3,7 @@
 from saltree.analysis.cutouts import object_cutouts
 from saltree.analysis.explain import Explanation, Term, explain
 from saltree.analysis.objects import SalientObject, top_objects
+from saltree.analysis.proposals import proposals
 from saltree.analysis.upper_bound import UpperBound, upper_bound
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "UpperBound",
     "explain",
     "object_cutouts",
+    "proposals",
     "top_objects",
     "upper_bound",
 ]

@@ -5,20 +5,24 @@ from __future__ import annotations
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from saltree._internal.options import check_count, check_share
 from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree.cues import ObjectLikeness
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.adjacency import adjacency_data
 from saltree.graph.arrays.partition import Boundaries
 from saltree.graph.arrays.trees import components, owners
 from saltree.graph.cut import label_image
+from saltree.graph.operations.best_cut import best_rows
 from saltree.graph.operations.paint import map_painting, working_map
-from saltree.graph.schema import PYRAMID
+from saltree.graph.schema import PYRAMID, TREE
 from saltree.metrics import binarize
 from saltree.models.fusion.fuse import read_saliency
 
@@ -28,11 +32,13 @@ _LEAST_BOND = 0.3
 #: What a boundary of weight 0 counts. Above the least bond, it keeps a bar of two colors whole.
 _BARE_HOLD = 0.33
 _WEIGHT_POWER, _GAP_HOLD, _WIDEST_GAP, _LEAST_SIZE_RATIO = 0.25, 0.4, 0.02, 0.3
+# Chosen on drawn pictures.
+_LIKELY, _SURE, _MANY, _LEAST_COVER = 0.35, 0.8, 4, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class SalientObject:
-    """A whole object that `top_objects` found.
+    """A whole object that `top_objects` or `proposals` found.
 
     Parameters
     ----------
@@ -40,14 +46,14 @@ class SalientObject:
         The single node that matches it best, by intersection over union, of those that reach into
         no other object.
     score : float
-        The mean of the map over the object's pixels.
+        From `top_objects`, the mean of the map over its pixels. From `proposals`, what ranked it.
     bbox : tuple of int
         Its top, left, bottom and right in the pixels of the input. The last two lie outside it.
-    mask : H x W array of bool
-        Its pixels, at the size of the input.
     nodes : list of int
         The fewest nodes whose pixels are exactly the object's, the largest first. It is
         ``[node]`` where one node is the object. In a pyramid they are all of one level.
+    _draw : callable
+        Makes the `mask`.
 
     Examples
     --------
@@ -62,8 +68,13 @@ class SalientObject:
     node: int
     score: float
     bbox: tuple[int, int, int, int]
-    mask: Bools = field(repr=False)
     nodes: list[int] = field(repr=False)
+    _draw: Callable[[], Bools] = field(repr=False)
+
+    @property
+    def mask(self) -> Bools:
+        """Its pixels at the size of the input, as a new array each time."""
+        return self._draw()
 
 
 def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[SalientObject]:
@@ -71,9 +82,10 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
 
     The leaves above the map's Otsu threshold are grouped into objects. Two large parts that touch
     stay apart if their boundary is short and its adjacency edges have a low ``weight``. Pieces of
-    like color on both sides of a thin gap are one object. Objects are ranked by their mass, which
-    is the sum of the map over their pixels. One below 0.02% of the picture is a speck, and is
-    left out.
+    like color on both sides of a thin gap are one object. Where the map of a merge tree covers many
+    things and the ground between them, that ground is left out. Objects are ranked by their mass,
+    which is the sum of the map over their pixels. One below 0.02% of the picture is a speck, and
+    is left out.
 
     Parameters
     ----------
@@ -112,7 +124,8 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     salient = regions.is_leaf & (regions.pool(bright) > 0.5)
     if not salient.any():
         return []
-    objects, area = _group_leaves(regions, salient), regions["area"]
+    salient, apart = _many_things(regions, salient)
+    objects, area = _group_leaves(regions, salient, apart), regions["area"]
     sizes = np.bincount(objects[salient], area[salient])
     masses = np.bincount(objects[salient], (area * regions.pool(saliency))[salient])
     ranked = np.argsort(-masses, kind="stable")
@@ -131,15 +144,21 @@ def _describe(regions: Regions, labels: Ints, label: int, score: float) -> Salie
     best = np.flatnonzero(iou == iou.max())[-1]  # of equal regions in a stack, the highest
     rows = _fewest_rows(regions, hits == sizes, sizes)
     rows = rows[np.argsort(-regions["area"][rows], kind="stable")]
-    boxes = regions["bbox"][rows].astype(int)
-    top, left, bottom, right = np.append(boxes[:, :2].min(0), boxes[:, 2:].max(0)).tolist()
-    return SalientObject(
-        node=int(regions.nodes[best]),
-        score=score,
-        bbox=(top, left, bottom, right),
-        mask=regions.picture.grid.enlarge(pixels),
-        nodes=regions.nodes[rows].tolist(),
-    )
+    return object_of(regions, rows, int(best), score)
+
+
+def object_of(regions: Regions, rows: Ints | list[int], best: int, score: float) -> SalientObject:
+    """Describe the object that some rows make up, and that the row `best` matches best."""
+    tops, lefts, bottoms, rights = regions["bbox"][rows].T.astype(int).tolist()
+    bbox = min(tops), min(lefts), max(bottoms), max(rights)
+    ids = np.concatenate([regions._labels_in(row) for row in rows])
+    draw = partial(regions.labels.mask, ids, regions.picture.grid)
+    return SalientObject(int(regions.nodes[best]), score, bbox, regions.nodes[rows].tolist(), draw)
+
+
+def likely_rows(regions: Regions, scores: Floats) -> Bools:
+    """Flag the cut with the best scores. Squares let a likely whole outweigh its doubtful parts."""
+    return best_rows(regions, -((scores / (scores.max() or 1)) ** 2))
 
 
 def _count(regions: Regions, pixels: Bools) -> Floats:
@@ -157,20 +176,43 @@ def _fewest_rows(regions: Regions, inside: Bools, sizes: Floats) -> Ints:
     return min(reversed(whole), key=len)
 
 
+def _many_things(regions: Regions, salient: Bools) -> tuple[Bools, Ints]:
+    """Return the salient leaves that are no mere ground, and the sure thing that holds each row."""
+    if regions.structure != TREE:
+        return salient, np.full(len(regions), -1)
+    scores, area = ObjectLikeness()(regions), regions["area"].clip(1)
+    is_thing = likely_rows(regions, scores) & (scores >= _LIKELY)
+    edges, collections = regions.adjacency.among(salient), []
+    blob = components(len(regions), edges.first, edges.second)
+    for number in np.flatnonzero(np.bincount(blob) > _MANY):
+        inside = regions.over_descendants(area * (blob == number))
+        held = is_thing & (inside > area / 2)
+        as_one = scores.max(where=inside > (area + inside[-1] - inside) / 2, initial=0)
+        is_full = held.sum() >= _MANY and inside[held].sum() >= _LEAST_COVER * inside[-1]
+        if is_full and np.median(scores[held]) > as_one:
+            collections.append(number)
+    is_ground = np.isin(blob, collections) & (owners(regions.parent, is_thing) < 0)
+    is_sure = is_thing & (scores >= _SURE) & (regions.over_descendants(salient) > 0)
+    return salient & ~is_ground, owners(regions.parent, is_sure & (is_sure.sum() >= _MANY))
+
+
 class _Link(NamedTuple):
     hold: float  # the length of the boundary, reduced where its weight is low
     shared: float  # the length along which the parts touch, which is 0 across a gap
 
 
-def _group_leaves(regions: Regions, salient: Bools) -> Ints:
-    """Return the object of each `salient` row, numbered from 0, and -1 for the other rows."""
+def _group_leaves(regions: Regions, salient: Bools, apart: Ints) -> Ints:
+    """Return the object of each `salient` row, numbered from 0, and -1 for the other rows.
+
+    Rows that have different numbers in `apart`, other than -1, have no bond.
+    """
     edges = regions.adjacency.among(salient)
     touching = Boundaries(edges.first, edges.second, edges["boundary"])
     holds = touching.length * (_BARE_HOLD + (1 - _BARE_HOLD) * _likeness(edges["weight"]))
     gaps = _thin_gaps(regions, salient, touching)
     weights = np.array([edge["weight"] for edge in adjacency_data(gaps, regions["lab"])])
 
-    parts = _Parts(regions)
+    parts = _Parts(regions, apart)
     parts.link(touching, holds, shared=touching.length)
     parts.link(gaps, _GAP_HOLD * gaps.length * _likeness(weights), shared=np.zeros(len(weights)))
     joined = []
@@ -199,17 +241,25 @@ def _thin_gaps(regions: Regions, salient: Bools, touching: Boundaries) -> Bounda
 
 
 def _facing(labels: Ints, heights: Ints, widest: float) -> Boundaries:
-    """Return the labels on both sides of each short run of -1 in a row, and that row's height."""
+    """Return the labels on both sides of each short run of -1 in a row, and what that row counts.
+
+    That is its height, and less where the gap is wide beside the longer run next to it.
+    """
     rows, columns = np.nonzero(labels >= 0)
     found, gaps = labels[rows, columns].astype(np.int64), np.diff(columns) - 1
-    at = np.flatnonzero((gaps > 0) & (gaps <= widest) & (np.diff(rows) == 0))
-    return Boundaries(found[at], found[at + 1], heights[rows[at]].astype(np.float64))
+    ends = np.flatnonzero((gaps > 0) | (np.diff(rows) > 0))
+    runs = np.diff(ends, prepend=-1, append=len(rows) - 1)
+    is_thin = (gaps[ends] <= widest) & (rows[ends] == rows[ends + 1])
+    at, longer = ends[is_thin], np.maximum(runs[:-1], runs[1:])[is_thin]
+    thinness = (1 - gaps[at] / longer).clip(0) ** 2
+    return Boundaries(found[at], found[at + 1], heights[rows[at]] * thinness)
 
 
 class _Parts:
     """Growing unions of leaves. Each goes by the row of one of its leaves."""
 
-    def __init__(self, regions: Regions) -> None:
+    def __init__(self, regions: Regions, apart: Ints) -> None:
+        self._apart: list[int] = apart.tolist()
         self._area: list[float] = regions["area"].clip(1).tolist()
         self._perimeter: list[float] = regions["perimeter"].tolist()
         self._links: dict[int, dict[int, _Link]] = defaultdict(dict)
@@ -217,7 +267,9 @@ class _Parts:
     def link(self, pairs: Boundaries, holds: Floats, shared: Floats) -> None:
         columns = (each.tolist() for each in (pairs.first, pairs.second, holds, shared))
         for a, b, hold, length in zip(*columns, strict=True):
-            self._links[a][b] = self._links[b][a] = _Link(hold, length)
+            one, other = self._apart[a], self._apart[b]
+            if one == other or one < 0 or other < 0:
+                self._links[a][b] = self._links[b][a] = _Link(hold, length)
 
     def join_all(self) -> list[tuple[int, int]]:
         """Go through the links, the strongest bond first, and return the pairs that joined."""

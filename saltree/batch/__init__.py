@@ -6,6 +6,7 @@ from saltree.batch.compare import compare
 from saltree.batch.graphs import plan_graphs
 from saltree.batch.maps import plan_maps
 from saltree.batch.plan import Plan
+from saltree.batch.proposals import plan_proposals
 from saltree.batch.results import Result
 from saltree.parallel import Failure
 
@@ -19,6 +20,7 @@ __all__ = [
     "compare",
     "plan_graphs",
     "plan_maps",
+    "plan_proposals",
     "train_recipe",
 ]
 

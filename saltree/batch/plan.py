@@ -31,10 +31,10 @@ _BYTES_PER_UNIT = 300_000
 
 
 class Plan:
-    """The files that a run will write, as `plan_maps` and `plan_graphs` return it.
+    """The files that a run will write, as `plan_maps` and its like return it.
 
     Nothing is written until you call `run` or iterate over `results`. ``len()`` counts the inputs.
-    Those two functions make plans; the parameters below are what they pass.
+    Those functions make plans; the parameters below are what they pass.
 
     Parameters
     ----------

@@ -38,6 +38,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "eval": evaluate.evaluate,
     "graph": graph.graph,
+    "proposals": graph.proposals,
     "inspect": graph.inspect,
     "train": train.train,
     "train-decoder": train.train_decoder,

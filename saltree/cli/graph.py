@@ -1,7 +1,7 @@
-"""The commands ``graph`` and ``inspect``, which export and show a hierarchy."""
+"""The commands ``graph``, ``proposals`` and ``inspect``, which export, search and show a tree."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
@@ -9,6 +9,7 @@ from saltree._internal.outputs import check_not_inputs, check_writable, command_
 from saltree.cli import options
 from saltree.cli.cues import Cues, import_cues, with_cues
 from saltree.cli.output import report_results, sum_up
+from saltree.errors import OptionError
 
 
 def graph(
@@ -58,9 +59,47 @@ def graph(
         **with_cues(chosen, cues.values()),
     )
     check_not_inputs(plan.outputs, [chosen.get("model")])
+    _run(context, plan, how, "graphs", output)
+
+
+def proposals(
+    *,
+    context: Context,
+    inputs: options.Inputs,
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="FILE|DIR", help="A folder, or FILE.json for one input."),
+    ],
+    n: Annotated[int, Option("-n", metavar="N", help="The most objects in a picture.")] = 10,
+    overlap: Annotated[bool, Option(help="Whether two objects may share pixels.")] = True,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Search this model's scored graph, not a plain object tree."),
+    ] = None,
+    chosen: options.ModelOptions,
+    cue: Cues = None,
+    reading: options.LayerOptions,
+    overwrite: options.Overwrite = False,
+    how: options.RunOptions,
+) -> None:
+    """Write the likeliest objects of each picture, salient or not, as COCO JSON."""
+    from saltree.batch import plan_proposals
+
+    ranking, *others = import_cues(cue).values() or [None]
+    if others:
+        raise OptionError("give one --cue, which ranks the nodes")
+    chosen = (
+        {"n": n, "cue": ranking, "overlap": overlap} | options.collect(None, model=model) | chosen
+    )
+    plan = plan_proposals(inputs, output, overwrite=overwrite, **reading, **chosen)
+    _run(context, plan, how, "files of proposals", output)
+
+
+def _run(context: Context, plan: Any, how: dict[str, Any], noun: str, output: Path) -> None:
+    """Run a plan whose `output` is a folder or one file, and say what came of it."""
     done, n_failed = report_results(context, plan.results(**how))
     if output.is_dir():
-        sum_up(done, n_failed, plan.passed_over, "graphs", output)
+        sum_up(done, n_failed, plan.passed_over, noun, output)
     elif n_failed:
         raise Exit(1)
     else:

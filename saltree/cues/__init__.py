@@ -12,6 +12,7 @@ from saltree.cues.features.shape import Shape
 from saltree.cues.features.surround import BorderLikeness, ColorSpread, RangeContrast
 from saltree.cues.layer import Layer, LayerDistance
 from saltree.cues.network import BackboneFeatures, DecoderSaliency, Dino, Needs, pool_dino
+from saltree.cues.object_likeness import ObjectLikeness
 from saltree.cues.papers.kong import (
     CenterBoundaryPrior,
     ClusterSmoothing,
@@ -65,6 +66,7 @@ __all__ = [
     "Needs",
     "NeighborSmoothing",
     "Normalized",
+    "ObjectLikeness",
     "Objectness",
     "PartitionContrast",
     "Products",

@@ -24,7 +24,14 @@ from saltree.graph.arrays.statistics import (
     pool_pixels,
     resized,
 )
-from saltree.graph.arrays.trees import accumulate, gather_down, gather_up, lowest_above, span_starts
+from saltree.graph.arrays.trees import (
+    accumulate,
+    common_ancestors,
+    gather_down,
+    gather_up,
+    lowest_above,
+    span_starts,
+)
 from saltree.graph.cut import Cut, select_cut
 from saltree.graph.schema import NODE_SHAPES, PYRAMID, STRUCTURES, TREE
 from saltree.graph.storage import no_region, read_bulk, read_contents
@@ -350,6 +357,22 @@ class Regions(Table):
             For each row: itself, the row of an ancestor, or the root's if none meets it.
         """
         return lowest_above(self.parent, np.array(self._by_row(where).reshape(len(self)), bool))
+
+    def common_ancestor(self, first: Ints | int, second: Ints | int) -> Ints:
+        """Find the lowest region that is at or above both regions of a pair.
+
+        Parameters
+        ----------
+        first, second : int or ndarray of int
+            The rows of the pairs. The two broadcast together.
+
+        Returns
+        -------
+        ndarray of int
+            A row for each pair. For an adjacency edge, it is the merge that closes that boundary.
+        """
+        pairs = np.arange(len(self))[np.array(np.broadcast_arrays(first, second))]
+        return common_ancestors(self.parent, *pairs.reshape(2, -1)).reshape(pairs.shape[1:])
 
     # Within partitions
 

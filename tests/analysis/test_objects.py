@@ -159,3 +159,36 @@ def subtree(picture):
 )
 def test_objects_agree_with_their_pixels_in_other_graphs(build):
     assert check_against_the_pixels(build(pictures.scene()[0]), seed=0)
+
+
+def test_many_coins_under_one_blob_of_the_map_come_apart():
+    picture, coins = pictures.coins()
+    saliency, h = saltree.saliency(picture, return_graph=True)
+    assert saliency[~np.any(coins, axis=0)].mean() > 0.5  # the map covers the cloth too
+    assert pictures.n_matched(coins, saltree.top_objects(h, 50)) == 24
+    assert len(saltree.object_cutouts(picture, h)) == 24
+
+
+@pytest.mark.parametrize("gap", [1, 4])
+def test_close_things_stay_apart_beside_one_that_is_cut_in_two(gap):
+    things = [disc(15, 15 + k * (20 + gap), 10) for k in range(6)]
+    cut = disc(75, 80, 35) & ~box(0, 78, 120, 81)
+    halves = cut & (COLUMNS < 80), cut & (COLUMNS > 80)
+    found = saltree.top_objects(scored(*((each, RED) for each in (*things, *halves))), 20)
+    assert pictures.n_matched([cut, *things], found) == len(found) == 7
+
+
+def test_a_fence_does_not_make_many_things_of_one():
+    whole = disc(60, 80, 45) & (COLUMNS % 20 >= 3)
+    slices = [whole & (k == COLUMNS // 20) for k in range(8)]
+    assert_objects(scored(*((each, RED) for each in slices if each.any())), whole)
+
+
+def test_spots_do_not_make_many_things_of_one():
+    body = disc(60, 80, 45)
+    spots = [(disc(60 + 27 * np.sin(k), 80 + 27 * np.cos(k), 10), BLUE) for k in range(6)]
+    picture = np.full((*ROWS.shape, 3), GRAY, np.uint8)
+    for shape, color in (body, RED), *spots:
+        picture[shape] = color
+    found = saltree.top_objects(saltree.saliency(picture, return_graph=True)[1])
+    assert pictures.n_matched([body], found) == len(found) == 1

@@ -29,6 +29,15 @@ def test_values_combine_up_and_down_the_tree(request, shape, how):
             assert method(values, how)[node] == pytest.approx(getattr(np, how)(values[nodes], 0))
 
 
+def test_the_common_ancestor_of_each_pair(tree):
+    regions, rows = saltree.Regions(tree), np.arange(len(tree))
+    expected = dict(nx.tree_all_pairs_lowest_common_ancestor(nx.DiGraph(tree.tree)))
+    found = regions.nodes[regions.common_ancestor(rows[:, None], rows)]
+    assert all(found[regions.row(a), regions.row(b)] == node for (a, b), node in expected.items())
+    with pytest.raises(IndexError):
+        regions.common_ancestor(0, len(tree))
+
+
 def test_the_lowest_ancestor_that_meets_a_condition(tree):
     regions = Regions(tree)
     large = regions["area"] > 500

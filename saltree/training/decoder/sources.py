@@ -12,8 +12,9 @@ from scipy import ndimage
 
 from saltree._internal.files import PathLike
 from saltree._internal.messages import cause
-from saltree._internal.types import Array, Bytes
+from saltree._internal.types import Bytes
 from saltree.datasets import Dataset, Example
+from saltree.datasets.coco import instance_mask
 from saltree.datasets.find import Found, find_inputs, pairing_name
 from saltree.datasets.pair import partners
 from saltree.errors import DatasetError, OptionError
@@ -124,20 +125,6 @@ def find_segmentations(images: PathLike, truth: PathLike) -> list[Segmentations]
     files = {path: pairing_name(path.relative_to(root)) for path in root.rglob("*.mat")}
     pairs = partners(names, Found(root, files), ".mat file")
     return [Segmentations(names[image], image, labels) for image, labels in pairs.items()]
-
-
-def instance_mask(segmentation: Any, shape: tuple[int, int]) -> Array:
-    """Draw one of COCO's segmentations: polygons, or lengths of runs, packed or not."""
-    from pycocotools import mask as coco
-
-    if isinstance(segmentation, dict):
-        runs = {"size": shape, **segmentation}
-        runs = runs if isinstance(runs["counts"], str) else coco.frPyObjects(runs, *shape)
-    elif polygons := [each for each in segmentation if len(each) >= 6]:
-        runs = coco.merge(coco.frPyObjects(polygons, *shape))
-    else:
-        return np.zeros(shape, bool)
-    return np.asarray(coco.decode(runs), bool)
 
 
 def _scene(picture: Picture, labels: list[Bytes], labelled: Labelled, *, salient: bool) -> Scene:
