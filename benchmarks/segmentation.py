@@ -7,31 +7,18 @@ from pathlib import Path
 import numpy as np
 from bsds import annotations, image_paths
 from common import results, spread, table
-from scipy.io import loadmat
-from skimage.measure import label
 
 from saltree.builders.base import BUILDERS
-from saltree.io import to_ucm2
-from saltree.metrics import score_segmentation
+from saltree.io import from_ucm2
+from saltree.metrics import HierarchyScores, score_hierarchy
 from saltree.models import get_model
 
 THRESHOLDS = np.arange(1, 100) / 100
-SIGNS = np.array([1, 1, -1])  # the variation of information is best when low
 
 
 def score_image(build, folder, path):
-    """Return thresholds x (covering, PRI, VOI), and the weight of each score in its mean."""
-    ucm2 = loadmat(folder / f"{path.stem}.mat")["ucm2"] if folder else to_ucm2(build(path))
-    references = annotations(path)
-    # Thresholds between the same two altitudes give the same regions.
-    steps = np.unique(ucm2).searchsorted(THRESHOLDS, "right")
-    _, firsts, which = np.unique(steps, return_index=True, return_inverse=True)
-    scores = [
-        score_segmentation(label(ucm2 <= threshold, connectivity=2)[1::2, 1::2], references)
-        for threshold in THRESHOLDS[firsts]
-    ]
-    # Covering pools the pixels of all annotations. The other two count each image once.
-    return np.array(scores)[which], [len(references) * references[0].size, 1, 1]
+    h = from_ucm2(path, folder / f"{path.stem}.mat", adjacency="leaves") if folder else build(path)
+    return score_hierarchy(h, annotations(path), altitudes=THRESHOLDS)
 
 
 def main():
@@ -47,13 +34,11 @@ def main():
     name = arguments.hierarchy
     build = BUILDERS[name]() if name in BUILDERS else get_model(name).builder
     scored = results(partial(score_image, build, arguments.ucm2), paths, arguments.jobs)
-    scores, weights = map(np.array, zip(*scored, strict=True))
-    gains = SIGNS * scores * (weights / weights.sum(axis=0))[:, None]
-    common = gains.sum(axis=0)
+    scores = HierarchyScores.joined(scored)
     rows = [
-        ["one threshold for all images", *(f"{x:.3f}" for x in SIGNS * common.max(axis=0))],
-        ["that threshold", *THRESHOLDS[common.argmax(axis=0)]],
-        ["the best for each image", *(f"{x:.3f}" for x in SIGNS * gains.max(axis=1).sum(axis=0))],
+        ["one threshold for all images", *(f"{x:.3f}" for x in scores.best)],
+        ["that threshold", *scores.best_scales.values()],
+        ["the best for each image", *(f"{x:.3f}" for x in scores.best_per_picture)],
     ]
     print(table([f"{len(paths)} images", "covering", "PRI", "VOI"], rows))
 

@@ -23,6 +23,7 @@ from .cues import Cue, array_cue, check_cue, cue, score, weigh
 from .datasets import Dataset
 from .graph import Hierarchy, Region, Regions, from_merges, lift, paint, pool
 from .graph.operations.best_cut import best_cut
+from .graph.operations.combine import combine
 from .graph.operations.join import join, split
 from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
@@ -50,6 +51,7 @@ __all__ = [
     "bpt",
     "builders",
     "check_cue",
+    "combine",
     "compare",
     "correct",
     "crop",

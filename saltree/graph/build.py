@@ -8,13 +8,21 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import HierarchyError, ImageError, LimitError
 from saltree.graph.adjacency import adjacency_data, boundaries_at_all_scales
 from saltree.graph.arrays.labels import Labels, look_up
-from saltree.graph.arrays.partition import Boundaries, Partition, contact, inner_outlines, overlaps
-from saltree.graph.arrays.trees import merged_means, owners, parents_of_merges
+from saltree.graph.arrays.partition import (
+    Boundaries,
+    Partition,
+    contact,
+    inner_outlines,
+    main_holders,
+    overlaps,
+)
+from saltree.graph.arrays.trees import join, merged_means, owners, parents_of_merges, root_of
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.schema import ADJACENCY_SCOPES, INCLUSION, LABEL, PYRAMID, TREE
 from saltree.graph.storage import complete_edges, put_edges, put_inclusion, put_nodes
@@ -113,6 +121,34 @@ def number_labels(labels: ArrayLike, picture: WorkingPicture) -> tuple[Ints, Arr
     return numbered.reshape(sampled.shape), values
 
 
+def merges_by_rank(
+    partition: Partition, first: Ints, second: Ints, rank: Floats | Ints
+) -> tuple[Ints, Ints]:
+    """Join pairs of regions in ascending rank, and the closest colors first within a rank.
+
+    Returns the children of each merge, and the index of the pair that caused it.
+    """
+    lab = partition.moments.lab
+    order = np.lexsort((np.square(lab[first] - lab[second]).sum(axis=1), rank))
+    children, causes = _merge_pairs(len(partition), first[order], second[order])
+    return children, order[causes]
+
+
+@kernel
+def _merge_pairs(n_leaves: int, first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    link, node = np.arange(n_leaves), np.arange(n_leaves)
+    children, causes = np.empty((n_leaves - 1, 2), np.int64), np.empty(n_leaves - 1, np.int64)
+    step = 0
+    for pair in range(len(first)):
+        a, b = root_of(link, first[pair]), root_of(link, second[pair])
+        if a != b:
+            children[step, 0], children[step, 1], causes[step] = node[a], node[b], pair
+            join(link, a, b)
+            node[min(a, b)] = n_leaves + step
+            step += 1
+    return children, causes
+
+
 def check_tree_options(n_regions: int | None, adjacency: str, available: int) -> int:
     """Return how many leaves a tree over `available` regions keeps."""
     check_choice("adjacency", adjacency, ADJACENCY_SCOPES)
@@ -207,16 +243,9 @@ def assemble_pyramid(picture: WorkingPicture, images: Sequence[Ints]) -> Hierarc
         put_edges(h, boundaries.first + start, boundaries.second + start, data)
 
     for (fine, coarse), start in zip(pairwise(partitions), starts, strict=False):
-        parents, shares = _main_holders(fine, coarse)
+        parents, held = main_holders(*overlaps(fine.labels, coarse.labels, picture.grid.edges))
+        shares = held / fine.moments.area
         data = [{"kind": INCLUSION, "weight": each, "fraction": each} for each in shares.tolist()]
         put_edges(h, start + np.arange(len(fine)), start + len(fine) + parents, data)
     complete_edges(h)
     return h
-
-
-def _main_holders(fine: Partition, coarse: Partition) -> tuple[Ints, Floats]:
-    """Return the coarse region that holds most of each fine one, and its share."""
-    child, parent, overlap = overlaps(fine.labels, coarse.labels, fine.picture.grid)
-    order = np.lexsort((parent, -overlap, child))
-    best = order[child[order].searchsorted(np.arange(len(fine)))]
-    return parent[best], overlap[best] / fine.moments.area

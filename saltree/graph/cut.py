@@ -160,8 +160,8 @@ class Cut:
             node = regions.describe(int(np.argmax(areas <= 0)))
             raise HierarchyError(f"'area' of {node} must be above 0, to weigh by it")
         if regions.structure == PYRAMID:  # its levels do not nest
-            grid = regions.picture.grid
-            found = [overlaps(self.labels, image, grid) for image in regions.labels.layers]
+            edges = regions.picture.grid.edges
+            found = [overlaps(self.labels, image, edges) for image in regions.labels.layers]
             member, nodes, size = map(np.concatenate, zip(*found, strict=True))
             rows = regions.nodes.searchsorted(nodes)
         else:

@@ -4,6 +4,7 @@ from saltree.image.masks import Mask
 from saltree.image.masks.mask import read_mask
 from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
+from saltree.metrics.hierarchies import HierarchyScores, match_regions, score_hierarchy
 from saltree.metrics.map_scores import MapScores, score_map
 from saltree.metrics.mean_shift import (
     mean_shift_segments,
@@ -18,12 +19,15 @@ __all__ = [
     "Curves",
     "Difference",
     "Evaluation",
+    "HierarchyScores",
     "MapScores",
     "Mask",
     "SegmentationScores",
     "binarize",
+    "match_regions",
     "mean_shift_segments",
     "read_mask",
+    "score_hierarchy",
     "score_map",
     "score_segmentation",
     "segment_precision_recall",

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.types import Array, Ints
+from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError
 
 
@@ -70,27 +70,40 @@ def score_segmentation(
     (0.5, 0.333, 1.0)
     """
     regions = region_numbers(labels, "the labels")
-    scores = []
-    for reference in _as_list(references):
-        truth = region_numbers(reference, "a reference")
-        if truth.shape != regions.shape:
-            raise ImageError(f"the labels have shape {regions.shape}; a reference, {truth.shape}")
-        scores.append(_compare(regions.ravel(), truth.ravel()))
+    truths = read_references(references, regions.shape)
+    scores = [score_overlaps(*shared_pixels(regions, truth)) for truth in truths]
     return SegmentationScores(*np.mean(scores, axis=0).tolist())
 
 
-def _compare(regions: Ints, truth: Ints) -> SegmentationScores:
-    n_pixels, n_true = len(regions), int(truth.max()) + 1
+def read_references(
+    references: ArrayLike | Iterable[ArrayLike], shape: tuple[int, ...]
+) -> Iterator[Ints]:
+    for reference in _as_list(references):
+        truth = region_numbers(reference, "a reference")
+        if truth.shape != shape:
+            raise ImageError(f"the labels have shape {shape}; a reference, {truth.shape}")
+        yield truth
+
+
+def shared_pixels(
+    regions: Ints, truth: Ints, sizes: Floats | None = None
+) -> tuple[Ints, Ints, Floats]:
+    """Return the pairs of labels that occur, and their pixels. An entry is `sizes` pixels, or 1."""
+    n_true = int(truth.max()) + 1
     # Pixels come in runs of one pair of labels, which leaves little to sort.
-    pairs = regions * n_true + truth
+    pairs = (regions * n_true + truth).ravel()
     starts = np.append(0, np.flatnonzero(pairs[1:] != pairs[:-1]) + 1)
+    runs = np.diff(starts, append=len(pairs)) if sizes is None else np.add.reduceat(sizes, starts)
     cells, cell = np.unique(pairs[starts], return_inverse=True)
-    shared = np.bincount(cell, np.diff(starts, append=n_pixels))
-    region, true = np.divmod(cells, n_true)
+    return cells // n_true, cells % n_true, np.bincount(cell, runs).astype(np.float64)
+
+
+def score_overlaps(region: Ints, true: Ints, shared: Floats) -> SegmentationScores:
+    n_pixels = shared.sum()
     areas, true_areas = np.bincount(region, shared), np.bincount(true, shared)
     area, true_area = areas[region], true_areas[true]
 
-    best = np.zeros(n_true)
+    best = np.zeros(len(true_areas))
     np.maximum.at(best, true, shared / (area + true_area - shared))
     disputed = (shared * (area + true_area - 2 * shared)).sum()  # ordered pairs of pixels
     return SegmentationScores(

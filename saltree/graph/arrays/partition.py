@@ -73,14 +73,21 @@ class Cracks(NamedTuple):
         return Boundaries.summed(self.first, self.second, self.length * weight)
 
 
-def overlaps(labels: Ints, others: Ints, grid: Grid) -> tuple[Ints, Ints, Floats]:
-    """Return the pairs of labels of two working-size images that share pixels, and how many."""
-    cell_areas = np.outer(*map(np.diff, grid.edges)).ravel().astype(np.float64)
+def overlaps(labels: Ints, others: Ints, edges: tuple[Ints, Ints]) -> tuple[Ints, Ints, Floats]:
+    """Return the pairs of labels that share cells between a grid's `edges`, and their pixels."""
+    cell_areas = np.outer(*map(np.diff, edges)).ravel().astype(np.float64)
     shift = np.int64(labels.max()) + 1
     first, second, area = Boundaries.summed(
         labels.ravel().astype(np.int64), others.ravel().astype(np.int64) + shift, cell_areas
     )
     return first, second - shift, area
+
+
+def main_holders(labels: Ints, others: Ints, area: Floats) -> tuple[Ints, Floats]:
+    """From `overlaps`, return for each label the other that holds most of it, and how much."""
+    order = np.lexsort((others, -area, labels))
+    best = order[np.unique(labels[order], return_index=True)[1]]
+    return others[best], area[best]
 
 
 @in_place_kernel

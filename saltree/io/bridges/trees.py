@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 import sys
 from collections.abc import Iterable
@@ -12,19 +13,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import FormatError, HierarchyError
 from saltree.graph import Hierarchy, Regions, from_merges
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.trees import (
     common_ancestors,
+    gather_down,
     gather_up,
-    join,
+    lowest_above,
     merges_of_parents,
     parents_of_merges,
     root_of,
 )
-from saltree.graph.build import assemble_tree, number_labels
+from saltree.graph.build import assemble_tree, check_tree_options, merges_by_rank, number_labels
 from saltree.graph.cut import rising_altitudes
 from saltree.graph.schema import TREE
 from saltree.image import ImageLike
@@ -141,6 +143,10 @@ def from_higra(
 ) -> Hierarchy:
     """Make a merge tree of a Higra tree. A node with many children becomes several merges.
 
+    In a max-tree, min-tree or tree of shapes, each component becomes a region with its altitude.
+    The pixels that it adds to the components inside it become one leaf, of the same altitude.
+    Smaller components merge first.
+
     Parameters
     ----------
     image : path, array or PIL image
@@ -148,9 +154,11 @@ def from_higra(
     tree : higra.Tree
         A tree over the pixels, or over the regions of `labels`.
     altitudes : array, optional
-        One for each node; they give the order of the merges. By default the nodes' order does.
+        One for each node; they give the order of the merges. By default the nodes' order does,
+        and a component's altitude is its depth in the tree.
     n_regions : int, optional
-        Keep only the top of the tree, with so many leaves.
+        Keep only the top of the tree, with so many leaves. Of components, keep so many main
+        ones. Those go first whose pixels, set to the altitude around them, change least.
     labels : array of int, H x W, optional
         The leaf of each pixel, for a tree over regions: ``rag.vertex_map`` in the image's shape.
         By default the leaves are the pixels.
@@ -184,12 +192,66 @@ def from_higra(
             "labels= gives the leaf of each pixel"
         )
     parent = np.append(tree.parents()[:-1], -1).astype(np.int64)
-    if altitudes is None:
+    is_of_components = tree.category().name == "ComponentTree"
+    if altitudes is None and is_of_components:
+        altitudes = gather_down(parent, parent >= 0)
+    elif altitudes is None:
         altitudes = np.maximum(np.arange(len(parent)) - len(partition) + 1, 0)
     heights = np.asarray(altitudes, np.float64)
     if heights.shape != parent.shape or not np.isfinite(heights).all():
         raise FormatError(f"expected a finite altitude for each of {len(parent)} nodes")
-    return _binary_tree(partition, parent, heights, n_regions, adjacency)
+    if is_of_components:
+        return _component_tree(partition, parent, heights, n_regions, adjacency)
+    merges = _binary_merges(partition, parent, heights, heights)
+    return assemble_tree(partition, *merges, n_regions, adjacency)
+
+
+def _component_tree(
+    pixels: Partition, parent: Ints, altitudes: Floats, n_regions: int | None, adjacency: str
+) -> Hierarchy:
+    """Make a merge tree of the main components, each over a leaf of the pixels that it adds."""
+    holder = parent[: len(pixels)] - len(pixels)
+    parent, altitudes = (parent[len(pixels) :] - len(pixels)).clip(-1), altitudes[len(pixels) :]
+    sizes = np.bincount(holder, pixels.moments.area, len(parent))
+    n_leaves = check_tree_options(n_regions, adjacency, int(np.count_nonzero(sizes)))
+    is_main = _main_components(parent, altitudes.copy(), sizes.copy(), n_leaves)
+    main, place = np.flatnonzero(is_main), (np.cumsum(is_main) - 1)[lowest_above(parent, is_main)]
+    own, leaf = np.unique(place[holder], return_inverse=True)
+    leaves, heights = pixels.merged(leaf), altitudes[np.append(main[own], main)]
+    above = np.append(np.append(own, place[parent[main[:-1]]]) + n_leaves, -1)
+    areas = np.append(leaves.moments.area, gather_up(parent, sizes)[main])
+    h = assemble_tree(leaves, *_binary_merges(leaves, above, areas, heights), None, adjacency)
+    for node, altitude in enumerate(heights[:n_leaves].tolist()):
+        h.nodes[node]["altitude"] = altitude
+    return h
+
+
+@kernel
+def _main_components(parent: Ints, altitudes: Floats, sizes: Floats, count: int) -> Bools:
+    """Flag so many components that, each at its altitude, are close to the whole picture.
+
+    A component that goes gives its own pixels to the next one above, at that one's altitude. The
+    one goes first that adds least to the squared error. Those without own pixels stay.
+    """
+    link, sums = np.arange(len(parent)), sizes * altitudes
+    heap = [(-np.inf, node) for node in range(len(parent) - 1) if sizes[node]]
+    n_left = np.count_nonzero(sizes)
+    while n_left > count:
+        known, node = heapq.heappop(heap)
+        above = root_of(link, parent[node])
+        own, new = altitudes[node], altitudes[above]
+        cost = (own - new) * (2 * sums[node] - sizes[node] * (own + new))
+        if cost > known:  # others have gone since it was priced
+            heapq.heappush(heap, (cost, node))
+            continue
+        if sizes[above]:
+            n_left -= 1
+        elif parent[above] >= 0:
+            heapq.heappush(heap, (-np.inf, above))
+        link[node] = above
+        sizes[above] += sizes[node]
+        sums[above] += sums[node]
+    return link == np.arange(len(parent))
 
 
 def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
@@ -298,7 +360,8 @@ def from_partitions(
     parent = np.concatenate([*parents, np.full(counts[order[-1]], starts[-1]), [-1]])
     altitudes = np.repeat(np.arange(len(order) + 1.0), np.diff([0, *starts, starts[-1] + 1]))
     partition = Partition.measure(picture, numbered[order[0]])
-    return _binary_tree(partition, parent, altitudes, n_regions, adjacency)
+    merges = _binary_merges(partition, parent, altitudes, altitudes)
+    return assemble_tree(partition, *merges, n_regions, adjacency)
 
 
 def _describe_straddle(given: list[Ints], fine: int, coarse: int, pixels: Ints) -> str:
@@ -312,25 +375,12 @@ def _describe_straddle(given: list[Ints], fine: int, coarse: int, pixels: Ints) 
     )
 
 
-def merges_by_rank(
-    partition: Partition, first: Ints, second: Ints, rank: Floats | Ints
-) -> tuple[Ints, Ints]:
-    """Join pairs of regions in ascending rank, and the closest colors first within a rank.
-
-    Returns the children of each merge, and the index of the pair that caused it.
-    """
-    lab = partition.moments.lab
-    order = np.lexsort((np.square(lab[first] - lab[second]).sum(axis=1), rank))
-    children, causes = _merge_pairs(len(partition), first[order], second[order])
-    return children, order[causes]
-
-
-def _binary_tree(
-    partition: Partition, parent: Ints, altitudes: Floats, n_regions: int | None, adjacency: str
-) -> Hierarchy:
-    """Split the nodes of any tree over the regions into merges of two, lowest altitude first."""
+def _binary_merges(
+    partition: Partition, parent: Ints, order: Floats, altitudes: Floats
+) -> tuple[Ints, Floats]:
+    """Split the nodes of any tree over the regions into merges of two, lowest in `order` first."""
     n_nodes = len(parent)
-    rank = np.argsort(np.argsort(gather_up(parent, altitudes, maximum=True), kind="stable"))
+    rank = np.argsort(np.argsort(gather_up(parent, order, maximum=True), kind="stable"))
     first, second, _ = partition.boundaries
     # Children that touch merge first. For those that do not, a spare pair links a leaf of each
     # child to a leaf of its parent.
@@ -340,19 +390,4 @@ def _binary_tree(
     is_spare = np.arange(len(node)) >= len(first)
     first, second = np.append(first, leaf[:-1]), np.append(second, leaf[parent[:-1]])
     children, causes = merges_by_rank(partition, first, second, 2 * rank[node] + is_spare)
-    return assemble_tree(partition, children, altitudes[node[causes]], n_regions, adjacency)
-
-
-@kernel
-def _merge_pairs(n_leaves: int, first: Ints, second: Ints) -> tuple[Ints, Ints]:
-    link, node = np.arange(n_leaves), np.arange(n_leaves)
-    children, causes = np.empty((n_leaves - 1, 2), np.int64), np.empty(n_leaves - 1, np.int64)
-    step = 0
-    for pair in range(len(first)):
-        a, b = root_of(link, first[pair]), root_of(link, second[pair])
-        if a != b:
-            children[step, 0], children[step, 1], causes[step] = node[a], node[b], pair
-            join(link, a, b)
-            node[min(a, b)] = n_leaves + step
-            step += 1
-    return children, causes
+    return children, altitudes[node[causes]]

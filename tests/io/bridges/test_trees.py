@@ -153,3 +153,52 @@ def test_partitions_that_cross_are_refused_with_the_place():
         io.from_partitions(noise((1, 4)), [[[8, 8, 9, 9]], [[1, 2, 2, 3]]])
     assert "label 2 of partition 1 meets two regions of partition 0" in str(caught.value)
     assert "label 8 at (0, 1) and label 9 at (0, 2)" in str(caught.value)
+
+
+def component_tree(kind, gray):
+    if kind == "shapes":
+        return hg.component_tree_tree_of_shapes_image2d(gray)
+    build = hg.component_tree_max_tree if kind == "max" else hg.component_tree_min_tree
+    return build(hg.get_4_adjacency_graph(gray.shape), gray)
+
+
+def components_of(h):
+    """Return the altitude of each component, by its pixels."""
+    altitude = dict(h.nodes(data="altitude"))
+    tops = [h.root, *(node for above, node in h.tree.edges if altitude[node] != altitude[above])]
+    return {h.mask(node).tobytes(): altitude[node] for node in tops}
+
+
+@pytest.mark.parametrize("kind", ["max", "min", "shapes"])
+@pytest.mark.parametrize("seed", range(4))
+def test_components_come_in_as_regions_with_their_altitudes(kind, seed):
+    gray = noise((7, 8), seed, levels=9)[..., 0].copy()
+    theirs, altitudes = component_tree(kind, gray)
+    masks = hg.accumulate_sequential(theirs, np.eye(gray.size, dtype=int), hg.Accumulators.sum) > 0
+    expected = {mask.tobytes(): altitude for mask, altitude in zip(masks, altitudes, strict=True)}
+    h = io.from_higra(gray, theirs, altitudes)
+    h.validate()
+    np.testing.assert_array_equal(saltree.paint(h, "altitude", "leaves"), gray)
+    assert len(h.leaves) == len(np.unique(theirs.parents()[: gray.size]))
+    assert {mask.tobytes() for mask in masks[gray.size :]} <= {h.mask(n).tobytes() for n in h}
+    for count in (1, 2, 6):
+        main = io.from_higra(gray, theirs, altitudes, count)
+        main.validate()
+        assert len(main.leaves) == len(io.from_higra(gray, theirs, n_regions=count).leaves) == count
+        assert components_of(main).keys() <= expected.keys()
+        if kind != "shapes":  # whose root may have no pixels, and a shape its grandparent's value
+            assert len(components_of(main)) == count
+            assert components_of(main).items() <= expected.items()
+
+
+@pytest.mark.parametrize("kind", ["max", "min", "shapes"])
+def test_the_main_components_of_a_noisy_picture_are_its_objects(kind):
+    squares = np.zeros((40, 100), int)
+    for k in range(5):
+        squares[10 : 18 + 2 * k, 20 * k + 2 : 20 * k + 14] = k + 1
+    gray = (60 + 120 * (squares > 0) + noise(squares.shape)[..., 0] // 12).astype(np.uint8)
+    gray = 255 - gray if kind == "min" else gray
+    h = io.from_higra(gray, *component_tree(kind, gray), n_regions=20)
+    masks = [h.mask(node) for node in h]
+    for square in (squares == k + 1 for k in range(5)):
+        assert max((mask & square).sum() / (mask | square).sum() for mask in masks) > 0.9
