@@ -251,7 +251,7 @@ def _put_new_tree(
     same, changed = np.flatnonzero(stands & ~is_changed), np.flatnonzero(stands & is_changed)
     put_edges(tree, ids[first[same]], ids[second[same]], map(dict.copy, subtable(old, same).data))
     # An edge that is measured anew keeps the user's attributes.
-    anew = pairs.find(Boundaries(first[changed], second[changed], changed))
+    anew = pairs.find(Boundaries(first[changed], second[changed], np.zeros(len(changed))))
     for k, edge in zip(anew.tolist(), subtable(old, changed).data, strict=True):
         if k >= 0:
             data[k] = edge | data[k]

@@ -11,7 +11,8 @@ from saltree.datasets.dataset import OPTIONS, as_dataset
 from saltree.datasets.find import Files
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Regions
-from saltree.graph.operations.truth import OBJECT_SHARE, stored_shares, true_shares
+from saltree.graph.operations.truth import stored_shares, true_shares
+from saltree.graph.schema import OBJECT_SHARE
 from saltree.image import to_bytes
 from saltree.image.masks import Mask
 from saltree.io.sources import is_graph_file

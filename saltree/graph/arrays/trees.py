@@ -61,7 +61,7 @@ def _gather(sources: Ints, targets: Ints, values: Floats, maximum: bool) -> None
             target[k] = np.maximum(target[k], source[k]) if maximum else target[k] + source[k]
 
 
-def merged_means(means: Floats, counts: Floats, parent: Ints) -> Floats:
+def merged_means(means: Floats, counts: Array, parent: Ints) -> Floats:
     """Return the means of all nodes of a tree, from those of its leaves."""
     sums, sizes = np.zeros((len(parent), *means.shape[1:])), np.zeros(len(parent))
     sums[: len(means)], sizes[: len(means)] = (means.T * counts).T, counts

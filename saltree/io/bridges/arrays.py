@@ -12,8 +12,15 @@ import numpy as np
 from saltree._internal.types import Array, Bools, Floats
 from saltree.errors import HierarchyError
 from saltree.graph.operations.join import read_graph
-from saltree.graph.operations.truth import COUNTED_SHARE, OBJECT_SHARE, TRUTH_ATTRIBUTES
-from saltree.graph.schema import ADJACENCY, INCLUSION, LABEL, NODE_ATTRIBUTES
+from saltree.graph.operations.truth import TRUTH_ATTRIBUTES
+from saltree.graph.schema import (
+    ADJACENCY,
+    COUNTED_SHARE,
+    INCLUSION,
+    LABEL,
+    NODE_ATTRIBUTES,
+    OBJECT_SHARE,
+)
 from saltree.graph.table import Edges, feature_matrix, subtable
 from saltree.graph.values import WeightedGraph
 from saltree.io.plain import plain_names

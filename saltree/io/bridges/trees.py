@@ -214,7 +214,7 @@ def _component_tree(
     parent, altitudes = (parent[len(pixels) :] - len(pixels)).clip(-1), altitudes[len(pixels) :]
     sizes = np.bincount(holder, pixels.moments.area, len(parent))
     n_leaves = check_tree_options(n_regions, adjacency, int(np.count_nonzero(sizes)))
-    is_main = _main_components(parent, altitudes.copy(), sizes.copy(), n_leaves)
+    is_main = _main_components(parent, altitudes.copy(), sizes.astype(np.float64), n_leaves)
     main, place = np.flatnonzero(is_main), (np.cumsum(is_main) - 1)[lowest_above(parent, is_main)]
     own, leaf = np.unique(place[holder], return_inverse=True)
     leaves, heights = pixels.merged(leaf), altitudes[np.append(main[own], main)]
@@ -251,7 +251,8 @@ def _main_components(parent: Ints, altitudes: Floats, sizes: Floats, count: int)
         link[node] = above
         sizes[above] += sizes[node]
         sums[above] += sums[node]
-    return link == np.arange(len(parent))
+    is_main: Bools = link == np.arange(len(parent))
+    return is_main
 
 
 def to_higra(h: Hierarchy) -> tuple[Any, Floats]:

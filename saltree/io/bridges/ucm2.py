@@ -19,11 +19,10 @@ from saltree.errors import FormatError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.partition import Partition
 from saltree.graph.arrays.trees import common_ancestors, components
-from saltree.graph.build import assemble_tree
+from saltree.graph.build import assemble_tree, merges_by_rank
 from saltree.graph.cut import label_image, rising_altitudes
 from saltree.image import ImageLike
 from saltree.image.working import WorkingPicture
-from saltree.io.bridges.trees import merges_by_rank
 
 #: The strength of a merge at altitude 0, since 0 means that there is no contour.
 _FAINTEST = 1e-9

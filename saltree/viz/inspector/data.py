@@ -11,8 +11,8 @@ from saltree._internal.types import Ints
 from saltree.analysis.upper_bound import upper_bound
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.operations.truth import OBJECT_SHARE, true_shares
-from saltree.graph.schema import BUILDER, FUSION, SALIENCY, STRUCTURES
+from saltree.graph.operations.truth import true_shares
+from saltree.graph.schema import BUILDER, FUSION, OBJECT_SHARE, SALIENCY, STRUCTURES
 from saltree.image import ImageLike, Layers, Picture
 from saltree.image.decode.sources import file_name
 from saltree.image.masks import Mask, MaskLike, MaskValues
