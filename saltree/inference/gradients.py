@@ -139,13 +139,9 @@ def _function() -> Any:
     def backward(context: Any, of_mean: Any) -> tuple[Any, ...]:
         if torch.is_grad_enabled():  # a second derivative would lack the solve's part
             raise OptionError("solve_tensors has first derivatives only; leave out create_graph=")
-        evidence, confidence, coupling = gradients(context.solution, _array(of_mean))
-        return tuple(
-            None if each is None else torch.tensor(each).to(*kind)
-            for each, kind in zip(
-                (evidence, confidence, None, coupling), context.kinds, strict=True
-            )
-        )
+        found, kinds = gradients(context.solution, _array(of_mean)), context.kinds
+        evidence, confidence, coupling = map(torch.tensor, found)
+        return evidence.to(*kinds[0]), confidence.to(*kinds[1]), None, coupling.to(*kinds[3])
 
     steps = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     return type("Solve", (torch.autograd.Function,), steps)

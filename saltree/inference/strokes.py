@@ -23,9 +23,8 @@ def clamps_of_strokes(
     """Return 1 or 0 for each leaf that has more pixels under one kind of stroke, else NaN."""
     pixels, inside = stroke_pixels(foreground, background, regions.picture.grid.shape)
     leaves = regions.labels.layers[0][regions.picture.grid.cell_of(*pixels.T)]
-    return majority(
-        regions.nodes.searchsorted(leaves[leaves >= 0]), inside[leaves >= 0], len(regions)
-    )
+    held = leaves >= 0  # a stroke may leave a subtree
+    return majority(regions.nodes.searchsorted(leaves[held]), inside[held], len(regions))
 
 
 def stroke_pixels(

@@ -40,5 +40,5 @@ def test_pieces_part_where_the_color_changes():
 
 def test_seeds_thin_out_with_the_distance():
     seeds = np.zeros((40, 40), bool)
-    seeds_around(np.array([[16, 16]]), 2, 1, seeds)
+    seeds_around(np.array([[16, 16]]), 2, 1, seeds, finest=0)
     assert np.flatnonzero(seeds[16]).tolist() == [0, 8, 12, 14, 16, 18, 20, 24, 32]

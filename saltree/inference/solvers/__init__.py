@@ -5,8 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from saltree._internal.jit import in_place_kernel
 from saltree._internal.options import check_choice, check_count, check_number
-from saltree._internal.types import Floats
+from saltree._internal.types import Floats, Ints
 from saltree.errors import ConvergenceError, OptionError
 from saltree.graph.arrays.trees import components
 from saltree.inference.energy import Energy
@@ -102,8 +103,16 @@ def _has_loops(free: Energy) -> bool:
 
 
 def _diagonal(free: Energy) -> Floats:
-    pulls = [np.bincount(end, free.coupling, len(free.nodes)) for end in (free.first, free.second)]
-    return np.asarray(free.confidence + pulls[0] + pulls[1])
+    diagonal = free.confidence.astype(np.float64)
+    _add_to_ends(diagonal, free.first, free.second, free.coupling)
+    return diagonal
+
+
+@in_place_kernel
+def _add_to_ends(sums: Floats, first: Ints, second: Ints, coupling: Floats) -> None:
+    for edge in range(len(first)):
+        sums[np.uint64(first[edge])] += coupling[edge]
+        sums[np.uint64(second[edge])] += coupling[edge]
 
 
 def _approximation(free: Energy, diagonal: Floats) -> Approximation:

@@ -113,7 +113,9 @@ def _advance(
     for node in range(len(values)):
         values[node] += length * direction[node]
         left[node] -= length * force[node]
-    worst = 0.0 if np.isfinite(length) else np.nan
+    # Without its sign bit, a float orders as its bits do, with NaN highest. Unlike a maximum of
+    # floats, that of integers compiles to SIMD.
+    bits, worst = left.view(np.int64), 0
     for node in range(len(values)):
-        worst = max(worst, abs(left[node]))
-    return worst, curvature
+        worst = max(worst, bits[node] & 0x7FFF_FFFF_FFFF_FFFF)
+    return np.int64(worst).view(np.float64), curvature

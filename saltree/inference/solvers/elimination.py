@@ -24,7 +24,8 @@ _GOLDEN = (5**0.5 - 1) / 2
 def approximate_inverse(free: Energy) -> Approximation:
     """Eliminate the nodes with the fewest edges first, and return the solve with those factors."""
     degree = np.bincount(np.append(free.first, free.second), minlength=len(free.nodes))
-    order = np.argsort(degree, kind="stable")
+    # numpy sorts integers of up to 16 bits in linear time.
+    order = np.argsort(degree.astype(np.min_scalar_type(degree.max(initial=0))), kind="stable")
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     edges = place[free.first], place[free.second], free.coupling.copy()

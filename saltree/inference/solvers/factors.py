@@ -22,12 +22,9 @@ class Factors(NamedTuple):
     pivots: Floats  # D
 
     def solve(self, b: Floats) -> Floats:
-        """Solve for a vector, or for each column of a matrix."""
-        if b.ndim == 2:
-            columns = np.array(b.T, np.float64, order="C")
-            return np.array([*map(self.solve, columns)], b.dtype).T
-        result = np.empty(len(b))
-        _substitute(*self, b, result)
+        """Solve for a vector, or for all columns of a matrix, in the type of its numbers."""
+        result = np.empty(b.shape, b.dtype)
+        (_substitute if b.ndim == 1 else _substitute_columns)(*self, b, result)
         return result
 
 
@@ -99,6 +96,31 @@ def _substitute(
         for entry in range(np.uint64(start[node]), np.uint64(start[node + 1])):
             own += shares[entry] * values[rows[entry]]
         values[node] = result[order[node]] = own
+
+
+@kernel
+def _substitute_columns(
+    order: Ints, start: Ints, rows: Array, shares: Floats, pivots: Floats, b: Floats, result: Floats
+) -> None:
+    """Like `_substitute`, with all columns in one sweep. `select` smooths 16 at a time."""
+    values, own = b[order], np.empty(b.shape[1], b.dtype)
+    columns = range(len(own))
+    for node in range(len(b)):
+        for k in columns:
+            own[k] = values[node, k]
+        for entry in range(start[node], start[node + 1]):
+            row, share = rows[entry], b.dtype.type(shares[entry])
+            for k in columns:
+                values[row, k] += share * own[k]
+    for node in range(len(b) - 1, -1, -1):
+        for k in columns:
+            own[k] = values[node, k] / pivots[node]
+        for entry in range(start[node], start[node + 1]):
+            row, share = rows[entry], b.dtype.type(shares[entry])
+            for k in columns:
+                own[k] += share * values[row, k]
+        for k in columns:
+            values[node, k] = result[order[node], k] = own[k]
 
 
 def exact_variances(free: Energy) -> Floats:

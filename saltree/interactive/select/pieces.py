@@ -54,7 +54,7 @@ def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints
         seeds_around(places, spacing, 1, seeds, finest)
     overruled = (logits[labels[marks.cells]] > 0) != marks.inside
     seeds_around(cells[overruled], spacing, 1, seeds, finest=1)
-    seeds_around(cells[marks.points], spacing, 2, seeds)
+    seeds_around(cells[marks.points], spacing, 2, seeds, finest=0)
     seeds[tuple(cells[np.union1d(marks.points, np.arange(marks.n_clicks))].T)] = True
     pieces, leaf = split_leaves(labels, patches.picture.planes, seeds, spacing << (_N_LATTICES + 1))
     return patches.pieces(pieces, leaf), leaf
@@ -158,25 +158,22 @@ def _square_means(image: Floats, places: Floats, radii: Floats) -> Floats:
     return means
 
 
-def seeds_around(points: Ints, spacing: int, rings: int, seeds: Bools, finest: int = 0) -> None:
+@kernel
+def seeds_around(points: Ints, spacing: int, rings: int, seeds: Bools, finest: int) -> None:
     """Flag seeds around the (row, column) points, which thin out with the distance.
 
     On each lattice from `finest` on, the seeds are the square of so many `rings` around a point.
     """
-    for level in range(finest, _N_LATTICES):
-        _flag_rings(np.ascontiguousarray(points), spacing << level, rings, seeds)
-
-
-@kernel
-def _flag_rings(points: Ints, spacing: int, rings: int, seeds: Bools) -> None:
     height, width = seeds.shape
-    for point in range(len(points)):
-        row = (points[point, 0] + spacing // 2) // spacing
-        column = (points[point, 1] + spacing // 2) // spacing
-        for y in range(max(row - rings, 0), row + rings + 1):
-            for x in range(max(column - rings, 0), column + rings + 1):
-                if y * spacing < height and x * spacing < width:
-                    seeds[y * spacing, x * spacing] = True
+    for level in range(finest, _N_LATTICES):
+        step = spacing << level
+        for point in range(len(points)):
+            row = (points[point, 0] + step // 2) // step
+            column = (points[point, 1] + step // 2) // step
+            for y in range(max(row - rings, 0), row + rings + 1):
+                for x in range(max(column - rings, 0), column + rings + 1):
+                    if y * step < height and x * step < width:
+                        seeds[y * step, x * step] = True
 
 
 def split_leaves(labels: Ints, planes: Floats, seeds: Bools, reach: int) -> tuple[Ints, Ints]:
