@@ -16,7 +16,7 @@ collect_ignore = [
     str(path)
     for path in Path(__file__).parent.glob("saltree/training/decoder/*.py")
     if path.stem != "train"
-]
+] + ["saltree/io/bridges/pyg_data.py"]
 
 
 def pytest_runtest_setup(item):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,19 +56,21 @@ def to_pyg(
     torch.Size([19, 4])
     """
     _require_library()
+    from saltree.io.bridges.pyg_data import as_data
+
     arrays = to_arrays(graph, attributes, edge_attributes)
     if like is not None:
         if not all(hasattr(like, key) for key in _NAMES):
             raise OptionError(f"like= takes a result of load_dataset or to_pyg; got {like!r:.60}")
         arrays = _aligned(arrays, {key: list(getattr(like, key)) for key in _NAMES})
-    return _as_data(arrays)
+    return as_data(arrays, _NAMES)
 
 
 def load_dataset(folder: PathLike, attributes: Names = None, edge_attributes: Names = None) -> Any:
     """Read a folder of saved graphs as a data set of PyTorch Geometric.
 
-    All graphs get the same columns and edge types. Their arrays are held in memory, without the
-    pictures, and no file is written.
+    All graphs get the same columns and edge types, and if one has ids that are text, all have.
+    Their arrays are held in memory, without the pictures, and no file is written.
 
     Parameters
     ----------
@@ -105,6 +106,8 @@ def load_dataset(folder: PathLike, attributes: Names = None, edge_attributes: Na
     _require_library()
     from torch_geometric.data import InMemoryDataset
 
+    from saltree.io.bridges.pyg_data import as_data
+
     graphs: dict[Path, dict[str, Array]] = {}
     for path in files_with_suffix(Path(folder), SUFFIX) if Path(folder).is_dir() else ():
         try:
@@ -115,7 +118,10 @@ def load_dataset(folder: PathLike, attributes: Names = None, edge_attributes: Na
     if not graphs:
         raise DatasetError(f"{folder} is no folder with {SUFFIX} files")
     names = _common_names(list(graphs.values()))
-    items = [_as_data(_aligned(graphs.pop(path), names), path=str(path)) for path in list(graphs)]
+    if any(arrays["node_id"].dtype.kind == "U" for arrays in graphs.values()):
+        for arrays in graphs.values():  # a batch needs ids of one type
+            arrays["node_id"] = arrays["node_id"].astype(str)
+    items = [as_data(_aligned(graphs.pop(p), names), _NAMES, path=str(p)) for p in list(graphs)]
     dataset = InMemoryDataset()
     dataset.data, dataset.slices = dataset.collate(items)
     vars(dataset).update(names)
@@ -173,46 +179,3 @@ def _columns(matrix: Floats, own: Sequence[str], wanted: Sequence[str]) -> Float
     """Pick columns by name, with zeros for those that the matrix lacks."""
     column = {name: index for index, name in enumerate(own)}
     return np.pad(matrix, ((0, 0), (0, 1))).take([column.get(name, -1) for name in wanted], axis=1)
-
-
-def _as_data(arrays: dict[str, Array], **more: Any) -> Any:
-    import torch
-    from torch_geometric.data import Data
-
-    entries = {
-        key: array.tolist() if array.dtype.kind == "U" else torch.from_numpy(array)
-        for key, array in arrays.items()
-    }
-    return Data(**entries | {key: _Names(entries[key]) for key in _NAMES}, **more)
-
-
-class _Names:
-    """Names that PyTorch Geometric leaves whole.
-
-    It takes any list with as many entries as there are nodes or edges for an attribute of those,
-    and it turns every other `Sequence` into a list. So this class is neither.
-    """
-
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._names[index]
-
-    def __eq__(self, other: object) -> bool:
-        return other == self._names
-
-    def __repr__(self) -> str:
-        return repr(self._names)
-
-    def __str__(self) -> str:
-        return reprlib.repr(self._names)  # short, since a graph prints it
-
-    def index(self, name: str) -> int:
-        return self._names.index(name)

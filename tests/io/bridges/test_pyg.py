@@ -124,6 +124,26 @@ def test_names_stay_whole_where_they_are_as_many_as_the_nodes_or_edges(edges):
             assert torch.equal(io.to_pyg(graph, like=part).x, data.x)
 
 
+def test_text_ids_follow_the_nodes_where_those_are_as_many_as_the_edges():
+    data = io.to_pyg(nx.Graph([("a", "b"), ("c", "d")]))
+    part = io.to_pyg(nx.path_graph("abcde")).subgraph(torch.tensor([0, 1, 3, 4]))
+    batch = pyg.data.Batch.from_data_list([data, data])
+    for each in (data, data.clone().to("cpu"), pickle.loads(pickle.dumps(data)), batch[1]):
+        assert each.num_nodes == each.num_edges
+        assert each.edge_subgraph(torch.tensor([1])).node_id == list("abcd")
+        assert each.subgraph(torch.tensor([0, 2])).node_id == list("ac")
+    assert part.edge_subgraph(torch.tensor([1])).node_id == list("abde")
+
+
+@pytest.mark.parametrize("name", "ab")
+def test_a_data_set_has_ids_of_one_type(folder, name):
+    edit(folder / f"{name}.saltree", lambda h: h.add_edge("sky", 0, kind="prior"))
+    dataset = io.load_dataset(folder)
+    (batch,) = pyg.loader.DataLoader(dataset, batch_size=3)
+    for data, ids in zip(dataset, batch.node_id, strict=True):
+        assert data.node_id == ids == list(map(str, saltree.load(data.path)))
+
+
 def test_a_missing_library_is_named(tree, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch_geometric", None)
     with pytest.raises(OptionError, match="pip install"):
