@@ -39,9 +39,8 @@ def fit(estimator: Any, table: NodeTable, purity: float = PURITY) -> Any:
     prefix, last = "", estimator
     while isinstance(last, pipeline.Pipeline):
         prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
-    options = (
-        {f"{prefix}sample_weight": weights} if has_fit_parameter(last, "sample_weight") else {}
-    )
+    takes_weights = has_fit_parameter(last, "sample_weight")
+    options = {f"{prefix}sample_weight": weights} if takes_weights else {}
     rows = table.features if clear.all() else table.features[clear]
     return estimator.fit(rows, labels[clear], **options)
 

@@ -209,10 +209,10 @@ def _rows(
     kept = np.flatnonzero((regions.is_leaf | sampling.all_nodes) & (area > 0))
     weight = area[kept] / area[-1]
     if sampling.per_image is not None and kept.size:
-        # The cap keeps the few huge nodes from taking every draw; leaves make the map.
-        chance = np.minimum(weight, _LARGE_SHARE) * np.where(
-            regions.is_leaf[kept], 1, _INNER_CHANCE
-        )
+        # The cap keeps a few huge nodes from taking every draw. Leaves are drawn more often than
+        # inner nodes, since the map is painted from them.
+        chance = np.minimum(weight, _LARGE_SHARE)
+        chance[~regions.is_leaf[kept]] *= _INNER_CHANCE
         start = np.random.default_rng([number, sampling.seed]).random()
         marks = (np.arange(sampling.per_image) + start) / sampling.per_image
         drawn, weight = np.unique(

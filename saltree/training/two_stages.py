@@ -35,17 +35,20 @@ from saltree.cues.network import WithDecoder
 from saltree.datasets import Dataset
 from saltree.datasets.find import Files
 from saltree.errors import DatasetError, OptionError
-from saltree.models import Fusion, Learned, Model, TreePropagation
+from saltree.models import Learned, Model, TreePropagation
 from saltree.parallel import Scheduler, Workers
 from saltree.training.classifiers import fit_network, fit_trees, learned_cue
 from saltree.training.data import hold_out, training_data, validated
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import Sampling, tabulate
 
+_FUSION = TreePropagation(inclusion=0.3, stretch=False)
+_SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)
+
 
 @dataclass(frozen=True)
 class Stage:
-    """A classifier of some features: so many boosted trees, or else a network of one layer."""
+    """A classifier of some features: so many boosted trees, or else a small perceptron."""
 
     cues: tuple[Cue, ...]
     n_trees: int | None = None
@@ -66,14 +69,9 @@ class TwoStages:
     first_share: float
     builder: Builder
     sharpness: float
-    fusion: Fusion
     #: Makes of the first stage the score whose context the second sees.
     first_score: Callable[[Cue], Cue] | None = None
-    #: One image in so many also gives a made-up picture, such as a product or a drawing.
-    staged_every: int | None = None
-    #: One image in so many is also shown in gray.
-    gray_every: int | None = None
-    nodes_per_image: int = 100
+    sampling: Sampling = _SAMPLING
     quick_context: bool = False
 
 
@@ -125,7 +123,6 @@ RECIPES = {
         first_share=0.5,
         builder=BPT(200, working_size=250),
         sharpness=2.5,
-        fusion=TreePropagation(inclusion=0.3, stretch=False),
     ),
     "compact": TwoStages(
         DecoderSaliency("compact"),
@@ -133,10 +130,7 @@ RECIPES = {
         first_share=0,
         builder=ObjectTree(200, plain_edges=False),
         sharpness=2.0,
-        fusion=TreePropagation(inclusion=0.3, stretch=False),
-        staged_every=1,
-        gray_every=1,
-        nodes_per_image=150,
+        sampling=replace(_SAMPLING, per_image=150, gray_every=1, staged_every=1),
         quick_context=True,
     ),
     "dino": TwoStages(
@@ -145,9 +139,8 @@ RECIPES = {
         first_share=0.75,
         builder=ObjectTree(network=Network("dino")),
         sharpness=2.0,
-        fusion=TreePropagation(inclusion=0.3, stretch=False),
         first_score=WithDecoder,
-        staged_every=4,
+        sampling=replace(_SAMPLING, staged_every=4),
     ),
 }
 
@@ -219,14 +212,7 @@ def train_recipe(
     """
     check_choice("recipe", recipe, RECIPES)
     plan, workers = RECIPES[recipe], Workers(jobs, scheduler, progress)
-    sampling = Sampling(
-        all_nodes=True,
-        per_image=plan.nodes_per_image,
-        empty_every=4,
-        gray_every=plan.gray_every,
-        staged_every=plan.staged_every,
-        seed=seed,
-    )
+    sampling = replace(plan.sampling, seed=seed)
     if backbone is not None and recipe != "dino":
         raise OptionError(f"the recipe {recipe} takes no backbone; add BackboneFeatures to cues=")
     data, options = training_data(images, masks, options)
@@ -259,7 +245,7 @@ def train_recipe(
     score = first if plan.first_score is None else plan.first_score(first)
     context = Context(score, plan.quick_context)
     cue = fitted(plan.second, for_second, context, sharpness=plan.sharpness)
-    model = graphs.model(cue, fusion=plan.fusion, name=f"{recipe} (retrained)")
+    model = graphs.model(cue, fusion=_FUSION, name=f"{recipe} (retrained)")
     return validated(model, len(fitting), seed, held_out, workers)
 
 

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from saltree._internal.files import PathLike
+from saltree._internal.messages import missing_extra
 from saltree._internal.options import check_count
 from saltree._internal.outputs import check_writable, write_file
 from saltree.backbones import Network
-from saltree.backbones.network import Backbone
+from saltree.backbones.network import Backbone, describe_backbone
 from saltree.datasets import Dataset
 from saltree.datasets.dataset import split
 from saltree.datasets.find import Files
-from saltree.errors import OptionError
+from saltree.errors import BackboneError, OptionError
 from saltree.parallel import Workers
 from saltree.training.data import only_data
-from saltree.training.decoder.sources import salient_masks
-from saltree.training.decoder.workspace import SIDE, Workspace, require_packages
+from saltree.training.decoder.sources import (
+    Source,
+    find_instances,
+    find_segmentations,
+    salient_masks,
+)
+from saltree.training.decoder.workspace import (
+    SIDE,
+    Cache,
+    View,
+    claim,
+    data_digest,
+    feature_shape,
+    views_of,
+)
 
 #: How many views of each kind of labels a batch takes.
 _BATCH = {"masks": 9, "instances": 2, "segmentations": 1}
@@ -108,17 +124,29 @@ def train_decoder(
     """
     check_count("steps", steps)
     check_count("seed", seed, least=0)
-    require_packages()
+    if missing := [name for name in ("torch", "onnx") if not find_spec(name)]:
+        raise BackboneError(missing_extra("training a decoder", " and ".join(missing), "train"))
     workers = Workers(jobs, progress=bool(progress))
     if output is None:
         raise OptionError("name the decoder's file with output=")
     check_writable(Path(output), ".onnx", overwrite)
     fitting, held_out = split(salient_masks(only_data(images, masks, options)), validation)
     folder = Path(output).with_suffix(".work") if work is None else Path(work)
+    sources: dict[str, Sequence[Source]] = {"masks": fitting}
+    if instances is not None:
+        sources["instances"] = find_instances(*_two_paths("instances", instances))
+    if segmentations is not None:
+        sources["segmentations"] = find_segmentations(*_two_paths("segmentations", segmentations))
+
     backbone = Network(backbone).backbone
-    space = Workspace.fill(
-        folder, fitting, held_out, instances, segmentations, backbone, seed, workers
-    )
+    described = describe_backbone(backbone, feature_shape(backbone, fitting[0]))
+    digest = data_digest([*sources.values(), held_out])
+    claim(folder, {"seed": seed, "backbone": described, "data": digest})
+    cache = Cache(folder / "views", backbone, seed, fitting)
+    groups = [(views_of(own), _BATCH[kind]) for kind, own in sources.items()]
+    scored = [View(each, 0) for each in held_out]
+    views = scored + [view for own, _ in groups for view in own]
+    list(workers.map_all(cache.prepare, [view for view in views if not cache.path(view).exists()]))
 
     import torch
 
@@ -126,10 +154,19 @@ def train_decoder(
     from saltree.training.decoder.run import DecoderRun
 
     with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
-        run = DecoderRun(space.cache, [(space.views(kind), _BATCH[kind]) for kind in space.sources])
-        scores = run.train(steps, folder / "checkpoint.pt", space.held_out, progress=progress)
-    record = space.record(steps, scores)
-    write_file(
-        output, decoder_to_onnx(run.network, SIDE, space.backbone, record), "decoder", overwrite
-    )
+        run = DecoderRun(cache, groups)
+        scores = run.train(steps, folder / "checkpoint.pt", scored, progress=progress)
+    record: dict[str, Any] = {"steps": steps, "seed": seed}
+    record |= {kind: len(own) for kind, own in sources.items()}
+    if scores:
+        record["validation"] = scores
+    write_file(output, decoder_to_onnx(run.network, SIDE, described, record), "decoder", overwrite)
     return record
+
+
+def _two_paths(name: str, value: Any) -> tuple[PathLike, PathLike]:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise OptionError(
+            f"{name}= takes two paths, of the pictures and their labels; got {value!r}"
+        )
+    return value[0], value[1]

@@ -7,23 +7,20 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from saltree._internal.files import PathLike, write_atomically
-from saltree._internal.messages import missing_extra
+from saltree._internal.files import write_atomically
 from saltree._internal.types import Bytes, Floats
-from saltree.backbones.network import Backbone, describe_backbone, feature_grid
-from saltree.errors import BackboneError, DatasetError, OptionError
-from saltree.parallel import Workers
+from saltree.backbones.network import Backbone, feature_grid
+from saltree.errors import BackboneError, DatasetError
 from saltree.training.decoder.scenes import Scene
-from saltree.training.decoder.sources import SalientMask, Source, find_instances, find_segmentations
+from saltree.training.decoder.sources import SalientMask, Source
 from saltree.training.decoder.views import view
 
 #: Views are squares of so many pixels, as a decoder that is trained alone sees a picture.
@@ -104,63 +101,14 @@ class Cache:
             return Sample(scene, file["codes"], file["low"], file["step"])
 
 
-@dataclass(frozen=True)
-class Workspace:
-    """The views of each kind of labels, and those held out, with a backbone's features."""
-
-    cache: Cache
-    #: What a decoder's file says of that backbone.
-    backbone: dict[str, Any]
-    sources: Mapping[str, Sequence[Source]]
-    held_out: Sequence[View]
-
-    @classmethod
-    def fill(
-        cls,
-        folder: Path,
-        fitting: Sequence[SalientMask],
-        held_out: Sequence[SalientMask],
-        instances: tuple[PathLike, PathLike] | None,
-        segmentations: tuple[PathLike, PathLike] | None,
-        backbone: Backbone,
-        seed: int,
-        workers: Workers,
-    ) -> Self:
-        """Make the views that the folder lacks."""
-        sources: dict[str, Sequence[Source]] = {"masks": fitting}
-        if instances is not None:
-            sources["instances"] = find_instances(*_two_paths("instances", instances))
-        if segmentations is not None:
-            paths = _two_paths("segmentations", segmentations)
-            sources["segmentations"] = find_segmentations(*paths)
-        described = describe_backbone(backbone, _shape(backbone, fitting[0]))
-        data = _digest([*sources.values(), held_out])
-        _claim(folder, {"seed": seed, "backbone": described, "data": data})
-        cache = Cache(folder / "views", backbone, seed, fitting)
-        space = cls(cache, described, sources, [View(each, 0) for each in held_out])
-        views = [*space.held_out, *(view for kind in sources for view in space.views(kind))]
-        list(workers.map_all(cache.prepare, [v for v in views if not cache.path(v).exists()]))
-        return space
-
-    def views(self, kind: str) -> list[View]:
-        sources = self.sources[kind]
-        if kind == "masks":
-            return [View(each, 0) for each in sources] + [View(each, 1) for each in sources[::2]]
-        return [View(each, number) for number in range(_N_VIEWS) for each in sources]
-
-    def record(self, steps: int, scores: dict[str, float]) -> dict[str, Any]:
-        """Return what a network's file says of its training."""
-        counts = {kind: len(own) for kind, own in self.sources.items()}
-        record = {"steps": steps, "seed": self.cache.seed} | counts
-        return record | {"validation": scores} if scores else record
+def views_of(sources: Sequence[Source]) -> list[View]:
+    """Return the views to learn from, of sources that have one kind of labels."""
+    if isinstance(sources[0], SalientMask):
+        return [View(each, 0) for each in sources] + [View(each, 1) for each in sources[::2]]
+    return [View(each, number) for number in range(_N_VIEWS) for each in sources]
 
 
-def require_packages() -> None:
-    if missing := [name for name in ("torch", "onnx") if not find_spec(name)]:
-        raise BackboneError(missing_extra("training a decoder", " and ".join(missing), "train"))
-
-
-def _shape(backbone: Backbone, source: Source) -> tuple[int, ...]:
+def feature_shape(backbone: Backbone, source: Source) -> tuple[int, ...]:
     first = source.read().rgb
     shape, other = (feature_grid(backbone, each).shape for each in (first, first.repeat(2, axis=1)))
     if shape != other:
@@ -171,15 +119,7 @@ def _shape(backbone: Backbone, source: Source) -> tuple[int, ...]:
     return shape
 
 
-def _two_paths(name: str, value: Any) -> tuple[PathLike, PathLike]:
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        raise OptionError(
-            f"{name}= takes two paths, of the pictures and their labels; got {value!r}"
-        )
-    return value[0], value[1]
-
-
-def _digest(groups: Sequence[Sequence[Source]]) -> str:
+def data_digest(groups: Sequence[Sequence[Source]]) -> str:
     """Sum up the names and contents of all files, which stay the same when a folder moves."""
     digest, seen = hashlib.sha256(), set()
     for sources in groups:
@@ -191,7 +131,7 @@ def _digest(groups: Sequence[Sequence[Source]]) -> str:
     return digest.hexdigest()
 
 
-def _claim(folder: Path, settings: dict[str, Any]) -> None:
+def claim(folder: Path, settings: dict[str, Any]) -> None:
     """Start on an empty folder, or go on with one that the same run has left."""
     path = folder / "settings.json"
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
