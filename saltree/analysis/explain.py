@@ -104,15 +104,9 @@ class Explanation:
             if place and abs(term.contribution) < SLIGHT:
                 slight.append(term)
                 continue
-            numbers: list[Any] = [
-                *map(term.factors.get, factors),
-                term.score,
-                term.weight,
-                term.contribution,
-            ]
-            rows.append(
-                [str(term.node), *(f"{x:.4g}" if isinstance(x, Real) else "..." for x in numbers)]
-            )
+            numbers = *map(term.factors.get, factors), term.score, term.weight, term.contribution
+            cells = (f"{x:.4g}" if isinstance(x, Real) else "..." for x in numbers)
+            rows.append([str(term.node), *cells])
         sums = {f"{len(slight)} more": sum(each.contribution for each in slight)} if slight else {}
         sums |= {name: getattr(self, name) for name in ("elsewhere", "offset", "value")}
         rows += [[name, *[""] * (len(factors) + 2), f"{value:.4g}"] for name, value in sums.items()]
@@ -120,7 +114,7 @@ class Explanation:
 
 
 def explain(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     node: int | None = None,
     *,
     pixel: tuple[int, int] | None = None,
@@ -130,8 +124,8 @@ def explain(
 
     Parameters
     ----------
-    h : Hierarchy
-        A graph that a model has scored, as from ``saliency(..., return_graph=True)``.
+    h : Hierarchy or Regions
+        A graph that a model has scored, as from ``saliency(..., return_graph=True)``, or its read.
     node : int, optional
         The node to explain.
     pixel : (row, column), optional
@@ -162,18 +156,18 @@ def explain(
     """
     if (node is None) == (pixel is None):
         raise OptionError("explain takes either a node or pixel=(row, column)")
-    regions = Regions(h)
+    regions = Regions.of(h)
     explainer = Explainer(regions)
     if node is not None:
         return explainer.explain(explainer.of_node(regions.row(node)))
-    return explainer.explain(explainer.of_pixel(_rows_at(h, regions, pixel, guide)))
+    return explainer.explain(explainer.of_pixel(_rows_at(regions, pixel, guide)))
 
 
-def _rows_at(h: Hierarchy, regions: Regions, pixel: Any, guide: ImageLike | None) -> list[int]:
+def _rows_at(regions: Regions, pixel: Any, guide: ImageLike | None) -> list[int]:
     """Return the region that the map shows at a pixel, in each label image."""
     if np.shape(pixel) != (2,):
         raise OptionError(f"a pixel is (row, column); got {pixel!r}")
-    h.region_at(*pixel)  # refuses a pixel that no region holds
+    regions.graph.region_at(*pixel)  # refuses a pixel that no region holds
     grid, labels = regions.picture.grid, regions.labels.layers
     row, column = grid.cell_of(*pixel)
     if guide is not None and grid.is_reduced:

@@ -42,7 +42,7 @@ class UpperBound:
 
 
 def upper_bound(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     mask: MaskLike,
     *,
     object_values: MaskValues = None,
@@ -52,7 +52,7 @@ def upper_bound(
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         A merge tree or a pyramid. It needs no scores.
     mask : path, PIL image, array or Mask
         The true mask, of any kind that `saltree.metrics.Mask.read` takes.
@@ -76,7 +76,7 @@ def upper_bound(
     >>> upper_bound(saltree.bpt(square, 2), square).node_iou
     1.0
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
     share, counted = true_shares(regions, truth)
     area = regions["area"] * counted

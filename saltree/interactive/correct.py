@@ -23,7 +23,7 @@ from saltree.models.fusion.fuse import read_saliency, render
 
 
 def correct(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
     *,
@@ -39,7 +39,7 @@ def correct(
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         A merge tree or stack that a model has scored. It is changed in place.
     foreground, background : mask or points, optional
         Strokes, as in `saltree.infer`.

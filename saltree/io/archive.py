@@ -191,9 +191,8 @@ def _read_images(members: Members, document: dict[str, Any]) -> tuple[WorkingPic
     exposure = Exposure(*map(int, document["exposure"])) if "exposure" in document else None
     if exposure is not None and not 0 <= exposure.black < exposure.white < 2 * WHITE:
         raise ValueError("its exposure is no range of values")
-    return WorkingPicture(Grid((height, width), rgb.shape[:2]), rgb, layers, exposure), Labels(
-        labels
-    )
+    grid = Grid((height, width), rgb.shape[:2])
+    return WorkingPicture(grid, rgb, layers, exposure), Labels(labels)
 
 
 def _fill_from_columns(h: Hierarchy, document: dict[str, Any], members: Members) -> None:

@@ -19,8 +19,11 @@ from saltree._internal.types import Floats
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.trees import gather_up, span_starts
+from saltree.graph.cut import select_cut
+from saltree.graph.derived import cut_graph
 from saltree.graph.operations.paint import Painting
 from saltree.graph.schema import ADJACENCY, TREE
+from saltree.graph.table import has_shape
 from saltree.graph.values import NodeValues, node_values
 from saltree.viz.plots import Layer, add_legend, current_axes, painted_map, plot_map, plot_partition
 
@@ -35,7 +38,7 @@ _THINNEST = 0.4
 
 
 def plot_adjacency(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     cut: int | nx.Graph | None = None,
     *,
     weight: str = "weight",
@@ -49,8 +52,8 @@ def plot_adjacency(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     cut : int or graph, optional
         A number of regions, or a result of `Hierarchy.cut`. The default is the leaves.
     weight : str
@@ -79,19 +82,22 @@ def plot_adjacency(
     >>> h.add_edge("background", 0, kind="prior")
     >>> ax = saltree.viz.plot_adjacency(h, ax=matplotlib.figure.Figure().add_subplot())
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     size = int(regions.is_leaf.sum()) if cut is None else cut
-    graph: nx.Graph = cut if isinstance(cut, nx.Graph) else h.cut(size)
+    graph: nx.Graph = (
+        cut if isinstance(cut, nx.Graph) else cut_graph(regions, select_cut(regions, size))
+    )
     # A node that only the cut has is the user's, unless it has a bbox: then `row` refuses it, since
     # the cut is one of another hierarchy.
     centers = {
         node: regions["centroid"][regions.row(node), ::-1]
         for node, data in graph.nodes.items()
-        if node not in regions.other_nodes and (node in h or "bbox" in data)
+        if node not in regions.other_nodes and (node in regions.graph or "bbox" in data)
     }
-    ax = plot_partition(h, graph.subgraph(centers), color="white", layer=layer, ax=ax)
+    ax = plot_partition(regions, graph.subgraph(centers), color="white", layer=layer, ax=ax)
     others = [node for node in graph if node not in centers]
-    placed = {n: at[::-1] for n in others if _is_point(at := graph.nodes[n].get("centroid"))}
+    stated = {node: graph.nodes[node].get("centroid") for node in others}
+    placed = {node: at[::-1] for node, at in stated.items() if has_shape(at, (2,))}
     height, width = regions.picture.grid.shape
     below = _in_a_row([n for n in others if n not in placed], width, height + 0.05 * width)
     places = centers | placed | below
@@ -111,7 +117,11 @@ def plot_adjacency(
 
 
 def plot_tree(
-    h: Hierarchy, values: NodeValues | None = None, *, cmap: str = "viridis", ax: Axes | None = None
+    h: Hierarchy | Regions,
+    values: NodeValues | None = None,
+    *,
+    cmap: str = "viridis",
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the inclusion tree, with each region as a dot whose size shows its area.
 
@@ -120,8 +130,8 @@ def plot_tree(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     values : str, dict, array, tensor, cue or function, optional
         A number for each region, as in `saltree.paint`, which colors its dot. A region without
         one is gray. By default a dot has its region's mean color.
@@ -148,7 +158,7 @@ def plot_tree(
     """
     from skimage.color import lab2rgb
 
-    regions = Regions(h)
+    regions = Regions.of(h)
     column = None if values is None else node_values(regions, values)
     if column is not None and column.ndim > 1:
         raise HierarchyError("a tree is colored by one number a node, not by a vector")
@@ -175,7 +185,7 @@ def plot_tree(
 
 
 def plot_cues(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     names: NodeValues | Sequence[NodeValues],
     how: Painting | None = None,
     *,
@@ -187,8 +197,8 @@ def plot_cues(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     names : list of str, dict, array, tensor, cue or function
         What each plot shows, as in `saltree.paint`. A single one needs no list.
     how : {"mean", "max", "leaves"}, optional
@@ -220,7 +230,8 @@ def plot_cues(
     listed = _several(names)
     if not listed:
         raise OptionError("names= is empty, so there is nothing to plot")
-    maps = [painted_map(h, values, how) for values in listed]
+    regions = Regions.of(h)
+    maps = [painted_map(regions, values, how) for values in listed]
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -346,11 +357,6 @@ def _draw_additions(
 def _in_a_row(nodes: Sequence[Hashable], width: float, y: float) -> dict[Hashable, Any]:
     """Spread nodes evenly from 0 to `width`."""
     return {node: ((k + 0.5) * width / len(nodes), y) for k, node in enumerate(nodes)}
-
-
-def _is_point(value: Any) -> bool:
-    is_listed = isinstance(value, tuple | list) or np.ndim(value) == 1
-    return is_listed and len(value) == 2 and all(map(_is_finite, value))
 
 
 def _is_finite(value: Any) -> bool:

@@ -31,7 +31,7 @@ _UNKNOWN = "#5a1f3c"
 
 
 def plot_partition(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     cut: int | nx.Graph | None = None,
     *,
     color: str = "yellow",
@@ -42,8 +42,8 @@ def plot_partition(
 
     Parameters
     ----------
-    h : Hierarchy
-        The graph.
+    h : Hierarchy or Regions
+        The graph, or a read of it.
     cut : int or graph, optional
         A number of regions, or a result of `Hierarchy.cut`. The default is the leaves.
     color : str
@@ -72,7 +72,7 @@ def plot_partition(
     >>> h = saltree.bpt(saltree.demo_photo(), 20)
     >>> ax = saltree.viz.plot_partition(h, 5, ax=matplotlib.figure.Figure().add_subplot())
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     chosen = regions.is_leaf if cut is None else cut_rows(regions, cut)
     grid = regions.picture.grid
     ax = _show_picture(regions.picture, layer, grid.shape, ax)
@@ -109,7 +109,7 @@ def plot_map(saliency: Floats, *, cmap: str = "gray", ax: Axes | None = None) ->
 
 
 def plot_overlay(
-    image: ImageLike | Hierarchy,
+    image: ImageLike | Hierarchy | Regions,
     saliency: Floats | NodeValues,
     *,
     cmap: str = "inferno",
@@ -121,7 +121,7 @@ def plot_overlay(
 
     Parameters
     ----------
-    image : picture or Hierarchy
+    image : picture, Hierarchy or Regions
         What lies below.
     saliency : ndarray, H x W, or node values
         A map in 0-1. With a hierarchy, also a name, dict, array, tensor, cue or function, which is
@@ -155,9 +155,9 @@ def plot_overlay(
     """
     shown: Any = saliency
     shape: Any = getattr(shown, "shape", ())
-    if isinstance(image, Hierarchy):
+    if isinstance(image, Hierarchy | Regions):
         # A network gives node values as one column.
-        if len(shape) < 2 or (shape[1] == 1 and shape != image.image_shape):
+        if len(shape) < 2 or (shape[1] == 1 and shape != image.picture.grid.shape):
             shown = painted_map(image, saliency)
         ax = _show_picture(image.picture, layer, shown.shape, ax)
     elif len(shape) < 2 or layer is not None:
@@ -299,7 +299,7 @@ def _channel(picture: WorkingPicture, layer: Layer) -> Floats:
     return channels[..., channel]
 
 
-def painted_map(h: Hierarchy, values: NodeValues, how: Painting | None = None) -> Floats:
+def painted_map(h: Hierarchy | Regions, values: NodeValues, how: Painting | None = None) -> Floats:
     """Paint values in 0-1. A model's map is there already, and others are stretched."""
     painted = paint(h, values, how, normalize=not (isinstance(values, str) and values == SALIENCY))
     if painted.shape[2:] not in ((), (1,), (3,)):

@@ -54,6 +54,11 @@ def test_others_are_the_regions_off_the_path_that_matter_most(scene):
         assert share == pytest.approx(parts[term.node] / sum(parts.values()), rel=1e-4)
 
 
+def test_a_read_is_explained_as_its_graph(scene):
+    _, h = saltree.saliency(scene, "soh", return_graph=True)
+    assert saltree.explain(saltree.Regions(h), pixel=(3, 4)) == saltree.explain(h, pixel=(3, 4))
+
+
 def test_a_flat_picture_is_explained_as_zero():
     _, h = saltree.saliency(np.ones((9, 9)), "logistic", return_graph=True)
     assert total(saltree.explain(h, pixel=(1, 1))) == 0

@@ -23,3 +23,8 @@ def test_the_bounds_are_those_of_a_full_search(h):
     sets = (chosen for size in range(1, 8) for chosen in combinations(leaves, size))
     assert best.leaves_iou == pytest.approx(max(iou(np.isin(labels, s), truth) for s in sets))
     assert best.leaves_iou == pytest.approx(iou(np.isin(labels, best.leaves), truth))
+
+
+def test_a_read_has_the_bounds_of_its_graph(tree):
+    mask = tree.mask(0)
+    assert saltree.upper_bound(saltree.Regions(tree), mask) == saltree.upper_bound(tree, mask)

@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -159,6 +160,20 @@ def test_what_cannot_be_plotted_is_named(tree, scene, ax):
         viz.plot_cues(tree, "bbox", ax=ax)
     with pytest.raises(OptionError, match="need a Hierarchy"):
         viz.plot_overlay(scene, "area", ax=ax)
+
+
+@pytest.mark.parametrize(
+    ("plot", "arguments"),
+    [("partition", []), ("adjacency", []), ("tree", []), ("cues", ["area"]), ("overlay", ["area"])],
+)
+def test_a_read_is_plotted_as_its_graph(tree, plot, arguments):
+    pixels = []
+    for given in (tree, saltree.Regions(tree)):
+        figure = Figure(figsize=(2, 2))
+        getattr(viz, f"plot_{plot}")(given, *arguments, ax=figure.add_subplot())
+        figure.savefig(stream := io.BytesIO(), format="rgba")
+        pixels.append(stream.getvalue())
+    assert pixels[0] == pixels[1]
 
 
 def test_pr_curves(ax):

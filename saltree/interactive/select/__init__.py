@@ -23,7 +23,7 @@ from saltree.interactive.select.pieces import piece_inputs, settle, split, start
 
 
 def select(
-    h: Hierarchy,
+    h: Hierarchy | Regions,
     clicks: Iterable[Click] = (),
     box: ArrayLike | None = None,
     *,
@@ -40,7 +40,7 @@ def select(
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         Any hierarchy, which is never changed. An object tree needs the fewest clicks. The edges'
         ``weight`` counts, and so do the leaves' ``saliency``, ``embedding``, and ``dino`` or
         ``compact``, if they have them.

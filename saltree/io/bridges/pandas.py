@@ -8,8 +8,7 @@ import networkx as nx
 import numpy as np
 
 from saltree.errors import FormatError, HierarchyError
-from saltree.graph import Regions
-from saltree.graph.operations.join import is_joint, read_graph, split
+from saltree.graph.operations.join import read_graph
 from saltree.graph.schema import EDGE_KINDS
 from saltree.io.plain import Row, flatten, restore
 
@@ -154,7 +153,7 @@ def update_from_pandas(
     if _holds_hierarchies(graph):
         _check_kinds(graph, edits)
         _apply(edits, trial := graph.copy())
-        _read_hierarchies(trial)
+        read_graph(trial)  # refuses a broken hierarchy
     _apply(edits, graph)
 
 
@@ -178,17 +177,11 @@ def _apply(edits: dict[Key, Row], graph: nx.Graph) -> None:
                 del data[name]
 
 
-def _read_hierarchies(graph: nx.Graph) -> None:
-    for h in split(graph) if is_joint(graph) else [graph]:
-        Regions(h)
-
-
 def _holds_hierarchies(graph: nx.Graph) -> bool:
     try:
-        _read_hierarchies(graph)
-    except HierarchyError:
+        return bool(read_graph(graph).parts)
+    except HierarchyError:  # a broken one, which the frames may mend
         return False
-    return True
 
 
 def _check_kinds(graph: nx.Graph, edits: dict[Key, Row]) -> None:

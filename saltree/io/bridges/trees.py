@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import heapq
-import math
 import sys
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -85,7 +84,7 @@ def from_linkage(
     )
 
 
-def to_linkage(h: Hierarchy) -> Floats:
+def to_linkage(h: Hierarchy | Regions) -> Floats:
     """Return a merge tree as a SciPy linkage matrix.
 
     SciPy orders merges by height, so the heights rise strictly: an altitude that is not above all
@@ -94,7 +93,7 @@ def to_linkage(h: Hierarchy) -> Floats:
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         A merge tree. Observation k is ``h.leaves[k]``.
 
     Returns
@@ -115,10 +114,10 @@ def to_linkage(h: Hierarchy) -> Floats:
     >>> len(set(fcluster(saltree.io.to_linkage(h), 5, "maxclust")))
     5
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     unions, children = _numbered_merges(regions)
     sizes = gather_up(regions.parent, regions.is_leaf)
-    heights = _strictly_rising(np.maximum.accumulate(rising_altitudes(regions)[unions]))
+    heights = _strictly_rising(np.maximum.accumulate(regions["altitude"][unions]))
     return np.column_stack([children, heights, sizes[unions]])
 
 
@@ -126,10 +125,11 @@ def _strictly_rising(altitudes: Floats) -> Floats:
     """Break the ties of sorted altitudes by the smallest steps that floats have."""
     heights = np.abs(altitudes - altitudes.min(initial=0), dtype=np.float64)
     heights[1:] = heights[1:].clip(min=sys.float_info.min)  # some programs read less as 0
-    rising = accumulate(
-        heights.tolist(), lambda last, own: max(own, math.nextafter(last, math.inf))
-    )
-    return np.array(list(rising))
+    # The bits of a positive float, read as an integer, keep its order, and the next float has 1
+    # more. So each height becomes at least that of any earlier one, plus the steps between them.
+    steps = np.arange(len(heights))
+    bits = np.maximum.accumulate(heights.view(np.int64) - steps) + steps
+    return np.asarray(bits.view(np.float64))
 
 
 def from_higra(
@@ -255,12 +255,12 @@ def _main_components(parent: Ints, altitudes: Floats, sizes: Floats, count: int)
     return is_main
 
 
-def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
+def to_higra(h: Hierarchy | Regions) -> tuple[Any, Floats]:
     """Return a merge tree as a Higra tree with its altitudes. It needs Higra.
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         A merge tree. Higra's leaf k is ``h.leaves[k]``.
 
     Returns
@@ -284,7 +284,7 @@ def to_higra(h: Hierarchy) -> tuple[Any, Floats]:
     """
     import higra
 
-    regions = Regions(h)
+    regions = Regions.of(h)
     unions, children = _numbered_merges(regions)
     parent = parents_of_merges(children)
     parent[-1] = len(parent) - 1

@@ -111,7 +111,9 @@ def _read(path: PathLike) -> Array:
     return np.asarray(variables["ucm2"])
 
 
-def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = False) -> Floats:
+def to_ucm2(
+    h: Hierarchy | Regions, path: PathLike | None = None, *, overwrite: bool = False
+) -> Floats:
     """Return the ultrametric contour map of a merge tree, in 0-1 as Berkeley's tools need it.
 
     Altitudes that fall are raised to the highest below them, so each threshold gives a cut. If
@@ -121,7 +123,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = Fal
 
     Parameters
     ----------
-    h : Hierarchy
+    h : Hierarchy or Regions
         A merge tree.
     path : path, optional
         Also write the map to this MATLAB file, as the variable ``ucm2``.
@@ -152,7 +154,7 @@ def to_ucm2(h: Hierarchy, path: PathLike | None = None, *, overwrite: bool = Fal
     >>> ucm2.shape, float(ucm2.max())
     ((801, 1201), 1.0)
     """
-    regions = Regions(h)
+    regions = Regions.of(h)
     altitudes = _contour_strengths(rising_altitudes(regions))
     rows = label_image(regions, regions.is_leaf, np.arange(len(regions)))
     rows = regions.picture.grid.enlarge(rows).astype(np.int64) % len(regions)  # outside: the root

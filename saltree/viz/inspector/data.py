@@ -182,7 +182,7 @@ def _additions(regions: Regions) -> dict[str, Any]:
 
 def _truth(regions: Regions, truth: Mask, guide: Picture | None) -> dict[str, Any]:
     """Return the true mask's pixels, the map's scores against it, and the best nodes."""
-    best = upper_bound(regions.graph, truth)
+    best = upper_bound(regions, truth)
     pixels = truth.objects.astype(np.uint8)
     if truth.counted is not None:
         pixels[~truth.counted] = _IGNORED
@@ -199,7 +199,7 @@ def _truth(regions: Regions, truth: Mask, guide: Picture | None) -> dict[str, An
 
 def _scores(regions: Regions, truth: Mask, guide: Picture | None) -> list[list[Any]]:
     try:
-        saliency = render(regions.graph, guide=guide)
+        saliency = render(regions, guide=guide)
     except HierarchyError:  # it has no map
         return []
     scores = score_map(saliency, truth, rescale=False)

@@ -12,6 +12,7 @@ from PIL import Image
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.graph import Regions, paint
 from saltree.graph.operations.paint import enlarge_along_edges
+from saltree.graph.table import column_names
 from saltree.image import Grid, Picture
 from saltree.image.working import WorkingPicture
 from saltree.viz.inspector.attributes import extra_digits
@@ -91,7 +92,7 @@ def layer_images(picture: WorkingPicture) -> list[dict[str, Any]]:
     layers = []
     for name, values in picture.layers.items():
         planes = np.moveaxis(np.atleast_3d(values), -1, 0)
-        names = Regions.column_names(name, values[0])[:_MOST_CHANNELS]
+        names = column_names(name, values[0])[:_MOST_CHANNELS]
         channels = list(map(_channel, names, planes))
         layers.append({"name": name, "length": len(planes), "columns": channels})
     return layers
