@@ -132,15 +132,15 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     ranked = ranked[sizes[ranked] >= _SPECK * area[-1]]
     ranked = ranked[masses[ranked] >= min_share * masses[ranked].max(initial=0)]
     labels = label_image(regions, np.isin(objects, ranked), objects)
-    return [_describe(regions, labels, k, float(masses[k] / sizes[k])) for k in ranked[:n]]
+    taken = _count(regions, labels >= 0)
+    return [_describe(regions, labels == k, taken, float(masses[k] / sizes[k])) for k in ranked[:n]]
 
 
-def _describe(regions: Regions, labels: Ints, label: int, score: float) -> SalientObject:
-    """Find the nodes of one object, in a working-size image of all objects."""
-    pixels = labels == label
+def _describe(regions: Regions, pixels: Bools, taken: Floats, score: float) -> SalientObject:
+    """Find the nodes of an object's working pixels. `taken` counts all objects' in each row."""
     sizes, hits = regions.gather(regions.labels.counts), _count(regions, pixels)
     iou = hits / (sizes + np.count_nonzero(pixels) - hits)
-    iou[_count(regions, labels >= 0) > hits] = 0
+    iou[taken > hits] = 0
     best = np.flatnonzero(iou == iou.max())[-1]  # of equal regions in a stack, the highest
     rows = _fewest_rows(regions, hits == sizes, sizes)
     rows = rows[np.argsort(-regions["area"][rows], kind="stable")]
@@ -163,8 +163,8 @@ def likely_rows(regions: Regions, scores: Floats) -> Bools:
 
 def _count(regions: Regions, pixels: Bools) -> Floats:
     """Count some working pixels in each row. Unlike a pooled mean, this is free of rounding."""
-    found = regions.labels.layers[:, pixels]
-    return regions.gather(np.bincount(found.ravel(), minlength=len(regions.labels.counts)))
+    found = np.concatenate([image[pixels] for image in regions.labels.layers])
+    return regions.gather(np.bincount(found, minlength=len(regions.labels.counts)))
 
 
 def _fewest_rows(regions: Regions, inside: Bools, sizes: Floats) -> Ints:
@@ -231,11 +231,13 @@ def _likeness(weights: Array) -> Floats:
 
 def _thin_gaps(regions: Regions, salient: Bools, touching: Boundaries) -> Boundaries:
     """Return the lengths along which leaves of separate pieces face each other closely."""
+    piece = components(len(regions), touching.first, touching.second)
+    if not np.ptp(piece[salient]):  # the usual case, which needs no pixels
+        return Boundaries(piece[:0], piece[:0], np.zeros(0))
     labels = label_image(regions, salient, np.arange(len(regions)))
     widest = _WIDEST_GAP * math.hypot(*labels.shape)
     heights, widths = map(np.diff, regions.picture.grid.edges)
     facing = _facing(labels, heights, widest).joined(_facing(labels.T, widths, widest))
-    piece = components(len(regions), touching.first, touching.second)
     apart = piece[facing.first] != piece[facing.second]
     return Boundaries.summed(*(column[apart] for column in facing))
 
@@ -255,6 +257,12 @@ def _facing(labels: Ints, heights: Ints, widest: float) -> Boundaries:
     return Boundaries(found[at], found[at + 1], heights[rows[at]] * thinness)
 
 
+def _width(area: float, perimeter: float) -> float:
+    """Return the short side of the rectangle with this area and perimeter."""
+    mean_side = max(perimeter / 4, math.sqrt(area))
+    return area / (mean_side + math.sqrt(max(0, mean_side**2 - area)))
+
+
 class _Parts:
     """Growing unions of leaves. Each goes by the row of one of its leaves."""
 
@@ -262,6 +270,7 @@ class _Parts:
         self._apart: list[int] = apart.tolist()
         self._area: list[float] = regions["area"].clip(1).tolist()
         self._perimeter: list[float] = regions["perimeter"].tolist()
+        self._widths = list(map(_width, self._area, self._perimeter))
         self._links: dict[int, dict[int, _Link]] = defaultdict(dict)
 
     def link(self, pairs: Boundaries, holds: Floats, shared: Floats) -> None:
@@ -294,19 +303,14 @@ class _Parts:
 
     def _bond(self, a: int, b: int) -> float:
         """Divide the hold by the thinner part's width, so that a thin limb bonds strongly too."""
-        return self._links[a][b].hold / min(self._width(a), self._width(b))
-
-    def _width(self, part: int) -> float:
-        """Return the short side of the rectangle with the same area and perimeter."""
-        area = self._area[part]
-        mean_side = max(self._perimeter[part] / 4, math.sqrt(area))
-        return area / (mean_side + math.sqrt(max(0, mean_side**2 - area)))
+        return self._links[a][b].hold / min(self._widths[a], self._widths[b])
 
     def _absorb(self, source: int, target: int) -> list[int]:
         """Add one part to another, and return the parts whose links to it have changed."""
         links = self._links
         self._area[target] += self._area[source]
         self._perimeter[target] += self._perimeter[source] - 2 * links[source][target].shared
+        self._widths[target] = _width(self._area[target], self._perimeter[target])
         del links[source][target], links[target][source]
         moved, links[source] = links[source], {}
         for other, link in moved.items():

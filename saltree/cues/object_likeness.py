@@ -82,7 +82,7 @@ def measure(regions: Regions) -> Floats:
         larger_child / area,
         lengths[1, parent] / np.maximum(lengths[0], lengths[1, parent]),
         lengths[1] / np.sqrt(area),
-        np.full(count, EMBEDDING in regions),
+        np.full(count, EMBEDDING in regions.data[0]),
     ]
     contour = -SIGMA_CONTOUR * np.log(edges["weight"].clip(np.exp(-1 / SIGMA_CONTOUR), 1))
     steps = [contour]
@@ -102,7 +102,8 @@ def measure(regions: Regions) -> Floats:
 
 def _optional(regions: Regions, name: str) -> Floats:
     """Return an attribute as columns, or one column of zeros if the graph lacks it."""
-    return (regions[name] if name in regions else np.zeros(len(regions))).reshape(len(regions), -1)
+    values = regions[name] if name in regions.data[0] else np.zeros(len(regions))
+    return values.reshape(len(regions), -1)
 
 
 def _norms(vectors: Floats) -> Floats:
