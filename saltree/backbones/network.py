@@ -126,6 +126,13 @@ class Network:
         (planes,), (embedding,) = session.run(None, inputs)
         return Decoded(features, planes[:-1], planes[-1], np.moveaxis(embedding, 0, -1))
 
+    def _weights_of(self, attribute: str) -> str:
+        """Name the weights behind a node attribute: by a digest, unless it is a shipped decoder."""
+        if attribute == self.features:
+            return str(self.backbone.found_digest)
+        own_decoder = f" {file_digest(self._decoder_file())}" if self.decoder else ""
+        return f"{self.name or 'own'}{own_decoder}"
+
     def _pinned(self) -> Self:
         """Return the network with the digest of its own decoder, if it has one."""
         if self.decoder is None:

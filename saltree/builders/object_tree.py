@@ -32,7 +32,7 @@ from saltree.builders.object_leaves import (
 )
 from saltree.graph import Hierarchy
 from saltree.graph.build import assemble_tree
-from saltree.graph.schema import BACKBONES, DECODER, DECODER_SALIENCY, EMBEDDING
+from saltree.graph.schema import DECODER, DECODER_SALIENCY, EMBEDDING, WEIGHTS_OF
 from saltree.image import ImageLike, Layers, Picture
 from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
@@ -128,9 +128,8 @@ def note_source(h: Hierarchy, attribute: str, network: Network) -> None:
     """Record which weights gave a node attribute, so that no model takes it for its own."""
     if attribute == DECODER_SALIENCY:
         h.graph[DECODER] = network.name or "own"
-    elif attribute == network.features:
-        digests = {attribute: network.backbone.found_digest}
-        h.graph[BACKBONES] = h.graph.get(BACKBONES, {}) | digests  # copies share the old dict
+    # A new dict, since copies of the graph share the old one.
+    h.graph[WEIGHTS_OF] = h.graph.get(WEIGHTS_OF, {}) | {attribute: network._weights_of(attribute)}
 
 
 def object_tree(

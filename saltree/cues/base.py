@@ -14,8 +14,9 @@ from typing import Any, TypeAlias, Union
 import numpy as np
 
 from saltree._internal.options import check_choice
-from saltree._internal.parts import NO_OPTION, function_name, set_field
+from saltree._internal.parts import NO_OPTION, function_name, set_field, walk
 from saltree._internal.types import Floats
+from saltree.cues.needs import with_needs
 from saltree.errors import CueError
 from saltree.graph import Region, Regions
 from saltree.graph.region import all_regions
@@ -107,7 +108,8 @@ class Cue(ABC):
     def needs(self) -> Mapping[str, str | None]:
         """The attributes of a network that it reads from the nodes, each with the network's name.
 
-        A model leaves them on the nodes before it scores. With None, any network will do.
+        `compute` then finds them there. A model leaves them on the graph, and else they are
+        computed for this call. With None, any network will do.
         """
         return {}
 
@@ -131,7 +133,8 @@ class Cue(ABC):
             raise CueError(f"a cue is called on Regions; use saltree.score(h, {self.name})")
 
         def entry() -> tuple[Cue, Floats]:  # it holds the cue too, so that its id cannot be reused
-            return self, checked_scores(self.name, self.compute(regions), regions)
+            scores = self.compute(with_needs(regions, self.needs))
+            return self, checked_scores(self.name, scores, regions)
 
         return regions.cached((Cue, id(self)), entry)[1]
 
@@ -270,6 +273,15 @@ def as_cue(value: CueLike) -> Cue:
     raise CueError(
         f"expected a cue, a function, an attribute name, a number or scores; got {value!r:.60}"
     )
+
+
+def needs_of(cue: Cue | None) -> dict[str, str | None]:
+    """Collect `Cue.needs` of a cue and of its parts. For each attribute, the first wins."""
+    needs: dict[str, str | None] = {}
+    for part in walk(cue):
+        if isinstance(part, Cue):
+            needs = {**part.needs, **needs}
+    return needs
 
 
 def scalar(value: CueLike, regions: Regions) -> Floats:

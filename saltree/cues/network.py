@@ -1,62 +1,28 @@
-"""Cues that read what a network says of each region, and how that gets onto the nodes."""
+"""Cues that read what a network says of each region."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_choice, check_count, check_share
-from saltree._internal.parts import NO_OPTION, walk
+from saltree._internal.parts import NO_OPTION, set_field
 from saltree._internal.types import Floats
 from saltree.backbones import DINOv2, Network
-from saltree.backbones.network import NETWORKS, Backbone, feature_grid
+from saltree.backbones.network import DEFAULT_NETWORK, NETWORKS, Backbone, feature_grid
 from saltree.builders.object_tree import note_source
 from saltree.cues.base import Cue, scalar
 from saltree.cues.features.relatives import Ancestral
+from saltree.cues.needs import with_needs
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError, OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import BACKBONES, DECODER, DECODER_SALIENCY, EMBEDDING
-
-
-def needs_of(cue: Cue | None) -> dict[str, str | None]:
-    """Collect `Cue.needs` of a cue and of its parts. For each attribute, the first wins."""
-    needs: dict[str, str | None] = {}
-    for part in walk(cue):
-        if isinstance(part, Cue):
-            needs = {**part.needs, **needs}
-    return needs
-
-
-def holds(regions: Regions, attribute: str, network: Network) -> bool:
-    """Tell whether the nodes have an attribute, unless the graph says it is of other weights."""
-    if not all(attribute in data for data in regions.data):
-        return False
-    notes = regions.graph.graph
-    if attribute == DECODER_SALIENCY:
-        return bool(notes.get(DECODER, network.name) == network.name)
-    if attribute != network.features:
-        return True
-    source = notes.get(BACKBONES, {}).get(attribute) or NETWORKS[attribute].found_digest
-    return bool(source == network.backbone.found_digest)
-
-
-def pooled(regions: Regions, attribute: str, network: Network) -> Floats:
-    """Compute an attribute from the pixels. The backbone runs once for each read of the graph."""
-    rgb = regions.picture.rgb
-    grid = regions.cached((pooled, network.backbone), lambda: network.backbone(rgb))
-    if attribute == network.features:
-        return np.asarray(regions.pool_coarse(grid), np.float32)
-    if attribute not in (DECODER_SALIENCY, EMBEDDING):
-        raise CueError(f"a cue needs {attribute!r}, which the network {network.name} does not give")
-    decoded = regions.cached((pooled, network), lambda: network(rgb, grid))
-    if attribute == EMBEDDING:
-        return regions.pool_coarse(decoded.embedding)
-    return regions.pool(decoded.saliency, resize=True)
+from saltree.graph.schema import DECODER_SALIENCY, EMBEDDING
 
 
 @dataclass(frozen=True)
@@ -118,9 +84,7 @@ class Dino(Cue):
         return []  # too long a vector to store twice
 
     def compute(self, regions: Regions) -> Floats:
-        if DINOv2.name in regions.data[0]:
-            return regions[DINOv2.name]
-        return pooled(regions, DINOv2.name, Network("dino"))
+        return regions[DINOv2.name]
 
 
 @dataclass(frozen=True)
@@ -153,11 +117,7 @@ class DecoderSaliency(Cue):
         return {DECODER_SALIENCY: self.backbone}
 
     def compute(self, regions: Regions) -> Floats:
-        network = Network(self.backbone)
-        takes_any = self.backbone is None and DECODER_SALIENCY in regions.data[0]
-        if takes_any or holds(regions, DECODER_SALIENCY, network):
-            return regions[DECODER_SALIENCY]
-        return pooled(regions, DECODER_SALIENCY, network)
+        return regions[DECODER_SALIENCY]
 
 
 @dataclass(frozen=True)
@@ -186,16 +146,16 @@ class WithDecoder(Transform):
 
 @dataclass(frozen=True)
 class Needs(Transform):
-    """A cue that reads a network's attribute from the nodes, and says so to its model.
+    """A cue that reads a network's attribute from the nodes, and says so.
 
     Parameters
     ----------
     cue : cue, function or attribute name
         What gives the values.
     attribute : {"decoder_saliency", "embedding", "compact", "dino"}
-        What it reads. Any model then leaves that on the nodes, whichever builder made them.
-    network : {"compact", "dino"}
-        The network that gives it.
+        What it reads. It then finds that on the nodes, whichever builder made them.
+    network : {"compact", "dino"}, optional
+        The network that gives it. By default it is "compact", or "dino" for the attribute ``dino``.
 
     Examples
     --------
@@ -206,10 +166,12 @@ class Needs(Transform):
     """
 
     attribute: str = field(default=DECODER_SALIENCY, metadata=NO_OPTION)
-    network: str = field(default="compact", metadata=NO_OPTION)
+    network: str = field(default="", metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        usual = self.attribute if self.attribute in NETWORKS else DEFAULT_NETWORK
+        set_field(self, "network", self.network or usual)
         check_choice("network", self.network, NETWORKS)
         given = DECODER_SALIENCY, EMBEDDING, NETWORKS[self.network].name
         check_choice(f"an attribute of the network {self.network}", self.attribute, given)
@@ -221,6 +183,14 @@ class Needs(Transform):
     @property
     def needs(self) -> Mapping[str, str | None]:
         return {self.attribute: self.network}
+
+    @cached_property
+    def factors(self) -> list[Cue]:
+        distinct = {id(each): each for each in self.source.factors}.values()
+        return [self if each is self.source else replace(self, cue=each) for each in distinct]
+
+    def columns(self, regions: Regions) -> list[str]:
+        return self.source.columns(with_needs(regions, self.needs))
 
     def compute(self, regions: Regions) -> Floats:
         return self.source(regions)

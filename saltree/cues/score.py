@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 from saltree._internal.types import Floats
+from saltree.backbones import Network
+from saltree.builders.object_tree import note_source
 from saltree.cues.base import CueLike, as_cue
 from saltree.errors import CueError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.schema import FACTORS, RESERVED_ATTRIBUTES, check_keeps_features
+from saltree.graph.schema import (
+    DECODER_SALIENCY,
+    FACTORS,
+    RESERVED_ATTRIBUTES,
+    check_keeps_features,
+)
 
 
 def score(
@@ -53,7 +60,8 @@ def score(
         name = cue.name
         if name in RESERVED_ATTRIBUTES:
             raise CueError(f"cue {name} would overwrite the node attribute {name!r}; pass name=")
-    if name not in cue.needs:
+    is_of_network = name == cue.name and name in cue.needs
+    if not is_of_network:
         check_keeps_features(regions.graph, name)
     columns = {name: cue(regions)}
     for factor in {id(factor): factor for factor in cue.factors if factors}.values():
@@ -66,6 +74,8 @@ def score(
     _list_factors(regions.graph, name, list(columns)[1:])
     for key, values in columns.items():
         regions.write(key, values)
+    if is_of_network and name == DECODER_SALIENCY and (network := cue.needs[name]):
+        note_source(regions.graph, name, Network(network))
     return columns[name].copy()
 
 

@@ -19,8 +19,8 @@ BUILDER = "builder"
 DECODER_SALIENCY, EMBEDDING = "decoder_saliency", "embedding"
 #: The graph attribute that names the network from which `DECODER_SALIENCY` came.
 DECODER = "decoder"
-#: The graph attribute that holds, for each attribute of features, the digest of their weights.
-BACKBONES = "backbones"
+#: The graph attribute that says, for each node attribute of a network, which weights gave it.
+WEIGHTS_OF = "weights_of"
 #: The graph attribute that records the steps from the scores to the saliency.
 FUSION = "fusion"
 #: The graph attribute that lists, for the name of each score, the attributes of its factors.
@@ -73,7 +73,8 @@ def network_features(graph: nx.Graph) -> list[str]:
     """Return the node attributes that the graph notes as a network's features."""
     notes = graph.graph
     # A graph of format 2 names only its decoder, whose features have the same name.
-    return [*((EMBEDDING, notes[DECODER]) if DECODER in notes else ()), *notes.get(BACKBONES, ())]
+    noted = notes.get(WEIGHTS_OF, {}).keys() - {DECODER_SALIENCY}
+    return sorted({*((EMBEDDING, notes[DECODER]) if DECODER in notes else ()), *noted})
 
 
 def forget_derivation(h: nx.Graph) -> None:

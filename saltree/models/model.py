@@ -21,10 +21,9 @@ from saltree.backbones import DINOv2, Network
 from saltree.builders import BPT, Builder, ObjectTree
 from saltree.builders.base import as_builder
 from saltree.builders.closer_look import Viewer
-from saltree.builders.object_tree import note_source
 from saltree.cues import Affinity, Normalized, score, weigh
-from saltree.cues.base import as_cue
-from saltree.cues.network import holds, needs_of, pooled
+from saltree.cues.base import as_cue, needs_of
+from saltree.cues.needs import holds, provide
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
@@ -141,7 +140,7 @@ class Model:
         if self.network is None:
             large = (each for each in needed if isinstance(each.backbone, DINOv2))
             set_field(self, "network", next(large, None))
-        elif self.network not in needed:
+        elif self.network not in needed and None not in self._needs.values():
             raise OptionError(
                 f"the cue needs nothing of {self.network}. A backbone of your own needs a model "
                 "that is trained on it: see saltree.cues.BackboneFeatures"
@@ -150,6 +149,8 @@ class Model:
     def _check(self) -> None:
         if self.cue is not None and self.function is not None:
             raise OptionError("a function takes the place of the cue; pass cue=None")
+        if self.cue is None and (self.fusion != Mean() or self.reinforcement is not None):
+            raise OptionError("without a cue there is no fusion, and no reinforcement")
         if not isinstance(self.closer_look, str) or self.closer_look != ANY_SIZE:
             check_flag(f'closer_look, if not "{ANY_SIZE}",', self.closer_look)
         if self.closer_look and (type(self.builder) is not ObjectTree or not self.scores):
@@ -254,16 +255,17 @@ class Model:
             score(regions, cue, self.attribute, factors=True)
         return regions
 
-    def fuse(self, regions: Regions) -> None:
+    def fuse(self, h: Hierarchy | Regions) -> None:
         """Join the scores into the attribute ``saliency``, and keep its map within 0-1.
 
         The graph attribute ``expected_iou`` then estimates how right that map is.
 
         Parameters
         ----------
-        regions : Regions
+        h : Hierarchy, or its Regions
             What `score` has returned.
         """
+        regions = Regions.of(h)
         if self.cue is not None:
             self._join(regions)
         if self.scores:
@@ -287,8 +289,7 @@ class Model:
             network = self._network(name) if name else self.network
             if network is not None and not holds(regions, attribute, network):
                 seen = exposed(regions) if self.auto_exposure else regions
-                regions.write(attribute, pooled(seen, attribute, network))
-                note_source(regions.graph, attribute, network)
+                provide(regions, attribute, network, seen)
         return regions
 
     def _network(self, name: str) -> Network:

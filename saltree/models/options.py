@@ -13,8 +13,7 @@ from saltree.backbones.network import NETWORKS
 from saltree.builders import BPT, Builder, ObjectTree
 from saltree.builders.base import FunctionBuilder, as_builder
 from saltree.cues import SOH, Affinity, Cue, PartitionContrast
-from saltree.cues.base import as_cue
-from saltree.cues.network import needs_of
+from saltree.cues.base import as_cue, needs_of
 from saltree.errors import OptionError
 from saltree.graph.schema import SIGMA_COLOR
 from saltree.models.fusion.base import FUSIONS, LoopyPropagation, as_fusion
@@ -98,13 +97,16 @@ def _with_whole_parts(model: Any, options: dict[str, Any]) -> Any:
                 "with saltree.train_fusion"
             )
         builder = with_options(builder, {"auto_exposure": True})  # as in its training
-    is_network_needed = model.network is not None and model.network.name in needs_of(cue).values()
+    # Without the builder's network, the model holds that itself for as long as the cue needs it.
+    lost = None if hasattr(builder, "network") else getattr(model.builder, "network", None)
+    network = model.network or lost
+    is_network_needed = network is not None and {network.name, None} & {*needs_of(cue).values()}
     return replace(
         model,
         builder=builder,
         cue=cue,
         fusion=fusion,
-        network=model.network if is_network_needed else None,
+        network=network if is_network_needed else None,
         closer_look=looks_closer,
         affinity=options.get("affinity", model.affinity),
         name=_name_with(cue, model),

@@ -133,8 +133,7 @@ def train_fusion(
     with one_thread("numpy"):
         networks = fit_networks(targets, base.fusion.stretch, steps, seed)
     fusion = LearnedPropagation(stretch=base.fusion.stretch, networks=networks, **reads)
-    fitted = replace(base, fusion=fusion, name=f"{base.name} + fitted fusion")
-    return validated(fitted, len(fitting), seed, held_out, workers)
+    return validated(replace(base, fusion=fusion), len(fitting), seed, held_out, workers)
 
 
 def read_targets(

@@ -9,7 +9,9 @@ import pytest
 import saltree
 from saltree import cues, models
 from saltree.backbones import Compact, Network, network
+from saltree.backbones.compact import WEIGHTS
 from saltree.errors import OptionError
+from tests import pictures
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -31,7 +33,7 @@ def test_any_model_gives_a_cue_what_it_needs(photo, attribute):
 
 def test_a_need_that_the_network_cannot_meet_is_refused():
     with pytest.raises(OptionError, match="attribute of the network compact"):
-        cues.Needs(sure, "dino")
+        cues.Needs(sure, "dino", "compact")
 
 
 def test_a_file_of_format_2_still_gives_a_users_cue_what_its_class_gave(photo, tmp_path):
@@ -72,3 +74,45 @@ def test_those_names_are_free_on_a_graph_without_such_features(tree):
     for value in (1, 2):
         saltree.score(tree, value, "embedding")
     assert tree.nodes[0]["embedding"] == 2
+
+
+def test_a_cue_finds_what_it_needs_without_a_model_and_leaves_the_graph_alone(photo, tmp_path):
+    h = saltree.bpt(photo, 12)
+    found = saltree.score(h, cues.Needs(sure))
+    np.testing.assert_allclose(found, cues.DecoderSaliency()(saltree.Regions(h)) ** 2)
+    assert found.max() > 0.5
+    assert "decoder_saliency" not in h.nodes[0]
+    table = saltree.node_table(*pictures.write_data_set(tmp_path, 2), [cues.Needs(sure)], jobs=1)
+    assert table.features.any()
+
+
+def test_two_networks_are_never_taken_for_each_other(photo):
+    pytest.importorskip("onnx", reason="needs the extra deep")
+    h = saltree.object_tree(photo, 20)
+    expected = saltree.saliency(h)
+    squares = cues.DecoderSaliency("dino") ** 2 - cues.DecoderSaliency("compact") ** 2
+    np.testing.assert_allclose(
+        saltree.saliency(h, cues.Needs(sure, network="dino") - cues.Needs(sure)),
+        saltree.saliency(h, squares),
+        atol=1e-5,
+    )
+    saltree.score(h, cues.DecoderSaliency("dino"))
+    assert h.graph["decoder"] == "dino"
+    np.testing.assert_allclose(saltree.saliency(h), expected, atol=0.02)
+
+
+def test_a_models_own_decoder_counts_on_any_graph(scene, tmp_path):
+    shipped = (WEIGHTS / "compact_decoder.onnx").read_bytes()
+    (path := tmp_path / "mine.onnx").write_bytes(shipped + b"\x28\x02")  # another model_version
+    default = models.get_model()
+    mine = default.replace(decoder=path)
+    assert mine.replace(hierarchy="bpt") == default.replace(hierarchy="bpt", decoder=path)
+    assert mine.replace(hierarchy="bpt").network.decoder == str(path)
+    for built, model, is_kept in [
+        (default, mine, False),
+        (mine, mine, True),
+        (mine, default, True),
+    ]:
+        h = built.build(scene)
+        saltree.score(h, 0, "decoder_saliency")
+        assert model.score(h)["decoder_saliency"].any() != is_kept

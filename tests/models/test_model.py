@@ -326,3 +326,9 @@ def test_a_default_map_reads_its_picture_and_its_graph_once(scene, tmp_path):
         saltree.saliency(path)
     assert [call.args[0] is path for call in decode.call_args_list].count(True) == 1
     assert read.call_count == 1
+
+
+@pytest.mark.parametrize("unused", [{"fusion": models.Max()}, {"reinforcement": 0.1}])
+def test_a_model_without_a_cue_refuses_what_only_follows_one(unused):
+    with pytest.raises(OptionError, match="without a cue"):
+        models.Model(cue=None, function=models.soh, **unused)
