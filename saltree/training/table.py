@@ -130,11 +130,9 @@ def tabulate(
     parts: list[_Rows] = []
     names: list[str] = []
     measured = workers.map_all(partial(_measure, graphs, features, sampling), tasks)
-    for number, (columns, own) in enumerate(measured):
+    for task, (columns, own) in zip(tasks, measured, strict=True):
         if names and columns != names:
-            raise DatasetError(
-                f"the cues give other columns for {tasks[number]} than for {tasks[0]}"
-            )
+            raise DatasetError(f"the cues give other columns for {task} than for {tasks[0]}")
         names = columns
         parts += own
     values, share, weight, node, image = map(np.concatenate, zip(*parts, strict=True))
@@ -215,9 +213,8 @@ def _rows(
         chance[~regions.is_leaf[kept]] *= _INNER_CHANCE
         start = np.random.default_rng([number, sampling.seed]).random()
         marks = (np.arange(sampling.per_image) + start) / sampling.per_image
-        drawn, weight = np.unique(
-            np.searchsorted(chance.cumsum() / chance.sum(), marks), return_counts=True
-        )
-        kept, weight = kept[drawn], weight / sampling.per_image
+        drawn = kept[np.searchsorted(chance.cumsum() / chance.sum(), marks)]
+        kept, counts = np.unique(drawn, return_counts=True)
+        weight = counts / sampling.per_image
     table = features(regions).reshape(len(regions), -1)[kept].astype(np.float32)
     return _Rows(table, share[kept], weight, regions.nodes[kept], np.full(len(kept), number))

@@ -21,13 +21,10 @@ from saltree.interactive.marks import Marks
 from saltree.interactive.select.network import Guesses, Inputs, predict
 from saltree.interactive.select.patches import (
     Patches,
-    by_side,
     columns,
     leaf_table,
     log_gap,
-    of_marks,
-    of_outline,
-    of_points,
+    point_features,
     squared_gaps,
     squared_norms,
 )
@@ -74,7 +71,7 @@ class Leaves(NamedTuple):
     def inputs(self, marks: Marks) -> Inputs:
         """Return what the network reads: the leaves, the tree above them, and the marks."""
         patches, regions, unit = self.patches, self.regions, _unit(self.patches)
-        at, inside = patches.labels[marks.cells][marks.points], marks.inside[marks.points]
+        at, inside = patches.at_points(marks)
         of_rows = np.full(len(regions), np.nan)
         of_rows[regions.is_leaf] = patches.sides(marks)
         pulled = pulls(regions, of_rows, _REACH, tol=1e-4)[regions.is_leaf].clip(0)
@@ -93,7 +90,7 @@ class Leaves(NamedTuple):
             at[:, None] == np.arange(len(patches)),
         )
         sizes = 0.5 * np.log(patches.area / unit**2) + 1.5
-        points = columns((len(at),), *of_points(marks, unit), sizes[at], self.scores[at])
+        points = columns((len(at),), *point_features(marks, unit), sizes[at], self.scores[at])
         anchor = np.flatnonzero(inside)[:1]  # the first point inside; without one, sums are 0
         own = columns(
             (len(patches),),
@@ -101,17 +98,18 @@ class Leaves(NamedTuple):
             self.scores,
             self.scores[at[anchor]].sum(),
             self.scores * self.scores[at[anchor]].sum(),
-            *of_outline(patches),
+            *patches.outline_features(),
             3 * patches.along_outline(patches.contour) - 0.5,
             *(0.3 * np.log(pulled.T + 1e-4) + 1.5),
             *_regressions(gaps, at, inside),
             *pairs[anchor].sum(axis=0).T,
             *self.flags,
-            *of_marks(marks, patches),
+            *patches.mark_features(marks),
         )
         return Inputs(
             own,
-            *by_side(marks, pairs, points),
+            (pairs[inside], points[inside]),
+            (pairs[~inside], points[~inside]),
             patches.neighbor_means,
             patches.smoother(_SMOOTHING),
             _guesses(regions, patches, self.scores, marks),
@@ -244,7 +242,7 @@ def _guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -
     """Describe the nodes that hold a point inside the object, or that overlap the box."""
     parent, leaves = regions.parent, np.flatnonzero(regions.is_leaf)
     above = np.where(parent < 0, len(parent) - 1, parent)
-    at, inside = patches.labels[marks.cells][marks.points], marks.inside[marks.points]
+    at, inside = patches.at_points(marks)
     votes = [np.bincount(at[which], minlength=len(leaves)) for which in (inside, ~inside)]
     means = (np.vstack([scores, patches.centroid.T]) * patches.area).T
     sums = _over_leaves(regions, np.column_stack([patches.area, patches.border, *votes, means]))

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from saltree._internal.jit import kernel
-from saltree._internal.types import Array, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.graph import Regions
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Boundaries, Cracks, Moments, contact
@@ -23,7 +23,6 @@ from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.elimination import approximate_inverse
 from saltree.inference.strokes import majority
 from saltree.interactive.marks import Marks
-from saltree.interactive.select.network import Points
 
 
 @dataclass(frozen=True)
@@ -80,6 +79,10 @@ class Patches:
         """Return a value of each patch as a working-size image, with 0 outside a subtree."""
         return look_up(np.append(values, values.dtype.type(0)), self.labels)
 
+    def at_points(self, marks: Marks) -> tuple[Ints, Bools]:
+        """Return the patch under each of the marks' points, and whether that point is inside."""
+        return self.labels[marks.cells][marks.points], marks.inside[marks.points]
+
     def sides(self, marks: Marks) -> Floats:
         """Return 1 for each patch that is mostly marked inside, 0 for outside, and else NaN."""
         return majority(self.labels[marks.cells], marks.inside, len(self))
@@ -98,6 +101,29 @@ class Patches:
         """Return each patch's mean of a value on its edges."""
         weighed = self.edges._replace(length=self.edges.length * values)
         return contact(weighed, len(self)) / self.contact
+
+    def outline_features(self) -> list[Floats]:
+        """Describe each patch by the share of its outline on the border, and by its raggedness."""
+        outline = self.border + self.contact
+        return [self.border / outline, np.log(outline / np.sqrt(self.area) + 1) - 2]
+
+    def mark_features(self, marks: Marks) -> list[Any]:
+        """Describe each patch by the marks on it, their number, and its place in the box."""
+        sides, n_inside = self.sides(marks), marks.inside[marks.points].sum()
+        counts = np.log1p([n_inside, len(marks.points) - n_inside]) - 0.7
+        described = [sides == 1, sides == 0, *counts]
+        if marks.box is None:
+            return [*described, 0, 0, 0, 0]
+        start, end = marks.box.reshape(2, 2) - 0.5
+        offsets = np.abs(2 * self.centroid - start - end) / (end - start)
+        depth = np.tanh(4 * (1 - offsets))
+        return [
+            *described,
+            1,
+            depth.min(axis=1),
+            depth.max(axis=1),
+            offsets.clip(max=2).mean(axis=1),
+        ]
 
     def neighbor_sums(self, values: Floats) -> Floats:
         """Sum the columns over each patch's neighbors, by the length of the common boundary."""
@@ -172,13 +198,7 @@ def log_gap(squared: Floats, unit: float, floor: float = 0.01) -> Floats:
     return np.asarray(0.5 * np.log(squared / np.float32(unit**2) + np.float32(floor)))
 
 
-def of_outline(patches: Patches) -> list[Floats]:
-    """Describe each patch by the share of its outline on the border, and by its raggedness."""
-    outline = patches.border + patches.contact
-    return [patches.border / outline, np.log(outline / np.sqrt(patches.area) + 1) - 2]
-
-
-def of_points(marks: Marks, unit: float) -> list[Any]:
+def point_features(marks: Marks, unit: float) -> list[Any]:
     """Describe each point by its order, by whether it is of a stroke, and by three distances.
 
     They are to the nearest point of the other side, of its own side, and among the earlier ones.
@@ -194,22 +214,3 @@ def of_points(marks: Marks, unit: float) -> list[Any]:
         marks.points >= marks.n_clicks,
         *(log_gap(each, unit, 1e-4) + 1 for each in nearest),
     ]
-
-
-def by_side(marks: Marks, pairs: Floats, points: Floats) -> tuple[Points, Points]:
-    """Divide the features of the points into those inside the object and those outside it."""
-    inside = marks.inside[marks.points]
-    return (pairs[inside], points[inside]), (pairs[~inside], points[~inside])
-
-
-def of_marks(marks: Marks, patches: Patches) -> list[Any]:
-    """Describe each patch by the marks on it, their number, and its place in the box."""
-    sides, n_inside = patches.sides(marks), marks.inside[marks.points].sum()
-    counts = np.log1p([n_inside, len(marks.points) - n_inside]) - 0.7
-    described = [sides == 1, sides == 0, *counts]
-    if marks.box is None:
-        return [*described, 0, 0, 0, 0]
-    start, end = marks.box.reshape(2, 2) - 0.5
-    offsets = np.abs(2 * patches.centroid - start - end) / (end - start)
-    depth = np.tanh(4 * (1 - offsets))
-    return [*described, 1, depth.min(axis=1), depth.max(axis=1), offsets.clip(max=2).mean(axis=1)]

@@ -15,12 +15,9 @@ from saltree.interactive.select.leaves import Leaves
 from saltree.interactive.select.network import Inputs
 from saltree.interactive.select.patches import (
     Patches,
-    by_side,
     columns,
     log_gap,
-    of_marks,
-    of_outline,
-    of_points,
+    point_features,
     squared_gaps,
 )
 
@@ -71,7 +68,7 @@ def piece_inputs(
     """Return what the network reads. `logits` are the leaves', and `leaf` holds each piece."""
     patches, guess = leaves.patches, logistic(logits)
     unit = math.sqrt(max(float(guess @ patches.area), 100))
-    at, inside = pieces.labels[marks.cells][marks.points], marks.inside[marks.points]
+    at, inside = pieces.at_points(marks)
     level, sizes = logits.clip(-9, 9)[leaf] / 3, 0.5 * np.log(pieces.area / unit**2) + 3
     blurred = _blurred(patches, guess, pieces.centroid, unit)
     distances = squared_gaps(marks.pixels[marks.points].astype(float), pieces.centroid)
@@ -83,7 +80,7 @@ def piece_inputs(
         leaf[at, None] == leaf,
         np.abs(blurred[1, at, None] - blurred[1]),
     )
-    points = columns((len(at),), *of_points(marks, unit), level[at], *blurred[:, at])
+    points = columns((len(at),), *point_features(marks, unit), level[at], *blurred[:, at])
     is_across = leaf[pieces.edges.first] != leaf[pieces.edges.second]
     is_outline = (level[pieces.edges.first] > 0) != (level[pieces.edges.second] > 0)
     paths = [pieces.path_lengths(at[which], nearest=True) for which in (inside, ~inside)]
@@ -96,7 +93,7 @@ def piece_inputs(
         0.5 * np.log(pieces.area / patches.area[leaf]) + 1,
         np.log(unit / np.sqrt(patches.area.sum())) + 1.5,
         leaves.scores[leaf],
-        *of_outline(pieces),
+        *pieces.outline_features(),
         2 * pieces.along_outline(is_across),
         3 * pieces.along_outline(is_outline),
         5 * pieces.along_outline(is_across * pieces.contour),
@@ -106,9 +103,9 @@ def piece_inputs(
         *_color_gaps(patches, guess, pieces.lab, leaf),
         *(0.5 * np.log(each + 1e-3) + 1 for each in paths),
         leaves.flags[-1],
-        *of_marks(marks, pieces),
+        *pieces.mark_features(marks),
     )
-    sides = by_side(marks, pairs, points)
+    sides = (pairs[inside], points[inside]), (pairs[~inside], points[~inside])
     return Inputs(own, *sides, pieces.neighbor_means, pieces.smoother(_SMOOTHING))
 
 
