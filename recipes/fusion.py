@@ -7,8 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import data_parser
 from saltree import Dataset
+from saltree._internal.arrays import sample
 from saltree.graph.schema import EDGE_KINDS
-from saltree.image.masks.mask import sample
 from saltree.models import hp, soh
 from saltree.models.fusion.learned import SHIPPED
 from saltree.parallel import Workers

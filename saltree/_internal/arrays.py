@@ -1,10 +1,13 @@
-"""Arrays and tensors, as users pass them."""
+"""Small steps on arrays and lists that several parts share."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from saltree._internal.types import Array
+from saltree._internal.types import Array, Bools
+
+T = TypeVar("T")
 
 
 def as_array(values: Any) -> Array:
@@ -14,6 +17,21 @@ def as_array(values: Any) -> Array:
         if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16
             values = values.float()
     return np.asarray(values)
+
+
+def grown(pixels: Bools, reach: int) -> Bools:
+    """Return the pixels within so many rows and columns of these. SciPy takes ten times as long."""
+    pixels = pixels.copy()
+    for view in (pixels, pixels.T) * reach:
+        view[1:] |= view[:-1]
+        view[:-1] |= view[1:]
+    return pixels
+
+
+def sample(items: Sequence[T], size: int) -> list[T]:
+    """Return at most so many items, evenly spread."""
+    count = min(size, len(items))
+    return [items[k * len(items) // count] for k in range(count)]
 
 
 def finite_numbers(values: Any, count: int) -> Array | None:

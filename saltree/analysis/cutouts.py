@@ -12,6 +12,7 @@ from saltree._internal.types import Bytes, Ints
 from saltree.analysis.objects import SalientObject, top_objects
 from saltree.graph import Hierarchy
 from saltree.image import Grid, ImageLike, Picture, to_bytes
+from saltree.image.samples import Tones
 from saltree.matting.cutouts import cutout, soft_cutout
 from saltree.metrics.thresholds import bright_class
 from saltree.models import render
@@ -105,7 +106,7 @@ def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> lis
 def _owners(found: list[SalientObject], tones: Bytes, grid: Grid) -> Ints:
     """Give each working pixel the number of the nearest object, or -1 for one that is left out."""
     owner = _numbered(found, grid)
-    parts, _ = ndimage.label(bright_class(grid.sample(tones)))
+    parts, _ = ndimage.label(bright_class(Tones(grid.sample(tones))))
     owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
     return _nearest(owner)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from saltree._internal.arrays import sample
 from saltree._internal.files import PathLike
 from saltree._internal.messages import cause
 from saltree._internal.outputs import check_replaceable
@@ -24,7 +25,6 @@ from saltree.graph import Hierarchy
 from saltree.image import ImageLike, Picture, to_bytes
 from saltree.image.masks import read_map
 from saltree.image.masks.maps import may_be_swapped
-from saltree.image.masks.mask import sample
 from saltree.io.sources import is_graph_file
 from saltree.metrics import Comparison, mean_shift_segments
 from saltree.metrics.evaluation import as_row

@@ -19,6 +19,7 @@ from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import EXPECTED_IOU, SALIENCY
 from saltree.image import Picture, to_bytes
 from saltree.image.decode.formats import has_picture_suffix
+from saltree.image.samples import Tones
 from saltree.image.write import encode_png
 from saltree.io.sources import is_graph_file
 from saltree.matting import crop, cutout
@@ -146,7 +147,7 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
     tones = to_bytes(found)
     del found  # four times as large
     photo = source if isinstance(source, Picture) else guide
-    mask = photo.visible if photo is not None and photo.is_cut_out else bright_class(tones)
+    mask = photo.visible if photo is not None and photo.is_cut_out else bright_class(Tones(tones))
     is_empty, n_frames = not mask.any(), getattr(source, "n_frames", 1)
     made = Made(
         {}, is_empty, n_frames, scored.graph[EXPECTED_IOU], not is_empty and is_unsure(scored)

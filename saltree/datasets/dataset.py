@@ -10,14 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar, overload
 
+from saltree._internal.arrays import sample
 from saltree._internal.options import check_count, check_flag, check_share
 from saltree.datasets.find import Files, Found, find_inputs, find_maps, refuse
 from saltree.datasets.pair import LayerFolders, layer_files, layer_paths, partners
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import LayerSource, Picture
-from saltree.image.masks import Mask, MaskReader, MaskValues
-from saltree.image.masks.mask import sample
+from saltree.image.masks import Mask, MaskValues
+from saltree.image.masks.mask import MaskReader
 from saltree.io.sources import read_source
 
 T = TypeVar("T")

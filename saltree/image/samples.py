@@ -2,15 +2,29 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
+from PIL import Image
 
-from saltree._internal.types import Array, Bytes
+from saltree._internal.types import Array, Bytes, Ints
 from saltree.errors import ImageError
 
 _FULL_RANGE = {"b": 1, "f": 1, "u1": 255, "u2": 65535}
 _PIXELS_PER_BAND = 1 << 19
 _SAMPLE_SIDE = 140
+
+
+class Tones:
+    """A plane of bytes, with a histogram that all steps share."""
+
+    def __init__(self, pixels: Bytes) -> None:
+        self.pixels = pixels
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many pixels have each of the 256 tones."""
+        return np.array(Image.fromarray(self.pixels).histogram())
 
 
 def bands(shape: tuple[int, ...]) -> list[slice]:
@@ -52,8 +66,11 @@ def full_range(samples: Array) -> int:
 def eight_bits(samples: Array) -> Bytes:
     if samples.dtype == np.uint8:
         return samples
-    scaled = np.multiply(samples, 255 / full_range(samples), dtype=np.float32)
-    return np.asarray(np.rint(scaled, out=scaled), np.uint8)
+    tones, gain = np.empty(samples.shape, np.uint8), 255 / full_range(samples)
+    for rows in bands(samples.shape):
+        scaled = np.multiply(samples[rows], gain, dtype=np.float32)
+        tones[rows] = np.rint(scaled, out=scaled)
+    return tones
 
 
 def split_alpha(samples: Array) -> tuple[Array, Array | None]:

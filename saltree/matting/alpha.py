@@ -7,6 +7,7 @@ import numpy as np
 from saltree._internal.types import Bytes, Floats
 from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike
+from saltree.image.samples import Tones
 from saltree.matting.band import UNCERTAIN, solve_band
 from saltree.matting.subject import read_subject, subject_tone
 from saltree.matting.view import View, enlarge
@@ -60,12 +61,12 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     values, kind = read_subject(picture, mask_or_map)
     if kind == "visible":
         return picture.rgba()[..., 3] / np.float32(255)
-    return estimate_alpha(picture.exposed(picture.depth), values)
+    return estimate_alpha(picture.exposed(picture.depth), values.pixels)
 
 
 def estimate_alpha(rgb: Bytes, tones: Bytes) -> Floats:
     """Return the matte of a map in 8 bits."""
-    least = subject_tone(tones)
+    least = subject_tone(Tones(tones))
     view = View.around(tones, min(least, UNCERTAIN)) if tones.max() >= least else None
     if view is None:
         return np.zeros(tones.shape, np.float32)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
+from saltree._internal.arrays import grown
 from saltree._internal.jit import in_place_kernel
 from saltree._internal.numerics import one_thread
 from saltree._internal.types import Bools, Bytes, Floats, Ints
@@ -64,9 +65,8 @@ class Band:
                 rows = slice(start, start + _ROWS_AT_ONCE)
                 table = np.hstack([group[rows] for group in groups])
                 self.alpha.put(self.pixels[rows], _predict(table, regression))
-        is_open = (grown(self.alpha > 0, _MARGIN) & grown(self.alpha < 1, _MARGIN)).take(
-            self.pixels
-        )
+        is_near_soft = grown(self.alpha > 0, _MARGIN) & grown(self.alpha < 1, _MARGIN)
+        is_open = is_near_soft.take(self.pixels)
         self.pixels, self._fixed = self.pixels[is_open], self._fixed[is_open]
 
 
@@ -104,15 +104,6 @@ def _flood(values: Floats, pixels: Ints, reached: Floats) -> None:
                     for column in range(max(x - 1, 0), min(x + 2, width)):
                         best = max(best, reached[row, column])
                 reached[y, x] = min(best, values[y, x])
-
-
-def grown(mask: Bools, steps: int) -> Bools:
-    """Dilate by a square."""
-    mask = mask.copy()
-    for view in (mask, mask.T) * steps:
-        view[1:] |= view[:-1]
-        view[:-1] |= view[1:]
-    return mask
 
 
 def _distance_from_edge(mask: Bools) -> Floats:

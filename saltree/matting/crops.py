@@ -12,6 +12,7 @@ from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import OptionError
 from saltree.image import ImageLike, Picture
 from saltree.image.masks import MaskLike, read_map_or_mask
+from saltree.image.samples import Tones
 from saltree.matting.subject import read_subject, subject_tone
 
 #: Width over height: a number, or text such as "16:9".
@@ -125,19 +126,19 @@ def read_framing(aspect: Aspect, margin: float) -> float | None:
     return ratio
 
 
-def _box(tones: Bytes, aspect: Aspect, margin: float) -> tuple[int, int, int, int]:
+def _box(tones: Tones, aspect: Aspect, margin: float) -> tuple[int, int, int, int]:
     ratio = read_framing(aspect, margin)
-    subject: Bools = tones >= subject_tone(tones)
+    subject: Bools = tones.pixels >= subject_tone(tones)
     if not subject.any():
         subject[:] = True
     masses = [np.append(0, np.count_nonzero(subject, axis).cumsum()) for axis in (1, 0)]
     spans = [_span(mass) for mass in masses]
-    room = 2 * min(margin * max(end - start for start, end in spans), max(tones.shape))
+    room = 2 * min(margin * max(end - start for start, end in spans), max(subject.shape))
     height, width = (end - start + room for start, end in spans)
     if ratio is not None:
-        height = min(max(height, width / ratio), tones.shape[0], tones.shape[1] / ratio)
+        height = min(max(height, width / ratio), subject.shape[0], subject.shape[1] / ratio)
         width = height * ratio
-    height, width = np.rint([height, width]).clip(1, tones.shape).astype(int).tolist()
+    height, width = np.rint([height, width]).clip(1, subject.shape).astype(int).tolist()
     top, left = map(_start, masses, spans, (height, width))
     return top, left, top + height, left + width
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from saltree._internal.arrays import grown
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.options import check_flag
 from saltree._internal.types import Bools, Bytes, Floats
@@ -11,7 +12,6 @@ from saltree.image import ImageLike, Picture, to_bytes
 from saltree.image.masks import MaskLike, read_map_or_mask
 from saltree.image.samples import bands
 from saltree.matting.alpha import estimate_alpha
-from saltree.matting.band import grown
 from saltree.matting.evidence import sides
 from saltree.matting.moments import gather, interpolate, spread
 from saltree.matting.subject import read_subject
@@ -76,13 +76,13 @@ def cutout(
         check_flag("refine", refine)
     picture = Picture.read(image, transparency=transparency)
     if refine is False:  # a finished matte, which applies to any picture
-        opacity, is_hard = read_map_or_mask(mask, picture.shape[:2])
+        values, is_hard = read_map_or_mask(mask, picture.shape[:2])
     else:
-        opacity, kind = read_subject(picture, mask)
+        values, kind = read_subject(picture, mask)
         is_hard = kind == "visible" or (kind == "mask" and not refine)
     if is_hard:
-        return _confine(picture.rgba(), opacity)
-    return soft_cutout(picture, opacity, refine=refine is not False)
+        return _confine(picture.rgba(), values.pixels)
+    return soft_cutout(picture, values.pixels, refine=refine is not False)
 
 
 def soft_cutout(picture: Picture, opacity: Bytes, *, refine: bool = True) -> Bytes:

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from PIL import Image
 
+from saltree._internal.arrays import grown
 from saltree._internal.jit import frozen, in_place_kernel
 from saltree._internal.types import Array, Bools, Bytes, Floats
-from saltree.matting.band import grown
 from saltree.matting.moments import interpolate, solve
 
 #: The subject's box is matted at no more than this number squared of pixels.

@@ -11,9 +11,9 @@ from saltree._internal.types import Array, Floats
 from saltree.errors import ImageError
 from saltree.graph.arrays.statistics import resized
 from saltree.image import ImageLike
+from saltree.image.decode.sources import named
 from saltree.image.masks import Mask, MaskLike, MaskValues
 from saltree.image.masks.maps import read_map
-from saltree.image.masks.mask import named
 from saltree.metrics.boundary_iou import boundary_iou
 from saltree.metrics.s_measure import s_measure
 from saltree.metrics.thresholds import (

@@ -6,10 +6,11 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from PIL import Image
 
-from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
+from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.image.masks import MaskLike, read_map_or_mask
+from saltree.image.masks.rules import CUT
+from saltree.image.samples import Tones
 
 LEVELS = 256
 BETA_SQUARED = 0.3
@@ -163,10 +164,9 @@ def binarize(saliency: MaskLike) -> Bools:
     return bright_class(read_map_or_mask(saliency)[0])
 
 
-def bright_class(levels: Bytes) -> Bools:
+def bright_class(tones: Tones) -> Bools:
     """Like `binarize`, for what is known to be a map in 8 bits."""
-    histogram = np.array(Image.fromarray(levels).histogram())
-    threshold = otsu_threshold(histogram)
-    if threshold is None or not histogram[LEVELS // 2 + 1 :].any():
-        return np.zeros(levels.shape, bool)
-    return levels >= threshold
+    threshold = otsu_threshold(tones.counts)
+    if threshold is None or not tones.counts[CUT + 1 :].any():
+        return np.zeros(tones.pixels.shape, bool)
+    return tones.pixels >= threshold

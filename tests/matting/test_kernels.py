@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from saltree._internal.arrays import grown
 from saltree.matting import evidence, moments
-from saltree.matting.band import grown
 
 RNG = np.random.default_rng(0)
 COLORS = np.float32(RNG.random((12, 12, 3)) - 0.5)

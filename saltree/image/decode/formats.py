@@ -54,7 +54,7 @@ def _is_decoded(format: str | None) -> bool:
 def open_picture(stream: IO[bytes]) -> Image.Image:
     """Read a file's header."""
     # These leave the size to us, whatever Pillow's limit for the process is.
-    for kind in (_open_jpeg, PngImageFile):
+    for kind in (PngImageFile, _open_jpeg):
         stream.seek(0)
         with suppress(SyntaxError):
             return kind(stream)

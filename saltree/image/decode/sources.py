@@ -5,7 +5,6 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any, TypeGuard
 
 from saltree._internal.files import PathLike
@@ -29,11 +28,17 @@ def file_name(source: object) -> str | None:
     return os.fspath(name) if is_file(source) and isinstance(name, str | os.PathLike) else None
 
 
+def named(source: object) -> str:
+    """Return a space and the path of a file, or nothing, to follow "the mask" in a message."""
+    name = file_name(source)
+    return f" {name}" if name else ""
+
+
 @contextmanager
 def opened(source: Any) -> Iterator[IO[bytes]]:
     """Give a `FileLike` from its start. The caller's own file stays open, and where it was."""
     if isinstance(source, str | os.PathLike):
-        with Path(source).open("rb") as stream:
+        with open(source, "rb") as stream:  # noqa: PTH123 (a Path is slow to make)
             yield stream if stream.seekable() else io.BytesIO(stream.read())
     elif not hasattr(source, "read"):
         yield io.BytesIO(source)

@@ -8,18 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from saltree._internal.types import Array, Bools
+from saltree._internal.arrays import sample
+from saltree._internal.types import Bools
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.image.decode.sources import file_name
-from saltree.image.masks.planes import Plane, color_numbers, read_plane
+from saltree.image.decode.sources import named
+from saltree.image.masks.planes import Plane, read_plane
 from saltree.image.masks.rules import Convention, convention_of, find_objects, tones
 from saltree.image.picture import ImageLike
 
-T = TypeVar("T")
 #: One value of a mask's pixels, several, text such as "1,3-5", or None to leave them to the rules.
 MaskValues: TypeAlias = int | Iterable[int] | str | None
 _VALUES = re.compile(r"(0x[0-9a-f]{1,6})|([0-9]{1,5})-([0-9]{1,5})|(-?[0-9]{1,10})", re.IGNORECASE)
@@ -166,17 +166,16 @@ class MaskReader:
             mask = mask.filled(0)
         plane = read_plane(mask, (*(self.object_values or ()), *self.ignore_values))
         if self.ignore_values:
-            others = ~np.isin(_numbers(plane), self.ignore_values)
+            others = ~_holds(plane, self.ignore_values)
             counted = others if counted is None else counted & others
             if self.object_values is None:  # the lowest value adds nothing for the rules to see
-                values = plane.values.copy()
-                values[~counted] = values[counted].min() if counted.any() else 0
-                plane = plane._replace(values=values)
+                lowest = plane.values[counted].min() if counted.any() else 0
+                plane = plane._replace(values=np.where(counted, plane.values, lowest))
         return plane, counted
 
     def _interpret(self, plane: Plane, counted: Bools | None, name: str = "") -> Mask:
         if self.object_values is not None:
-            return Mask(np.isin(_numbers(plane), self.object_values), counted)
+            return Mask(_holds(plane, self.object_values), counted)
         try:
             objects, kept = find_objects(plane, self.convention)
         except ImageError as error:
@@ -191,7 +190,7 @@ class MaskReader:
             self._require_object(paths)
             return self
         planes, framed = [], []
-        for path in sample(paths) if len(paths) > 1 else ():
+        for path in sample(paths, _SAMPLE_SIZE) if len(paths) > 1 else ():
             with suppress(ImageError):  # it is named when its turn comes
                 plane, counted = self._plane(path)
                 planes += [tones(plane.values)] if plane.kind != "colors" else []
@@ -212,11 +211,10 @@ class MaskReader:
         raise DatasetError(f"no mask has any of object_values=; the first is {paths[0]}")
 
 
-def _numbers(plane: Plane) -> Array:
-    """Return the values as the options name them."""
-    if plane.kind == "colors":
-        return color_numbers(plane.values)
-    return tones(plane.values) if plane.values.dtype.kind == "f" else plane.values
+def _holds(plane: Plane, named_values: tuple[int, ...]) -> Bools:
+    """Return the pixels that have any of the user's values, in which floats count as 0 to 255."""
+    is_floats = plane.values.dtype.kind == "f"
+    return np.isin(tones(plane.values) if is_floats else plane.values, named_values)
 
 
 def _is_frame(objects: Bools) -> bool:
@@ -245,15 +243,3 @@ def _parsed(name: str, text: str) -> Iterable[int]:
         )
     color, first, last, number = match.groups()
     return range(int(first), int(last) + 1) if first else [int(color, 16) if color else int(number)]
-
-
-def sample(items: Sequence[T], size: int = _SAMPLE_SIZE) -> list[T]:
-    """Return at most so many items, evenly spread."""
-    count = min(size, len(items))
-    return [items[k * len(items) // count] for k in range(count)]
-
-
-def named(image: object) -> str:
-    """Return a space and the path of a file, or nothing, to follow "the mask" in a message."""
-    name = file_name(image)
-    return f" {name}" if name else ""

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image
 
-from saltree._internal.types import Array, Bools, Bytes
+from saltree._internal.arrays import grown
+from saltree._internal.types import Array, Bytes
 from saltree.errors import ImageError
 from saltree.image.decode import checked, decode
 from saltree.image.decode.decoded import Rows
@@ -20,9 +21,10 @@ _PHOTOMETRIC = 262  # a TIFF tag
 
 
 class Plane(NamedTuple):
-    """The H x W values of a mask or map, or its H x W x 3 bytes if they are colors.
+    """The H x W values of a mask or map.
 
-    Gray is whole numbers of any size, or floats in 0-1. Indices are those of a palette.
+    Gray is whole numbers of any size, or floats in 0-1. Indices are those of a palette,
+    and colors are the numbers 0xRRGGBB.
     """
 
     values: Array
@@ -37,15 +39,16 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     """
     with naming(source):
         stored = _stored(source)
-        if isinstance(stored, Rows) and not named_values and _is_white_zero_bitmap(stored.picture):
+        picture = stored.picture if isinstance(stored, Rows) else Image.Image()
+        is_white_zero = getattr(picture, "tag_v2", {}).get(_PHOTOMETRIC) == 0
+        if picture.mode == "1" and is_white_zero and not named_values:
             raise ImageError(
                 "it is a 1-bit TIFF that shows 1 as black, as tifffile writes bools: for a true "
                 "mask, pass object_values=0 if the object is 1, or object_values=255 if it is white"
             )
-        has_colors = isinstance(stored, Rows) or stored.shape[2] > 1
-        by_color = has_colors and max(named_values, default=0) > 255
-        if isinstance(stored, Rows) and not by_color and _has_label_palette(stored.picture):
-            return Plane(np.asarray(stored.picture), "indices")
+        by_color = max(named_values, default=0) > 255 and stored.shape[2:] != (1,)
+        if picture.mode == "P" and not by_color and _has_label_palette(picture):
+            return Plane(np.asarray(picture), "indices")
         colors, alpha = split_alpha(stored[:])
         if alpha is not None and not (shows := alpha > alpha.max() / 2).all():
             if not (by_color or _may_be_mask(eight_bits(colors)[shows], alpha)):
@@ -62,7 +65,7 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     # Channels of 0 and 1 are full colors, as when each marks a class.
     rgb = colors * 255 if colors.dtype == np.uint8 and colors.max() == 1 else eight_bits(colors)
     if by_color or _is_colored(rgb):
-        return Plane(np.broadcast_to(rgb, (*colors.shape[:2], 3)), "colors")
+        return Plane(_color_numbers(rgb), "colors")
     red, green, blue = np.moveaxis(colors, 2, 0)
     total = red.astype(np.result_type(colors, np.int16)) + green + blue
     return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
@@ -81,15 +84,15 @@ def _stored(source: ImageLike) -> Rows | Array:
             "its two channels could be two objects, two classes, or gray and alpha; pass the one "
             "that holds the object, or their maximum"
         )
+    if stored.dtype == bool:
+        return checked(stored.view(np.uint8))
     if stored.dtype.kind == "f":
         try:
             return checked(stored)
         except ImageError:  # floats outside 0-1 may still be whole numbers
             if not np.isfinite(stored).all() or (stored % 1).any():
                 raise
-    if stored.dtype == bool:
-        stored = stored.view(np.uint8)
-    elif stored.dtype != np.uint8 and stored.dtype.kind in "iuf" and stored.size:
+    if stored.dtype != np.uint8 and stored.dtype.kind in "iuf" and stored.size:
         if stored.min() >= 0 and stored.max() <= 255:
             stored = stored.astype(np.uint8)
         elif stored.dtype.str[1:] != "u2" and stored.ndim >= 2 and stored.shape[2:] in ((), (1,)):
@@ -97,14 +100,8 @@ def _stored(source: ImageLike) -> Rows | Array:
     return checked(stored)
 
 
-def _is_white_zero_bitmap(picture: Image.Image) -> bool:
-    return picture.mode == "1" and getattr(picture, "tag_v2", {}).get(_PHOTOMETRIC) == 0
-
-
 def _has_label_palette(picture: Image.Image) -> bool:
     """Whether it has a palette of colors in which index 0 is the background, as in PASCAL VOC."""
-    if picture.mode != "P":
-        return False
     palette = np.zeros((256, 3), np.uint8)
     palette.flat[: len(picture.getpalette() or ())] = picture.getpalette() or ()
     used = palette[np.flatnonzero(picture.histogram()[1:]) + 1]
@@ -122,7 +119,7 @@ def _may_be_mask(shown: Bytes, alpha: Array) -> bool:
         return False
     if (shown == shown[:, :1]).all() and np.isin(alpha, (0, alpha.max())).all():
         return True
-    colors, counts = np.unique(color_numbers(shown), return_counts=True)
+    colors, counts = np.unique(_color_numbers(shown), return_counts=True)
     black = counts[0] * (colors[0] == 0) / len(shown)
     return bool(black > 0.01 and black + counts[1:].max() / len(shown) > 0.9)
 
@@ -132,23 +129,11 @@ def _is_colored(rgb: Bytes) -> bool:
     red, green, blue = np.moveaxis(rgb, 2, 0)
     brightest = np.maximum(np.maximum(red, green), blue)
     is_tinted = brightest - np.minimum(np.minimum(red, green), blue) > DARK
-    count = np.count_nonzero(is_tinted)
-    if not count:
-        return False
-    is_most = count > np.count_nonzero(brightest >= DARK) / 2
-    return bool(is_most or not near(~is_tinted, 1).all())
+    is_most = np.count_nonzero(is_tinted) > np.count_nonzero(brightest >= DARK) / 2
+    return bool(is_most or (is_tinted.any() and not grown(~is_tinted, 1).all()))
 
 
-def color_numbers(colors: Bytes) -> Array:
+def _color_numbers(colors: Bytes) -> Array:
     """Return each color as the number 0xRRGGBB."""
     weights = [0x010101] if colors.shape[-1] == 1 else [1 << 16, 1 << 8, 1]
     return np.asarray(colors @ np.array(weights, np.int32))
-
-
-def near(pixels: Bools, reach: int) -> Bools:
-    """Return the pixels within so many rows and columns of these. SciPy takes ten times as long."""
-    grown = pixels.copy()
-    for view in (grown, grown.T) * reach:
-        view[1:] |= view[:-1]
-        view[:-1] |= view[1:]
-    return grown

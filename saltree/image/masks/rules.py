@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from saltree._internal.arrays import grown
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import ImageError
-from saltree.image.masks.planes import DARK, Plane, color_numbers, near
+from saltree.image.masks.planes import DARK, Plane
 
 #: Tones above this are the object, as in PySODMetrics.
 CUT = 128
@@ -30,37 +31,35 @@ class Values:
 
     def __init__(self, pixels: Array) -> None:
         self.pixels = pixels
-        # Most pixels of a mask are black or white, so only the others are sorted and compared.
-        is_black, is_white = pixels == 0, pixels == 255
-        self._places = np.flatnonzero(~(is_black | is_white))
-        grays, counts = _counted(pixels.ravel()[self._places])
-        values = np.append(grays, [0, 255])
-        counts = np.append(counts, [np.count_nonzero(is_black), np.count_nonzero(is_white)])
-        order = np.argsort(values)
-        order = order[counts[order] > 0]
-        self.present, self._counts = values[order], counts[order]
+        # Most pixels of a mask are black or white, so only the others are looked at one by one.
+        self._places = np.flatnonzero(_is_gray(pixels))
+        if pixels.dtype == np.uint8:
+            counts = np.bincount(pixels.take(self._places), minlength=256)
+            counts[0] = pixels.size - np.count_nonzero(pixels)
+            counts[255] = pixels.size - counts[0] - self._places.size
+            self.present, self._counts = np.flatnonzero(counts), counts[counts > 0]
+        else:
+            self.present, self._counts = np.unique(pixels, return_counts=True)
         self.low, self.top = int(self.present[0]), int(self.present[-1])
-        self._is_gray = (self.present != 0) & (self.present != 255)
         self.is_binary = self.low == 0 and self.present.size <= 2
 
     @cached_property
-    def fills_area(self) -> Bools:
+    def _fills_area(self) -> Bools:
         """For each value, whether it is black or white, or a quarter of it starts 2 x 2 blocks."""
         if min(self.pixels.shape) < 3:
             return np.ones(self.present.size, bool)
         row, width = self.pixels.ravel(), self.pixels.shape[1]
-        places = self._places[self._places < row.size - width - 1]
-        for step in (1, width, width + 1):
-            places = places[row[places] == row[places + step]]
-        values, counts = _counted(row[places])
-        blocks = np.zeros(self.present.size)
-        blocks[self.present.searchsorted(values)] = counts
-        return np.asarray((4 * blocks >= self._counts) | ~self._is_gray)
+        places = self._places[: self._places.searchsorted(row.size - width - 1)]
+        own, right, below, across = (row[step:].take(places) for step in (0, 1, width, width + 1))
+        starts = own.compress((own == right) & (own == below) & (own == across))
+        blocks = np.bincount(self.present.searchsorted(starts), minlength=self.present.size)
+        return np.asarray((4 * blocks >= self._counts) | ~_is_gray(self.present))
 
     @cached_property
     def is_flat(self) -> bool:
         """Whether most grays fill areas, as labels and ranks do. Soft edges and noise do not."""
-        return bool(self._is_gray.sum() < 2 or self.fills_area[self._is_gray].mean() >= 0.5)
+        n_grays = np.count_nonzero(_is_gray(self.present))
+        return bool(n_grays < 2 or 2 * np.count_nonzero(~self._fills_area) <= n_grays)
 
     @cached_property
     def paints(self) -> Array:
@@ -68,7 +67,7 @@ class Values:
         if self.is_flat:
             return self.present[self.present > 0]
         counts = self._counts * (self.present >= DARK)
-        return self.present.compress(self.fills_area & (counts > counts.sum() / 100))
+        return self.present.compress(self._fills_area & (counts > counts.sum() / 100))
 
     def is_shaded(self, share: float = _MOST_SHADING, darkest: int = _GRAY) -> bool:
         """Whether more than this share of what is not dark is a gray of no edge and no paint."""
@@ -77,8 +76,8 @@ class Values:
         if self._counts[is_shade].sum() <= most:
             return False
         is_shade &= (np.abs(self.present[:, None] - self.paints) > _NOISE).all(axis=1)
-        background = ~near(self.pixels >= DARK, 1)
-        is_edge = near(background, _EDGE_WIDTH) & near(self.pixels > CUT, _EDGE_WIDTH)
+        background = ~grown(self.pixels >= DARK, 1)
+        is_edge = grown(background, _EDGE_WIDTH) & grown(self.pixels > CUT, _EDGE_WIDTH)
         return bool(np.isin(self.pixels[~is_edge], self.present[is_shade]).sum() > most)
 
     def __str__(self) -> str:
@@ -89,11 +88,11 @@ class Values:
 
 def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bools | None]:
     """Return the object, and the pixels that count if not all do. The first rule that fits wins."""
-    if plane.kind == "colors":
-        return _one_color(plane.values), None
     is_whole, is_ranked = plane.values.dtype.kind != "f", convention == "ranks"
     values = Values(plane.values if is_whole else tones(plane.values))
     pixels = values.pixels
+    if plane.kind == "colors":
+        return pixels != 0 if values.is_binary else _one_color(values), None
     if plane.kind == "indices" and not values.is_flat:
         raise _no_mask(values)
     if plane.kind == "indices" and values.present.tolist() == [0, IGNORE] and not convention:
@@ -102,7 +101,7 @@ def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bo
             "if it counts nowhere, ignore_values=255"
         )
     if plane.kind == "indices" or (convention == "outlined labels" and pixels.itemsize == 1):
-        return (pixels != 0) & (pixels != IGNORE), pixels != IGNORE
+        return _is_gray(pixels), pixels != IGNORE
     if (values.is_binary and not is_ranked) or (values.low >= 0 and values.top <= 1):
         return pixels != 0, None
     if is_whole and _are_labels(values, is_ranked):
@@ -141,12 +140,11 @@ def _bright_part(stored: Values, is_ranked: bool) -> Bools:
     return values.pixels > CUT
 
 
-def _one_color(rgb: Bytes) -> Bools:
-    numbers = Values(color_numbers(rgb))
-    if numbers.is_binary:
-        return np.asarray(numbers.pixels != 0)
+def _one_color(numbers: Values) -> Bools:
+    """Return the pixels of the one color on black, which compression may have blurred."""
+    rgb = numbers.pixels.astype(">u4")[..., None].view(np.uint8)[..., 1:]
     is_black = rgb.max(axis=2) < DARK
-    inside = rgb[~near(is_black, 2)]  # compression mixes the colors of edges
+    inside = rgb[~grown(is_black, 2)]  # compression mixes the colors of edges
     if inside.size and is_black.any() and not numbers.is_flat:
         color = np.median(inside, axis=0)
         if (np.abs(inside - color).max(axis=1) > 1.5 * DARK).mean() < 0.02:
@@ -177,10 +175,10 @@ def is_outlined(values: Values) -> bool:
     """Whether 255 stands between the other values and the background."""
     if values.is_binary or not values.is_flat:
         return False
-    from scipy.ndimage import binary_dilation  # slow to import
+    from scipy.ndimage import binary_dilation  # slow to import; `grown` would add the corners
 
-    labelled = (values.pixels != 0) & (values.pixels != IGNORE)
-    around = values.pixels[binary_dilation(labelled) & ~labelled]
+    labeled = _is_gray(values.pixels)
+    around = values.pixels[binary_dilation(labeled) & ~labeled]
     return bool(around.size and (around == IGNORE).mean() > 0.8)
 
 
@@ -192,11 +190,10 @@ def tones(values: Array, white: int | None = None) -> Bytes:
     return np.asarray(np.ceil(values * (255 / white) - 1e-3).clip(0, 255), np.uint8)
 
 
-def _counted(values: Array) -> tuple[Array, Array]:
-    if values.dtype != np.uint8:
-        return np.unique(values, return_counts=True)
-    counts = np.bincount(values)
-    return np.flatnonzero(counts), counts[counts > 0]
+def _is_gray(values: Array) -> Bools:
+    is_gray: Bools = values != 0
+    is_gray &= values != 255
+    return is_gray
 
 
 def _no_mask(values: Values) -> ImageError:

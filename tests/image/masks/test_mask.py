@@ -12,10 +12,10 @@ from PIL import ExifTags, Image
 from scipy import ndimage
 
 import saltree
+from saltree._internal.arrays import grown
 from saltree.datasets.dataset import mask_reader
 from saltree.datasets.find import find_maps
 from saltree.errors import DatasetError, ImageError, OptionError
-from saltree.image.masks.planes import near
 from saltree.metrics import Mask, read_mask
 from tests import pictures
 from tests.mask_kinds import (
@@ -305,9 +305,9 @@ def test_object_values_that_no_mask_has_are_refused(tmp_path):
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))), st.integers(1, 3))
-def test_near_is_a_dilation(pixels, reach):
+def test_grown_is_a_dilation(pixels, reach):
     np.testing.assert_array_equal(
-        near(pixels, reach), ndimage.maximum_filter(pixels, 2 * reach + 1)
+        grown(pixels, reach), ndimage.maximum_filter(pixels, 2 * reach + 1)
     )
 
 
