@@ -168,9 +168,10 @@ class MaskReader:
         if self.ignore_values:
             others = ~_holds(plane, self.ignore_values)
             counted = others if counted is None else counted & others
-            if self.object_values is None:  # the lowest value adds nothing for the rules to see
-                lowest = plane.values[counted].min() if counted.any() else 0
-                plane = plane._replace(values=np.where(counted, plane.values, lowest))
+        if counted is not None and self.object_values is None:
+            # Ignored pixels take a value that is there already, so that they sway no rule.
+            lowest = plane.values[counted].min() if counted.any() else 0
+            plane = plane._replace(values=np.where(counted, plane.values, lowest))
         return plane, counted
 
     def _interpret(self, plane: Plane, counted: Bools | None, name: str = "") -> Mask:

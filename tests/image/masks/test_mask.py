@@ -150,6 +150,13 @@ def test_the_masked_entries_of_an_array_are_ignored():
     assert_mask(Mask.read(mask), OBJECT, outline(LABELS))
 
 
+def test_masked_entries_are_not_taken_for_the_background_of_a_trimap():
+    trimap = np.ma.masked_equal(painted(LABELS, 2, 1, 3), 3)
+    with pytest.raises(ImageError, match="holds 1, 2, so any value could be the background"):
+        read_mask(trimap)
+    assert_mask(Mask.read(trimap, object_values=1), LABELS == 1, LABELS == 2)
+
+
 def test_a_dim_photo_behind_a_white_object_is_background():
     assert_mask(Mask.read(white(LABELS) | pictures.noise(LABELS.shape)[..., 0] // 4), OBJECT)
 
