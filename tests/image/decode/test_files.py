@@ -97,7 +97,7 @@ def test_a_color_profile_is_applied_to_pictures_but_not_to_maps(tmp_path):
         np.testing.assert_array_equal(read_gray(tmp_path / "a.png"), RGB.mean(axis=2) / 255)
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif"])
 def test_photos_open_whatever_the_hosts_pixel_limit(tmp_path, monkeypatch, suffix):
     Image.fromarray(RGB).save(tmp_path / f"a.{suffix}")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5)
