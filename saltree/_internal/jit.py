@@ -38,7 +38,7 @@ def summing_kernel(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     # Never parallel=True: numba's thread pool can abort a process that forks or uses threads.
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    # numba names a kernel's cache files by this. Its own cache could not read those with checksums.
+    # This names the kernel's cache files. "_checked" keeps them apart from those without checksums.
     function.__qualname__ += _imported_kernels(function) + "_checked"
     compiled = numba.njit(function, **options)
     if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from saltree._internal.files import PathLike
-from saltree._internal.folders import files_by_folder, files_with_suffix
+from saltree._internal.files import PathLike, files_by_folder, files_with_suffix
 from saltree._internal.messages import listing
 from saltree._internal.outputs import without_own_results
 from saltree.errors import DatasetError

@@ -6,12 +6,15 @@ from PIL import Image
 from saltree._internal.types import Array, Bools, Bytes, Ints
 from saltree.image.samples import bands, eight_bits, split_alpha, spread_sample, three_channels
 
+#: The shares of white from which a pixel of a declared alpha is visible, and is solid.
 _FAINT, _SOLID = 0.02, 0.9
-# Data can be bright too, but alpha rests at the very top. Some tools leave it a little short.
+#: Solid in an undeclared channel. Data can be bright too, but alpha reaches white, or nearly.
 _OPAQUE = 0.98
 # From this value up in all channels, a plain subject is too faint on white for some models.
 _PALE = 204
+#: A pale subject whose tones differ by no more than this has nothing on it.
 _PLAIN_RANGE = 16
+#: The share of a subject that must be pale, and the share of its box that a card fills.
 _MOST = 0.9
 #: A rectangle shows this share of its box, outside the corners.
 _WHOLE = 0.99
@@ -42,7 +45,7 @@ def is_transparency(samples: Array, *, is_declared: bool) -> bool:
             hidden = band[alpha == 0][:, :-1]
             n_clear += len(hidden)
             hides_nothing = not hidden.any() or bool((hidden == white).all())
-    # Twelve bits of data reach a sixteenth of the range of their type.
+    # A channel that stays below an eighth of white is more likely 12-bit data than an alpha.
     is_cutout = n_clear > 0 and hides_nothing and (is_declared or high == 0 or high > 1 / 8)
     is_even = low == high >= 1 / 4
     is_solid = n_solid > 0 and n_solid >= n_visible * least_share
@@ -50,7 +53,7 @@ def is_transparency(samples: Array, *, is_declared: bool) -> bool:
 
 
 def _white(samples: Array) -> int:
-    if samples.dtype.kind == "f":  # RGBA in 0-255 is still RGBA, and is refused as such
+    if samples.dtype.kind == "f":  # floats in 0-255 pass for RGBA, so their range is refused
         return 255 if samples[..., -1].max() == 255 else 1
     return {"b1": 1, "u2": 65535}.get(samples.dtype.str[1:], 255)
 

@@ -19,14 +19,12 @@ def sort_channels(decoded: Decoded, transparency: bool | None) -> tuple[Array, A
     """Return a picture's colors and alpha, and all of its channels if it has others."""
     if decoded.channels == "pages" and transparency is False:
         decoded = decoded._replace(channels="data")
-    if isinstance(decoded.values, Rows):
-        has_alpha_channel = decoded.values.picture.mode in ("LA", "RGBA")
-        values = in_bands(decoded.values.shape, decoded.values.__getitem__)
+    values = decoded.values
+    if isinstance(values, Rows):
+        has_alpha_channel = values.picture.mode in ("LA", "RGBA")
+        values = in_bands(values.shape, values.__getitem__)
         if not has_alpha_channel:  # a transparent entry of a palette holds no data
             return values, None
-        decoded = decoded._replace(values=values)
-    else:
-        values = decoded.values
     if _is_data(values, decoded, transparency):
         values = with_unknown(values, decoded.is_unknown)
         return _color_view(values), values
@@ -39,7 +37,7 @@ def _is_data(values: Array, decoded: Decoded, transparency: bool | None) -> bool
             return False
         _check_channels_last(values.shape)
     if decoded.channels == "pages":
-        return False  # and so they are refused
+        return False  # `Decoded.tones` refuses them, and names both readings
     if values.shape[2] not in (2, 4):
         return decoded.channels == "data" or values.shape[2] > 4
     if transparency is not None or decoded.channels == "data":
@@ -70,10 +68,9 @@ def _colors(values: Array, decoded: Decoded) -> Array:
         values, marked = np.atleast_3d(values.copy(), decoded.is_unknown)
         is_unknown = np.asarray(marked.all(axis=2) | np.isnan(values).any(axis=2))
         values[is_unknown] = _typical(values, spread_sample(~is_unknown)[..., None])
-        decoded = decoded._replace(values=values)
     if decoded.channels != "array" and values.dtype.kind == "i" and 0 < values.max() < 256:
         raise ImageError(f"{values.dtype} pixels have no known range; use uint8 or uint16")
-    samples = checked(decoded.tones())[:]
+    samples = checked(decoded._replace(values=values).tones())[:]
     colors, alpha = split_alpha(samples)
     if alpha is not None and decoded.is_premultiplied:
         white = full_range(samples)
@@ -111,7 +108,7 @@ def _color_view(channels: Array) -> Array:
             band = np.where(is_known(band), band, typical)
         band -= black
         band /= span
-        # Integers stay so, since a hot pixel among them can hide a depth of 12 bits.
+        # Whole numbers become uint16, whose bit depth is then found in spite of a hot pixel.
         return band.astype(np.float32) if is_float else np.rint(band * 65535).astype(np.uint16)
 
     return in_bands(shown.shape, scaled)

@@ -18,7 +18,7 @@ from saltree._internal.types import Array, Bools, Bytes, Floats
 from saltree.errors import ImageError
 from saltree.image.alpha import backdrop_for, laid_over, outlines_subject
 from saltree.image.channels import sort_channels
-from saltree.image.decode import decode, decode_dpi, stored_samples
+from saltree.image.decode import checked, decode, decode_dpi
 from saltree.image.decode.sources import FileLike, file_name, naming
 from saltree.image.exposure import Exposure, UsedRange, used_range
 from saltree.image.layers import CHANNELS, Layers, layer_part, read_layers
@@ -172,7 +172,7 @@ class Picture(NDArrayOperatorsMixin):
         ndarray of uint8, h x W x 3
             It may be a view of `rgb`.
         """
-        # Of 16 bits, a second copy costs more than to convert them again.
+        # A 16-bit picture is converted anew each time, which spares it a whole 8-bit copy.
         if exposure in (None, Exposure()) and not self._is_uint16:
             return self.rgb[rows]
         return self._convert(rows, exposure or Exposure())
@@ -407,7 +407,8 @@ def read_gray(image: ImageLike) -> Floats:
     >>> saltree.read_gray(np.array([[0, 51, 255]], np.uint8)).tolist()
     [[0.0, 0.2, 1.0]]
     """
-    samples = stored_samples(image)
+    with naming(image):
+        samples = checked(decode(image).tones())
     return in_bands(samples.shape, lambda rows: _gray(samples[rows]))
 
 

@@ -36,7 +36,7 @@ class Band:
         depth = _distance_from_edge(mask)
         is_uncertain = ~mask & (tones >= UNCERTAIN)
         self.pixels: Ints = np.flatnonzero((depth <= reach) | is_uncertain)
-        # Doubt within the mask is hidden, since whole parts would fade for it.
+        # Within the mask the map counts as 1, or whole parts where it is lower would fade.
         given = np.where(mask, np.float32(1), tones * np.float32(1 / 255))
         is_deep = depth > min(_MARGIN, reach)
         depth = np.minimum(depth.take(self.pixels), reach).astype(np.float32)

@@ -11,13 +11,11 @@ from saltree.errors import ImageError
 from saltree.image.decode.decoded import Decoded, Rows
 from saltree.image.decode.formats import explaining, open_picture
 from saltree.image.decode.metadata import stated_dpi
-from saltree.image.decode.npy import read_npy
+from saltree.image.decode.npy import read_npy, starts_as_npy
 from saltree.image.decode.pillow import count_frames, decode_picture
 from saltree.image.decode.sources import check_size, is_file, naming, opened
 from saltree.image.decode.tiff import open_tiff
 from saltree.image.samples import full_range
-
-_NPY_START = b"\x93NUMPY"
 
 
 def decode(source: object, *, to_srgb: bool = False) -> Decoded:
@@ -32,7 +30,7 @@ def decode(source: object, *, to_srgb: bool = False) -> Decoded:
         hidden = isinstance(source, np.ma.MaskedArray) and np.ma.getmask(source)
         return Decoded(as_array(source), "array", hidden)
     with explaining(), opened(source) as stream:
-        if stream.read(len(_NPY_START)) == _NPY_START:
+        if starts_as_npy(stream):
             return Decoded(read_npy(stream), "array")
         if (tiff := open_tiff(stream)) and not tiff.is_for_pillow:
             return tiff.decode(to_srgb)
@@ -51,15 +49,9 @@ def decode_dpi(source: object) -> tuple[float, float] | None:
         if isinstance(source, Image.Image):
             return stated_dpi(source)
         with opened(source) as stream:
-            if stream.read(len(_NPY_START)) == _NPY_START:
+            if starts_as_npy(stream):
                 return None
             return tiff.dpi if (tiff := open_tiff(stream)) else stated_dpi(open_picture(stream))
-
-
-def stored_samples(source: object) -> Rows | Array:
-    """Return the checked H x W x C samples of a map or mask, without its color profile."""
-    with naming(source):
-        return checked(decode(source).tones())
 
 
 def checked(samples: Rows | Array) -> Rows | Array:

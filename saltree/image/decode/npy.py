@@ -13,6 +13,10 @@ from saltree.image.decode.sources import check_values
 NPY = ".npy"
 
 
+def starts_as_npy(stream: IO[bytes]) -> bool:
+    return stream.read(6) == b"\x93NUMPY"
+
+
 def read_npy(stream: IO[bytes]) -> Array:
     """Read an array of numbers. Pickled objects are refused, since loading them runs code."""
     shape, dtype = _header(stream)

@@ -9,8 +9,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from saltree._internal.files import PathLike
-from saltree._internal.folders import files_with_suffix
+from saltree._internal.files import PathLike, files_with_suffix
 from saltree._internal.types import Array, Floats
 from saltree.errors import DatasetError, HierarchyError, OptionError
 from saltree.io.archive import SUFFIX, load
