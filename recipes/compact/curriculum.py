@@ -14,22 +14,22 @@ from saltree._internal.types import Bytes, Floats
 
 #: The share of each kind among the views. Each is a method of `Curriculum`.
 PHOTOS = {
-    "usual": 0.33,
-    "unmasked": 0.1,
-    "cut": 0.11,
-    "tight": 0.07,
-    "afar": 0.09,
-    "pasted": 0.05,
-    "crowded": 0.02,
-    "margin": 0.08,
+    "usual": 0.44,
+    "unmasked": 0.08,
+    "cut": 0.09,
+    "tight": 0.06,
+    "afar": 0.065,
+    "pasted": 0.03,
+    "crowded": 0.015,
+    "margin": 0.09,
 }
 DRAWN = {
     "lettering": 0.03,
     "line_drawing": 0.03,
-    "shapes": 0.03,
-    "coins": 0.015,
+    "shapes": 0.02,
+    "coins": 0.01,
     "product": 0.025,
-    "collection": 0.015,
+    "collection": 0.01,
     "blank": 0.005,
 }
 SHARES = PHOTOS | DRAWN
