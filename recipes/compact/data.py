@@ -3,30 +3,24 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from saltree.datasets.dataset import split
+from saltree.datasets.dataset import Dataset, Example
 
-HELD_OUT_SHARE = 0.05
+_HELD_OUT_SHARE = 0.05
 #: One picture in so many is kept from the network, for what is fitted on top of it.
-KEPT_EVERY = 20
-
-
-class Pair(NamedTuple):
-    image: Path
-    mask: Path
+_KEPT_EVERY = 20
 
 
 class Parts(NamedTuple):
-    network: list[Pair]
-    second_stage: list[Pair]
-    held_out: list[Pair]
+    network: list[Example]
+    second_stage: Dataset
+    held_out: Dataset
 
 
-def split_masks(images: Path, masks: Path) -> Parts:
+def split_masks(examples: Dataset) -> Parts:
     """Split DUTS-TR as all shipped weights have: into 9,523, 502 and 528 pictures."""
-    pairs = [Pair(image, masks / f"{image.stem}.png") for image in pictures_in(images)]
-    fitting, held_out = split(pairs, HELD_OUT_SHARE)
-    network = [pair for k, pair in enumerate(fitting) if k % KEPT_EVERY]
-    return Parts(network, fitting[::KEPT_EVERY], held_out)
+    fitting, held_out = examples.split(_HELD_OUT_SHARE)
+    network = [each for k, each in enumerate(fitting) if k % _KEPT_EVERY]
+    return Parts(network, fitting[::_KEPT_EVERY], held_out)
 
 
 def split_coco(images: Path) -> tuple[list[Path], list[Path]]:

@@ -20,13 +20,14 @@ from scipy.spatial.distance import cdist
 import saltree
 from benchmarks.common import spread, table
 from recipes.compact import graphics
-from recipes.compact.data import Pair, split_bsds, split_coco, split_masks
+from recipes.compact.data import split_bsds, split_coco, split_masks
 from recipes.compact.network import SIDE, decoder_of
 from recipes.compact.view import resized
 from saltree._internal.files import file_digest
 from saltree._internal.types import Array, Bools, Bytes, Floats
 from saltree.backbones import Compact, Network
 from saltree.backbones.runtime import open_session, square
+from saltree.datasets.dataset import Example
 from saltree.metrics import score_segmentation
 from saltree.training.decoder.sources import find_instances
 from saltree.training.decoder.views import empty_margin
@@ -70,7 +71,7 @@ def changed(rgb: Bytes, mask: Bools) -> Iterator[tuple[str, Bytes, Bools]]:
     yield "thumbnail", resized(rgb, *size), resized(np.float32(mask), *size) > 0.5
 
 
-def score_photo(network: Network, pair: Pair) -> Scores:
+def score_photo(network: Network, pair: Example) -> Scores:
     rgb, mask = saltree.read_image(pair.image), saltree.metrics.read_mask(pair.mask)
     if not mask.any():
         return
@@ -159,7 +160,7 @@ def _load(path: Path) -> tuple[Any, str]:
 
 def score(backbone: Path, arguments: argparse.Namespace) -> dict[str, list[float]]:
     network, count = Network(Exported(path=backbone), decoder_of(backbone)), arguments.count
-    pairs = spread(split_masks(arguments.images, arguments.masks).held_out, count)
+    pairs = spread(split_masks(saltree.Dataset(arguments.images, arguments.masks)).held_out, count)
     cases = [score_photo(network, pair) for pair in pairs]
     cases += [score_graphics(network, seed) for seed in spread(range(60), count)]
     if arguments.instances:

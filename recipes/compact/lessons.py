@@ -100,10 +100,11 @@ def main() -> None:
     photos += pictures_in(arguments.photos) if arguments.photos else []
     # These teach no saliency, since some are in test sets of it.
     bsds = split_bsds(arguments.bsds)[0] if arguments.bsds else []
+    masked = split_masks(saltree.Dataset(arguments.images, arguments.masks)).network
     sources = {
         UNLABELLED: [(image, None) for image in bsds],
         MODEL_LABELLED: [(image, None) for image in photos],
-        MASKED: split_masks(arguments.images, arguments.masks).network,
+        MASKED: [(each.image, each.mask) for each in masked],
     }
     write_lessons(arguments.lessons, sources)
 

@@ -5,7 +5,7 @@ It learns from the pictures that were kept from the network, which is too sure o
 
 import saltree
 from benchmarks.common import data_parser
-from recipes.compact.data import HELD_OUT_SHARE, KEPT_EVERY
+from recipes.compact.data import split_masks
 from saltree import Dataset
 from saltree.models.shipped import MODELS
 from saltree.parallel import Workers
@@ -15,8 +15,7 @@ from saltree.training.data import validated
 def main():
     arguments = data_parser(__doc__).parse_args()
     examples = Dataset(arguments.images, arguments.masks, max_images=arguments.count)
-    fitting, held_out = examples.split(HELD_OUT_SHARE)
-    used = fitting[::KEPT_EVERY]
+    _, used, held_out = split_masks(examples)
     model = saltree.batch.train_recipe("compact", used, validation=0, jobs=arguments.jobs)
     model = validated(model, len(used), 0, held_out, Workers(arguments.jobs, progress=True))
     saltree.save_model(model, MODELS["compact"])

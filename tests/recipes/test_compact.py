@@ -139,8 +139,11 @@ def test_what_is_not_salient_in_a_drawing_is_its_ground(curriculum, kind):
         assert view.rgb[view.saliency == 0].std(axis=0).max() < 20
 
 
-def test_the_parts_of_duts_share_no_picture(tmp_path, monkeypatch):
-    monkeypatch.setattr(data, "pictures_in", lambda _: [Path(f"{k}.jpg") for k in range(10_553)])
-    parts = data.split_masks(tmp_path, tmp_path)
-    assert [len(part) for part in parts] == [9523, 502, 528]
-    assert len({pair for part in parts for pair in part}) == 10_553
+def test_the_three_parts_share_no_picture(tmp_path):
+    for folder in ("images", "masks"):
+        for k in range(60):
+            saltree.write_png(tmp_path / folder / f"{k:02}.png", np.eye(2, dtype=bool))
+    parts = data.split_masks(saltree.Dataset(tmp_path / "images", tmp_path / "masks"))
+    network, second_stage, held_out = ({int(each.image.stem) for each in part} for part in parts)
+    assert (second_stage, held_out) == ({0, 21, 42}, {10, 30, 50})
+    assert network == set(range(60)) - second_stage - held_out

@@ -34,7 +34,7 @@ _NORMALS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]).astype(np.float32)
 
 
 class Weights(NamedTuple):
-    """What ``benchmarks/fit_contours.py`` fits. The arrays are scales x cues."""
+    """What ``recipes/contours.py`` fits. The arrays are scales x cues."""
 
     mpb: Floats
     gpb: Floats
