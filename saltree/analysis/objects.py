@@ -119,21 +119,30 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     check_count("n", n)
     check_share("min_share", min_share)
     regions = Regions.of(h)
-    saliency = working_map(regions, read_saliency(regions), map_painting(regions.structure))
-    bright = binarize(saliency / max(1, saliency.max()))
-    salient = regions.is_leaf & (regions.pool(bright) > 0.5)
+    salient, means = _bright_leaves(regions)
     if not salient.any():
         return []
     salient, apart = _many_things(regions, salient)
     objects, area = _group_leaves(regions, salient, apart), regions["area"]
     sizes = np.bincount(objects[salient], area[salient])
-    masses = np.bincount(objects[salient], (area * regions.pool(saliency))[salient])
+    masses = np.bincount(objects[salient], (area * means)[salient])
     ranked = np.argsort(-masses, kind="stable")
     ranked = ranked[sizes[ranked] >= _SPECK * area[-1]]
     ranked = ranked[masses[ranked] >= min_share * masses[ranked].max(initial=0)]
     labels = label_image(regions, np.isin(objects, ranked), objects)
     taken = _count(regions, labels >= 0)
     return [_describe(regions, labels == k, taken, float(masses[k] / sizes[k])) for k in ranked[:n]]
+
+
+def _bright_leaves(regions: Regions) -> tuple[Bools, Floats]:
+    """Flag the leaves above the map's Otsu threshold, and return the map's mean in each leaf."""
+    values = read_saliency(regions)
+    saliency = working_map(regions, values, map_painting(regions.structure))
+    bright = binarize(saliency / max(1, saliency.max()))
+    if regions.structure == PYRAMID:
+        return regions.is_leaf & (regions.pool(bright) > 0.5), regions.pool(saliency)
+    values = values.astype(saliency.dtype)  # each leaf has one value in the map
+    return regions.is_leaf & (values >= saliency[bright].min(initial=np.inf)), values
 
 
 def _describe(regions: Regions, pixels: Bools, taken: Floats, score: float) -> SalientObject:
@@ -182,6 +191,8 @@ def _many_things(regions: Regions, salient: Bools) -> tuple[Bools, Ints]:
         return salient, np.full(len(regions), -1)
     scores, area = ObjectLikeness()(regions), regions["area"].clip(1)
     is_thing = likely_rows(regions, scores) & (scores >= _LIKELY)
+    if is_thing.sum() < _MANY:
+        return salient, np.full(len(regions), -1)
     edges, collections = regions.adjacency.among(salient), []
     blob = components(len(regions), edges.first, edges.second)
     for number in np.flatnonzero(np.bincount(blob) > _MANY):
@@ -212,7 +223,7 @@ def _group_leaves(regions: Regions, salient: Bools, apart: Ints) -> Ints:
     gaps = _thin_gaps(regions, salient, touching)
     weights = np.array([edge["weight"] for edge in adjacency_data(gaps, regions["lab"])])
 
-    parts = _Parts(regions, apart)
+    parts = _Parts(regions, salient, apart)
     parts.link(touching, holds, shared=touching.length)
     parts.link(gaps, _GAP_HOLD * gaps.length * _likeness(weights), shared=np.zeros(len(weights)))
     joined = []
@@ -266,11 +277,12 @@ def _width(area: float, perimeter: float) -> float:
 class _Parts:
     """Growing unions of leaves. Each goes by the row of one of its leaves."""
 
-    def __init__(self, regions: Regions, apart: Ints) -> None:
+    def __init__(self, regions: Regions, salient: Bools, apart: Ints) -> None:
         self._apart: list[int] = apart.tolist()
         self._area: list[float] = regions["area"].clip(1).tolist()
         self._perimeter: list[float] = regions["perimeter"].tolist()
-        self._widths = list(map(_width, self._area, self._perimeter))
+        rows = np.flatnonzero(salient).tolist()
+        self._widths = {row: _width(self._area[row], self._perimeter[row]) for row in rows}
         self._links: dict[int, dict[int, _Link]] = defaultdict(dict)
 
     def link(self, pairs: Boundaries, holds: Floats, shared: Floats) -> None:
