@@ -173,7 +173,8 @@ def from_higra(
     Raises
     ------
     FormatError
-        If the tree has another number of leaves, or the altitudes do not fit its nodes.
+        If the tree has another number of leaves, or was built on a grid of another shape, or the
+        altitudes do not fit its nodes.
 
     Examples
     --------
@@ -183,14 +184,18 @@ def from_higra(
     [[3, 3, 2]]
     """
     picture = WorkingPicture.read(image, None)
-    if labels is None:
-        labels = np.arange(picture.rgb.size // 3).reshape(picture.grid.shape)
-    partition = Partition.measure(picture, number_labels(labels, picture)[0])
+    shape = picture.grid.shape
+    leaves = np.arange(shape[0] * shape[1]).reshape(shape) if labels is None else labels
+    partition = Partition.measure(picture, number_labels(leaves, picture)[0])
     if tree.num_leaves() != len(partition):
         raise FormatError(
             f"the tree has {tree.num_leaves()} leaves, but there are {len(partition)} regions; "
             "labels= gives the leaf of each pixel"
         )
+    # Higra notes on a tree the graph that it was built on, and on a grid its shape.
+    grid = tuple(map(int, getattr(getattr(tree, "leaf_graph", None), "shape", ())))
+    if labels is None and len(grid) == 2 and grid != shape:
+        raise FormatError(f"the tree was built on a grid of shape {grid}; the image has {shape}")
     parent = np.append(tree.parents()[:-1], -1).astype(np.int64)
     is_of_components = tree.category().name == "ComponentTree"
     if altitudes is None and is_of_components:
@@ -268,7 +273,8 @@ def to_higra(h: Hierarchy | Regions) -> tuple[Any, Floats]:
     tree : higra.Tree
         The same merges.
     altitudes : ndarray
-        One for each node, raised to the highest below it, since Higra expects them to rise.
+        One for each node. Higra expects them to rise from 0 at the leaves. So each leaf has 0, each
+        merge is raised to the highest merge below it, and if one is negative, all are shifted up.
 
     Raises
     ------
@@ -288,8 +294,8 @@ def to_higra(h: Hierarchy | Regions) -> tuple[Any, Floats]:
     unions, children = _numbered_merges(regions)
     parent = parents_of_merges(children)
     parent[-1] = len(parent) - 1
-    altitudes = np.append(np.zeros(len(unions) + 1), rising_altitudes(regions)[unions])
-    return higra.Tree(parent), altitudes
+    merges = rising_altitudes(regions)[unions]
+    return higra.Tree(parent), np.append(np.zeros(len(unions) + 1), merges - merges.min(initial=0))
 
 
 def _numbered_merges(regions: Regions) -> tuple[Ints, Ints]:

@@ -202,3 +202,28 @@ def test_the_main_components_of_a_noisy_picture_are_its_objects(kind):
     masks = [h.mask(node) for node in h]
     for square in (squares == k + 1 for k in range(5)):
         assert max((mask & square).sum() / (mask | square).sum() for mask in masks) > 0.9
+
+
+def test_higra_cuts_a_tree_of_negative_altitudes():
+    gray = noise((6, 8))[..., 0].copy()
+    h = io.from_higra(gray, *hg.component_tree_max_tree(hg.get_4_adjacency_graph((6, 8)), gray))
+    h = h.reorder(-saltree.Regions(h)["altitude"])
+    theirs, altitudes = io.to_higra(h)
+    explorer = hg.HorizontalCutExplorer(theirs, altitudes)
+    merges = saltree.Regions(h)["altitude"][len(h.leaves) :]
+    for altitude in np.unique(merges):
+        cut = explorer.horizontal_cut_from_altitude(altitude - merges.min())
+        by_leaf = cut.labelisation_leaves(theirs, hg.UndirectedGraph(len(h.leaves)))
+        assert same_partition(by_leaf[h.labels], h.cut(altitude=altitude).graph["labels"])
+
+
+def test_a_higra_tree_of_the_transposed_picture_is_refused():
+    gray, pixels = noise((6, 8))[..., 0].copy(), hg.get_4_adjacency_graph((6, 8))
+    for theirs in [
+        hg.component_tree_max_tree(pixels, gray),
+        hg.component_tree_tree_of_shapes_image2d(gray),
+        hg.bpt_canonical(pixels, hg.weight_graph(pixels, gray, hg.WeightFunction.L1)),
+    ]:
+        assert io.from_higra(gray, *theirs).image_shape == (6, 8)
+        with pytest.raises(FormatError, match=r"\(6, 8\); the image has \(8, 6\)"):
+            io.from_higra(gray.T, *theirs)
