@@ -33,7 +33,7 @@ from saltree.graph.arrays.trees import (
     span_starts,
 )
 from saltree.graph.cut import Cut, select_cut
-from saltree.graph.schema import NODE_SHAPES, PYRAMID, STRUCTURES, TREE
+from saltree.graph.schema import EXPECTED_IOU, NODE_SHAPES, PYRAMID, SALIENCY, STRUCTURES, TREE
 from saltree.graph.storage import no_region, read_bulk, read_contents
 from saltree.graph.table import Edges, Table, column_names, subtable
 
@@ -251,6 +251,8 @@ class Regions(Table):
 
     def write(self, name: str, values: Array) -> None:
         super().write(name, np.asarray(self._in_order(values)))
+        if name == SALIENCY:
+            self.graph.graph.pop(EXPECTED_IOU, None)
 
     @property
     def position(self) -> Floats:

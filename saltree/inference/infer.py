@@ -13,8 +13,8 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.parts import set_field
 from saltree._internal.types import Array, Floats
-from saltree.graph.operations.join import read_graph
-from saltree.graph.schema import check_keeps_features
+from saltree.graph.operations.join import forget_estimates, read_graph
+from saltree.graph.schema import SALIENCY, check_keeps_features
 from saltree.graph.values import Kinds, NodeValues
 from saltree.inference.energy import Energy, energy, is_missing
 from saltree.inference.solvers import Solver, System
@@ -230,6 +230,8 @@ def infer(
         read.write(name, solution.mean)
         for row in np.flatnonzero(is_missing(solution.mean)):
             del read.data[row][name]
+    if name == SALIENCY:
+        forget_estimates(read.graph)
     return solution
 
 

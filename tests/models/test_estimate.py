@@ -71,3 +71,21 @@ def test_a_run_names_the_unsure_also_when_it_is_continued(photo, tmp_path, monke
         assert results[3].expected_iou < 0.8
         assert [each.is_unsure for each in results] == [False, True, False, False]
         assert caplog.messages[1:] == [f"Unsure of 1 picture(s):\n  {Path('in/b.saltree')}"]
+
+
+@pytest.mark.parametrize("name", ["saliency", "other"])
+def test_it_goes_when_a_step_writes_another_map(photo, name):
+    scored = saltree.models.soh(saltree.bpt(photo, 10))
+    for step, values in [
+        (saltree.pool, photo[..., 0] / 255),
+        (saltree.score, np.full(19, 0.5)),
+        (saltree.lift, np.full(10, 0.5)),
+        (saltree.infer, 0.5),
+    ]:
+        step(h := scored.copy(), values, name=name)
+        assert ("expected_iou" in h.graph) == (name == "other")
+    joint = saltree.join([scored, scored])
+    before = joint.copy()
+    saltree.infer(joint, 0.5, name)
+    assert ["expected_iou" in h.graph for h in saltree.split(joint)] == [name == "other"] * 2
+    assert "expected_iou" in saltree.split(before)[0].graph

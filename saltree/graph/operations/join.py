@@ -13,6 +13,7 @@ import numpy as np
 from saltree.errors import HierarchyError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
+from saltree.graph.schema import EXPECTED_IOU
 from saltree.graph.storage import read_bulk
 from saltree.graph.values import WeightedGraph
 from saltree.image.working import WorkingPicture
@@ -126,6 +127,15 @@ def is_joint(graph: object) -> bool:
         and not (graph.is_directed() or graph.is_multigraph())
         and isinstance(graph.graph.get(PARTS), Parts)
     )
+
+
+def forget_estimates(graph: nx.Graph) -> None:
+    """Drop the ``expected_iou`` of a hierarchy, or of each part of a joint graph."""
+    graph.graph.pop(EXPECTED_IOU, None)
+    if is_joint(graph):  # new dicts, since copies of the graph share the old ones
+        old = graph.graph[PARTS].attributes
+        kept = ({name: notes[name] for name in notes if name != EXPECTED_IOU} for notes in old)
+        graph.graph[PARTS] = Parts(tuple(kept))
 
 
 def part_numbers(joint: nx.Graph) -> dict[Any, int]:
