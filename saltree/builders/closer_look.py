@@ -56,7 +56,7 @@ def look_closer(
         An object tree, which is not changed. The new one has its settings, its layers and its
         earlier boxes, but not its scores, edits or node ids.
     image : path, PIL image or array
-        The full-size picture of `h`.
+        The full-size picture of `h`, in its own colors.
     box : (top, left, bottom, right), or a list of them
         A close box around each subject, in the form of a node's ``bbox``.
     builder : ObjectTree, optional
@@ -74,7 +74,7 @@ def look_closer(
     OptionError
         If a box holds no pixel, or `h` does not record that it was built as an object tree.
     ImageError
-        If `image` is another picture.
+        If `image` is another picture, or has other colors, as a gray or BGR copy has.
 
     Examples
     --------
@@ -93,7 +93,7 @@ def look_closer(
             "a closer look needs a graph as saltree.object_tree built it; for any other, pass "
             "builder=saltree.builders.ObjectTree(...)"
         )
-    picture, shape = old.read_guide(image), old.grid.shape
+    picture, shape = old.read_original(image), old.grid.shape
     given = np.asarray(box, object)
     listed = given.tolist() if given.ndim == 2 else [box]
     boxes = [framed(read_box(each, shape), shape) for each in listed]

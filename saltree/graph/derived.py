@@ -27,8 +27,6 @@ from saltree.graph.regions import Regions
 from saltree.graph.schema import (
     BUILDER,
     COUNTED_SHARE,
-    DECODER_SALIENCY,
-    EMBEDDING,
     EXPECTED_IOU,
     LABEL,
     NODE_SHAPES,
@@ -36,7 +34,7 @@ from saltree.graph.schema import (
     STACK,
     TREE,
     forget_derivation,
-    network_features,
+    network_attributes,
 )
 from saltree.graph.storage import put_edges, put_inclusion, put_nodes
 from saltree.graph.table import Attributes, Edges, Table, subtable
@@ -193,7 +191,7 @@ def _measured(regions: Regions, places: Ints, parent: Ints, wanted: Bools) -> li
 def _pixel_means(regions: Regions, parent: Ints) -> Iterator[tuple[str, Floats]]:
     """Yield saltree's attributes that are means over pixels, for a new tree over the leaves."""
     leaves = subtable(regions, regions.labeled)
-    names = (DECODER_SALIENCY, EMBEDDING, *network_features(regions.graph))
+    names = network_attributes(regions.graph)
     for name in dict.fromkeys((*names, COUNTED_SHARE, OBJECT_SHARE)):
         if name in leaves.data[0]:
             weights = (

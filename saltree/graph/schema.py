@@ -77,6 +77,11 @@ def network_features(graph: nx.Graph) -> list[str]:
     return sorted({*((EMBEDDING, notes[DECODER]) if DECODER in notes else ()), *noted})
 
 
+def network_attributes(graph: nx.Graph) -> list[str]:
+    """Return all node attributes that a network may have given. Each is a mean over pixels."""
+    return [DECODER_SALIENCY, EMBEDDING, *network_features(graph)]
+
+
 def forget_derivation(h: nx.Graph) -> None:
     """Drop the record of an earlier saliency, with its estimate and its correction."""
     h.graph.pop(EXPECTED_IOU, None)

@@ -27,6 +27,10 @@ MAX_LAYER_VALUES = 256_000_000
 _COMPARED_ROWS, _COMPARED_PARTS, _LEAST_PART = 32, 64, 4
 #: Two versions of one picture differ by no more 8-bit tones than this, in this share of the parts.
 _TOLERANCE, _MOST = 48, 0.995
+#: If only their encoding differs, it is by no more than this.
+_COLOR_TOLERANCE = 16
+#: Two working pictures are compared at this size, in square parts with sides of so many cells.
+_COMPARED_SIZE, _PART_SIDE = 200, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +109,34 @@ class WorkingPicture:
         if not self._is_same(guide) and not _are_alike(*self._compared(guide, guide.exposure)):
             raise ImageError(f"{name} is not the picture that this graph was built from")
         return guide
+
+    def read_original(self, source: ImageLike) -> Picture:
+        """Read the full-size picture to build on it again. Unlike a guide, it needs our colors.
+
+        Raises
+        ------
+        ImageError
+            If it is another picture, or its colors have changed.
+        """
+        picture = self.read_guide(source)
+        if not self._is_same(picture):
+            rows = self._compared(picture, self.exposure and picture.exposure)
+            own, other = (known_means(each, _row_parts(each)) for each in rows)
+            if np.quantile(np.abs(own - other).mean(axis=2), _MOST) > _COLOR_TOLERANCE:
+                raise ImageError(
+                    f"{picture.name or 'the picture'} has other colors than this graph was built "
+                    "from, as a gray or BGR copy has; pass the original"
+                )
+        return picture
+
+    def is_like(self, other: Self) -> bool:
+        """Tell whether two of one input size show one picture, at any exposure and working size."""
+        if np.array_equal(self.rgb, other.rgb):
+            return True
+        a, b = (Grid.fit(rgb.shape, _COMPARED_SIZE).shrink(rgb) for rgb in (self.rgb, other.rgb))
+        height, width = (np.minimum(a.shape, b.shape)[:2] // _PART_SIDE).clip(1).tolist()
+        # Colors can be turned into gray, but not back.
+        return _are_alike(a, b, (height, width)) or _are_alike(b, a, (height, width))
 
     def exposure_for(self, guide: Picture) -> Exposure | None:
         """Return the exposure under which a guide has the tones of `rgb`."""
@@ -191,9 +223,14 @@ class WorkingPicture:
         return f"<WorkingPicture {self.grid.shape}, kept at {self.grid.working_shape}{layers}>"
 
 
-def _are_alike(own: Bytes, other: Bytes) -> bool:
+def _row_parts(rows: Bytes) -> tuple[int, int]:
+    """Return the shape of the parts in which rows that do not touch are compared."""
+    return len(rows), min(-(-rows.shape[1] // _LEAST_PART), _COMPARED_PARTS)
+
+
+def _are_alike(own: Bytes, other: Bytes, parts: tuple[int, int] | None = None) -> bool:
     """Whether one change of colors, the same everywhere, turns some rows into others."""
-    shape = len(own), min(-(-own.shape[1] // _LEAST_PART), _COMPARED_PARTS)
+    shape = parts or _row_parts(own)
     # A sum of these ramps is any curve of each channel, with or without clipping.
     ramps = np.dstack([np.ones(own.shape[:2]), *(own.clip(start) for start in range(0, 256, 32))])
     given, wanted = (np.concatenate(known_means(each, shape)) for each in (ramps, other))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.trees import gather_up, span_starts
-from saltree.graph.operations.combine import leaf_overlaps
+from saltree.graph.operations.combine import check_covers_picture, leaf_overlaps
 from saltree.graph.schema import STACK, TREE
 from saltree.metrics.segmentation import (
     SegmentationScores,
@@ -42,6 +42,8 @@ class HierarchyScores:
         The covering, PRI and VOI of each cut, as in `SegmentationScores`.
     n_pixels : ndarray
         The pixels of each picture's references together.
+    scale_kind : {"n_regions", "altitudes"}
+        Which of the two `scales` holds.
 
     Examples
     --------
@@ -56,6 +58,7 @@ class HierarchyScores:
     scales: Array = field(repr=False)
     scores: Floats = field(repr=False)
     n_pixels: Ints = field(repr=False)
+    scale_kind: str = "n_regions"
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -74,13 +77,16 @@ class HierarchyScores:
         Raises
         ------
         OptionError
-            If there are none, or their scales differ.
+            If there are none, or their scales differ in kind or value.
         """
         listed = list(parts)
-        if len({tuple(part.scales) for part in listed}) != 1:
-            raise OptionError("expected the scores of one or more pictures, at the same scales")
+        if len({(part.scale_kind, *part.scales) for part in listed}) != 1:
+            raise OptionError(
+                "expected the scores of one or more pictures at the same scales, "
+                "all by n_regions or all by altitudes"
+            )
         scores, n_pixels = zip(*((part.scores, part.n_pixels) for part in listed), strict=True)
-        return cls(listed[0].scales, np.concatenate(scores), np.concatenate(n_pixels))
+        return replace(listed[0], scores=np.concatenate(scores), n_pixels=np.concatenate(n_pixels))
 
     @property
     def best(self) -> SegmentationScores:
@@ -124,7 +130,7 @@ def score_hierarchy(
     Parameters
     ----------
     h : Hierarchy or Regions
-        A merge tree. In a subtree, all pixels outside count as one more region.
+        A merge tree of the whole picture.
     references : array of int, H x W, or a sequence of them
         The true segmentation, or one for each annotator, at the size of the input.
     n_regions : iterable of int, optional
@@ -142,8 +148,8 @@ def score_hierarchy(
     ------
     ImageError
         If a reference does not hold H x W integers.
-    StructureError
-        If this is no merge tree.
+    HierarchyError
+        If this is no merge tree, or is a subtree.
     OptionError
         If both kinds of scale are given, or they are no list of numbers.
 
@@ -160,6 +166,7 @@ def score_hierarchy(
     """
     regions = Regions.of(h)
     regions.require("scoring at the best scales", TREE)
+    check_covers_picture(regions)
     if n_regions is not None and altitudes is not None:
         raise OptionError("give the scales as either n_regions or altitudes")
     given = next(each for each in (n_regions, altitudes, range(1, 101)) if each is not None)
@@ -167,7 +174,7 @@ def score_hierarchy(
         raise OptionError(f"the scales must be a list of one or more numbers; got {given!r:.60}")
 
     leaves = regions.cut(len(regions.labeled))
-    labels = regions.picture.grid.enlarge(leaves.labels).astype(np.int64) % (len(leaves) + 1)
+    labels = regions.picture.grid.enlarge(leaves.labels).astype(np.int64)
     tables = [shared_pixels(labels, truth) for truth in read_references(references, labels.shape)]
     scores = []
     for scale in scales:
@@ -176,11 +183,12 @@ def score_hierarchy(
             cut = regions.cut(min(int(scale), len(leaves)))
         else:
             cut = regions.cut(altitude=scale)
-        owner = np.append(cut.owner[leaves.rows], len(cut))
+        owner = cut.owner[leaves.rows]
         merged = (shared_pixels(owner[leaf], true, size) for leaf, true, size in tables)
         scores.append(np.mean([score_overlaps(*table) for table in merged], axis=0))
     n_pixels = np.array([len(tables) * labels.size])
-    return HierarchyScores(np.array(scales), np.array([scores]), n_pixels)
+    kind = "n_regions" if altitudes is None else "altitudes"
+    return HierarchyScores(np.array(scales), np.array([scores]), n_pixels, kind)
 
 
 def match_regions(h: Hierarchy | Regions, other: Hierarchy | Regions) -> tuple[Ints, Floats]:
@@ -203,7 +211,7 @@ def match_regions(h: Hierarchy | Regions, other: Hierarchy | Regions) -> tuple[I
     Raises
     ------
     HierarchyError
-        If one is a pyramid or a subtree, or the pictures differ in size.
+        If one is a pyramid or a subtree, or they are of different pictures.
 
     Examples
     --------

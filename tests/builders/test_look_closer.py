@@ -149,3 +149,16 @@ def test_a_share_of_the_picture_is_within_a_box_a_share_of_that(tree, photo):
     ):
         areas = [h.nodes[each]["area"] for each in (node, *nx.ancestors(h.tree, node))]
         assert found[node] == min(area for area in areas if area >= least)
+
+
+def test_a_picture_of_other_colors_guides_edges_but_is_not_built_on(tmp_path):
+    photo, box = saltree.demo_photo()[::2, ::2], (110, 160, 165, 210)
+    h = saltree.models.soh(saltree.object_tree(photo, 10, working_size=100))
+    for changed in (photo[..., ::-1], photo[..., 1]):
+        assert saltree.render(h, guide=changed).shape == photo.shape[:2]
+        with pytest.raises(ImageError, match="other colors"):
+            saltree.look_closer(h, changed, box)
+    Image.fromarray(photo).save(tmp_path / "photo.jpg")
+    for same in (tmp_path / "photo.jpg", photo // 2):
+        closer = saltree.look_closer(h, same, box)
+        assert closer.nodes[closer.root]["lab"] == pytest.approx(h.nodes[h.root]["lab"], abs=2)

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import saltree
-from saltree.errors import ImageError, OptionError, StructureError
+from saltree.errors import HierarchyError, ImageError, OptionError, StructureError
 from saltree.metrics import HierarchyScores, match_regions, score_hierarchy, score_segmentation
 from tests import reference
 from tests.pictures import noise, random_tree, trees
@@ -14,9 +13,8 @@ def annotations(shape, count, seed=0):
     return list(np.random.default_rng(seed).integers(0, 3, (count, *shape)))
 
 
-@given(trees(), st.booleans())
-def test_each_scale_has_the_scores_of_its_cut(h, is_part):
-    h = h.subtree(max(h.root - 1, 0)) if is_part else h
+@given(trees())
+def test_each_scale_has_the_scores_of_its_cut(h):
     references = annotations(h.image_shape, 2)
     counts, altitudes = [1, 2, 5, 99], [0, 100, 1e4]
     for scores, cuts in [
@@ -60,6 +58,12 @@ def test_bad_scales_and_references_are_named(tree, stack):
         score_hierarchy(stack, truth)
     with pytest.raises(OptionError, match="same scales"):
         HierarchyScores.joined(score_hierarchy(tree, truth, n_regions=[k]) for k in (2, 3))
+    by_count = score_hierarchy(tree, truth, n_regions=[3])
+    by_altitude = HierarchyScores.joined([score_hierarchy(tree, truth, altitudes=[3])] * 2)
+    with pytest.raises(OptionError, match="all by n_regions or all by altitudes"):
+        HierarchyScores.joined([by_count, by_altitude])
+    with pytest.raises(HierarchyError, match="a subtree does not"):
+        score_hierarchy(tree.subtree(15), truth)
 
 
 @pytest.mark.parametrize("seed", range(4))

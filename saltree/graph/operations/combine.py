@@ -11,13 +11,14 @@ import numpy as np
 from saltree._internal.options import check_choice
 from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError
-from saltree.graph.arrays.partition import Partition, main_holders, overlaps
+from saltree.graph.adjacency import has_contours
+from saltree.graph.arrays.partition import Boundaries, Partition, main_holders, overlaps
 from saltree.graph.arrays.trees import common_ancestors
 from saltree.graph.build import assemble_tree, merges_by_rank
 from saltree.graph.cut import label_image
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
-from saltree.graph.schema import TREE
+from saltree.graph.schema import CONTOUR, DECODER, LOOKS, TREE, WEIGHTS_OF, network_attributes
 from saltree.graph.values import NodeValues, node_numbers
 
 Combination = Literal["mean", "min", "max"]
@@ -57,13 +58,14 @@ def combine(
     Returns
     -------
     Hierarchy
-        A new merge tree, as from `saltree.from_merges`, with the first tree's picture and layers.
-        Its leaf k is ``trees[0].leaves[k]``.
+        A new merge tree, as from `saltree.from_merges`, whose leaf k is ``trees[0].leaves[k]``.
+        It has the first tree's picture, layers and ``looks``, the attributes that a network gave
+        it, and its edges' ``contour``. Scores and edits are not kept.
 
     Raises
     ------
     HierarchyError
-        If a graph is no merge tree, or is a subtree, or the pictures differ in size.
+        If a graph is no merge tree, or is a subtree, or is of another picture than the first.
 
     References
     ----------
@@ -94,7 +96,22 @@ def combine(
         heights.append(_heights(regions, values, n_leaves)[lowest])
     combined = getattr(np, how)(heights, axis=0)
     children, causes = merges_by_rank(leaves, first, second, combined)
-    return assemble_tree(leaves, children, combined[causes], n_regions, adjacency)
+    names, notes = network_attributes(lead.graph), lead.graph.graph
+    means = {name: lead[name][lead.is_leaf] for name in names if name in lead.data[0]}
+    contours = _crack_contours(lead, leaves) if has_contours(lead) else None
+    h = assemble_tree(
+        leaves, children, combined[causes], n_regions, adjacency, contours=contours, means=means
+    )
+    h.graph.update({name: notes[name] for name in (DECODER, WEIGHTS_OF, LOOKS) if name in notes})
+    return h
+
+
+def _crack_contours(regions: Regions, leaves: Partition) -> Floats:
+    """Give each crack the contour of the edge between its leaves, or 0 if there is none."""
+    edges, leaf = regions.adjacency.among(regions.is_leaf), np.cumsum(regions.is_leaf) - 1
+    stored = Boundaries(leaf[edges.first], leaf[edges.second], edges.partial(CONTOUR, 0))
+    first, second = np.sort([leaves.cracks.first, leaves.cracks.second], axis=0)
+    return np.append(stored.length, 0)[stored.find(Boundaries(first, second, leaves.cracks.length))]
 
 
 def _heights(regions: Regions, values: NodeValues | None, n_leaves: int) -> Floats:
@@ -104,6 +121,11 @@ def _heights(regions: Regions, values: NodeValues | None, n_leaves: int) -> Floa
     return np.where(regions.is_leaf, 0, np.log(n_leaves / n_left))
 
 
+def check_covers_picture(regions: Regions) -> None:
+    if regions.labels.counts[-1]:
+        raise HierarchyError("a hierarchy must cover the picture here, and a subtree does not")
+
+
 def leaf_overlaps(ours: Regions, theirs: Regions) -> tuple[Ints, Ints, Floats]:
     """Return the rows of the leaves of two hierarchies that share pixels, and how many."""
     a, b = ours.picture.grid, theirs.picture.grid
@@ -111,12 +133,13 @@ def leaf_overlaps(ours: Regions, theirs: Regions) -> tuple[Ints, Ints, Floats]:
         raise HierarchyError(
             f"the hierarchies must be of one picture; got shapes {a.shape} and {b.shape}"
         )
+    if not ours.picture.is_like(theirs.picture):
+        raise HierarchyError("the hierarchies must be of one picture, but their pixels differ")
     # Each cell between the edges of both grids lies in one working pixel of either.
     rows, columns = map(np.union1d, a.edges, b.edges)
     images = []
     for regions in (ours, theirs):
-        if regions.labels.counts[-1]:
-            raise HierarchyError("each hierarchy must cover the picture, and a subtree does not")
+        check_covers_picture(regions)
         image = label_image(regions, regions.is_leaf, np.arange(len(regions)))
         images.append(image[regions.picture.grid.cell_of(rows[:-1, None], columns[:-1])])
     return overlaps(images[0], images[1], (rows, columns))

@@ -4,6 +4,7 @@ import pytest
 
 import saltree
 from saltree.errors import HierarchyError, OptionError
+from saltree.metrics import match_regions
 from tests.pictures import noise
 from tests.reference import same_partition
 
@@ -60,3 +61,34 @@ def test_what_cannot_be_combined_is_named(tree, stack):
             saltree.combine(trees)
     with pytest.raises(OptionError, match="how must be"):
         saltree.combine([tree, tree], "sum")
+
+
+def test_the_first_tree_keeps_what_its_network_gave():
+    photo = saltree.demo_photo()[::3, ::3]
+    closer = saltree.look_closer(saltree.object_tree(photo, 30), photo, (70, 100, 110, 140))
+    h = saltree.combine([closer, closer])
+    for name in ("looks", "decoder", "weights_of"):
+        assert h.graph[name] == closer.graph[name]
+    for name in ("decoder_saliency", "embedding", "compact"):
+        ours, theirs = (saltree.Regions(each)[name] for each in (h, closer))
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert h.size() == closer.size()
+    for u, v, edge in closer.edges(data=True):
+        assert h.edges[u, v] == pytest.approx(edge)
+    np.testing.assert_allclose(saltree.saliency(h), saltree.saliency(closer), atol=0.02)
+
+    top = saltree.combine([closer.prune(20), saltree.bpt(photo, 9)], n_regions=5)
+    assert top.nodes[top.root]["compact"] == pytest.approx(h.nodes[h.root]["compact"], abs=1e-4)
+
+
+@pytest.mark.parametrize("step", [match_regions, lambda *trees: saltree.combine(trees)])
+def test_only_versions_of_one_picture_go_together(step):
+    photo = saltree.demo_photo()[::2, ::2]
+    h = saltree.bpt(photo, 5)
+    for version, size in [(photo, 61), (photo // 3, 150), (photo[..., 1], None)]:
+        other = saltree.bpt(version, 5, working_size=size, auto_exposure=False)
+        step(h, other)
+        step(other, h)
+    for picture in (photo[::-1], np.zeros_like(photo)):
+        with pytest.raises(HierarchyError, match="their pixels differ"):
+            step(h, saltree.bpt(picture, 5, working_size=100))
