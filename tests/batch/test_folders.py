@@ -1,6 +1,7 @@
 """Which files a run reads, and whose results it replaces."""
 
 import os
+import re
 import shutil
 import stat
 from pathlib import Path
@@ -73,7 +74,7 @@ def test_stamps_hold_no_path_and_those_without_a_place_are_ours(plan):
     photo("secret/a.jpg")
     (path,) = plan("secret", "out").run()[0].outputs.values()
     role, *digests = str(read_stamp(path)).split()
-    assert set("".join(digests)) <= set("0123456789abcdef")
+    assert all(re.fullmatch(r"[0-9a-f]+|iou\d+|unsure", word) for word in digests)
     restamp(path, Stamp(role, digests[0], "0" * 24))  # as the first release wrote them
     assert is_new(plan, "secret", "out")
 
