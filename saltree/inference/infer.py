@@ -165,7 +165,7 @@ def infer(
         The weight of each data term. A single number applies to every node but a hierarchy's root.
     clamp : dict, optional
         Hold these nodes at these numbers or vectors.
-    foreground, background : mask or points, optional
+    foreground, background : array, path or list of points, optional
         Hold the leaves of a hierarchy under a stroke at 1 or at 0. A stroke is an H x W mask or its
         file, a line through (row, column) points, or a list of lines. A leaf under both goes with
         the majority.

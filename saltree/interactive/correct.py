@@ -41,7 +41,7 @@ def correct(
     ----------
     h : Hierarchy or Regions
         A merge tree or stack that a model has scored. It is changed in place.
-    foreground, background : mask or points, optional
+    foreground, background : array, path or list of points, optional
         Strokes, as in `saltree.infer`.
     clicks : list of (row, column, bool)
         As in `saltree.select`. A click overrules the strokes on its leaf.

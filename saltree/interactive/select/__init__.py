@@ -50,7 +50,7 @@ def select(
     box : (top, left, bottom, right), optional
         A close box around the object, in the form of a node's ``bbox``: `bottom` and `right` are
         just past it. The map is 0 outside. The box grows to hold what is marked as inside.
-    foreground, background : mask or points, optional
+    foreground, background : array, path or list of points, optional
         Strokes, as in `saltree.correct`. A click overrules them, and a pixel under both is outside.
     guide : image, optional
         The full-size picture. Above the working size, the map's edges then follow it.
