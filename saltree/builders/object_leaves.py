@@ -10,6 +10,7 @@ from saltree._internal.jit import kernel
 from saltree._internal.types import Floats
 from saltree.backbones.network import Decoded
 from saltree.builders.merges import merge_small_first
+from saltree.builders.object_shapes import FlatShapes
 from saltree.builders.segmenters.watershed import basins
 from saltree.graph.arrays.labels import Labels
 from saltree.graph.arrays.partition import Partition
@@ -19,6 +20,8 @@ from saltree.image.working import WorkingPicture
 
 #: The first round of merging stops at so many regions, so a smaller tree is the top of that one.
 FEWEST_LEAVES = 500
+#: With flat shapes it goes on to so many, since the second round does not know their outlines.
+_FEWEST_WITH_SHAPES = 200
 
 #: The weights of the decoder's three contour maps: of all objects, regions and salient objects.
 _MIX = np.array([0.3, 0.5, 0.2], np.float32)
@@ -46,17 +49,23 @@ def find_leaves(
     contours: Floats,
     n_regions: int | None,
     plain_edges: bool,
+    flat_shapes: bool,
     looks: Sequence[Look],
 ) -> Partition:
-    """Merge the basins of the contours. Plain edges keep what the network has overlooked."""
+    """Merge the basins of the contours. Plain edges and flat shapes keep what those miss."""
     relief = contours + _plain_edges(picture.planes) if plain_edges else contours
-    found = Partition.measure(picture, basins(relief))
+    shapes = FlatShapes.find(picture) if flat_shapes else None
+    found = Partition.measure(picture, basins(relief, shapes.zones if shapes else None))
     area = seen_area(found, looks)
-    n_leaves = scaled_count(n_regions and max(n_regions, FEWEST_LEAVES), found, area)
+    fewest = _FEWEST_WITH_SHAPES if shapes else FEWEST_LEAVES
+    n_leaves = scaled_count(n_regions and max(n_regions, fewest), found, area)
     n_merges = len(found) - n_leaves
     if n_merges <= 0:
         return found
-    children, _ = merge_small_first(found, along_cracks(found, relief), n_merges, area)
+    strength = along_cracks(found, relief)
+    if shapes:  # a shape's own pieces join first, however strong the contour that runs along it
+        strength += shapes.crossed_by(found.cracks)
+    children, _ = merge_small_first(found, strength, n_merges, area)
     unions = len(found) + np.arange(n_merges)
     leaf = components(len(found) + n_merges, children.ravel(), unions.repeat(2))
     return found.merged(leaf[: len(found)])

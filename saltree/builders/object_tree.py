@@ -50,7 +50,7 @@ class ObjectTree(Builder):
         As in `saltree.object_tree`.
     network : Network or its name
         What finds the contours. As options of a model, ``backbone`` and ``decoder`` reach it.
-    adjacency, working_size, auto_exposure, plain_edges : optional
+    adjacency, working_size, auto_exposure, plain_edges, flat_shapes : optional
         As in `saltree.object_tree`.
 
     Examples
@@ -69,11 +69,13 @@ class ObjectTree(Builder):
     working_size: int | None = DEFAULT_WORKING_SIZE
     auto_exposure: bool = True
     plain_edges: bool = True
+    flat_shapes: bool = False
 
     def __post_init__(self) -> None:
         check_tree_size(self.n_regions, self.adjacency, self.working_size)
         check_flag("auto_exposure", self.auto_exposure)
         check_flag("plain_edges", self.plain_edges)
+        check_flag("flat_shapes", self.flat_shapes)
         if not callable(self.cost):
             check_choice("cost", self.cost, COSTS)
         set_field(self, "network", as_network(self.network))
@@ -90,6 +92,8 @@ class ObjectTree(Builder):
         shipped = NETWORKS.get(network.name or "")
         if shipped is not None and shipped.found_digest == network.backbone.found_digest:
             del options["network"]
+        if not self.flat_shapes:  # so that it equals the record of a released version
+            del options["flat_shapes"]
         return options | {
             "backbone": network.name,
             "decoder": network.decoder,
@@ -102,7 +106,9 @@ def grow_tree(
 ) -> Hierarchy:
     """Grow the tree on a network's planes. It is as fine in each look's box as in a picture."""
     contours = contour_map(picture, decoded)
-    leaves = find_leaves(picture, contours, builder.n_regions, builder.plain_edges, looks)
+    leaves = find_leaves(
+        picture, contours, builder.n_regions, builder.plain_edges, builder.flat_shapes, looks
+    )
     strength, area = along_cracks(leaves, contours), seen_area(leaves, looks)
     pooled = pool_leaves(leaves, decoded, looks)
     if callable(builder.cost):
@@ -144,6 +150,7 @@ def object_tree(
     layers: Layers | None = None,
     auto_exposure: bool = ObjectTree.auto_exposure,
     plain_edges: bool = ObjectTree.plain_edges,
+    flat_shapes: bool = ObjectTree.flat_shapes,
 ) -> Hierarchy:
     """Build a merge tree on learned contours, in which whole objects are nodes.
 
@@ -185,6 +192,9 @@ def object_tree(
     plain_edges : bool
         Let the leaves also follow the edges of the colors, which keeps small things that the
         network has overlooked. Without them the tree is built sooner.
+    flat_shapes : bool
+        Let the leaves also follow whatever stands out from a flat color, however thin: lettering,
+        drawn lines, small shapes, or twigs against the sky.
 
     Returns
     -------
@@ -209,7 +219,7 @@ def object_tree(
     """
     network = Network(backbone, decoder)
     builder = ObjectTree(
-        n_regions, cost, network, adjacency, working_size, auto_exposure, plain_edges
+        n_regions, cost, network, adjacency, working_size, auto_exposure, plain_edges, flat_shapes
     )
     return builder(Picture.read(image, layers))
 

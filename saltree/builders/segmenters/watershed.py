@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from saltree._internal.jit import in_place_kernel, kernel
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Bytes, Floats, Ints
 from saltree.graph.arrays.partition import Cracks
 
 _CHORD_REACH = 3
@@ -13,16 +13,21 @@ _NO_OUTLET = -1
 
 
 # With scikit-image's watershed, `soh` on a UCM takes 1.3 times as long.
-def basins(relief: Floats) -> Ints:
+def basins(relief: Floats, zones: Bytes | None = None) -> Ints:
     """Number the 4-connected basins, one for each regional minimum, by their first pixels.
 
-    Each pixel drains to its lowest neighbor, and a plateau toward its nearest rim.
+    Each pixel drains to its lowest neighbor, and a plateau toward its nearest rim. No basin crosses
+    from one of the `zones` into another.
     """
+    if zones is not None:  # in steps, so that no plateau spans two zones and zone 0 drains to none
+        relief = relief + zones * np.float32(np.ptp(relief) + 1)
     # A frame that is higher than any pixel gives each of them four neighbors.
     framed = np.pad(np.asarray(relief, np.float32), 1, constant_values=np.inf)
     heights, width = framed.ravel(), framed.shape[1]
     outlets = np.zeros(len(heights), np.int32)
     _drain_slopes(heights, width, outlets)
+    if zones is not None:
+        _drain_within(np.pad(zones, 1).ravel(), heights, width, outlets)
     _drain_plateaus(heights, width, outlets, np.empty_like(outlets))
     labels = np.full(len(heights), -1, np.int32)
     _follow_outlets(outlets, width, labels)
@@ -40,6 +45,18 @@ def _drain_slopes(heights: Floats, width: int, outlets: Ints) -> None:
         step = -1 if left[i] == lowest else step
         step = -width if above[i] == lowest else step
         found[i] = width + i + step if lowest < own[i] else _NO_OUTLET
+
+
+@in_place_kernel
+def _drain_within(zones: Bytes, heights: Floats, width: int, outlets: Ints) -> None:
+    """Give the pixels of all zones but 0 their lowest lower neighbor in the same zone."""
+    for pixel in range(len(zones)):
+        if zones[pixel]:
+            lowest = pixel
+            for other in (pixel - width, pixel - 1, pixel + 1, pixel + width):
+                if zones[other] == zones[pixel] and heights[other] < heights[lowest]:
+                    lowest = other
+            outlets[pixel] = _NO_OUTLET if lowest == pixel else lowest
 
 
 @in_place_kernel
