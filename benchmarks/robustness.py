@@ -1,10 +1,10 @@
-"""How well a model's maps survive dark, washed-out, 12-bit, gray, cropped and tiny pictures."""
+"""How well a model's maps survive pictures that are dark, gray, cropped, tiny, framed and so on."""
 
 from functools import partial
 
 import numpy as np
 from common import data_parser, results, spread, table
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import saltree
 from saltree import Dataset
@@ -12,7 +12,7 @@ from saltree.metrics import read_mask
 from saltree.training.decoder.views import empty_margin
 
 LOST, SMALL, LIT = 0.1, 0.05, 0.01
-THUMBNAIL = 100
+THUMBNAIL, BORDER = 100, 60
 
 
 def cropped(rgb, mask):
@@ -30,6 +30,25 @@ def thumbnail(rgb, mask):
     return np.asarray(small), np.asarray(shares) > 0.5
 
 
+def padded(rgb, mask, tone, rows, columns):
+    widths = (rows, rows), (columns, columns)
+    return np.pad(rgb, (*widths, (0, 0)), constant_values=tone), np.pad(mask, widths)
+
+
+def with_bars(tone, rgb, mask):
+    """Pad the picture to 9:16, as a phone's screen shows it."""
+    height, width = mask.shape
+    lacking = np.maximum([width * 16 // 9 - height, height * 9 // 16 - width], 0)
+    return padded(rgb, mask, tone, *lacking // 2)
+
+
+def with_timestamp(rgb, mask):
+    """Dim the picture to 12%, and write on it in white at 12 pixels, as a camera does at night."""
+    dark = Image.fromarray(np.rint(0.12 * rgb).astype(np.uint8))
+    ImageDraw.Draw(dark).text((8, len(mask) - 20), "2024-05-17 23:41:08", "white", font_size=12)
+    return np.asarray(dark), mask
+
+
 CHANGES = {
     "plain": lambda rgb, mask: (rgb, mask),
     "dark": lambda rgb, mask: (np.rint(rgb / 4).astype(np.uint8), mask),
@@ -38,6 +57,10 @@ CHANGES = {
     "gray": lambda rgb, mask: (np.asarray(Image.fromarray(rgb).convert("L")), mask),
     "cropped": cropped,
     "thumbnail": thumbnail,
+    "black bars": partial(with_bars, 0),
+    "white bars": partial(with_bars, 255),
+    "white border": partial(padded, tone=255, rows=BORDER, columns=BORDER),
+    "dark with a timestamp": with_timestamp,
 }
 
 
