@@ -21,6 +21,7 @@ from recipes.compact.network import SIDE, Student, decoder_of, training_record  
 from recipes.compact.train import Run  # noqa: E402
 
 SHIPPED = next(Path(str(files("saltree"))).rglob("compact.onnx"))
+LATEST = Path(data.__file__).with_name("weights") / "compact.onnx"
 PIXELS = np.array(square(saltree.demo_photo(), SIDE))[None]
 
 
@@ -53,9 +54,9 @@ def curriculum(tmp_path_factory):
     return Curriculum(folder)
 
 
-def test_the_shipped_weights_give_the_same_outputs_in_pytorch():
-    student = Student.from_files(SHIPPED)
-    assert_same_outputs(student, SHIPPED, 1e-4)
+@pytest.mark.parametrize("backbone", [SHIPPED, LATEST], ids=["shipped", "latest"])
+def test_exported_weights_give_the_same_outputs_in_pytorch(backbone):
+    assert_same_outputs(Student.from_files(backbone), backbone, 1e-4)
 
 
 def test_unfolded_norms_give_those_outputs_in_training_too():
