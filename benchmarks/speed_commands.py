@@ -57,7 +57,7 @@ def commands(inputs):
     cases["run, one picture"] = command("run one.jpg -o one --redo"), peer
     lines = {
         "run, one cut-out": "run one.jpg --write-cutouts cutouts --redo",
-        "graph, one picture": "graph one.jpg -o one.saltree",
+        "graph, one picture": "graph one.jpg -o one.saltree --redo",
         "inspect, one picture": "inspect one.jpg -o one.html",
         "run, a folder": "run images -o maps --redo --jobs 1",
         "run, nothing to do": "run images -o maps --jobs 1",
