@@ -72,12 +72,16 @@ def contract(graph: Contraction, a: int, b: int, union: int) -> int:
 
 
 def boundaries_at_all_scales(parent: Ints, leaves: Boundaries) -> Boundaries:
-    """Return the boundaries between all regions of a merge tree that ever stand together."""
+    """Return the boundaries between all regions of a merge tree that ever stand together.
+
+    The leaves' `length` can have columns, each of which is summed along the boundaries.
+    """
     unions, children = merges_of_parents(parent)
+    sums = np.column_stack([leaves.length])
 
     def replay(room: int) -> tuple[int, Ints, Floats]:
-        graph = Contraction.of(leaves.first, leaves.second, leaves.length[:, None], len(parent))
-        pairs, length = np.empty((2, room), np.int64), np.empty(room)
+        graph = Contraction.of(leaves.first, leaves.second, sums, len(parent))
+        pairs, length = np.empty((2, room), np.int64), np.empty((room, sums.shape[1]))
         return _replay(graph, unions, children, pairs, length, MAX_ADJACENCY_EDGES), pairs, length
 
     count, _, _ = replay(0)
@@ -87,6 +91,7 @@ def boundaries_at_all_scales(parent: Ints, leaves: Boundaries) -> Boundaries:
             'keep fewer regions, or pass adjacency="leaves"'
         )
     _, pairs, length = replay(count)
+    length = length.reshape(count, *leaves.length.shape[1:])
     return leaves.joined(Boundaries(pairs[0], pairs[1], length))
 
 
@@ -101,7 +106,8 @@ def _replay(
             if count < len(length):
                 pairs[0, count] = min(graph.ends[2 * edge], graph.ends[2 * edge + 1])
                 pairs[1, count] = max(graph.ends[2 * edge], graph.ends[2 * edge + 1])
-                length[count] = graph.sums[edge, 0]
+                for k in range(length.shape[1]):
+                    length[count, k] = graph.sums[edge, k]
             count += 1
         if count > limit:
             break

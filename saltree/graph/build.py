@@ -199,10 +199,13 @@ def assemble_tree(
     h = Hierarchy(structure=TREE, adjacency=adjacency, picture=partition.picture, labels=labels)
     put_nodes(h, enumerate(nodes.data))
     put_inclusion(h, np.arange(len(parent) - 1), parent[:-1], contour=contours is not None)
-    boundaries = _for_edges(parent, boundaries, adjacency)
+    sums = [boundaries.length]
     if contours is not None:
-        summed = _for_edges(parent, partition.cracks.boundaries(contours).lifted(leaf), adjacency)
-        contours = summed.length / boundaries.length
+        sums.append(partition.cracks.boundaries(contours).lifted(leaf).length)
+    found = _for_edges(parent, boundaries._replace(length=np.column_stack(sums)), adjacency)
+    boundaries = found._replace(length=found.length[:, 0])
+    if contours is not None:
+        contours = found.length[:, 1] / boundaries.length
     edges = adjacency_data(boundaries, moments.lab, contours)
     put_edges(h, boundaries.first, boundaries.second, edges)
     return h

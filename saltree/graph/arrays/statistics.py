@@ -64,13 +64,13 @@ def pool_pixels(
 
 
 def resized(values: Array, shape: tuple[int, ...]) -> Floats:
-    """Resample each channel of per-pixel values."""
+    """Resample each channel of per-pixel values. The result may be read-only."""
     if values.ndim not in (2, 3) or not values.size or values.dtype.kind not in "biuf":
         raise ImageError(f"expected H x W or H x W x C numbers; got shape {values.shape}")
     if values.ndim == 3:
         return np.dstack([resized(plane, shape) for plane in np.moveaxis(values, 2, 0)])
     plane = Image.fromarray(np.asarray(values, np.float32))
-    return np.array(plane.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
+    return np.asarray(plane.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def checked_pixels(values: ArrayLike, grid: Grid) -> Array:
