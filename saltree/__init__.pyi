@@ -29,6 +29,7 @@ from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
 from .inference import energy, infer
 from .interactive.correct import correct
+from .interactive.label import label
 from .interactive.select import select
 from .io import export, load, save
 from .io.sources import with_layers
@@ -74,6 +75,7 @@ __all__ = [
     "inspect",
     "io",
     "join",
+    "label",
     "lift",
     "link_nearest",
     "load",

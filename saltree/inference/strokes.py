@@ -31,7 +31,7 @@ def stroke_pixels(
     foreground: Stroke | None, background: Stroke | None, shape: tuple[int, int]
 ) -> tuple[Ints, Bools]:
     """Return the (row, column) of each pixel under a stroke, and whether that is foreground."""
-    both = [_points([] if each is None else each, shape) for each in (foreground, background)]
+    both = [points_of([] if each is None else each, shape) for each in (foreground, background)]
     return np.vstack(both), np.repeat([True, False], list(map(len, both)))
 
 
@@ -41,9 +41,10 @@ def majority(rows: Ints, inside: Bools, n_rows: int) -> Floats:
     return np.where(votes == 0, np.nan, votes > 0)
 
 
-def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
+def points_of(stroke: Stroke, shape: tuple[int, int]) -> Ints:
+    """Return the (row, column) of each pixel under a stroke."""
     if isinstance(stroke, list | tuple) and all(np.ndim(line) == 2 for line in stroke):
-        return np.vstack([np.empty((0, 2), np.int64), *(_points(line, shape) for line in stroke)])
+        return np.vstack([np.empty((0, 2), np.int64), *(points_of(one, shape) for one in stroke)])
     if isinstance(stroke, Image.Image | Mask) or is_file(stroke):
         stroke = Mask.read(stroke).objects
     array = as_array(stroke)
@@ -53,12 +54,17 @@ def _points(stroke: Stroke, shape: tuple[int, int]) -> Ints:
         raise OptionError(
             f"a stroke is a mask of shape {shape}, or (row, column) points; got shape {array.shape}"
         )
-    corners = np.rint(array.reshape(-1, 2))
+    return line_pixels(array.reshape(-1, 2), shape, "stroke")
+
+
+def line_pixels(points: Floats, shape: tuple[int, int], what: str) -> Ints:
+    """Return the pixels of the line through some (row, column) points."""
+    corners = np.rint(points)
     outside = ~((corners >= 0) & (corners < shape)).all(axis=1)
     if outside.any():
-        point = tuple(corners[outside.argmax()].tolist())
+        row, column = points[outside.argmax()]
         raise OptionError(
-            f"the stroke's (row, column) {point} is outside an image of shape {shape}"
+            f"the {what}'s (row, column) ({row:g}, {column:g}) is outside an image of shape {shape}"
         )
     legs = [np.linspace(a, b, int(np.abs(b - a).max()), False) for a, b in pairwise(corners)]
     return np.asarray(np.rint(np.vstack([*legs, corners[-1:]])), np.int64)

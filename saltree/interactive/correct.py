@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 
 from saltree._internal.options import check_number
 from saltree._internal.types import Floats
+from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import CORRECTION, SALIENCY, STACK, TREE, UNCORRECTED
 from saltree.image import ImageLike
 from saltree.inference.energy import read_energy
 from saltree.inference.infer import solve
-from saltree.inference.strokes import Stroke, clamps_of_strokes, majority
-from saltree.interactive.marks import Click, read_marks
+from saltree.inference.strokes import Stroke, clamps_of_strokes
+from saltree.interactive.marks import MarkLike, grown_box, two_sided
 from saltree.models.estimate import note_estimate
 from saltree.models.fusion.derivation import Shift, add_step
 from saltree.models.fusion.fuse import read_saliency, render
@@ -27,14 +28,15 @@ def correct(
     foreground: Stroke | None = None,
     background: Stroke | None = None,
     *,
-    clicks: Iterable[Click] = (),
+    marks: Iterable[MarkLike] = (),
+    clicks: Iterable[MarkLike] = (),
     box: ArrayLike | None = None,
     reach: float = 3.0,
     guide: ImageLike | None = None,
 ) -> Floats:
-    """Move a scored graph's ``saliency`` to 1 and 0 under strokes, and return the new map.
+    """Move a scored graph's ``saliency`` to 1 and 0 under marks, and return the new map.
 
-    Inference spreads each stroke's pull to related and similar regions, and the rest of the map
+    Inference spreads each mark's pull to related and similar regions, and the rest of the map
     stays. The change is kept as ``correction``. A further call replaces it, so pass all marks.
 
     Parameters
@@ -43,10 +45,14 @@ def correct(
         A merge tree or stack that a model has scored. It is changed in place.
     foreground, background : array, path or list of points, optional
         Strokes, as in `saltree.infer`.
+    marks : list
+        As in `saltree.label`, with the labels True and False. The newest mark on a leaf counts,
+        and all are newer than those of the other keywords.
     clicks : list of (row, column, bool)
-        As in `saltree.select`. A click overrules the strokes on its leaf.
+        Further marks. A click overrules `foreground` and `background` on its leaf.
     box : (top, left, bottom, right), optional
         Regions whose centroid lies outside it go to 0, unless they are marked as foreground.
+        It grows to hold the `marks` and `clicks` that are True.
     reach : float
         The strength of both kinds of edge. 0 changes only the leaves under the strokes.
     guide : image, optional
@@ -86,15 +92,18 @@ def correct(
     )
     if is_corrected:
         saliency = regions[UNCORRECTED]
-    marks = read_marks(regions, clicks, box)
-    stroked = clamps_of_strokes(regions, foreground, background)
-    rows = regions.nodes.searchsorted(regions.labels.layers[0][marks.cells])
-    clicked = majority(rows, marks.inside, len(regions))
-    sides = np.where(np.isnan(clicked), stroked, clicked)
+    grid = regions.picture.grid
+    sides = clamps_of_strokes(regions, foreground, background)
+    parsed = two_sided(grid.shape, marks, box=box, clicks=clicks)
+    for mark in parsed:
+        leaves = regions.labels.layers[0][grid.cell_of(*mark.pixels.T)]
+        if mark.kind == "point" and mark.label and leaves[0] < 0:
+            raise OptionError(f"the click at {mark.pixels[0].tolist()} is outside this subtree")
+        sides[regions.nodes.searchsorted(leaves[leaves >= 0])] = mark.label
     up, down = pulls(regions, sides, reach).T
     change = up * (1 - saliency) - down * saliency
-    if marks.box is not None:
-        start, end = marks.box.reshape(2, 2) - 0.5
+    if (corners := grown_box(parsed)) is not None:
+        start, end = corners.reshape(2, 2) - 0.5
         is_outside = ((regions["centroid"] < start) | (regions["centroid"] > end)).any(axis=1)
         change = np.where(is_outside & (sides != 1), -saliency, change)
     regions.write(CORRECTION, change)
