@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
@@ -56,8 +57,11 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, and SciPy with it, which takes a third of a
+        # short run. Machine code needs only the runtime.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # damaged pickles raise anything
             return None
 

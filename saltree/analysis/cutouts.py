@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from saltree._internal.options import check_count
 from saltree._internal.types import Bytes, Ints
@@ -96,7 +96,7 @@ def object_cutouts(
 
 def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> list[Bytes]:
     """Give each connected part of a cut-out, whole, to the object that most of it is nearest to."""
-    parts, n_parts = ndimage.label(grid.sample(picture.visible), np.ones((3, 3)))
+    parts, n_parts = scipy.ndimage.label(grid.sample(picture.visible), np.ones((3, 3)))
     votes = np.zeros((n_parts + 1, len(found) + 1), int)
     np.add.at(votes, (parts, _nearest(_numbered(found, grid))), parts > 0)
     owner = _nearest(votes.argmax(axis=1)[parts])  # all 0 without objects: the whole is then one
@@ -106,7 +106,7 @@ def _shared_out(picture: Picture, found: list[SalientObject], grid: Grid) -> lis
 def _owners(found: list[SalientObject], tones: Bytes, grid: Grid) -> Ints:
     """Give each working pixel the number of the nearest object, or -1 for one that is left out."""
     owner = _numbered(found, grid)
-    parts, _ = ndimage.label(bright_class(Tones(grid.sample(tones))))
+    parts, _ = scipy.ndimage.label(bright_class(Tones(grid.sample(tones))))
     owner[(parts > 0) & ~np.isin(parts, parts[owner > 0])] = -1
     return _nearest(owner)
 
@@ -121,7 +121,7 @@ def _numbered(found: list[SalientObject], grid: Grid) -> Ints:
 
 def _nearest(numbers: Ints) -> Ints:
     """Replace each 0 with the nearest other number, if there is one."""
-    places = ndimage.distance_transform_edt(
+    places = scipy.ndimage.distance_transform_edt(
         numbers == 0, return_distances=False, return_indices=True
     )
     return np.asarray(numbers[tuple(places)])

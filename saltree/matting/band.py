@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from saltree._internal.arrays import grown
 from saltree._internal.jit import in_place_kernel
@@ -110,7 +110,7 @@ def _distance_from_edge(mask: Bools) -> Floats:
     is_edge = grown(mask, 1) & grown(~mask, 1)
     if not is_edge.any():
         return np.full(mask.shape, np.inf)
-    return np.asarray(ndimage.distance_transform_edt(~is_edge))
+    return np.asarray(scipy.ndimage.distance_transform_edt(~is_edge))
 
 
 def _predict(values: Floats, regression: Regression) -> Floats:

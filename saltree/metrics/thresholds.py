@@ -126,9 +126,13 @@ def threshold_curves(histograms: Ints) -> Curves:
 
 def otsu_threshold(histogram: Ints) -> int | None:
     """Return the level at which Otsu's bright class starts, or None if there is one level."""
-    from skimage.filters import threshold_otsu  # slow to import
-
-    return int(threshold_otsu(hist=histogram)) + 1 if np.count_nonzero(histogram) > 1 else None
+    # scikit-image's would import scipy.ndimage, which takes a quarter of a run on one picture.
+    levels = np.flatnonzero(histogram)
+    if len(levels) < 2:
+        return None
+    shares = histogram[levels] / histogram.sum()
+    dark, moment = shares.cumsum()[:-1], (shares * (levels - shares @ levels)).cumsum()[:-1]
+    return int(levels[np.argmax(moment**2 / (dark * (1 - dark)))]) + 1
 
 
 def binarize(saliency: MaskLike) -> Bools:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -143,6 +144,16 @@ def test_demo_draws_a_figure(cli):
 def test_help_imports_nothing_heavy():
     code = "import sys, saltree.cli; print(*{'numpy', 'numba', 'networkx'} & set(sys.modules))"
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()
+
+
+def test_a_run_with_compiled_kernels_imports_neither_scipys_parts_nor_numbas_compiler(cli):
+    line = [sys.executable, "-X", "importtime", "-m", "saltree", "run", "images", "-o", "maps"]
+    home = os.environ | {"PYTHONPATH": str(Path(saltree.__file__).parents[1])}
+    for _ in range(2):  # the first may compile
+        run = subprocess.run([*line, "--redo"], env=home, capture_output=True, check=True)
+    imported = set(run.stderr.decode().split())
+    assert "onnxruntime" in imported
+    assert not imported & {"scipy._lib._array_api", "numba.np.linalg", "pandas", "skimage"}
 
 
 @pytest.mark.parametrize("line", ["run images -o masks", "run images -o maps --write-masks masks"])
