@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
+from saltree._internal.files import file_digest
 from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION
 from saltree._internal.types import Floats
@@ -50,17 +50,17 @@ class Compact:
 
     def __call__(self, image: ImageLike) -> Floats:
         pixels = square(read_image(image), self.side, sharp=True)[None]
-        return np.asarray(_load(self.weights)[0].run(None, {"pixels": pixels})[0][0])
+        return np.asarray(_session(self.weights).run(None, {"pixels": pixels})[0][0])
 
     @property
     def side(self) -> int:
         """The side of the square as which it sees a picture."""
-        return int(_load(self.weights)[0].get_inputs()[0].shape[1])
+        return int(_session(self.weights).get_inputs()[0].shape[1])
 
     @property
     def found_digest(self) -> str:
         """The SHA-256 of the weights."""
-        return _load(self.weights)[1]
+        return _digest(self.weights)
 
 
 @cache
@@ -69,6 +69,10 @@ def _shipped() -> list[str]:
 
 
 @cache
-def _load(name: str) -> tuple[Any, str]:
-    contents = (WEIGHTS / f"{name}.onnx").read_bytes()
-    return open_session(contents, on_gpu=False), sha256(contents).hexdigest()
+def _session(name: str) -> Any:
+    return open_session((WEIGHTS / f"{name}.onnx").read_bytes(), on_gpu=False)
+
+
+@cache
+def _digest(name: str) -> str:
+    return file_digest(WEIGHTS / f"{name}.onnx")

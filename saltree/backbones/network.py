@@ -20,7 +20,7 @@ from saltree._internal.types import Bytes, Floats
 from saltree.backbones.compact import WEIGHTS, Compact
 from saltree.backbones.dinov2 import DINOv2
 from saltree.backbones.runtime import open_session, square, usable_threads
-from saltree.errors import BackboneError, CueError, OptionError
+from saltree.errors import BackboneError, CueError, FormatError, OptionError
 
 #: Any function from an H x W x 3 array of uint8 to an array or tensor of rows x columns x features.
 Backbone: TypeAlias = Callable[[Bytes], Any]
@@ -60,7 +60,8 @@ class Network:
         The name of a shipped network, by default "compact". A path says where DINOv2's weights
         are. A function gives rows x columns x features, and needs a `decoder` trained on it.
     decoder : path, optional
-        A file from `saltree.train_decoder`, in place of the shipped one.
+        A file from `saltree.train_decoder`, in place of the shipped one. If it was trained on
+        `Compact`, that gets the weights which it had then.
     decoder_digest : str, optional
         The SHA-256 that the file `decoder` must have. A saved model holds it.
     name : str, optional
@@ -89,15 +90,17 @@ class Network:
             backbone, name = NETWORKS[backbone], backbone
         elif not callable(backbone):
             backbone = DINOv2(backbone)
-        set_field(self, "backbone", backbone)
-        # Several networks can share a backbone, which by itself stands for the first of them.
-        fitting = [key for key, shipped in NETWORKS.items() if _is_like(backbone, shipped)]
-        set_field(self, "name", name if name in fitting else next(iter(fitting), None))
         if self.decoder is not None:
             if not isinstance(self.decoder, str | os.PathLike):
                 raise OptionError(f"decoder= is the path of a file; got {self.decoder!r:.60}")
             # Workers may have another working folder.
             set_field(self, "decoder", os.fspath(Path(self.decoder).absolute()))
+            if type(backbone) is Compact:
+                backbone = _compact_under(Path(self.decoder)) or backbone
+        set_field(self, "backbone", backbone)
+        # Several networks can share a backbone, which by itself stands for the first of them.
+        fitting = [key for key, shipped in NETWORKS.items() if _is_like(backbone, shipped)]
+        set_field(self, "name", name if name in fitting else next(iter(fitting), None))
 
     def __repr__(self) -> str:
         backbone = self.name if self.backbone == NETWORKS.get(self.name or "") else self.backbone
@@ -182,6 +185,16 @@ def describe_backbone(backbone: Backbone, shape: tuple[int, ...]) -> dict[str, A
     """Return what a decoder's file says of its backbone. A user's weights cannot be known."""
     digest = backbone.found_digest if isinstance(backbone, Compact | DINOv2) else None
     return {"name": function_name(backbone), "shape": list(shape), "digest": digest}
+
+
+def _compact_under(decoder: Path) -> Compact | None:
+    """Return `Compact` with the shipped weights that a decoder was trained on, if there are any."""
+    try:
+        digest = _load(os.fspath(decoder), decoder.stat().st_mtime_ns, False)[1]["digest"]
+    except (OSError, FormatError):  # reported when the network runs, since a model may never ask it
+        return None
+    shipped = (each for each in NETWORKS.values() if isinstance(each, Compact))
+    return next((each for each in shipped if each.found_digest == digest), None)
 
 
 def _is_like(backbone: Backbone, shipped: Compact | DINOv2) -> bool:

@@ -132,10 +132,13 @@ def grow_tree(
 
 def note_source(h: Hierarchy, attribute: str, network: Network) -> None:
     """Record which weights gave a node attribute, so that no model takes it for its own."""
-    if attribute == DECODER_SALIENCY:
-        h.graph[DECODER] = network.name or "own"
+    notes = h.graph
+    # In a graph of format 2, the decoder's name is all that tells whose embedding it holds.
+    known = notes.get(WEIGHTS_OF, {EMBEDDING: notes[DECODER]} if DECODER in notes else {})
     # A new dict, since copies of the graph share the old one.
-    h.graph[WEIGHTS_OF] = h.graph.get(WEIGHTS_OF, {}) | {attribute: network._weights_of(attribute)}
+    notes[WEIGHTS_OF] = known | {attribute: network._weights_of(attribute)}
+    if attribute == DECODER_SALIENCY:
+        notes[DECODER] = network.name or "own"
 
 
 def object_tree(

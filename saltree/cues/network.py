@@ -170,7 +170,7 @@ class Needs(Transform):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        usual = self.attribute if self.attribute in NETWORKS else DEFAULT_NETWORK
+        usual = self.attribute if self.attribute == DINOv2.name else DEFAULT_NETWORK
         set_field(self, "network", self.network or usual)
         check_choice("network", self.network, NETWORKS)
         given = DECODER_SALIENCY, EMBEDDING, NETWORKS[self.network].name

@@ -1,5 +1,7 @@
 """The vocabulary of a hierarchy graph."""
 
+from string import digits
+
 import networkx as nx
 
 from saltree.errors import OptionError
@@ -72,9 +74,10 @@ SIGMA_CONTOUR = 0.1
 def network_features(graph: nx.Graph) -> list[str]:
     """Return the node attributes that the graph notes as a network's features."""
     notes = graph.graph
-    # A graph of format 2 names only its decoder, whose features have the same name.
     noted = notes.get(WEIGHTS_OF, {}).keys() - {DECODER_SALIENCY}
-    return sorted({*((EMBEDDING, notes[DECODER]) if DECODER in notes else ()), *noted})
+    # A graph of format 2 names only its decoder: by its features, and a number if they are new.
+    implied = (EMBEDDING, notes[DECODER].rstrip(digits)) if DECODER in notes else ()
+    return sorted({*implied, *noted})
 
 
 def network_attributes(graph: nx.Graph) -> list[str]:

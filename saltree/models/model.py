@@ -15,6 +15,7 @@ from saltree._internal.parts import (
     option_fields,
     plain_option,
     set_field,
+    walk,
     with_options,
 )
 from saltree.backbones import DINOv2, Network
@@ -27,14 +28,14 @@ from saltree.cues.needs import holds, provide
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.operations.expose import exposed
-from saltree.graph.schema import FUSION, STACK, forget_derivation
+from saltree.graph.schema import EMBEDDING, FUSION, STACK, forget_derivation
 from saltree.image import ImageLike, Picture
 from saltree.models.closer_look import ANY_SIZE, look_at_any_size, look_at_large_photo
 from saltree.models.estimate import note_estimate
 from saltree.models.fusion.base import Fusion, LoopyPropagation, Mean, as_fusion
 from saltree.models.fusion.fuse import confine_saliency, fuse
 from saltree.models.kong import reinforce
-from saltree.models.learned.cue import OnCopy
+from saltree.models.learned.cue import Learned, OnCopy
 from saltree.models.options import changed_copy, check_for_built
 
 
@@ -132,7 +133,14 @@ class Model:
 
     @cached_property
     def _needs(self) -> dict[str, str | None]:
-        return needs_of(self.cue)
+        """What the cue asks for, and the features of the builder that it was trained on."""
+        network = getattr(self.builder, "network", None)
+        if not (isinstance(network, Network) and network.name):
+            return needs_of(self.cue)
+        learned = (each for each in walk(self.cue) if isinstance(each, Learned))
+        vectors = {name.partition("[")[0] for each in learned for name in each.feature_names or ()}
+        trained_on = sorted(vectors & {network.features, EMBEDDING})
+        return dict.fromkeys(trained_on, network.name) | needs_of(self.cue)
 
     def _set_network(self) -> None:
         """Hold DINOv2 if the cue needs it, so that ``backbone=`` and ``device=`` can reach it."""

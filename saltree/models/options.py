@@ -48,6 +48,12 @@ def changed_copy(model: Any, options: Mapping[str, Any]) -> Any:
                 f"{keyword}= is an option of both the builder and the model; set it in one"
             )
     copy = _with_other_keywords(copy, {k: v for k, v in options.items() if k not in table})
+    for attribute, name in model._needs.items() if copy.cue is model.cue else ():
+        if copy._needs.get(attribute) != name:
+            raise OptionError(
+                f"this model was trained on {attribute!r} of the network {name}; train it anew "
+                "for another one"
+            )
     record = model.training if _fitted(model) <= _fitted(copy) else {}
     return replace(copy, training={k: v for k, v in record.items() if k != "validation"})
 

@@ -116,3 +116,19 @@ def test_a_models_own_decoder_counts_on_any_graph(scene, tmp_path):
         h = built.build(scene)
         saltree.score(h, 0, "decoder_saliency")
         assert model.score(h)["decoder_saliency"].any() != is_kept
+
+
+@pytest.mark.parametrize("attribute", ["compact", "embedding"])
+def test_a_trained_cue_never_reads_features_of_other_weights(tmp_path, photo, attribute):
+    pictures.write_data_set(tmp_path, 2)
+    folders = tmp_path / "images", tmp_path / "masks"
+    model = saltree.train_head("compact", *folders, [attribute], validation=0, progress=False)
+    maps, h = [], model.builder(photo)
+    h.graph["weights_of"] = h.graph["weights_of"] | {attribute: "other"}
+    for factor in (1, -3):
+        regions = saltree.Regions(h)
+        regions.write(attribute, factor * regions[attribute])
+        maps.append(saltree.saliency(h, model))
+    np.testing.assert_array_equal(*maps)
+    with pytest.raises(OptionError, match="train it anew"):
+        model.replace(backbone="dino")
