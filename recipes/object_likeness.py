@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from skimage.transform import resize
 import saltree
 from benchmarks.common import ious, recalls, results, spread
 from saltree.cues.object_likeness import WEIGHTS_FILE, measure
-from saltree.datasets.coco import instance_mask
 from saltree.graph.schema import DECODER_SALIENCY, EMBEDDING
 from saltree.training.decoder.sources import find_instances
 
@@ -83,8 +83,8 @@ def of_photo(networks, job):
     """Return the examples of one photo, and of the picture that is drawn on it."""
     number, source = job
     random, rgb = np.random.default_rng(number), saltree.read_image(source.image)
-    objects = [each for each in source.annotations if not each.get("iscrowd")]
-    masks = [instance_mask(each["segmentation"], source.shape) for each in objects]
+    objects = [each for each in source.annotations.objects if not each["iscrowd"]]
+    masks = list(replace(source.annotations, objects=objects).masks())
     # One of many of its kind counts less, and so does one that is too small to be a node.
     alike = Counter(each["category_id"] for each in objects)
     weights = [

@@ -27,6 +27,7 @@ from .graph.operations.combine import combine
 from .graph.operations.join import join, split
 from .graph.operations.link import link_nearest
 from .image import demo_photo, read_gray, read_image, write_png
+from .image.masks import LabelImage
 from .inference import energy, infer
 from .interactive.correct import correct
 from .interactive.label import label
@@ -42,6 +43,7 @@ __all__ = [
     "Cue",
     "Dataset",
     "Hierarchy",
+    "LabelImage",
     "Region",
     "Regions",
     "analysis",

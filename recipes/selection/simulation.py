@@ -9,7 +9,6 @@ import numpy as np
 import saltree
 from saltree.graph.arrays.statistics import resized
 from saltree.interactive.select.leaves import EMBEDDINGS, FEATURES, SCORES
-from saltree.training.decoder.sources import instance_mask
 
 SMALLEST = 600  # pixels of an object
 #: The decoder has seen the upright pictures. Turned ones show the faults that it has on new ones.
@@ -26,8 +25,8 @@ class Scene(NamedTuple):
 
 
 def instances_of(source):
-    wanted = [each for each in source.annotations if not each.get("iscrowd")]
-    masks = [instance_mask(each["segmentation"], source.shape) for each in wanted]
+    pairs = zip(source.annotations.objects, source.annotations.masks(), strict=True)
+    masks = [mask for each, mask in pairs if not each["iscrowd"]]
     return saltree.read_image(source.image), [mask for mask in masks if mask.sum() >= SMALLEST]
 
 

@@ -94,7 +94,8 @@ def plan_graphs(
     )
     if is_one_file:
         tasks = [replace(tasks[0], outputs=export_targets(output))]
-    check_not_inputs((p for task in tasks for p in task.outputs.values()), [options.get("model")])
+    written = (path for task in tasks for path in task.outputs.values())
+    check_not_inputs(written, [options.get("model"), masks])
     options, cues = checked_options(options), dict(cues or {})
     make = partial(_make, options, cues, suffix)
     return Plan(tasks, others, make, (get_model(**options), not options, cues, suffix), overwrite)

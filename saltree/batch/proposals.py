@@ -16,7 +16,7 @@ from saltree.batch.plan import Plan
 from saltree.batch.results import Made
 from saltree.batch.tasks import Inputs, Task, find_tasks
 from saltree.cues.base import CueLike
-from saltree.datasets.coco import annotation, encode_coco
+from saltree.datasets.coco import Annotations, encode_coco
 from saltree.datasets.pair import LayerFolders
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy
@@ -89,6 +89,9 @@ def _make(options: dict[str, Any], is_asked: bool, search: dict[str, Any], task:
     source = task.example.read_image()
     h = scored_graph(source, **(options if is_asked or not isinstance(source, Hierarchy) else {}))
     with nullcontext() if source is h else blaming_builder():
-        found = [annotation(each.mask, score=each.score) for each in proposals(h, **search)]
-    contents = encode_coco(task.source.name, h.image_shape, found, {1: "object"})
+        found = proposals(h, **search)
+    masks, scores = (each.mask for each in found), [each.score for each in found]
+    contents = encode_coco(
+        [Annotations.of_masks(task.source.name, h.image_shape, masks, score=scores)]
+    )
     return Made({_ROLE: contents}, not found, getattr(source, "n_frames", 1))

@@ -81,6 +81,7 @@ def update_results(
     unknown = {name: layer.unknown for name, layer in example.layers.items()}
     others = [file_digest(path) for path in task.inputs[1:]]
     options += repr((others, unknown, example.transparency, example.mask_reader))
+    options += repr(example.annotations)
 
     kept = {}
     for role, path in outputs.items():

@@ -11,7 +11,7 @@ from saltree._internal.outputs import name_key, result_stamp
 from saltree._internal.stamps import read_stamp
 from saltree.datasets import Example
 from saltree.datasets.dataset import mask_reader
-from saltree.datasets.find import find_maps, inputs_and_others, pairing_name
+from saltree.datasets.find import find_maps, find_masks, inputs_and_others, pairing_name
 from saltree.datasets.pair import LayerFolders, layer_files, layer_paths, partners
 from saltree.errors import DatasetError
 from saltree.image.masks import MaskValues
@@ -37,7 +37,8 @@ class Task:
     @property
     def inputs(self) -> list[Path]:
         """All files that its results are made from."""
-        files = (self.source, self.example.mask, self.guide, *layer_paths(self.example.layers))
+        mask = None if self.example.annotations else self.example.mask
+        files = (self.source, mask, self.guide, *layer_paths(self.example.layers))
         return [path for path in files if path]
 
 
@@ -64,7 +65,7 @@ def find_tasks(
         raise DatasetError(f"no pictures in {', '.join(map(str, roots))}{among}")
 
     names = {source: pairing_name(name) for source, name in named.items()}
-    truths = None if masks is None else find_maps(masks)
+    truths = None if masks is None else find_masks(masks, names)
     reader, layers_of = (
         mask_reader(truths, object_values, ignore_values),
         layer_files(names, layers),
@@ -81,7 +82,8 @@ def find_tasks(
             stem = name
         paths = {role: folder / f"{stem}{ending}" for role, (folder, ending) in outputs.items()}
         mask, own_layers = mask_of.get(source), layers_of[source]
-        example = Example(names[source], source, mask, own_layers, transparency, reader)
+        entry = truths.annotations.get(mask) if truths and mask else None
+        example = Example(names[source], source, mask, own_layers, transparency, reader, entry)
         tasks.append(Task(source, example, guide_of.get(source), paths))
     return _with_inputs_nearby(tasks) if FIRST_OBJECT in outputs else tasks, others
 

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, overload
 
 from saltree._internal.arrays import sample
+from saltree._internal.messages import listing
 from saltree._internal.options import check_count, check_flag, check_share
-from saltree.datasets.find import Files, Found, find_inputs, find_maps, refuse
-from saltree.datasets.pair import LayerFolders, layer_files, layer_paths, partners
+from saltree.datasets.coco import Annotations
+from saltree.datasets.find import Files, Found, find_inputs, find_masks, refuse
+from saltree.datasets.pair import LayerFolders, layer_files, layer_paths, match_names, partners
 from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import LayerSource, Picture
-from saltree.image.masks import Mask, MaskValues
+from saltree.image.masks import LabelImage, Mask, MaskValues
 from saltree.image.masks.mask import MaskReader
 from saltree.io.sources import read_source
 
@@ -40,6 +42,8 @@ class Example:
         As in `Dataset`.
     mask_reader : callable, optional
         What reads the masks of its folder.
+    annotations : Annotations, optional
+        Its objects, if the masks are a COCO file. Then `mask` only names them, and is no file.
 
     Examples
     --------
@@ -53,6 +57,7 @@ class Example:
     layers: Mapping[str, LayerSource] = field(default_factory=dict)
     transparency: bool | None = None
     mask_reader: MaskReader = field(default=MaskReader(), repr=False)
+    annotations: Annotations | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.transparency is not None:
@@ -78,9 +83,36 @@ class Example:
         Mask
             The object, and the pixels that count.
         """
+        reader = self.mask_reader
+        if self.annotations is None:
+            return reader(self._mask_file())
+        return self.annotations.mask(reader.object_values, reader.ignore_values)
+
+    def read_labels(self, instances: bool = False) -> LabelImage:
+        """Read the true mask as classes or instances, without the data set's `ignore_values`.
+
+        Parameters
+        ----------
+        instances : bool
+            Number the objects of a COCO file, in place of their classes. Other files are read as
+            they are.
+
+        Returns
+        -------
+        LabelImage
+            As from `LabelImage.read` or `Annotations.labels`.
+        """
+        ignored = self.mask_reader.ignore_values
+        if self.mask_reader.object_values is not None:
+            raise OptionError("object_values= is for masks of one object, and not for labels")
+        if self.annotations is None:
+            return LabelImage.read(self._mask_file(), ignore_values=ignored)
+        return self.annotations.labels(instances, ignored)
+
+    def _mask_file(self) -> Path:
         if self.mask is None:
             raise OptionError(f"{self.image} has no true mask: pass masks=")
-        return self.mask_reader(self.mask)
+        return self.mask
 
     def __str__(self) -> str:
         return str(self.image or self.mask)
@@ -101,13 +133,15 @@ class Dataset(Sequence[Example]):
         Files pair by their path without suffix, and without any prefix or suffix that all names of
         one folder have. Each picture needs its mask, but a list of masks beside a folder of
         pictures chooses among those. Saved graphs that have ``object_share`` train without masks.
+        A ``.json`` file in COCO's format chooses the pictures that it lists, too.
     layers : dict, optional
         For each layer's name, a folder or list of files that pair with the pictures as masks do.
         See `saltree.with_layers`.
     transparency : bool, optional
         Whether the last of a picture's two or four channels is alpha. By default its values decide.
     object_values, ignore_values : int, iterable of int or str, optional
-        The masks' values for the object, and for pixels that count nowhere.
+        The masks' values for the object, and for pixels that count nowhere. In a COCO file, they
+        are the ids of categories.
     max_images : int, optional
         Take only so many, spread evenly over the folder.
 
@@ -141,7 +175,7 @@ class Dataset(Sequence[Example]):
         max_images: int | None = None,
     ) -> None:
         pictures = None if images is None else find_inputs(images)
-        truths = None if masks is None else find_maps(masks)
+        truths = None if masks is None else find_masks(masks, pictures.names if pictures else {})
         if pictures is None and (truths is None or layers):
             raise OptionError("a data set with layers or without masks needs images=")
         if max_images is not None:
@@ -150,10 +184,11 @@ class Dataset(Sequence[Example]):
         pairs = _pairs(pictures, truths)
         names = {**(pictures.names if pictures else {}), **(truths.names if truths else {})}
         found = layer_files({image: names[image] for image, _ in pairs if image}, layers)
-        examples = [
-            Example(names[mask or image], image, mask, found.get(image, {}), transparency, reader)
-            for image, mask in pairs
-        ]
+        entries, examples = truths.annotations if truths else {}, []
+        for image, mask in pairs:
+            files = image, mask, found.get(image, {})
+            name = names[mask or image]
+            examples.append(Example(name, *files, transparency, reader, entries.get(mask)))
         self._examples = sample(examples, max_images or len(examples))
         self._pictures, self._truths, self._layer_paths = pictures, truths, layer_paths(layers)
         self._paired = {mask for _, mask in pairs}
@@ -208,13 +243,14 @@ def as_dataset(
     own = {name: options[name] for name in OPTIONS if options.get(name) is not None}
     others = {name: value for name, value in options.items() if name not in OPTIONS}
     if not isinstance(images, Dataset):
-        return Dataset(images, masks, **own), others
-    if masks is not None:
+        images = Dataset(images, masks, **own)
+    elif masks is not None:
         raise OptionError("a Dataset has its own masks, so pass what follows it by keyword")
-    if own:
+    elif own:
         raise OptionError(f"{min(own)}= is an option of the Dataset; give it there")
     if not images:
         raise DatasetError("the Dataset is empty")
+    images[0].mask_reader.refuse_doubt()
     return images, others
 
 
@@ -225,7 +261,11 @@ def _pairs(pictures: Found | None, truths: Found | None) -> list[tuple[Any, Any]
         return [(path, None) if pictures else (None, path) for path in alone]
     if truths.is_list and not pictures.is_list:
         return [(image, mask) for mask, image in partners(truths.names, pictures, "image").items()]
-    return list(partners(pictures.names, truths, "mask").items())
+    wanted = pictures.names
+    if truths.annotations and not pictures.is_list:
+        listed = match_names(set(wanted.values()), set(truths.names.values()))
+        wanted = {path: name for path, name in wanted.items() if name in listed} or wanted
+    return list(partners(wanted, truths, "mask").items())
 
 
 def mask_reader(
@@ -235,7 +275,13 @@ def mask_reader(
     if masks is None and (object_values is not None or ignore_values is not None):
         raise OptionError("object_values= and ignore_values= need masks=")
     reader = MaskReader.of(object_values, ignore_values)
-    return reader if masks is None else reader.for_files(list(masks.names))
+    if masks is None or not masks.annotations:
+        return reader if masks is None else reader.for_files(list(masks.names))
+    categories = next(iter(masks.annotations.values())).names
+    if reader.object_values and categories.keys().isdisjoint(reader.object_values):
+        known = listing(f"{number} ({name})" for number, name in categories.items())
+        raise DatasetError(f"{masks.root} has no category of object_values=, but {known}")
+    return reader
 
 
 def with_maps(

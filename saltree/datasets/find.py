@@ -2,14 +2,15 @@
 
 import os
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath, PureWindowsPath
 
 from saltree._internal.files import PathLike, files_by_folder, files_with_suffix
 from saltree._internal.messages import listing
 from saltree._internal.outputs import without_own_results
+from saltree.datasets.coco import Annotations, read_coco
 from saltree.errors import DatasetError
 from saltree.image.decode.formats import has_picture_suffix, holds_picture
 from saltree.image.decode.npy import NPY, holds_channels
@@ -26,6 +27,8 @@ class Found:
     root: Path
     names: dict[Path, str]
     is_list: bool = False
+    #: The pictures of a COCO file, which stand for files in a folder of that file's name.
+    annotations: dict[Path, Annotations] = field(default_factory=dict)
 
 
 def find_inputs(source: Files) -> Found:
@@ -36,6 +39,46 @@ def find_inputs(source: Files) -> Found:
 def find_maps(source: Files) -> Found:
     """Find maps or masks: pictures, and the arrays that have no picture of their name."""
     return find(source, lambda folder: _one_per_name(*_pictures_and_arrays(folder)))
+
+
+def find_masks(source: Files, pictures: Mapping[Path, str]) -> Found:
+    """Find masks, or else the entries of a COCO file, which take the names of their `pictures`."""
+    if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() != ".json":
+        return find_maps(source)
+    root, entries = Path(source), read_coco(source)
+    if not entries:
+        raise DatasetError(f"{root} lists no pictures")
+    parts = [_parts(PureWindowsPath(each.file_name)) for each in entries]  # either kind of slash
+    shared = len(os.path.commonprefix([each[:-1] for each in parts]))  # noqa: RUF071 (tuples)
+    paths = [root / "/".join(each[shared:]).lstrip("/") for each in parts]
+    refuse([path for path, n in Counter(paths).items() if n > 1], "more than one entry")
+    names = {path: path.relative_to(root).as_posix() for path in paths}
+    names |= _by_endings(dict(zip(paths, parts, strict=True)), pictures)
+    return Found(root, names, annotations=dict(zip(paths, entries, strict=True)))
+
+
+def _parts(path: PurePath) -> tuple[str, ...]:
+    return tuple(pairing_name(path).split("/"))
+
+
+def _by_endings(
+    entries: Mapping[Path, tuple[str, ...]], pictures: Mapping[Path, str]
+) -> dict[Path, str]:
+    """Name each entry as the picture with which it shares the longest end of their paths."""
+    left = dict(entries), {path: _parts(path.absolute()) for path in pictures}
+    names = {}
+    for length in range(max(map(len, entries.values())), 0, -1):
+        groups: dict[tuple[str, ...], tuple[list[Path], list[Path]]] = defaultdict(lambda: ([], []))
+        for side, paths in enumerate(left):
+            for path, parts in paths.items():
+                if len(parts) >= length:
+                    groups[parts[-length:]][side].append(path)
+        for own, others in filter(all, groups.values()):
+            if len(own) > 1 or len({pictures[path] for path in others}) > 1:
+                raise DatasetError(f"the names pair in more than one way: {listing(own + others)}")
+            names[own[0]] = pictures[others[0]]
+            del left[0][own[0]], left[1][others[0]]
+    return names
 
 
 def find_layers(source: Files) -> Found:
@@ -73,7 +116,7 @@ def _listed(paths: list[PathLike]) -> Found:
     return Found(root, {path: pairing_name(whole[path].relative_to(root)) for path in whole}, True)
 
 
-def pairing_name(relative: Path) -> str:
+def pairing_name(relative: PurePath) -> str:
     return unicodedata.normalize("NFC", relative.with_suffix("").as_posix())
 
 

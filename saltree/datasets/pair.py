@@ -25,7 +25,7 @@ def partners(
 
     One file is the partner of one, whatever their names. `role` is as in `match_names`.
     """
-    if len(names) == 1 and others.root.is_file():
+    if len(names) == 1 and others.root in others.names:
         return dict.fromkeys(names, others.root)
     by_name = {name: path for path, name in others.names.items()}
     matched = match_names(set(names.values()), by_name, role)

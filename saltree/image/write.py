@@ -92,11 +92,18 @@ def write_png(
 
 
 def encode_png(pixels: Bytes, dpi: tuple[float, float] | None = None) -> bytes:
-    stream, chunks = io.BytesIO(), PngInfo()
+    chunks = PngInfo()
     if pixels.ndim == 3:  # a map holds numbers, and no colors
         chunks.add(b"sRGB", bytes([_PERCEPTUAL]))
+    return png_bytes(Image.fromarray(pixels), chunks, dpi)
+
+
+def png_bytes(
+    picture: Image.Image, chunks: PngInfo, dpi: tuple[float, float] | None = None
+) -> bytes:
+    stream = io.BytesIO()
     # Maps are runs of equal values, for which this is both the fastest and small.
-    Image.fromarray(pixels).save(stream, "PNG", compress_type=zlib.Z_RLE, dpi=dpi, pnginfo=chunks)
+    picture.save(stream, "PNG", compress_type=zlib.Z_RLE, dpi=dpi, pnginfo=chunks)
     return stream.getvalue()
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from saltree._internal.types import Floats
-from saltree.errors import ImageError
 from saltree.graph.regions import Regions
 from saltree.graph.schema import COUNTED_SHARE, OBJECT_SHARE
 from saltree.image.masks import Mask, MaskLike
+from saltree.image.masks.mask import check_fits
 
 #: What a true mask writes on nodes. None of it may become a feature.
 TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE)
@@ -14,9 +14,8 @@ TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE)
 
 def true_shares(regions: Regions, mask: MaskLike) -> tuple[Floats, Floats]:
     """Return each region's object share and counted share. Both are 0 if it is wholly ignored."""
-    truth, shape = Mask.read(mask), regions.picture.grid.shape
-    if truth.objects.shape != shape:
-        raise ImageError(f"the mask has shape {truth.objects.shape}; its image, {shape}")
+    truth = Mask.read(mask)
+    check_fits(truth.objects.shape, regions.picture.grid.shape)
     objects = regions.pool(truth.objects)
     if truth.counted is None:
         return objects, np.ones(len(regions))

@@ -132,6 +132,13 @@ def read_mask(
     return Mask.read(mask, object_values=object_values, ignore_values=ignore_values).objects
 
 
+def check_fits(shape: tuple[int, ...], image: tuple[int, ...], name: str = "the mask") -> None:
+    """Refuse a mask or labels of another size than their picture."""
+    if shape != image:
+        turned = ". Pictures are read upright, by their EXIF orientation" * (shape == image[::-1])
+        raise ImageError(f"{name} has shape {shape}; its image, {image}{turned}")
+
+
 @dataclass(frozen=True)
 class MaskReader:
     """Reads masks by the user's values, by the convention of their folder, and by the rules."""
@@ -139,6 +146,8 @@ class MaskReader:
     object_values: tuple[int, ...] | None = None
     ignore_values: tuple[int, ...] = ()
     convention: Convention | None = None
+    #: Why its folder's files cannot be masks of one object, though they can be labels.
+    doubt: str = ""
 
     @classmethod
     def of(cls, object_values: MaskValues = None, ignore_values: MaskValues = None) -> Self:
@@ -152,11 +161,16 @@ class MaskReader:
         return cls(objects, ignored)
 
     def __call__(self, mask: MaskLike) -> Mask:
+        self.refuse_doubt()
         if not isinstance(mask, Mask):
             return self._interpret(*self._plane(mask), named(mask))
         if self.object_values or self.ignore_values:
             raise OptionError("object_values= and ignore_values= do not apply to a Mask")
         return mask
+
+    def refuse_doubt(self) -> None:
+        if self.doubt:
+            raise DatasetError(self.doubt)
 
     def _plane(self, mask: ImageLike) -> tuple[Plane, Bools | None]:
         """Return the values, and the pixels that the user counts if that may not be all."""
@@ -197,10 +211,11 @@ class MaskReader:
                 planes += [tones(plane.values)] if plane.kind != "colors" else []
                 framed.append(_is_frame(self._interpret(plane, counted).objects))
         if sum(framed) >= max(3, 0.75 * len(framed)):
-            raise DatasetError(
+            doubt = (
                 f"in most masks of {paths[0].parent}, the object lies all round the edge: if they "
                 'are black on white, pass object_values="0-128"; if not, object_values="129-255"'
             )
+            return replace(self, doubt=doubt)
         return replace(self, convention=convention_of(planes))
 
     def _require_object(self, paths: Sequence[Path]) -> None:

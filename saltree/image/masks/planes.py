@@ -65,7 +65,7 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     # Channels of 0 and 1 are full colors, as when each marks a class.
     rgb = colors * 255 if colors.dtype == np.uint8 and colors.max() == 1 else eight_bits(colors)
     if by_color or _is_colored(rgb):
-        return Plane(_color_numbers(rgb), "colors")
+        return Plane(color_numbers(rgb), "colors")
     red, green, blue = np.moveaxis(colors, 2, 0)
     total = red.astype(np.result_type(colors, np.int16)) + green + blue
     return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
@@ -100,17 +100,27 @@ def _stored(source: ImageLike) -> Rows | Array:
     return checked(stored)
 
 
-def _has_label_palette(picture: Image.Image) -> bool:
-    """Whether it has a palette of colors in which index 0 is the background, as in PASCAL VOC."""
+def _palette(picture: Image.Image) -> tuple[Bytes, Bytes]:
+    """Return all colors of the palette, and those that are used beside the first."""
     palette = np.zeros((256, 3), np.uint8)
     palette.flat[: len(picture.getpalette() or ())] = picture.getpalette() or ()
-    used = palette[np.flatnonzero(picture.histogram()[1:]) + 1]
+    return palette, palette[np.flatnonzero(picture.histogram()[1:]) + 1]
+
+
+def has_colored_palette(picture: Image.Image) -> bool:
+    palette, used = _palette(picture)
     # A label can be gray, as 7 is in PASCAL VOC. But white on black is a mask in any palette.
-    has_colors = np.ptp(used if (used == 255).any() else palette, axis=1).max() > DARK
+    return bool(np.ptp(used if (used == 255).any() else palette, axis=1).max() > DARK)
+
+
+def _has_label_palette(picture: Image.Image) -> bool:
+    """Whether it has a palette of colors in which index 0 is the background, as in PASCAL VOC."""
+    palette, used = _palette(picture)
     hidden = picture.info.get("transparency")  # an index, or the alpha of each
     is_hidden = hidden == 0 or (isinstance(hidden, bytes) and hidden.startswith(b"\0"))
     has_background = palette[0].max() < DARK or is_hidden
-    return bool(has_colors and has_background and (used.max(axis=1) >= DARK).all())
+    is_bright = (used.max(axis=1) >= DARK).all()
+    return bool(has_colored_palette(picture) and has_background and is_bright)
 
 
 def _may_be_mask(shown: Bytes, alpha: Array) -> bool:
@@ -119,7 +129,7 @@ def _may_be_mask(shown: Bytes, alpha: Array) -> bool:
         return False
     if (shown == shown[:, :1]).all() and np.isin(alpha, (0, alpha.max())).all():
         return True
-    colors, counts = np.unique(_color_numbers(shown), return_counts=True)
+    colors, counts = np.unique(color_numbers(shown), return_counts=True)
     black = counts[0] * (colors[0] == 0) / len(shown)
     return bool(black > 0.01 and black + counts[1:].max() / len(shown) > 0.9)
 
@@ -133,7 +143,7 @@ def _is_colored(rgb: Bytes) -> bool:
     return bool(is_most or (is_tinted.any() and not grown(~is_tinted, 1).all()))
 
 
-def _color_numbers(colors: Bytes) -> Array:
+def color_numbers(colors: Bytes) -> Array:
     """Return each color as the number 0xRRGGBB."""
     weights = [0x010101] if colors.shape[-1] == 1 else [1 << 16, 1 << 8, 1]
     return np.asarray(colors @ np.array(weights, np.int32))

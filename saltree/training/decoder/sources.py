@@ -1,8 +1,6 @@
 """Reading labelled pictures: salient masks, COCO's instances and BSDS500's segmentations."""
 
-import json
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,14 +9,14 @@ import numpy as np
 from scipy import ndimage
 
 from saltree._internal.files import PathLike
-from saltree._internal.messages import cause
 from saltree._internal.types import Bytes
-from saltree.datasets import Dataset, Example
-from saltree.datasets.coco import instance_mask
+from saltree.datasets import Annotations, Dataset, Example
+from saltree.datasets.dataset import folders_of
 from saltree.datasets.find import Found, find_inputs, pairing_name
 from saltree.datasets.pair import partners
 from saltree.errors import DatasetError, OptionError
 from saltree.image import Picture
+from saltree.image.masks.mask import check_fits
 from saltree.io.sources import is_graph_file
 from saltree.training.decoder.scenes import IGNORED, Labelled, Scene
 
@@ -48,7 +46,8 @@ class SalientMask(Source):
 
     @property
     def settings(self) -> tuple[Any, ...]:
-        return self.name, self.example.mask_reader, self.example.transparency
+        example = self.example
+        return self.name, example.mask_reader, example.transparency, example.annotations
 
     def read(self) -> Scene:
         mask = self.example.read_mask()
@@ -63,15 +62,11 @@ class SalientMask(Source):
 class Instances(Source):
     """A picture and its annotations from a file in COCO's format."""
 
-    shape: tuple[int, int]
-    annotations: list[dict[str, Any]] = field(repr=False)
+    annotations: Annotations = field(repr=False)
 
     def read(self) -> Scene:
-        masks = [instance_mask(each["segmentation"], self.shape) for each in self.annotations]
-        labels = np.zeros(self.shape, np.uint8)
-        # Large ones first, since the outline of a table often takes in what stands on it.
-        for rank, k in enumerate(np.argsort([-mask.sum() for mask in masks], kind="stable"), 1):
-            labels[masks[k]] = IGNORED if self.annotations[k].get("iscrowd") else min(rank, IGNORED)
+        numbers = self.annotations.labels(instances=True).values
+        labels = np.where(numbers < 0, IGNORED, np.minimum(numbers, IGNORED))
         return _scene(Picture.read(self.image), [labels], "all objects", salient=False)
 
 
@@ -90,33 +85,19 @@ class Segmentations(Source):
 def salient_masks(data: Dataset) -> list[SalientMask]:
     if data[0].layers or any(is_graph_file(each.image) for each in data):
         raise OptionError("a decoder learns from the colors of pictures, not from layers or graphs")
-    return [SalientMask(e.name, e.image, e.mask, e) for e in data if e.image and e.mask]
+    file = folders_of(data)[-1] if data[0].annotations else None
+    return [SalientMask(e.name, e.image, file or e.mask, e) for e in data if e.image and e.mask]
 
 
 def find_instances(images: PathLike, annotations: PathLike) -> list[Instances]:
     """List the pictures of a folder that a COCO file annotates. It may annotate others too."""
-    by_name = {name: path for path, name in find_inputs(images).names.items()}
-    try:
-        contents = json.loads(Path(annotations).read_bytes())
-        by_image = defaultdict(list)
-        for each in contents["annotations"]:
-            by_image[each["image_id"]].append(each)
-        found = [
-            Instances(
-                name,
-                by_name[name],
-                Path(annotations),
-                (each["height"], each["width"]),
-                by_image[each["id"]],
-            )
-            for each in contents["images"]
-            if (name := pairing_name(Path(each["file_name"]))) in by_name
-        ]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DatasetError(f"cannot read {annotations} as COCO's JSON: {cause(error)}") from error
-    if not found:
-        raise DatasetError(f"{annotations} names no picture of {images}")
-    return found
+    data = Dataset(images, annotations)
+    if data[0].annotations is None:
+        raise DatasetError(f"{annotations} is no .json file in COCO's format")
+    file = Path(annotations)
+    return [
+        Instances(e.name, e.image, file, e.annotations) for e in data if e.image and e.annotations
+    ]
 
 
 def find_segmentations(images: PathLike, truth: PathLike) -> list[Segmentations]:
@@ -128,7 +109,5 @@ def find_segmentations(images: PathLike, truth: PathLike) -> list[Segmentations]
 
 
 def _scene(picture: Picture, labels: list[Bytes], labelled: Labelled, *, salient: bool) -> Scene:
-    shape = picture.shape[:2]
-    if labels[0].shape != shape:
-        raise DatasetError(f"{picture.name} has shape {shape}; its labels, {labels[0].shape}")
+    check_fits(labels[0].shape, picture.shape[:2], f"the mask of {picture.name}")
     return Scene(picture.exposed(), np.stack(labels).astype(np.uint8), labelled, salient)

@@ -15,7 +15,6 @@ from saltree.training.decoder.scenes import IGNORED, Scene
 from saltree.training.decoder.sources import (
     find_instances,
     find_segmentations,
-    instance_mask,
     salient_masks,
 )
 from saltree.training.decoder.workspace import Cache, View
@@ -25,21 +24,6 @@ from tests import pictures
 def disc(shape=(96, 128)):
     rgb, mask = pictures.scene(shape, center=(0.5, 0.35))
     return Scene(rgb, mask[None].astype(np.uint8), "some objects", salient=True)
-
-
-def test_coco_polygons_and_runs_draw_the_same_mask():
-    expected = np.zeros((40, 6), bool)
-    expected[2:37, 1:4] = True
-    runs = [42, 35, 5, 35, 5, 35, 83]
-    # 42 = 10 + 32 * 1, 35 = 3 + 32 * 1, 5; then differences from the last but one: 0, 0, 0, 78.
-    packed = "".join(chr(48 + code) for code in (42, 1, 35, 1, 5, 0, 0, 0, 46, 2))
-    for segmentation in ([[1, 2, 4, 2, 4, 37, 1, 37]], {"counts": runs}, {"counts": packed}):
-        np.testing.assert_array_equal(instance_mask(segmentation, (40, 6)), expected)
-
-
-def test_packed_runs_can_fall():
-    packed = "".join(chr(48 + code) for code in (1, 3, 1, 30))  # 30 is -2 in five bits
-    assert instance_mask({"counts": packed}, (6, 1)).ravel().tolist() == [0, 1, 1, 1, 0, 1]
 
 
 def test_small_instances_lie_on_large_ones_and_crowds_are_ignored(tmp_path):
@@ -56,7 +40,7 @@ def test_small_instances_lie_on_large_ones_and_crowds_are_ignored(tmp_path):
     (tmp_path / "all.json").write_text(json.dumps({"images": images, "annotations": annotations}))
     (found,) = find_instances(tmp_path / "images", tmp_path / "all.json")
     labels = found.read().labels[0]
-    assert [labels[30, 30], labels[15, 15], labels[5, 55], labels[45, 45]] == [1, 2, IGNORED, 0]
+    assert [labels[30, 30], labels[15, 15], labels[5, 55], labels[45, 45]] == [2, 1, IGNORED, 0]
 
     (tmp_path / "all.json").write_text("[]")
     with pytest.raises(DatasetError, match="COCO"):

@@ -1,0 +1,197 @@
+"""A label for each pixel, and its file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from saltree._internal.arrays import as_array
+from saltree._internal.files import PathLike
+from saltree._internal.outputs import check_suffix, write_file
+from saltree._internal.types import Array, Bytes, Ints
+from saltree.errors import ImageError
+from saltree.image.decode import decode
+from saltree.image.decode.decoded import Rows
+from saltree.image.decode.sources import naming
+from saltree.image.masks.mask import Mask, MaskReader, MaskValues
+from saltree.image.masks.planes import color_numbers, has_colored_palette
+from saltree.image.masks.rules import CUT, IGNORE, Values
+from saltree.image.picture import ImageLike
+from saltree.image.samples import eight_bits, split_alpha
+from saltree.image.write import png_bytes
+
+#: The label of a pixel that has none.
+NO_LABEL = -1
+_NAMES = "label names"  # a PNG's text chunk
+
+
+@dataclass(frozen=True, eq=False)
+class LabelImage:
+    """A class or an instance for each pixel. NumPy takes it as its array of values.
+
+    Parameters
+    ----------
+    values : H x W array of int
+        0 is a label like any other. -1 is none, and masked entries become -1.
+    names : dict of str, optional
+        The names of some or all labels.
+
+    Raises
+    ------
+    ImageError
+        If the values are not whole numbers from -1 up.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     LabelImage([[0, 2, -1]], {2: "cup"}).write(f"{folder}/labels.png")
+    ...     labels = LabelImage.read(f"{folder}/labels.png")
+    >>> labels.values.tolist(), labels.names
+    ([[0, 2, -1]], {2: 'cup'})
+    """
+
+    values: Ints
+    names: Mapping[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        given = np.where(np.ma.getmask(self.values), np.int8(NO_LABEL), as_array(self.values))
+        if given.ndim != 2 or not given.size or given.dtype.kind not in "iuf":
+            raise ImageError(f"labels are H x W integers; got {given.dtype} of shape {given.shape}")
+        values = np.nan_to_num(given).clip(NO_LABEL, np.int32(2**31 - 128)).astype(np.int32)
+        if (odd := given[values != given]).size:
+            raise ImageError(f"labels are whole numbers from 0 up, or -1 for none; got {odd[0]}")
+        if not isinstance(self.names, Mapping):
+            raise ImageError(f"names are a dict from labels to text; got {self.names!r:.60}")
+        object.__setattr__(self, "values", values)
+        object.__setattr__(self, "names", {int(k): str(name) for k, name in self.names.items()})
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self.values.astype(dtype or self.values.dtype, copy=bool(copy))
+
+    @staticmethod
+    def read(source: ImageLike | LabelImage, *, ignore_values: MaskValues = None) -> LabelImage:
+        """Read labels of any ordinary kind.
+
+        Parameters
+        ----------
+        source : path, PIL image, array or LabelImage
+            An array is taken as it is. The labels of a picture are its palette indices, of which
+            255 is none, its gray values, or its colors as ``0xRRGGBB``. A mask that is white on
+            black, or has soft edges, gives 0 and 1.
+        ignore_values : int, iterable of int or str, optional
+            The values that are no label. With it, white is a gray value like any other.
+
+        Returns
+        -------
+        LabelImage
+            With the names that `write` stored.
+
+        Raises
+        ------
+        ImageError
+            If it cannot be read, or its meaning is in doubt.
+        """
+        ignored = MaskReader.of(None, ignore_values).ignore_values
+        with naming(source):
+            if isinstance(source, LabelImage):
+                values, names = source.values, source.names
+            else:
+                values, names = _stored_labels(source, white_is_object=not ignored)
+            return LabelImage(np.ma.masked_where(np.isin(values, ignored), values), names)
+
+    def write(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a PNG with a palette, in the colors of PASCAL VOC, that `read` gives back the same.
+
+        Index 255 is none. If any label is above 254, each is written as the color ``0xRRGGBB``
+        instead, and none is transparent.
+
+        Parameters
+        ----------
+        path : path
+            It ends in .png.
+        overwrite : bool
+            Replace any file. By default only labels that saltree wrote are replaced.
+
+        Raises
+        ------
+        DatasetError
+            If any other file is in the way.
+        """
+        check_suffix(Path(path), ".png")
+        write_file(path, self.encode(), "labels", overwrite)
+
+    def encode(self) -> bytes:
+        """Return the PNG that `write` saves.
+
+        Returns
+        -------
+        bytes
+            The file's contents.
+        """
+        if (top := self.values.max()) > 0xFFFFFF:
+            raise ImageError(f"a PNG holds labels up to {0xFFFFFF}; got {top}")
+        if top < IGNORE:
+            picture = Image.fromarray(self.values.astype(np.uint8))  # -1 wraps round to 255
+            picture.putpalette(label_colors().tobytes())
+        else:
+            planes = [self.values >> 16, self.values >> 8, self.values, (self.values >= 0) * 255]
+            picture = Image.fromarray(np.dstack([each.astype(np.uint8) for each in planes]))
+        chunks = PngInfo()
+        chunks.add_text(_NAMES, json.dumps(self.names))
+        return png_bytes(picture, chunks)
+
+
+def label_colors() -> Bytes:
+    """Return the palette of PASCAL VOC, which deals an index's bits to red, green and blue."""
+    bits = np.arange(256)[:, None] >> np.arange(9) & 1
+    return np.asarray([128, 64, 32] @ bits.reshape(256, 3, 3), np.uint8)
+
+
+def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Mapping[int, str]]:
+    """Return the values of an array or a picture, masked where there is no label, and names."""
+    decoded = decode(np.asarray(source) if isinstance(source, list | tuple) else source)
+    stored = decoded.values
+    picture = stored.picture if isinstance(stored, Rows) else Image.Image()
+    names = json.loads(picture.info.get(_NAMES, "{}"))
+    if picture.mode == "P" and has_colored_palette(picture):
+        return np.ma.masked_equal(np.asarray(picture), IGNORE), names
+    if decoded.channels in ("array", "data"):
+        data = np.ma.masked_array(stored, decoded.is_unknown)
+        return data[..., 0] if data.shape[2:] == (1,) else data, names
+    colors, alpha = split_alpha(stored[:])
+    shows = np.ones(colors.shape[:2], bool) if alpha is None else alpha > 0
+    if _NAMES in picture.info and picture.mode == "RGBA":
+        return np.ma.masked_array(color_numbers(colors), ~shows), names
+    is_gray = (colors == colors[..., :1]).all()
+    values = (colors[..., 0] if is_gray else color_numbers(eight_bits(colors))) * shows
+    if _is_mask(values, is_gray, white_is_object):
+        try:
+            mask = Mask.read(picture if picture.mode else stored[:])
+        except ImageError:
+            raise ImageError(
+                f"it holds {Values(values)}, and is neither one mask nor plainly labels; if 255 is "
+                "no label, pass ignore_values=255, and if it is one, ignore_values=-1"
+                if is_gray and Values(values).is_flat
+                else "its values fill no flat areas, as in a photo, a map or a JPEG; save labels "
+                "as PNG, without soft edges"
+            ) from None
+        return np.ma.masked_array(mask.objects, mask.counted is not None and ~mask.counted), names
+    return np.ma.masked_array(values, np.reshape(decoded.is_unknown, -1)), names
+
+
+def _is_mask(values: Array, is_gray: bool, white_is_object: bool) -> bool:
+    """Whether these are the tones of one object, and no labels."""
+    found = Values(values)
+    if not is_gray:
+        return not found.is_flat
+    white = {"u1": 255, "u2": 65535}.get(values.dtype.str[1:])
+    is_soft = white is not None and found.top > CUT * white / 255 and not found.is_flat
+    return is_soft or (white_is_object and found.top in (0, white))
