@@ -42,7 +42,7 @@ def test_the_network_finds_the_object_in_graphs_that_it_never_saw(run):
     pytest.importorskip("torch_geometric")
     saltree.batch.plan_graphs("images", "graphs", masks="masks", model="soh").run()
     names, printed = run("train_gnn", "graphs", "masks")
-    assert "gnn minus stored" in printed
+    assert "gnn minus soh" in printed
     assert names["comparison"].summary("gnn")["max_f"] > 0.9
     trained = {Path(data.path).stem for data in names["training"]}
     assert trained == set("abcdef") - set(names["comparison"].images) == set("bcef")

@@ -24,7 +24,10 @@ Method: TypeAlias = Model | Cue | Mapping[str, Any] | PathLike | Files | Callabl
 Makers = Mapping[str, Callable[[Any], ImageLike] | Found]
 
 
-def makers_of(methods: Any, options: Mapping[str, Any]) -> Makers:
+def makers_of(
+    methods: Any, options: Mapping[str, Any], datasets: Iterable[str | None]
+) -> list[Makers]:
+    """Return the makers for each data set. None stands for the only one, which has no name."""
     named = _named(methods)
     if "model" in options and not any(isinstance(each, Mapping) for each in named.values()):
         raise OptionError("model= is for methods that are dicts of options; list other models")
@@ -35,7 +38,13 @@ def makers_of(methods: Any, options: Mapping[str, Any]) -> Makers:
             raise OptionError(f"{option}= is given for all methods, and they are to differ in it")
     if options and not any(map(_is_model, named.values())):
         raise OptionError(f"{', '.join(options)}: these options are for models among the methods")
-    return {name: _maker(method, options) for name, method in named.items()}
+    return [{name: _maker(named[name], options, each) for name in named} for each in datasets]
+
+
+def path_for(dataset: str, path: PathLike) -> str:
+    """Put a data set's name in the place of ``{dataset}``, or else take it for a subfolder."""
+    text = os.fspath(path)
+    return text.replace("{dataset}", dataset) if "{dataset}" in text else str(Path(text, dataset))
 
 
 def _named(methods: Any) -> dict[str, Method]:
@@ -102,7 +111,9 @@ def _is_model(method: Method) -> bool:
     return isinstance(method, Model | Cue | Mapping)
 
 
-def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike] | Found:
+def _maker(
+    method: Any, options: Mapping[str, Any], dataset: str | None
+) -> Callable[[Any], ImageLike] | Found:
     if isinstance(method, Mapping):
         if twice := method.keys() & options.keys():
             raise OptionError(f"{min(twice)}= is given for all methods, and again for one")
@@ -116,6 +127,10 @@ def _maker(method: Any, options: Mapping[str, Any]) -> Callable[[Any], ImageLike
         return function
     if not isinstance(method, str | os.PathLike | list | tuple):
         raise OptionError(f"a method is a model, maps in files or a function; got {method!r:.60}")
+    if dataset is not None:
+        if isinstance(method, list | tuple):
+            raise OptionError("with named data sets, give a method's maps as a folder, not a list")
+        method = path_for(dataset, method)
     if isinstance(method, str) and not Path(method).exists():
         raise OptionError(f"{method} is neither a folder nor a model ({', '.join(MODELS)})")
     return find_maps(method)

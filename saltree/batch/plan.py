@@ -218,7 +218,8 @@ class Plan:
 class Fingerprint(NamedTuple):
     """A digest of saltree's code and weights and of a run's options, with those of its model.
 
-    No digest can see all that a user's code reads, so that code counts by name and parameters.
+    No digest can see all that a user's code reads, so that code counts by its module, its name and
+    its parameters.
     """
 
     digest: str
@@ -238,7 +239,9 @@ def fingerprint(*options: Any) -> Fingerprint:
         return str(hash_of_pickle(classifier))
 
     describe = Describer(weights)
-    text = json.dumps([source_digest(), describe(options)])
+    described = describe(options)
+    modules = [getattr(getattr(own, "function", own), "__module__", None) for own in describe.own]
+    text = json.dumps([source_digest(), described, modules])
     reads_files = any(
         isinstance(part, UCM) and isinstance(part.contours, str | os.PathLike)
         for part in walk(options)

@@ -7,8 +7,8 @@ from typer import Argument, Context, Exit, Option
 
 from saltree._internal.outputs import check_not_inputs, check_writable, command_output
 from saltree.cli import options
-from saltree.cli.cues import Cues, import_cues, with_cues
 from saltree.cli.output import report_results, sum_up
+from saltree.cli.own_code import Cues, import_cues, with_cues
 from saltree.errors import OptionError
 
 

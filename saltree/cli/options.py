@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from saltree.cli.own_code import import_if_own
 from saltree.errors import OptionError
 
 Inputs = Annotated[
@@ -17,7 +18,8 @@ Inputs = Annotated[
 Builder = Annotated[
     str | None,
     Option(
-        metavar="NAME", help="bpt, ucm, object_tree or pyramid. The default is the model's own."
+        metavar="NAME",
+        help="bpt, ucm, object_tree, pyramid or MODULE:NAME. The default is the model's own.",
     ),
 ]
 Regions = Annotated[int | None, Option(metavar="N", help="The number of leaves.")]
@@ -46,7 +48,7 @@ _NOT_SETTINGS = {
     *("output", "overwrite", "partial", "progress", "recipe", "report", "rescale", "return_graph"),
     *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
     *("layers", "transparency", "aspect", "margin", "write_crops", "write_objects"),
-    *("object_values", "ignore_values", "resize"),
+    *("object_values", "ignore_values", "resize", "metrics", "show"),
 }
 
 
@@ -55,12 +57,13 @@ def _model_options(
         str | None,
         Option(
             metavar="NAME",
-            help="compact (the default), dino, boosted, soh, hp, logistic, none, or a model file.",
+            help="compact (the default), dino, boosted, soh, hp, logistic, none, a model file, "
+            "or your own as MODULE:NAME.",
         ),
     ] = None,
     hierarchy: Builder = None,
     fusion: Annotated[
-        str | None, Option(metavar="NAME", help="mean, max, bp, lbp, learned or none.")
+        str | None, Option(metavar="NAME", help="mean, max, bp, lbp, learned, none or MODULE:NAME.")
     ] = None,
     n_regions: Regions = None,
     preset: Annotated[
@@ -137,7 +140,7 @@ def _run_options(
     ] = False,
     keep: Annotated[
         bool,
-        Option("--keep", help="Trust that the code of --cue is unchanged, and keep its results."),
+        Option("--keep", help="Trust that your own code is unchanged, and keep its results."),
     ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -181,6 +184,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 def collect(settings: list[str] | None, **named: Any) -> dict[str, Any]:
     """Join the values of --set with those of the named options that were given."""
     options = {name: value for name, value in named.items() if value is not None}
+    for name in ("model", "hierarchy", "fusion"):
+        if name in options:
+            options[name] = import_if_own(f"--{name}", options[name])
     for setting in settings or []:
         name, equals, text = setting.partition("=")
         if not equals:

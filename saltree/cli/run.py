@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
-from saltree.cli.cues import Cues, import_cues, with_scoring_cue
 from saltree.cli.output import report_results, sum_up
+from saltree.cli.own_code import Cues, import_cues, with_scoring_cues
 
 
 def demo(
@@ -64,7 +64,7 @@ def run(
     """Write the saliency map of each picture to DIR/<stem>.png."""
     from saltree.batch import plan_maps
 
-    chosen = with_scoring_cue(chosen, import_cues(cue).values())
+    chosen = with_scoring_cues(chosen, import_cues(cue).values())
     plan = plan_maps(
         inputs,
         output,

@@ -11,8 +11,8 @@ from saltree._internal.outputs import (
     command_output,
 )
 from saltree.cli import options
-from saltree.cli.cues import Cues, import_cues, with_cues
 from saltree.cli.output import print_scores
+from saltree.cli.own_code import Cues, import_cues, import_if_own, with_cues
 from saltree.errors import OptionError
 
 _FUSION_SETTINGS = ("steps", "kinds", "attributes", "edge_attributes")
@@ -85,12 +85,12 @@ def train(
                     "takes no --recipe, --hierarchy or --n-regions; "
                     f"--set takes {', '.join(_FUSION_SETTINGS)}"
                 )
-            frozen = with_cues({"model": base}, cues)["model"]
+            frozen = with_cues({"model": import_if_own("--base", base)}, cues)["model"]
             model = training.train_fusion(frozen, images, masks, **chosen)
         elif base is not None:
             if rebuilds or settings:
                 raise OptionError("--base keeps all of its own settings, and takes only --cue")
-            frozen = with_cues({"model": base}, cues)["model"]
+            frozen = with_cues({"model": import_if_own("--base", base)}, cues)["model"]
             model = training.train_head(frozen, images, masks, cues, **chosen)
         elif recipe in (None, "logistic"):
             model = training.train(images, masks, [*models.KONG_CUES, *cues], **chosen)

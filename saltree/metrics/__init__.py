@@ -2,6 +2,7 @@
 
 from saltree.image.masks import Mask
 from saltree.image.masks.mask import read_mask
+from saltree.metrics.benchmark import Benchmark
 from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.hierarchies import HierarchyScores, match_regions, score_hierarchy
@@ -15,6 +16,7 @@ from saltree.metrics.thresholds import Curves, binarize
 
 __all__ = [
     "TITLES",
+    "Benchmark",
     "Comparison",
     "Curves",
     "Difference",

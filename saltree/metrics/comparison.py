@@ -11,7 +11,7 @@ import numpy as np
 
 from saltree._internal.numerics import one_thread
 from saltree._internal.options import check_choice, check_count, check_share
-from saltree._internal.tables import latex_text, to_csv, to_latex, to_markdown, to_text
+from saltree._internal.tables import Bold, latex_text, to_csv, to_latex, to_markdown, to_text
 from saltree._internal.types import Floats
 from saltree.metrics.evaluation import LOWER_IS_BETTER, TITLES, Evaluation, evaluation_of, summarize
 
@@ -60,6 +60,8 @@ class Comparison:
         The name of each image.
     rows : mapping of str to array
         For each method, a row of curves and scores for each image.
+    metrics : sequence of str, optional
+        The keys of the scores that the tables show, in order. By default all.
 
     Attributes
     ----------
@@ -78,9 +80,14 @@ class Comparison:
     0.0
     """
 
-    def __init__(self, images: Sequence[str], rows: Mapping[str, Floats]) -> None:
+    def __init__(
+        self, images: Sequence[str], rows: Mapping[str, Floats], metrics: Sequence[str] = ()
+    ) -> None:
         self.images, self.methods = list(images), list(rows)
-        self._rows = dict(rows)
+        self._rows, self._metrics = dict(rows), metrics
+
+    def _shown(self, scores: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: scores[key] for key in self._metrics or scores}
 
     def _of(self, method: str) -> Floats:
         check_choice("method", str(method), self._rows)  # a sweep may name its methods by numbers
@@ -239,7 +246,7 @@ class Comparison:
         return "better" if (high < 0) == (key in LOWER_IS_BETTER) else "worse"
 
     def to_dict(self) -> dict[str, Any]:
-        """Return all scores, and the 95% intervals of the differences from the first method.
+        """Return the scores, and the 95% intervals of the differences from the first method.
 
         Returns
         -------
@@ -249,10 +256,10 @@ class Comparison:
         """
         return {
             "images": len(self.images),
-            "scores": {method: self.summary(method) for method in self.methods},
+            "scores": {method: self._shown(self.summary(method)) for method in self.methods},
             "baseline": self.methods[0],
             "differences": {
-                method: {key: vars(each) for key, each in self.difference(method).items()}
+                method: self._shown({k: vars(each) for k, each in self.difference(method).items()})
                 for method in self.methods[1:]
             },
         }
@@ -286,7 +293,7 @@ class Comparison:
         str
             The columns are ``image``, ``method`` and each score's key.
         """
-        scores = {method: self.per_image(method) for method in self.methods}
+        scores = {method: self._shown(self.per_image(method)) for method in self.methods}
         return to_csv(
             [
                 {"image": image, "method": method} | {key: float(v[k]) for key, v in own.items()}
@@ -322,10 +329,13 @@ def summary_table(data: Mapping[str, Any], format: str) -> str:
 
 def _score_line(key: str, scores: Mapping[str, Any], *, bold: bool) -> list[str]:
     cells = [f"{own[key]:.4f}" for own in scores.values()]
-    if bold and len(cells) > 1:
-        best = (min if key in LOWER_IS_BETTER else max)(cells, key=float)
-        cells = [rf"\textbf{{{cell}}}" if cell == best else cell for cell in cells]
-    return [TITLES[key], *cells]
+    return [TITLES[key], *(with_best_in_bold(key, cells) if bold else cells)]
+
+
+def with_best_in_bold(key: str, cells: list[str]) -> list[str]:
+    """Compare the methods' scores as they are printed, so that all which look the best are bold."""
+    best = (min if key in LOWER_IS_BETTER else max)(cells, key=float)
+    return [Bold(cell) if cell == best and len(cells) > 1 else cell for cell in cells]
 
 
 def _difference_line(

@@ -112,7 +112,7 @@ def test_eval_names_what_is_missing_or_of_another_size(cli):
         ("run images -o maps --jobs 2 --scheduler nowhere", "not both"),
         ("run images -o maps --model none", "gives a picture no map"),
         ("run images -o maps --images masks", "is for saved graphs"),
-        ("eval masks --images images --model soh --cue math:sqrt", "goes with a --model file"),
+        ("eval masks --images images --model none --cue math:sqrt", "a trained --model"),
         ("run images/a.png -o out.png", "the output is a folder"),
         ("eval masks --images images --model soh --set model=hp", "list other models"),
         ("eval masks", "name a folder of maps"),
