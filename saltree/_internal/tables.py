@@ -74,8 +74,10 @@ def _beyond_latin(match: re.Match[str]) -> str:
         name = unicodedata.name(text).split()[-1].replace("LAMDA", "LAMBDA")
         return f"$\\{name.title() if text.isupper() else name.lower()}$"
     codes = "".join(f"[U+{ord(each):04X}]" for each in text)
+    if not text.isprintable() or "\N{REPLACEMENT CHARACTER}" in text:  # these stop LuaLaTeX too
+        return codes
     # Only XeLaTeX and LuaLaTeX have \Umathchar.
-    return rf"\ifdefined\Umathchar {text}\else{codes}\fi{{}}" if text.isprintable() else codes
+    return rf"\ifdefined\Umathchar {text}\else{codes}\fi{{}}"
 
 
 def to_latex(lines: Sequence[Sequence[str]], groups: Sequence[str] = ()) -> str:

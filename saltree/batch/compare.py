@@ -29,9 +29,7 @@ Methods: TypeAlias = Mapping[Any, Method] | Iterable[Method] | Method
 
 
 @overload
-def compare(  # type: ignore[overload-overlap]
-    images: Mapping[str, Dataset], *, methods: Methods, **options: Any
-) -> Benchmark: ...
+def compare(images: Mapping[str, Dataset], *, methods: Methods, **options: Any) -> Benchmark: ...
 @overload
 def compare(
     images: Dataset | Files | None,
@@ -114,7 +112,7 @@ def compare(
     ['levels=3', 'levels=6']
     """
     workers, metrics = Workers(jobs, scheduler, progress), _checked_metrics(metrics, segments)
-    datasets = _by_name(images) if isinstance(images, Mapping) else {None: images}
+    datasets = _by_name(images)
     others = {name: value for name, value in options.items() if name not in OPTIONS}
     trials = {
         name: trial_of(as_dataset(datasets[name], masks, options)[0], makers, partial, segments)
@@ -139,7 +137,9 @@ def compare(
     return benchmark if isinstance(images, Mapping) else benchmark[title]
 
 
-def _by_name(datasets: Mapping[Any, Any]) -> dict[str | None, Any]:
+def _by_name(datasets: Any) -> dict[str | None, Any]:
+    if not isinstance(datasets, Mapping):
+        return {None: datasets}
     is_named = all(isinstance(k, str) and k and isinstance(v, Dataset) for k, v in datasets.items())
     if not datasets or not is_named:
         raise OptionError('give data sets by name, as in {"ECSSD": saltree.Dataset(images, masks)}')

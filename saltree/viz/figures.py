@@ -49,7 +49,7 @@ def _grid(methods: Sequence[str], rows: Sequence[tuple[str, Thumbnails]]) -> Fig
     """Draw a row for each image: its picture, its true mask, and each method's map."""
     first = int(all(thumbnails[0] is None for _, thumbnails in rows))
     titles = ["Picture", "True mask", *methods][first:]
-    shapes = [np.shape(thumbnails[1]) for _, thumbnails in rows]
+    shapes = [np.asarray(thumbnails[1]).shape for _, thumbnails in rows]
     heights = _GRID_INCHES * np.clip([shape[0] / shape[1] for shape in shapes], 0.4, 1.6)
     figure = Figure(figsize=(len(titles) * _GRID_INCHES, heights.sum()), dpi=200)
     layout = {"left": 0, "right": 1, "bottom": 0, "top": 1, "wspace": 0.03, "hspace": 0.04}
