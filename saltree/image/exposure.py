@@ -1,4 +1,4 @@
-"""The range of tones that a picture uses, and its stretch, by docs/reference/inputs.md."""
+"""The range of tones that a picture uses, and its stretch, as `Picture.exposure` states it."""
 
 from typing import NamedTuple
 

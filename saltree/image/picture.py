@@ -148,13 +148,27 @@ class Picture(NDArrayOperatorsMixin):
 
     @property
     def exposure(self) -> Exposure:
-        """The tones that ``auto_exposure=True`` takes to black and white, of 0 to 65535."""
+        """The tones that ``auto_exposure=True`` takes to black and white, of 0 to 65535.
+
+        They are its darkest and brightest visible tones. The stretch is linear, and the same for
+        all channels. There are three exceptions:
+
+        - Stray tones are ignored: those that a wide gap parts from all others, as of hot pixels,
+          and far outliers in up to 0.5% of the picture. An object counts if it is a sixtieth of
+          the picture wide and high, unless it is pure white in 16-bit data, as faults are marked.
+        - A picture with no edge clearly above its noise, such as a wall, is not stretched.
+        - On transparency, the brightest tone is raised to at most 80% of white, so that it stays
+          apart from the ground. A pale subject is not stretched.
+        """
         # White on black spans the range, and a stretch of the subject would blacken its shades.
         return Exposure() if self._backdrop == "black" else self._range.stretch
 
     @property
     def depth(self) -> Exposure:
-        """The tones of black and white at the bit depth that it uses, such as 12 of 16."""
+        """The tones of black and white at the bit depth that it uses, such as 12 of 16.
+
+        That depth is the least of 8, 10, 12, 14 and 16 bits that holds its brightest tone.
+        """
         return self._range.depth if self._is_uint16 else Exposure()
 
     def rows(self, rows: slice, exposure: Exposure | None = None) -> Bytes:
@@ -342,6 +356,19 @@ def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     ------
     ImageError
         If it cannot be read. The message names the file and the cause.
+
+    Notes
+    -----
+    A subject is pale if nine tenths of its pixels reach 80% of white in every channel. A pale
+    rectangle with something on it, such as a printed card, stays on white.
+
+    HDR colors in HEIC (PQ or HLG) are converted with their highlights compressed. Thumbnails are
+    passed over. Masked values of more than 8 bits show as the median color. A file object is left
+    at the position that it had, and a pipe can be read only once.
+
+    ``PIL.Image.MAX_IMAGE_PIXELS`` does not limit JPEG, PNG, HEIC and .npy files, nor gray and RGB
+    TIFFs of 8, 16, 32 or 64 bits, except for 8-bit RGB in LZW. It limits all other files, and AVIF
+    to half as many pixels.
 
     Examples
     --------

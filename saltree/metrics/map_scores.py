@@ -106,7 +106,20 @@ def score_map(
     Notes
     -----
     With precision P and recall R, ``F = (1 + b) P R / (b P + R)``, where b is beta squared.
-    Pixels that the mask ignores are in no sum, mean, extreme or threshold.
+
+    Where a threshold selects nothing, precision, F and both IoUs are 0. For a mask without an
+    object, recall, every F and both IoUs are 0, S is 1 minus the map's mean, and E is the share of
+    the pixels that are not selected. For a mask that is all object, S is the map's mean, and E is
+    the share that is selected.
+
+    For Boundary IoU, a band is what d erosions by a 3 x 3 square remove, where d is 2% of the
+    diagonal, rounded, and at least 1. The frame of the image counts as outline.
+
+    Pixels that the mask ignores are in no sum, mean, extreme or threshold, and a mask that ignores
+    all is refused. Weighted F still measures distances across them. Boundary IoU takes the diagonal
+    of the box around the pixels that count. To find outlines, it takes an ignored pixel for object
+    if the shorter of its runs of ignored pixels, in its row and its column, has object at both
+    ends. If the runs are equally long, both must.
 
     References
     ----------

@@ -105,6 +105,15 @@ def ucm(
         ``altitude`` is the mean strength of the boundary between its children. It lies in 0-1
         and never falls from one merge to the next.
 
+    Notes
+    -----
+    The basins are those of each pixel's strongest orientation. A boundary then takes the strength
+    in its own orientation, so a strong contour lends nothing to the boundaries that cross it.
+
+    A basin must be enclosed by ridges. In your own `contours`, a line with a gap on a ground of
+    exact zeros separates nothing, so blur such a map first. A reduced pixel takes the maximum of
+    those that it stands for, so that thin lines stay closed.
+
     References
     ----------
     P. Arbelaez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image

@@ -61,6 +61,25 @@ def gpb(
     ndarray of float32, H x W or H x W x 8
         Contour strength in 0-1 at the size of the input. The ridges are not thinned.
 
+    Notes
+    -----
+    Lengths are in working pixels, and every stage has eight orientations.
+
+    1. A pixel's L, a and b each vote into three neighboring bins, which are 16 units wide for L
+       and 7 for a and b. Its texture is one of 24 textons, which k-means finds in each picture
+       from the responses of L to eight odd filters, eight even ones and a center-surround one.
+    2. A gradient is the chi-squared distance between the histograms of the halves of a disc,
+       smoothed by a parabola across the contour. The radii are 3, 6 and 12 for brightness, and
+       5, 10 and 20 for a, b and texture. mPb is a weighted sum of these twelve gradients.
+    3. The watershed basins of mPb are the nodes of a graph. Each pixel side between two basins
+       adds ``exp(-tanh(mPb) / 0.06)`` to their affinity in W, with mPb read in the orientation of
+       the boundary. A basin's own pixels add a fifth of that to the diagonal, and D holds W's
+       row sums.
+    4. The first 16 non-constant solutions of ``(D - W) v = lambda D v`` are scaled to a range of
+       1, and divided by ``sqrt(lambda + 1e-5)``. sPb sums the absolute values of their
+       directional Gaussian derivatives.
+    5. gPb is ``x / (1 + x)``, where x is a second weighted sum, of the gradients and sPb.
+
     References
     ----------
     P. Arbelaez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical image

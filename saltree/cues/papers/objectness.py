@@ -45,7 +45,8 @@ class Objectness(Cue):
 
     Each of 4,000 windows is measured by spectral saliency, color contrast to its surround, edge
     density along its rim, and how few superpixels it cuts. Naive Bayes, fitted on DUTS-TR, joins
-    the four into the probability that it bounds an object. Reads the pixels.
+    the four into the probability that it bounds an object. The windows are fixed, on a copy of
+    128 x 128 pixels. Reads the pixels.
 
     Parameters
     ----------

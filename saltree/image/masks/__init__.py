@@ -1,4 +1,4 @@
-"""The one reader of masks and maps. docs/reference/masks.md has its rules as tables."""
+"""The one reader of masks and maps. docs/reference/masks.md has its rules."""
 
 from saltree.image.masks.labels import LabelImage
 from saltree.image.masks.maps import read_map, read_map_or_mask

@@ -94,6 +94,15 @@ class Mask:
             If it cannot be read, or its meaning is in doubt, as that of a trimap or a photo is.
         OptionError
             If the values are not whole numbers, or one is both object and ignored.
+
+        Notes
+        -----
+        The values are palette indices, alpha, gray as it is stored, or colors as ``0xRRGGBB``.
+        Floats in 0-1 count as 0 to 255, and white in a 1-bit file is 255. With `ignore_values`
+        alone, the rules read the other values.
+
+        Also in doubt are an array of two channels, a palette of only the indices 0 and 255, and a
+        picture whose alpha and visible pixels could both be the mask.
         """
         return MaskReader.of(object_values, ignore_values)(mask)
 
