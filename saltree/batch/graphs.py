@@ -10,6 +10,7 @@ from typing import Any
 
 from saltree._internal.files import PathLike
 from saltree._internal.messages import cause
+from saltree._internal.options import check_choice
 from saltree._internal.outputs import check_not_inputs
 from saltree.batch.plan import Plan
 from saltree.batch.results import Made
@@ -19,9 +20,9 @@ from saltree.cues.base import CueLike
 from saltree.datasets.pair import LayerFolders
 from saltree.errors import CueError, OptionError, SaltreeError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.operations.truth import write_truth
+from saltree.graph.operations.truth import write_labels, write_truth
 from saltree.image.masks import MaskValues
-from saltree.io.export import SUFFIXES, encode_export, export_roles, export_targets
+from saltree.io.export import GEOJSON, SUFFIXES, encode_export, export_roles, export_targets
 from saltree.models import get_model
 from saltree.models.saliency import checked_options, scored_graph
 
@@ -32,6 +33,7 @@ def plan_graphs(
     *,
     format: str | None = None,
     masks: PathLike | None = None,
+    labels: str | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
     cues: Mapping[str, CueLike] | None = None,
@@ -51,7 +53,11 @@ def plan_graphs(
     format : {"saltree", "graphml", "gexf", "json", "dot", "csv", "npz"}, optional
         For a folder, as in `saltree.export`. The default is the first.
     masks : path, optional
-        A folder of true masks. Each node's share of its mask becomes ``object_share``.
+        A folder of true masks, or a COCO file. Each node's share of its mask becomes
+        ``object_share``.
+    labels : {"classes", "instances"}, optional
+        Read the masks as a `saltree.LabelImage` instead. The label of most of a node's pixels
+        becomes ``true_label``, and the graph keeps any names as ``label_names``.
     object_values, ignore_values : int or iterable of int, optional
         The masks' values for the object, and for pixels that count nowhere.
     cues : dict, optional
@@ -81,6 +87,8 @@ def plan_graphs(
     paths, output = input_paths(inputs), Path(output)
     is_one_file = _names_one_file(paths, output, format)
     suffix = output.suffix if is_one_file else f".{(format or 'saltree').lstrip('.')}"
+    if suffix.lower() == GEOJSON:
+        raise OptionError("GeoJSON holds one cut; in Python, call saltree.export(h.cut(20), path)")
     roles = export_roles(f"a{suffix}")
     outputs = {role: (output, path.name.removeprefix("a")) for role, path in roles.items()}
     tasks, others = find_tasks(
@@ -92,13 +100,20 @@ def plan_graphs(
         object_values=object_values,
         ignore_values=ignore_values,
     )
+    if labels is None:
+        tasks[0].example.mask_reader.refuse_doubt()
+    else:
+        check_choice("labels", labels, ("classes", "instances"))
+        if masks is None or object_values is not None:
+            raise OptionError("labels= needs masks=, and cannot go with object_values=")
     if is_one_file:
         tasks = [replace(tasks[0], outputs=export_targets(output))]
     written = (path for task in tasks for path in task.outputs.values())
     check_not_inputs(written, [options.get("model"), masks])
     options, cues = checked_options(options), dict(cues or {})
-    make = partial(_make, options, cues, suffix)
-    return Plan(tasks, others, make, (get_model(**options), not options, cues, suffix), overwrite)
+    make = partial(_make, options, cues, suffix, labels)
+    settings = get_model(**options), not options, cues, suffix, labels
+    return Plan(tasks, others, make, settings, overwrite)
 
 
 def _names_one_file(inputs: list[Path], output: Path, format: str | None) -> bool:
@@ -111,11 +126,19 @@ def _names_one_file(inputs: list[Path], output: Path, format: str | None) -> boo
     return False
 
 
-def _make(options: dict[str, Any], cues: Mapping[str, CueLike], suffix: str, task: Task) -> Made:
+def _make(
+    options: dict[str, Any],
+    cues: Mapping[str, CueLike],
+    suffix: str,
+    labels: str | None,
+    task: Task,
+) -> Made:
     source = task.example.read_image()
     h = scored_graph(source, **options)
     add_cues(h, cues)
-    if task.example.mask is not None:
+    if labels is not None:
+        write_labels(Regions(h), task.example.read_labels(labels == "instances"))
+    elif task.example.mask is not None:
         write_truth(Regions(h), task.example.read_mask())
     files = dict(zip(task.outputs, encode_export(h, suffix), strict=True))
     return Made(files, n_frames=getattr(source, "n_frames", 1))

@@ -1,9 +1,8 @@
-"""Files of proposals, in COCO's format, for files and folders."""
+"""The proposals of files and folders, as one file in COCO's format."""
 
 from __future__ import annotations
 
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,18 +11,16 @@ from saltree._internal.files import PathLike
 from saltree._internal.options import check_count, check_flag
 from saltree._internal.outputs import check_not_inputs
 from saltree.analysis import proposals
+from saltree.batch.coco import COCO, CocoPlan
 from saltree.batch.plan import Plan
 from saltree.batch.results import Made
-from saltree.batch.tasks import Inputs, Task, find_tasks
+from saltree.batch.tasks import Inputs, Task
 from saltree.cues.base import CueLike
 from saltree.datasets.coco import Annotations, encode_coco
 from saltree.datasets.pair import LayerFolders
-from saltree.errors import OptionError
 from saltree.graph import Hierarchy
 from saltree.models import get_model
 from saltree.models.saliency import blaming_builder, checked_options, scored_graph
-
-_ROLE = "proposals"
 
 
 def plan_proposals(
@@ -33,21 +30,25 @@ def plan_proposals(
     *,
     cue: CueLike | None = None,
     overlap: bool = True,
+    polygons: bool = False,
     layers: LayerFolders | None = None,
     transparency: bool | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Plan:
-    """Plan a file in COCO's format, ``output/<stem>.json``, with the proposals of each input.
+    """Plan one file in COCO's format with the proposals of all inputs.
 
     Parameters
     ----------
     inputs : path, or several
         Pictures, saved merge trees, and folders of them.
     output : path
-        The folder for the files. For one input, it can be a file whose name ends in ``.json``.
+        It ends in ``.json``, and is written when the run ends. The hidden folder
+        ``.<name>.parts`` beside it lets a run be continued, and can be deleted.
     n, cue, overlap : optional
         As in `saltree.proposals`.
+    polygons : bool
+        As in `saltree.datasets.write_coco`.
     layers, transparency, overwrite : optional
         As in `plan_maps`.
     **options
@@ -64,34 +65,30 @@ def plan_proposals(
     >>> import tempfile, saltree
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     saltree.write_png(f"{folder}/cup.png", saltree.demo_photo()[::8, ::8])
-    ...     plan = saltree.batch.plan_proposals(folder, f"{folder}/found", 5)
-    ...     plan.run()[0].outputs["proposals"].name
-    'cup.json'
+    ...     plan = saltree.batch.plan_proposals(folder, f"{folder}/found.json", 5)
+    ...     plan.run()[0].outputs["coco"].name
+    'found.json'
     """
     check_count("n", n)
     check_flag("overlap", overlap)
-    output = Path(output)
-    is_one_file = output.suffix.lower() == ".json" and not output.is_dir()
-    outputs = {} if is_one_file else {_ROLE: (output, ".json")}
-    tasks, others = find_tasks(inputs, outputs, layers=layers, transparency=transparency)
-    if is_one_file:
-        if len(tasks) > 1:
-            raise OptionError(f"{output} names one file, for one input; give a folder")
-        tasks = [replace(tasks[0], outputs={_ROLE: output})]
-    check_not_inputs((task.outputs[_ROLE] for task in tasks), [options.get("model")])
+    check_flag("polygons", polygons)
+    check_not_inputs([Path(output)], [options.get("model")])
     defaults = {} if "model" in options else {"model": "none", "hierarchy": "object_tree"}
     checked, search = checked_options(defaults | options), {"n": n, "cue": cue, "overlap": overlap}
-    make = partial(_make, checked, bool(options), search)
-    return Plan(tasks, others, make, (get_model(**checked), not options, search), overwrite)
+    make = partial(_make, checked, bool(options), search, polygons)
+    settings = get_model(**checked), not options, search, polygons
+    return CocoPlan(
+        inputs, output, make, settings, overwrite, layers=layers, transparency=transparency
+    )
 
 
-def _make(options: dict[str, Any], is_asked: bool, search: dict[str, Any], task: Task) -> Made:
+def _make(
+    options: dict[str, Any], is_asked: bool, search: dict[str, Any], polygons: bool, task: Task
+) -> Made:
     source = task.example.read_image()
     h = scored_graph(source, **(options if is_asked or not isinstance(source, Hierarchy) else {}))
     with nullcontext() if source is h else blaming_builder():
         found = proposals(h, **search)
     masks, scores = (each.mask for each in found), [each.score for each in found]
-    contents = encode_coco(
-        [Annotations.of_masks(task.source.name, h.image_shape, masks, score=scores)]
-    )
-    return Made({_ROLE: contents}, not found, getattr(source, "n_frames", 1))
+    picture = Annotations.of_masks(task.source.name, h.image_shape, masks, score=scores)
+    return Made({COCO: encode_coco([picture], polygons)}, not found, getattr(source, "n_frames", 1))

@@ -34,7 +34,13 @@ def graph(
     ] = None,
     masks: Annotated[
         Path | None,
-        Option(metavar="DIR", help="True masks: give each node its object_share."),
+        Option(metavar="DIR|JSON", help="True masks: give each node its object_share."),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        Option(
+            metavar="KIND", help="The masks hold classes or instances: give true_label instead."
+        ),
     ] = None,
     values: options.MaskOptions,
     chosen: options.ModelOptions,
@@ -52,6 +58,7 @@ def graph(
         output,
         format=format,
         masks=masks,
+        labels=labels,
         cues=cues,
         overwrite=overwrite,
         **values,
@@ -68,10 +75,13 @@ def proposals(
     inputs: options.Inputs,
     output: Annotated[
         Path,
-        Option("--output", "-o", metavar="FILE|DIR", help="A folder, or FILE.json for one input."),
+        Option("--output", "-o", metavar="FILE.json", help="One file for all inputs."),
     ],
     n: Annotated[int, Option("-n", metavar="N", help="The most objects in a picture.")] = 10,
     overlap: Annotated[bool, Option(help="Whether two objects may share pixels.")] = True,
+    polygons: Annotated[
+        bool, Option("--polygons", help="Write objects without holes as polygons, not as runs.")
+    ] = False,
     model: Annotated[
         str | None,
         Option(metavar="NAME", help="Search this model's scored graph, not a plain object tree."),
@@ -91,14 +101,16 @@ def proposals(
     chosen = (
         {"n": n, "cue": ranking, "overlap": overlap} | options.collect(None, model=model) | chosen
     )
-    plan = plan_proposals(inputs, output, overwrite=overwrite, **reading, **chosen)
-    _run(context, plan, how, "files of proposals", output)
+    plan = plan_proposals(
+        inputs, output, polygons=polygons, overwrite=overwrite, **reading, **chosen
+    )
+    _run(context, plan, how, "pictures' proposals", output)
 
 
 def _run(context: Context, plan: Any, how: dict[str, Any], noun: str, output: Path) -> None:
     """Run a plan whose `output` is a folder or one file, and say what came of it."""
     done, n_failed = report_results(context, plan.results(**how))
-    if output.is_dir():
+    if output.is_dir() or len(plan) > 1:
         sum_up(done, n_failed, plan.passed_over, noun, output)
     elif n_failed:
         raise Exit(1)

@@ -130,7 +130,7 @@ class Annotations:
         DatasetError
             If one has no outline, or one that does not fit the picture.
         """
-        return map(self._drawn, self.objects)
+        yield from map(self._drawn, self.objects)
 
     def mask(
         self, categories: Collection[int] | None = None, ignored: Collection[int] = ()

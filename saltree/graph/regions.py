@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from saltree._internal.jit import frozen
 from saltree._internal.options import check_choice
 from saltree._internal.types import Array, Bools, Floats, Ints
-from saltree.errors import HierarchyError, StructureError
+from saltree.errors import HierarchyError, OptionError, StructureError
 from saltree.graph.adjacency import derived_edges
 from saltree.graph.arrays.statistics import (
     Pooling,
@@ -36,6 +36,7 @@ from saltree.graph.cut import Cut, select_cut
 from saltree.graph.schema import EXPECTED_IOU, NODE_SHAPES, PYRAMID, SALIENCY, STRUCTURES, TREE
 from saltree.graph.storage import no_region, read_bulk, read_contents
 from saltree.graph.table import Edges, Table, column_names, subtable
+from saltree.image.masks import LabelImage
 
 T = TypeVar("T")
 
@@ -524,7 +525,7 @@ class Regions(Table):
         ----------
         values : ndarray, H x W or H x W x C
             At the size of the input or at the working size.
-        how : {"mean", "variance", "min", "max", "histogram"}
+        how : {"mean", "variance", "min", "max", "histogram", "majority"}
             As in `saltree.pool`.
         bins : int or array
             The number of histogram bins, or their edges.
@@ -542,6 +543,10 @@ class Regions(Table):
             If the values have another size, or are not all finite numbers.
         """
         grid = self.picture.grid
+        if how == "majority":
+            values = LabelImage.read(values).values
+            if resize:
+                raise OptionError("resize=True would blend labels; give them at the picture's size")
         values = resized(np.asarray(values), grid.working_shape) if resize else values
         return pool_pixels(checked_pixels(values, grid), how, bins, grid, self.labels, self.gather)
 

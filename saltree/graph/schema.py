@@ -42,6 +42,10 @@ CORRECTION, UNCORRECTED = "correction", "uncorrected"
 OBJECT_SHARE = "object_share"
 #: The node attribute for the share of a region's pixels that count. Without it, all do.
 COUNTED_SHARE = "counted_share"
+#: The node attribute for the true class or instance of most of a region's pixels, or -1.
+TRUE_LABEL = "true_label"
+#: The graph attribute with the names of those labels.
+LABEL_NAMES = "label_names"
 #: The attribute of a leaf that is one region of a user's label image: its value there.
 LABEL = "label"
 #: The attribute of an adjacency edge that holds the mean contour strength along its boundary.

@@ -28,10 +28,12 @@ from saltree._internal.stamps import Stamp, write_stamped
 from saltree._internal.tables import to_csv
 from saltree.io.archive import SUFFIX, encode_archive
 from saltree.io.bridges.arrays import to_arrays
-from saltree.io.plain import Row, from_plain, to_plain
+from saltree.io.geojson import encode_geojson
+from saltree.io.plain import Row, from_plain, json_row, to_plain
 
 #: GEXF has no graph attributes and only float weights, so its description holds what it would lose.
 _GEXF_MARK = "saltree "
+GEOJSON = ".geojson"
 _DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 _LOOKS = ("centroid(0)", "centroid(1)", "area", "lab(0)", "lab(1)", "lab(2)")
 _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}  # as Java and C read them
@@ -57,6 +59,8 @@ def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[
     path : path
         It ends in .graphml, .gexf, .json (node-link), .dot, .csv, .npz (see `to_arrays`) or
         .saltree. ``a.csv`` stands for the two tables ``a.nodes.csv`` and ``a.edges.csv``.
+        For a cut, .geojson gives its regions as polygons, without the edges. Their points are
+        (x, y) in pixels, to the right of and down from the picture's top left corner.
     overwrite : bool
         Also replace a file that saltree did not write as a graph, or that has been changed since.
 
@@ -71,6 +75,8 @@ def export(graph: nx.Graph, path: PathLike, *, overwrite: bool = False) -> list[
         If the suffix names no format.
     FormatError
         If an attribute, or the name of a node, cannot be stored as data.
+    HierarchyError
+        If GeoJSON is asked of a graph that is no cut.
     DatasetError
         If a file would be lost. None is written then.
 
@@ -103,6 +109,8 @@ def encode_export(graph: nx.Graph, suffix: str) -> list[bytes]:
     suffix = suffix.lower()
     if suffix == SUFFIX:
         return [encode_archive(graph)]
+    if suffix == GEOJSON:
+        return [encode_geojson(graph)]
     if suffix == ".csv":
         plain = to_plain(graph)
         nodes = [{"id": node} | data for node, data in plain.nodes(data=True)]
@@ -279,9 +287,7 @@ def _read_gexf(stream: BinaryIO) -> nx.Graph:
 def _json_lines(graph: nx.Graph) -> Iterator[str]:
     data = nx.node_link_data(graph, edges="edges")
     for row in (data["graph"], *data["nodes"], *data["edges"]):
-        for name, value in row.items():
-            if isinstance(value, float) and not math.isfinite(value):
-                row[name] = None  # JSON has no such number
+        row.update(json_row(row))
     yield json.dumps(data)
 
 
@@ -309,7 +315,7 @@ _WRITERS: dict[str, Callable[[nx.Graph], Iterable[str]]] = {
     ".json": _json_lines,
     ".dot": _dot_lines,
 }
-SUFFIXES = (*_WRITERS, ".csv", ".npz", SUFFIX)
+SUFFIXES = (*_WRITERS, ".csv", ".npz", SUFFIX, GEOJSON)
 _READERS: dict[str, Callable[[BinaryIO], nx.Graph]] = {
     ".graphml": nx.read_graphml,
     ".gexf": _read_gexf,

@@ -7,6 +7,7 @@ A column's name tells how to get the attribute back: ``lab(0)`` is an entry of a
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
@@ -258,3 +259,8 @@ def _as_data(name: Any) -> Any:
 
 def _with_tuples(data: Any) -> Any:
     return tuple(map(_with_tuples, data)) if isinstance(data, list) else data
+
+
+def json_row(row: Row) -> Row:
+    """Return the columns with None for NaN and infinity, which JSON lacks."""
+    return {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}

@@ -8,13 +8,10 @@ from scipy import ndimage
 
 import saltree
 
-# pycocotools passes numpy an object of the kind that its version 2 warns of.
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
 
-
-def assert_holds(path, found):
+def assert_holds(path, found, image=1):
     file = COCO(path)
-    annotations = file.loadAnns(file.getAnnIds())
+    annotations = file.loadAnns(file.getAnnIds(image))
     assert len(annotations) == len(found)
     for annotation, each in zip(annotations, found, strict=True):
         np.testing.assert_array_equal(file.annToMask(annotation), each.mask)
@@ -35,17 +32,34 @@ def test_pycocotools_reads_the_same_masks_with_their_holes(cli):
     assert len(file.loadRes(file.dataset["annotations"]).anns) == len(found)
 
 
-def test_a_folder_is_continued_and_a_users_file_is_kept(cli):
-    assert "Wrote 3 of 3" in cli("proposals images -o found --hierarchy bpt --jobs 1").out
-    assert "3 up to date" in cli("proposals images -o found --hierarchy bpt").out
-    line = "proposals images -o found --hierarchy bpt -n 2 --no-overlap"
-    assert "Wrote 3 of 3" in cli(line).out
-    assert_holds("found/b.json", saltree.proposals(saltree.bpt("images/b.png"), 2, overlap=False))
-    Path("found/b.json").write_text(
-        json.dumps(json.loads(Path("found/b.json").read_text()) | {"a": 1})
-    )
+def test_a_folder_ends_in_one_file_and_is_continued(cli):
+    line = "proposals images -o all.json --hierarchy bpt --jobs 1"
+    Path("images/more").mkdir()
+    Path("images/more/a.png").write_text("not yet a picture")
+    assert "Wrote 3 of 4" in cli(line).out
+    assert len(COCO("all.json").imgs) == 3
+    Path("images/c.png").replace("images/more/a.png")
+    assert "2 up to date" in cli(line).out
+    assert [e["file_name"] for e in COCO("all.json").imgs.values()] == [
+        "a.png",
+        "b.png",
+        "more/a.png",
+    ]
+    assert "Wrote 3 of 3" in cli(f"{line} -n 2 --no-overlap --polygons").out
+    found = saltree.proposals(saltree.bpt("images/b.png"), 2, overlap=False)
+    file = assert_holds("all.json", found, image=2)
+    assert any(isinstance(each["segmentation"], list) for each in file.anns.values())
+    assert len(saltree.Dataset("images", "all.json")) == 3
+
+
+def test_another_file_is_kept(cli):
+    line = "proposals images -o all.json --hierarchy bpt --jobs 1"
+    assert cli(line).status == 0
+    assert "result of another" in cli(line.replace("images", "masks")).err
+    Path("all.json").write_text(json.dumps(json.loads(Path("all.json").read_text()) | {"a": 1}))
     assert "pass --overwrite" in cli(line).err
-    assert "Wrote 1 of 3" in cli(f"{line} --overwrite").out
+    assert "3 up to date" in cli(f"{line} --overwrite").out
+    assert "a" not in json.loads(Path("all.json").read_text())
 
 
 def test_a_saved_graph_is_searched_as_it_is_by_a_users_cue(cli):
@@ -64,11 +78,11 @@ def test_a_model_scores_the_graph_first(cli):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("images -o all.json", "names one file"),
-        ("images -o found -n 0", "at least 1"),
-        ("images -o found --cue math:sqrt --cue math:exp", "give one --cue"),
-        ("images -o found --hierarchy pyramid", "needs a merge tree"),
-        ("images -o found --set depth=3", "depth"),
+        ("images -o found", "ends in .json"),
+        ("images -o a.json -n 0", "at least 1"),
+        ("images -o a.json --cue math:sqrt --cue math:exp", "give one --cue"),
+        ("images -o a.json --hierarchy pyramid", "needs a merge tree"),
+        ("images -o a.json --set depth=3", "depth"),
     ],
 )
 def test_bad_input_gets_one_line(cli, line, cause):

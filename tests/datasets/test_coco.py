@@ -16,8 +16,6 @@ from saltree.datasets.coco import encode_coco
 from saltree.errors import DatasetError, ImageError
 from tests import pictures
 
-# pycocotools passes numpy an object of the kind that its version 2 warns of.
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning:pycoco")
 SHAPE = (48, 64)
 
 

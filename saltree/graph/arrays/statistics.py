@@ -14,7 +14,8 @@ from saltree.errors import ImageError, OptionError
 from saltree.graph.arrays.labels import Labels
 from saltree.image import Grid
 
-Pooling = Literal["mean", "variance", "min", "max", "histogram"]
+Pooling = Literal["mean", "variance", "min", "max", "histogram", "majority"]
+_LABELS_AT_ONCE = 256
 
 
 class Gather(Protocol):
@@ -32,6 +33,8 @@ def pool_pixels(
     at_working_size = values.shape[:2] == grid.working_shape
     images = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
     images, n_labels = frozen(images).reshape(len(images), -1), len(labels.counts)
+    if how == "majority":
+        return _majority(values.ravel(), images % n_labels, n_labels, gather)
 
     def reduce(channel: Array, maximum: bool = False) -> Floats:
         by_label = np.full(n_labels, -np.inf if maximum else 0.0)
@@ -61,6 +64,23 @@ def pool_pixels(
     channels = values.reshape(images.shape[1], -1).T
     pooled = [pool_channel(np.ascontiguousarray(each, np.float64)) for each in channels]
     return pooled[0] if values.ndim == 2 else np.column_stack(pooled)
+
+
+def _majority(values: Ints, images: Ints, n_labels: int, gather: Gather) -> Array:
+    """Return each node's most frequent value from 0 up, the lowest of equals, or else -1."""
+    from scipy.sparse import csc_array
+
+    known = values >= 0
+    found, places = np.unique(values[known]), images[:, known].ravel()
+    columns = np.tile(found.searchsorted(values[known]), len(images))
+    counts = csc_array((np.ones(places.size), (places, columns)), (n_labels, len(found)))
+    most = gather(np.zeros(n_labels))
+    best = np.full(len(most), -1)
+    for start in range(0, len(found), _LABELS_AT_ONCE):  # there may be thousands of instances
+        part = gather(counts[:, start : start + _LABELS_AT_ONCE].toarray(order="C"))
+        best = np.where(part.max(axis=1) > most, found[start + part.argmax(axis=1)], best)
+        most = np.maximum(most, part.max(axis=1))
+    return best
 
 
 def resized(values: Array, shape: tuple[int, ...]) -> Floats:

@@ -10,12 +10,12 @@ from saltree.graph.regions import Regions
 from saltree.graph.schema import check_keeps_features
 from saltree.image import ImageLike
 from saltree.image.decode.sources import is_file
-from saltree.image.masks import read_map
+from saltree.image.masks import LabelImage, read_map
 
 
 def pool(
     h: Hierarchy | Regions,
-    values: ImageLike,
+    values: ImageLike | LabelImage,
     how: Pooling = "mean",
     *,
     name: str | None = None,
@@ -30,8 +30,10 @@ def pool(
         The graph, or a read of it.
     values : array, H x W or H x W x C, or the path of a map
         At the size of the input or at the working size.
-    how : {"mean", "variance", "min", "max", "histogram"}
-        A histogram sums to 1, and those of several channels are joined end to end.
+    how : {"mean", "variance", "min", "max", "histogram", "majority"}
+        A histogram sums to 1, and those of several channels are joined end to end. The majority
+        is the most frequent label of a `LabelImage`, or of anything that it reads. Pixels without
+        a label do not count, and a region that has no others gets -1. A tie goes to the lowest.
     name : str, optional
         Store the result as this node attribute.
     bins : int or array
@@ -60,7 +62,10 @@ def pool(
     3.0
     """
     regions = Regions.of(h)
-    array = as_array(read_map(values) if is_file(values) else values)
+    if how == "majority" or isinstance(values, LabelImage):
+        array = LabelImage.read(values).values
+    else:
+        array = as_array(read_map(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
         check_keeps_features(regions.graph, name)

@@ -1,15 +1,15 @@
-"""A true mask on the nodes of a hierarchy."""
+"""A true mask, or true labels, on the nodes of a hierarchy."""
 
 import numpy as np
 
 from saltree._internal.types import Floats
 from saltree.graph.regions import Regions
-from saltree.graph.schema import COUNTED_SHARE, OBJECT_SHARE
-from saltree.image.masks import Mask, MaskLike
+from saltree.graph.schema import COUNTED_SHARE, LABEL_NAMES, OBJECT_SHARE, TRUE_LABEL
+from saltree.image.masks import LabelImage, Mask, MaskLike
 from saltree.image.masks.mask import check_fits
 
 #: What a true mask writes on nodes. None of it may become a feature.
-TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE)
+TRUTH_ATTRIBUTES = (OBJECT_SHARE, COUNTED_SHARE, TRUE_LABEL)
 
 
 def true_shares(regions: Regions, mask: MaskLike) -> tuple[Floats, Floats]:
@@ -25,12 +25,24 @@ def true_shares(regions: Regions, mask: MaskLike) -> tuple[Floats, Floats]:
 
 def write_truth(regions: Regions, mask: MaskLike) -> None:
     """Store each region's object share in the graph, and its counted share if any is below 1."""
-    share, counted = true_shares(regions, mask)
-    regions.write(OBJECT_SHARE, share)
+    _replace_truth(regions, OBJECT_SHARE, *true_shares(regions, mask))
+
+
+def write_labels(regions: Regions, labels: LabelImage) -> None:
+    """Store each region's most frequent label, and the share of its pixels that have a label."""
+    check_fits(labels.values.shape, regions.picture.grid.shape)
+    counted = regions.pool(labels.values >= 0)
+    _replace_truth(regions, TRUE_LABEL, regions.pool(labels.values, "majority"), counted)
+    if labels.names:
+        regions.graph.graph[LABEL_NAMES] = dict(labels.names)
+
+
+def _replace_truth(regions: Regions, name: str, values: Floats, counted: Floats) -> None:
+    regions.erase(TRUTH_ATTRIBUTES)
+    regions.graph.graph.pop(LABEL_NAMES, None)
+    regions.write(name, values)
     if (counted < 1).any():
         regions.write(COUNTED_SHARE, counted)
-    else:
-        regions.erase([COUNTED_SHARE])  # that of an earlier mask
 
 
 def stored_shares(regions: Regions) -> tuple[Floats, Floats]:

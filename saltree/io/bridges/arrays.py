@@ -20,6 +20,7 @@ from saltree.graph.schema import (
     LABEL,
     NODE_ATTRIBUTES,
     OBJECT_SHARE,
+    TRUE_LABEL,
 )
 from saltree.graph.table import Edges, feature_matrix, subtable
 from saltree.graph.values import WeightedGraph
@@ -60,6 +61,7 @@ def to_arrays(
 
         ``y`` (float32), if the graph has ``object_share``, and ``y_weight``: the share of the
         node's pixels that the mask does not ignore. Both are 0 for a node without a share.
+        If the graph has ``true_label``, ``y`` is that (int64), and -1 for a node without one.
 
         ``node_id`` and ``is_region`` for each row. Unless all nodes are integers, ids are text.
 
@@ -93,12 +95,17 @@ def to_arrays(
         "node_id": np.array(ids),
         "is_region": is_region,
     }
-    if any(data.get(OBJECT_SHARE) is not None for data in read.data):
-        share = read.partial(OBJECT_SHARE)
-        counted = [data.get(COUNTED_SHARE, 1) for data in read.data]
-        arrays["y"] = np.nan_to_num(share).astype(np.float32)
-        arrays["y_weight"] = np.where(np.isnan(share), 0, counted).astype(np.float32)
-    return arrays | _edge_arrays(read, edge_attributes)
+    return arrays | _targets(read) | _edge_arrays(read, edge_attributes)
+
+
+def _targets(read: WeightedGraph) -> dict[str, Array]:
+    for name, none, dtype in ((TRUE_LABEL, -1, np.int64), (OBJECT_SHARE, 0, np.float32)):
+        if any(data.get(name) is not None for data in read.data):
+            target = read.partial(name)
+            counted = [data.get(COUNTED_SHARE, 1) for data in read.data]
+            weight = np.where(target >= 0, counted, 0).astype(np.float32)
+            return {"y": np.nan_to_num(target, nan=none).astype(dtype), "y_weight": weight}
+    return {}
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:

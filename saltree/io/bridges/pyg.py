@@ -140,6 +140,8 @@ def _check_alike(graphs: dict[Path, dict[str, Array]], first: Path, path: Path) 
     for has, lacks in ((first, path), (path, first)):
         if "y" in graphs[has] and "y" not in graphs[lacks]:
             raise DatasetError(f"{has} was built with a true mask, and {lacks} without")
+        if len({graphs[each]["y"].dtype for each in (has, lacks) if "y" in graphs[each]}) > 1:
+            raise DatasetError(f"of {has} and {lacks}, one has true labels, and one a true mask")
         odd = np.setdiff1d(graphs[has]["feature_names"], graphs[lacks]["feature_names"])
         if len(odd):
             raise DatasetError(

@@ -53,3 +53,17 @@ def test_a_coarse_grid_is_pooled_as_if_it_were_enlarged(h, height, width):
     enlarged = ndimage.zoom(coarse, zoom, order=1, mode="nearest", grid_mode=True)
     expected = [enlarged[grid.sample(h.mask(node))].mean(axis=0) for node in sorted(h)]
     np.testing.assert_allclose(saltree.Regions(h).pool_coarse(coarse), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("build", [saltree.bpt, saltree.pyramid])
+@pytest.mark.parametrize("n_labels", [0, 3, 700])
+def test_the_majority_is_the_most_frequent_label(build, n_labels):
+    h = build(saltree.demo_photo()[::8, ::8], working_size=40)
+    labels = np.random.default_rng(0).integers(-1, n_labels, h.image_shape) * 3
+    labels = np.ma.masked_where((labels < 0) | (np.arange(h.image_shape[1]) < 20), labels)
+    within = [labels[h.mask(node)].compressed() for node in sorted(h)]
+    expected = [np.bincount(each).argmax() if each.size else -1 for each in within]
+    assert saltree.pool(h, labels, "majority", name="true_label").tolist() == expected
+    arrays = saltree.io.to_arrays(h)
+    assert arrays["y"].tolist() == expected
+    assert arrays["y_weight"].tolist() == [each >= 0 for each in expected]
