@@ -40,11 +40,8 @@ def test_a_folder_ends_in_one_file_and_is_continued(cli):
     assert len(COCO("all.json").imgs) == 3
     Path("images/c.png").replace("images/more/a.png")
     assert "2 up to date" in cli(line).out
-    assert [e["file_name"] for e in COCO("all.json").imgs.values()] == [
-        "a.png",
-        "b.png",
-        "more/a.png",
-    ]
+    names = [each["file_name"] for each in COCO("all.json").imgs.values()]
+    assert names == ["a.png", "b.png", "more/a.png"]
     assert "Wrote 3 of 3" in cli(f"{line} -n 2 --no-overlap --polygons").out
     found = saltree.proposals(saltree.bpt("images/b.png"), 2, overlap=False)
     file = assert_holds("all.json", found, image=2)
