@@ -166,6 +166,9 @@ def test_a_page_runs_and_its_links_resolve(page):
         pytest.importorskip("torch_geometric", reason="needs the extra torch")
     if re.search(r'^[^|`\n]*"dino"', text, re.M):
         pytest.importorskip("onnx", reason="needs the extra deep")
+    for name in re.findall(r'"(ECSSD|PASCAL-S)"', text):
+        for folder in ("images", "masks"):
+            shutil.copytree(folder, f"{name}/{folder}", dirs_exist_ok=True)
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)), {"__name__": "page"})
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
@@ -175,7 +178,7 @@ def commands_of(page):
     """Return a page's commands, but for those that need a data set, a backbone or a cluster."""
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
     lines = re.findall(r"^saltree (.*)", "".join(blocks), re.M)
-    needs = "ECSSD|ASD|DUTS|dino|decoder|--scheduler"
+    needs = "ECSSD|ASD|DUTS|dino|decoder|my_gnn|--scheduler"
     return [line for line in lines if not re.search(needs, line)]
 
 

@@ -267,6 +267,8 @@ class Comparison:
     def table(self, format: str = "text") -> str:
         """Return the scores and differences as "text", "json", "csv", "markdown" or "latex".
 
+        The JSON is that of `to_dict`, but of one method it has only ``images`` and the scores.
+
         Parameters
         ----------
         format : {"text", "json", "csv", "markdown", "latex"}
