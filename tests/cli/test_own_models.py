@@ -75,7 +75,7 @@ def test_options_and_own_parts_reach_an_own_model_on_workers(cli, mine):
     "line",
     [
         "graph images -o graphs --model mine:function",
-        "proposals images -o found --model mine:function",
+        "proposals images -o found.json --model mine:function",
         "inspect images/a.png -o a.html --model mine:function",
         "train images masks -o head.json --base mine:trained --cue mine:left",
     ],
