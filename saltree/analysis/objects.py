@@ -108,6 +108,19 @@ def top_objects(h: Hierarchy, n: int = 5, *, min_share: float = 0.05) -> list[Sa
     OptionError
         If an option is out of range.
 
+    Notes
+    -----
+    Parts that touch join in the order of their bond, down to 0.3. The bond is the length of their
+    boundary over the width of the thinner part. Each stretch of it counts a third at the ``weight``
+    0, and fully at 1. A part of under 0.3 of its neighbor's area always joins it. Pieces can join
+    across a gap of up to 2% of the picture's diagonal. These numbers were chosen on 160 held-out
+    pictures of DUTS-TR.
+
+    In a merge tree, four or more salient `proposals` with a score of 0.8 stay apart. The ground
+    between things is left out if four with a score of 0.35 cover a fifth of a blob, and their
+    median is above the score of the blob itself, so a ladybird keeps its spots. These numbers were
+    chosen on drawn pictures and on scikit-image's coins.
+
     Examples
     --------
     >>> import saltree

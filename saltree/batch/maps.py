@@ -92,6 +92,14 @@ def plan_maps(
     OptionError
         If no folder is named, or an option is unknown, out of range or of no use.
 
+    Notes
+    -----
+    A file with an unknown suffix is read if it holds a picture, unless it is the companion of
+    another, as ``a.dng`` is of ``a.jpg``. Hidden files are neither read nor counted. The figures
+    and PNG files of saltree's runs are passed over, unless the folder holds nothing else, and so
+    are the graphs of pictures that are in the folder. If a later run finds fewer objects, it
+    removes the surplus files that saltree wrote.
+
     Examples
     --------
     >>> import tempfile, saltree

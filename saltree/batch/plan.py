@@ -54,6 +54,13 @@ class Plan:
     DatasetError
         If a file would be lost.
 
+    Notes
+    -----
+    An empty file, or a PNG of saltree's that is cut off, is always replaced. A new picture at the
+    very path of an old one counts as an edit of it, and a graph counts as its picture. A replaced
+    file keeps its permissions. A symbolic link that you name stays, and its target is replaced. If
+    saltree chose the name, the link itself is replaced, so that no file elsewhere changes.
+
     Examples
     --------
     >>> import tempfile, saltree

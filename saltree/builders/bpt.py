@@ -184,6 +184,17 @@ def bpt(
     Hierarchy
         A merge tree with the leaves 0 to N - 1, in which merge i made node N + i.
 
+    Notes
+    -----
+    A tree has about ten adjacency edges for each leaf, but many specks on a flat ground can give
+    one for nearly every pair of regions. ``adjacency="leaves"`` avoids that. Cuts, levels and cues
+    then derive the other edges, with the default weight.
+
+    A layer's channel is scaled so that the span from its 1st to its 99th percentile is 50 units,
+    and is cut off 100 units from its median. It is scaled down until its noise is at most 3 units,
+    and left out if neighboring pixels are alike only by chance. The channels of one layer together
+    span at most 50 units.
+
     References
     ----------
     P. Salembier and L. Garrido, "Binary partition tree as an efficient representation for image

@@ -34,6 +34,11 @@ class ObjectLikeness(Cue):
     `Shape` reads, and ``embedding`` and ``decoder_saliency`` if the graph has them. Of an embedding
     it uses only distances, so it serves any network.
 
+    Notes
+    -----
+    ``recipes/object_likeness.py`` fitted it on the trees of the shipped networks and of
+    `saltree.bpt`, for 420 pictures of COCO and 140 drawn pictures of scattered things.
+
     Examples
     --------
     >>> import numpy as np, saltree

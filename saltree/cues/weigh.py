@@ -53,6 +53,11 @@ def weigh(
     HierarchyError
         If an edge gets no weight, or one that is negative or not finite.
 
+    Notes
+    -----
+    Values that could be meant for the nodes or for the edges are refused. Give a dict by edge for
+    the edges, or add `sigma` for the nodes.
+
     Examples
     --------
     >>> import saltree

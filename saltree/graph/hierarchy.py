@@ -53,6 +53,18 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
     **attr
         Graph attributes.
 
+    Notes
+    -----
+    ``graph["picture"]`` and ``graph["labels"]`` are read-only, and copies share them. As in any
+    networkx copy, so is an array in an attribute: assign a new one, and do not change it in place.
+    ``graph["builder"]`` records the builder with its options, if those are plain values and the
+    graph is not a derived one.
+
+    Where a derived graph needs an adjacency edge that its source never had, that edge gets the
+    default weight, and takes the place of any edge of your own. An adjacency edge between regions
+    that never stand in one partition is refused. So is a renamed leaf, which is known by its
+    ``area``, ``centroid`` and ``bbox``.
+
     Examples
     --------
     >>> import saltree
@@ -306,6 +318,12 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         ------
         HierarchyError
             If this is no merge tree, or a region has no value or another one.
+
+        Notes
+        -----
+        If a region does not touch its sibling, it joins the sibling's leaf of highest id. A leaf
+        that grew loses its ``label``. An adjacency edge that you removed stays away. The records of
+        the builder and of the fusion go, since neither gave this tree.
 
         Examples
         --------

@@ -370,6 +370,23 @@ def read_image(image: ImageLike, *, transparency: bool | None = None) -> Bytes:
     TIFFs of 8, 16, 32 or 64 bits, except for 8-bit RGB in LZW. It limits all other files, and AVIF
     to half as many pixels.
 
+    By default, the last of two or four channels is alpha if one of these holds:
+
+    - At least half of the pixels that it does not hide are 98% opaque.
+    - The pixels that it hides are all black or all white. In an array or a TIFF it must also be 0
+      throughout, or somewhere exceed an eighth of its range, which rules out 12-bit data.
+    - It has one value everywhere, of at least 25%.
+
+    Otherwise an array or a TIFF keeps it as data, as does any TIFF that does not mark it as alpha.
+    In formats such as PNG it is enough that 1% of the visible pixels reach 90%, and a file that
+    fails this too is refused.
+
+    Of other channels, bytes and floats in 0-1 keep their brightness, and other values are scaled so
+    that the largest is white. Of two channels, the first is gray. An unknown value, or a filler
+    such as -9999, shows as its channel's median. Gray pages of a TIFF are channels if the file says
+    so, or with ``transparency=False``. An array of more than four channels is refused if it seems
+    to have them first: if its first axis is at most 4 long, or at most half of each other one.
+
     Examples
     --------
     >>> import numpy as np, saltree

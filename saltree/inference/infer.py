@@ -194,6 +194,16 @@ def infer(
         If no edge has a kind or a weight that is named, an option is out of range, or a node of
         your own has evidence or a clamp but none of the edges that count.
 
+    Notes
+    -----
+    The means solve J s = b, where J is the weighted graph Laplacian plus the confidences, and b is
+    each confidence times its evidence. The covariance is the inverse of J. An iterative method also
+    goes on until its estimated error is at most 100 `tol` of the largest value. "auto" gives "cg"
+    300 iterations; on trees of 200 to 40,000 nodes it takes 20 to 60. With weak evidence, "cg" is
+    preconditioned by approximate elimination (Kyng and Sachdeva 2016). "direct" grows faster than
+    the number of edges, and suits long vectors on a small graph. It and the variances stay exact
+    where terms are so weak that rounding would lose them.
+
     References
     ----------
     Y. Weiss and W. T. Freeman, "Correctness of belief propagation in Gaussian graphical models of

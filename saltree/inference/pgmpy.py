@@ -38,6 +38,10 @@ def to_gaussian_network(energy: Energy) -> LinearGaussianBayesianNetwork:
     LimitError
         If more than 5,000 nodes are free, since the factor is dense.
 
+    Notes
+    -----
+    pgmpy's ``to_joint_gaussian()`` lists the variables in the order of `networkx.topological_sort`.
+
     Examples
     --------
     >>> import networkx as nx, saltree

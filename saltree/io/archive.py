@@ -134,6 +134,11 @@ def load(path: FileLike) -> Hierarchy:
     FormatError
         If the file is damaged, or of a newer version.
 
+    Notes
+    -----
+    A file of format 1 gets what it does not record: the list of a model's factors, and 0 for a
+    missing ``boundary`` or ``fraction``. The ``strengths`` of its fusion become ``settings``.
+
     Examples
     --------
     >>> import tempfile, saltree

@@ -72,6 +72,17 @@ def with_layers(
     ImageError
         If a layer cannot be read, or has another aspect ratio.
 
+    Notes
+    -----
+    - Hidden entries of a masked array, pixels of alpha 0 and a GeoTIFF's no-data value are unknown
+      too.
+    - A color picture gives three channels, or one if they are equal. It is refused if they differ
+      and the name contains "depth", since the colors of a color map have no order.
+    - The aspect ratio must agree to within a pixel or 1%. Each working pixel gets the mean of the
+      known values that it covers.
+    - The EXIF orientation of the layer's own file is applied, but not that of the photo.
+    - Copies, crops and flips of the result carry the layers. The result of arithmetic does not.
+
     Examples
     --------
     >>> import numpy as np, saltree

@@ -45,6 +45,12 @@ def matte(image: ImageLike, mask_or_map: MaskLike, *, transparency: bool | None 
     ImageError
         If the sizes differ, or the values are neither a map nor a mask, as labels and colors are.
 
+    Notes
+    -----
+    For a subject of over 900 x 900 pixels, the matte is made at a smaller size, and enlarged along
+    the colors of the full picture. A map that is nowhere above 0.5 has no subject. Thin lines of
+    the background that touch the subject can pass for hair.
+
     References
     ----------
     T. Porter and T. Duff, "Compositing digital images", 1984.

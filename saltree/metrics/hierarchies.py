@@ -213,6 +213,10 @@ def match_regions(h: Hierarchy | Regions, other: Hierarchy | Regions) -> tuple[I
     HierarchyError
         If one is a pyramid or a subtree, or they are of different pictures.
 
+    Notes
+    -----
+    Below a working size of about 100, too few pixels may be left to tell two pictures apart.
+
     Examples
     --------
     >>> import numpy as np, saltree

@@ -132,6 +132,12 @@ def train(
     DatasetError
         If a mask is missing or unusable, or the regions are all of one class.
 
+    Notes
+    -----
+    A region is an example of an object if at least 80% of it is in the true mask, and of background
+    if at most 20% is. Other regions are left out. There can be at most 2,000 products. Saved graphs
+    must all come from one builder with the same options.
+
     References
     ----------
     D. Kong, L. Duan, P. Wu and W. Yang, "Salient region detection via feature combination and

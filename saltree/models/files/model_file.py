@@ -40,6 +40,11 @@ def save_model(model: Model, path: PathLike, *, overwrite: bool = False) -> None
     FormatError
         If the classifier or the model cannot be stored as data.
 
+    Notes
+    -----
+    A file can hold scikit-learn's ``HistGradientBoostingClassifier``, ``LogisticRegression``, and
+    ``MLPClassifier`` with one relu layer. The last two may follow a ``StandardScaler``.
+
     Examples
     --------
     >>> import tempfile, saltree

@@ -41,9 +41,9 @@ class LearnedPropagation(Fusion):
     """The fusion "learned": `saltree.infer` with a fitted weight for each edge and each node.
 
     One small network gives the confidences, and one for each kind of edge its couplings. Each
-    computes exp(sum of v * tanh(w . x + b)) from the inputs x that the manual's page on learned
-    inference lists. The results stay in the graph, as ``learned_weight`` of the edges and
-    ``learned_confidence`` of the nodes. `saltree.train_fusion` fits the networks.
+    computes exp(sum of v * tanh(w . x + b)) from its inputs x. The results stay in the graph, as
+    ``learned_weight`` of the edges and ``learned_confidence`` of the nodes. `saltree.train_fusion`
+    fits the networks.
 
     Parameters
     ----------
@@ -56,6 +56,19 @@ class LearnedPropagation(Fusion):
     networks : nested tuples of float
         That of the nodes, and then one for each kind. Each has a row (w..., b, v) for each term of
         the sum. The default is fitted to the scores of ``soh`` and ``hp``.
+
+    Notes
+    -----
+    A node's inputs are its score, scaled to 0-1, and the mean of that over its ancestors; the
+    logarithms of its share of the picture and of its parent; the share of its outline on the
+    picture's border; its distance from the center; whether it is a leaf; whether the graph is a
+    stack; and `attributes`.
+
+    An edge's inputs are those of its smaller and of its larger node; the gap between their scores;
+    the logarithm of 1 plus the gap between their colors; its ``weight``; its ``boundary`` over the
+    shorter outline; and `edge_attributes`.
+
+    A trained model, such as ``boosted``, refuses the default networks.
 
     Examples
     --------
