@@ -17,18 +17,20 @@ def tree_view(h: nx.Graph) -> nx.DiGraph:
     view.graph, view.__networkx_cache__ = h.graph, None  # it is not told of edits
     view._node = nodes = _RegionNodes(h)
     view._succ, view._pred = _Links(h, nodes, upward=False), _Links(h, nodes, upward=True)
+    # Searches call these for each node. networkx's own would go through two mappings.
+    view.successors = view.neighbors = view._succ.linked
+    view.predecessors = view._pred.linked
     return view
 
 
 def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[int]:
     """Return a node's parents, or its children, from its entry in the adjacency."""
-    edges = neighbors.items()
     try:
         if upward:  # a large region has many lower neighbors, whose edges need not be fetched
-            return [n for n, edge in edges if n > node and edge.get("kind") == INCLUSION]
-        return [n for n, edge in edges if edge.get("kind") == INCLUSION and n < node]
+            return [n for n in neighbors if n > node and neighbors[n].get("kind") == INCLUSION]
+        return [n for n in neighbors if n < node and neighbors[n].get("kind") == INCLUSION]
     except TypeError:  # a node of the user's own, whose name is no number
-        linked = [n for n, edge in edges if edge.get("kind") == INCLUSION]
+        linked = [n for n, edge in neighbors.items() if edge.get("kind") == INCLUSION]
         for each in (node, *linked):
             check_region_id(each)
         return [n for n in linked if (n > node if upward else n < node)]
@@ -83,6 +85,12 @@ class _Links(Mapping[Any, Any]):
 
     def __init__(self, h: nx.Graph, nodes: _RegionNodes, upward: bool) -> None:
         self.h, self.nodes, self.upward = h, nodes, upward
+
+    def linked(self, node: Hashable) -> Iterator[int]:
+        found = included(self.h._adj.get(node, {}), node, upward=self.upward)
+        if not found and node not in self.nodes:
+            raise nx.NetworkXError(f"The node {node} is not in the digraph.")
+        return iter(found)
 
     def __getitem__(self, node: Hashable) -> "_Linked":
         if node not in self.nodes:
