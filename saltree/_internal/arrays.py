@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from saltree._internal.types import Array, Bools
+from saltree._internal.types import Array, Bools, Ints
 
 T = TypeVar("T")
 
@@ -26,6 +26,15 @@ def grown(pixels: Bools, reach: int) -> Bools:
         view[1:] |= view[:-1]
         view[:-1] |= view[1:]
     return pixels
+
+
+def numbered(values: Array) -> tuple[Ints, Array]:
+    """Number the distinct values of an image from 0, in ascending order. Also return those."""
+    flat = values.ravel()
+    # Labels come in runs, which leaves little to sort.
+    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
+    distinct, numbers = np.unique(flat[starts], return_inverse=True)
+    return numbers.repeat(np.diff(starts, append=len(flat))).reshape(values.shape), distinct
 
 
 def sample(items: Sequence[T], size: int) -> list[T]:

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._internal.arrays import numbered
 from saltree._internal.options import check_choice, check_count, check_flag, check_number
 from saltree._internal.parts import set_field
-from saltree._internal.types import Array, Floats, Ints
+from saltree._internal.types import Floats, Ints
 from saltree.builders.base import Builder, check_tree_size
 from saltree.builders.merges import COLOR_COSTS, MergeCost, merge_by_color
 from saltree.builders.segmenters.slic import connect, slic
@@ -118,18 +119,13 @@ class BPT(Builder):
         if start == "flat_zones":
             colors = picture.rgb.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
             for plane in () if extra is None else extra:
-                colors = _numbered(_numbered(plane) * (int(colors.max()) + 1) + colors)
+                colors = numbered(numbered(plane)[0] * (int(colors.max()) + 1) + colors)[0]
             return connect(colors.astype(np.int32), np.empty((0, 3), np.float32), 0)
         height, width = picture.grid.working_shape
         count = self.n_superpixels or max(_SUPERPIXELS, 3 * (self.n_regions or 0))
         if start == "pixels" or height * width <= 2 * count:
             return np.arange(height * width).reshape(height, width)
         return slic(picture.planes, count, extra=None if extra is None else _filled(extra))
-
-
-def _numbered(plane: Array) -> Ints:
-    """Number the distinct values of a plane from 0."""
-    return np.unique(plane, return_inverse=True)[1].reshape(plane.shape)
 
 
 def bpt(

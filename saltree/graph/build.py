@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._internal.arrays import numbered
 from saltree._internal.jit import kernel
 from saltree._internal.options import check_choice, check_count
 from saltree._internal.types import Array, Floats, Ints
@@ -86,8 +87,8 @@ def from_merges(
     30
     """
     picture = WorkingPicture.read(Picture.read(image, layers), None)
-    numbered, values = number_labels(labels, picture)
-    partition = Partition.measure(picture, numbered)
+    leaves, values = number_labels(labels, picture)
+    partition = Partition.measure(picture, leaves)
     n_merges = len(partition) - 1
     merges = np.asarray(children) if np.size(children) else np.empty((0, 2), np.int64)
     heights = np.arange(1.0, n_merges + 1) if altitudes is None else np.asarray(altitudes, float)
@@ -116,9 +117,7 @@ def number_labels(labels: ArrayLike, picture: WorkingPicture) -> tuple[Ints, Arr
     )
     if not whole:
         raise ImageError("labels must be whole numbers")
-    sampled = picture.grid.sample(labels)
-    values, numbered = np.unique(sampled, return_inverse=True)
-    return numbered.reshape(sampled.shape), values
+    return numbered(picture.grid.sample(labels))
 
 
 def merges_by_rank(

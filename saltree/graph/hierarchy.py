@@ -411,7 +411,9 @@ class Hierarchy(nx.Graph):  # type: ignore[misc]
         """Return a copy as networkx does, whose attribute dicts are its own."""
         if as_view:
             return cast(Self, super().copy(as_view=True))
-        put_copy(graph := type(self)(), self)
+        graph = type(self)()
+        graph.graph.update(self.graph)
+        put_copy(graph, self, {node: node for node in self})
         return graph
 
     def add_edge(self, u_of_edge: Hashable, v_of_edge: Hashable, **attr: Any) -> None:

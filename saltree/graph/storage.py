@@ -1,6 +1,6 @@
 """Reads and writes of a whole graph, straight from and to networkx's dicts."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, compress, repeat
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -128,16 +128,17 @@ def put_edges(graph: nx.Graph, first: Ints, second: Ints, data: Iterable[Attribu
         neighbors[u][v] = neighbors[v][u] = edge
 
 
-def put_copy(graph: nx.Graph, source: nx.Graph) -> None:
-    """Add all of another graph, with copies of its attribute dicts."""
-    graph.graph.update(source.graph)
-    put_nodes(graph, ((node, data.copy()) for node, data in source._node.items()))
-    neighbors = graph._adj
-    for u, edges in source.adjacency():
+def put_copy(graph: nx.Graph, source: nx.Graph, names: Mapping[Any, Any]) -> None:
+    """Add some nodes of another graph under these names, and their edges, with copies of dicts."""
+    put_nodes(graph, ((name, source._node[node].copy()) for node, name in names.items()))
+    neighbors, waiting = graph._adj, dict(names)
+    for node, u in names.items():
         own = neighbors[u]
-        for v, edge in edges.items():
-            if v not in own:
+        for other, edge in source._adj[node].items():
+            if other in waiting:
+                v = waiting[other]
                 own[v] = neighbors[v][u] = edge.copy()
+        del waiting[node]
 
 
 def put_inclusion(graph: nx.Graph, children: Ints, parents: Ints, *, contour: bool = False) -> None:

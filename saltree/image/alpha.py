@@ -91,8 +91,8 @@ def laid_over(backdrop: str, samples: Bytes) -> Bytes:
     colors, alpha = split_alpha(samples)
     if alpha is None:
         return three_channels(colors)
-    canvas = Image.new("RGB", alpha.shape[::-1], backdrop)
-    canvas.paste(Image.fromarray(three_channels(colors)), mask=Image.fromarray(alpha))
+    canvas, layer = Image.new("RGB", alpha.shape[::-1], backdrop), Image.fromarray(samples)
+    canvas.paste(layer, mask=layer)
     return np.asarray(canvas)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._internal.arrays import numbered
 from saltree._internal.types import Array, Floats, Ints
 from saltree.errors import ImageError
 
@@ -131,5 +132,5 @@ def region_numbers(labels: ArrayLike, name: str) -> Ints:
     if values.dtype.kind not in "biu":
         raise ImageError(f"{name} must be an array of integers; got {values.dtype}")
     if values.min() < 0 or values.max() >= values.size:
-        values = np.unique(values, return_inverse=True)[1].reshape(values.shape)
+        values = numbered(values)[0]
     return values.astype(np.int64, copy=False)

@@ -267,7 +267,9 @@ def current_axes(ax: Axes | None) -> Axes:
 def show_pixels(pixels: Any, shape: tuple[int, ...], ax: Axes | None, **style: Any) -> Axes:
     """Draw an image of any size over the coordinates of an input of this shape."""
     ax = current_axes(ax)
-    ax.imshow(pixels, extent=(-0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5), **style)
+    extent = -0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5
+    # Reducing a large map before it is colored is several times as quick.
+    ax.imshow(pixels, extent=extent, interpolation_stage="data", **style)
     ax.set_axis_off()
     return ax
 

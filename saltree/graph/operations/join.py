@@ -14,7 +14,7 @@ from saltree.errors import HierarchyError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EXPECTED_IOU
-from saltree.graph.storage import read_bulk
+from saltree.graph.storage import put_copy, read_bulk
 from saltree.graph.values import WeightedGraph
 from saltree.image.working import WorkingPicture
 
@@ -67,8 +67,7 @@ def join(hierarchies: Iterable[Hierarchy]) -> nx.Graph:
     for part, h in enumerate(hierarchies):
         read_bulk(h)
         attributes.append(dict(h.graph))
-        joint.add_nodes_from(((part, node), data) for node, data in h.nodes(data=True))
-        joint.add_edges_from(((part, u), (part, v), data) for u, v, data in h.edges(data=True))
+        put_copy(joint, h, {node: (part, node) for node in h})
     if not attributes:
         raise HierarchyError("there is no hierarchy to join")
     joint.graph[PARTS] = Parts(tuple(attributes))
@@ -106,18 +105,12 @@ def split(joint: nx.Graph) -> list[Hierarchy]:
     if not is_joint(joint):
         raise HierarchyError(f"expected a graph that saltree.join made; got {joint!r:.60}")
     parts = [Hierarchy() for _ in joint.graph[PARTS].attributes]
-    nodes: list[list[Any]] = [[] for _ in parts]
-    edges: list[list[Any]] = [[] for _ in parts]
-    part_of = part_numbers(joint)
-    for node, part in part_of.items():
-        nodes[part].append((node[1], joint.nodes[node]))
-    for u, v, data in joint.edges(data=True):
-        if u in part_of and part_of[u] == part_of.get(v):
-            edges[part_of[u]].append((u[1], v[1], data))
-    for part, h in enumerate(parts):
-        h.graph.update(joint.graph[PARTS].attributes[part])
-        h.add_nodes_from(nodes[part])
-        h.add_edges_from(edges[part])
+    names: list[dict[Any, Any]] = [{} for _ in parts]
+    for node, part in part_numbers(joint).items():
+        names[part][node] = node[1]
+    for h, attributes, own in zip(parts, joint.graph[PARTS].attributes, names, strict=True):
+        h.graph.update(attributes)
+        put_copy(h, joint, own)
     return parts
 
 

@@ -357,7 +357,8 @@ def from_partitions(
 
     parents = []  # all regions are numbered in a row, the finest partition first
     for start, (fine, coarse) in zip(starts, pairwise(order), strict=False):
-        _, first_pixel = np.unique(numbered[fine], return_index=True)
+        first_pixel = np.full(counts[fine], numbered[fine].size)
+        np.minimum.at(first_pixel, numbered[fine].ravel(), np.arange(numbered[fine].size))
         holder = numbered[coarse].flat[first_pixel]
         strays = np.flatnonzero(holder[numbered[fine]] != numbered[coarse])
         if len(strays):
