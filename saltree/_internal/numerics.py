@@ -46,6 +46,12 @@ def logistic(log_odds: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """Return the squared distance of each of the points to each of the others."""
+    own, theirs = (np.einsum("ij,ij->i", each, each) for each in (points, others))
+    return np.asarray(np.maximum(own[:, None] - 2 * (points @ others.T) + theirs, 0))
+
+
 def factors(matrix: Any) -> Any:
     """Return SuperLU's factors of a symmetric, positive definite matrix in CSC form.
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from saltree.batch.compare import compare
 from saltree.batch.graphs import plan_graphs
+from saltree.batch.labels import plan_labels
 from saltree.batch.maps import plan_maps
 from saltree.batch.plan import Plan
 from saltree.batch.proposals import plan_proposals
@@ -19,6 +20,7 @@ __all__ = [
     "Result",
     "compare",
     "plan_graphs",
+    "plan_labels",
     "plan_maps",
     "plan_proposals",
     "train_recipe",

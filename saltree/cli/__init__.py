@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from saltree._internal.messages import cause
-from saltree.cli import evaluate, graph, run, train
+from saltree.cli import evaluate, graph, label, run, train
 from saltree.cli.options import with_groups
 from saltree.cli.output import complain, escape_what_cannot_be_printed
 from saltree.errors import SaltreeError
@@ -39,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluate.evaluate,
     "graph": graph.graph,
     "proposals": graph.proposals,
+    "label": label.label,
     "inspect": graph.inspect,
     "train": train.train,
     "train-decoder": train.train_decoder,

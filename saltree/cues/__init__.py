@@ -11,6 +11,7 @@ from saltree.cues.features.relatives import Ancestral, Ranked
 from saltree.cues.features.shape import Shape
 from saltree.cues.features.surround import BorderLikeness, ColorSpread, RangeContrast
 from saltree.cues.layer import Layer, LayerDistance
+from saltree.cues.likeness import Likeness
 from saltree.cues.network import BackboneFeatures, DecoderSaliency, Dino, Needs, pool_dino
 from saltree.cues.object_likeness import ObjectLikeness
 from saltree.cues.papers.kong import (
@@ -60,6 +61,7 @@ __all__ = [
     "GlobalContrast",
     "Layer",
     "LayerDistance",
+    "Likeness",
     "LocalContrast",
     "MeanColor",
     "MumfordShah",

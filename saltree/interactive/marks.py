@@ -10,16 +10,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saltree._internal.arrays import as_array, finite_numbers
+from saltree._internal.arrays import finite_numbers
 from saltree._internal.types import Bools, Floats, Ints
 from saltree.errors import OptionError
 from saltree.graph import Regions
 from saltree.image.grid import read_box
-from saltree.image.masks import Mask
+from saltree.image.masks import LabelImage, Mask
+from saltree.image.masks.mask import check_fits
 from saltree.inference.strokes import Stroke, line_pixels, points_of, stroke_pixels
 
 #: A click as (row, column, label), or a dict such as ``{"line": points, "label": "sky"}``.
-MarkLike: TypeAlias = Sequence[Any] | Mapping[str, Any]
+MarkLike: TypeAlias = "Sequence[Any] | Mapping[str, Any] | Mark"
 Label: TypeAlias = int | str
 
 _KINDS = ("point", "line", "box", "mask", "labels")
@@ -37,6 +38,7 @@ class Mark:
     label: Label
     pixels: Ints  # a (row, column) for each, and none for a box
     box: Ints | None = None
+    name: str = ""  # that of its integer label, if a label image gave one
 
 
 def parse_marks(marks: Iterable[MarkLike], shape: tuple[int, int]) -> list[Mark]:
@@ -82,6 +84,9 @@ def grown_box(marks: Sequence[Mark]) -> Ints | None:
 
 
 def _parse(given: MarkLike, shape: tuple[int, int]) -> Iterator[Mark]:
+    if isinstance(given, Mark):
+        yield given
+        return
     if isinstance(given, Mapping):
         fields = {"label": True, **given} if "box" in given else dict(given)
     elif isinstance(given, list | tuple | np.ndarray) and len(given) == 3:
@@ -92,9 +97,11 @@ def _parse(given: MarkLike, shape: tuple[int, int]) -> Iterator[Mark]:
     if fields.keys() != ({kind} if kind == "labels" else {kind, "label"}):
         raise OptionError(f"{_FORMS}; got {given!r:.60}")
     if kind == "labels":
-        image = label_array(fields[kind], shape)
-        for label in np.unique(image[image >= 0]).tolist():
-            yield Mark("mask", label, np.argwhere(image == label))
+        image = LabelImage.read(fields[kind])
+        check_fits(image.values.shape, shape, "the label image")
+        for label in np.unique(image.values[image.values >= 0]).tolist():
+            pixels = np.argwhere(image.values == label)
+            yield Mark("mask", label, pixels, name=image.names.get(label, ""))
     elif kind == "box":
         no_pixels = np.empty((0, 2), np.int64)
         yield Mark(kind, _label(fields["label"]), no_pixels, read_box(fields[kind], shape))
@@ -106,7 +113,9 @@ def _label(given: Any) -> Label:
     label = given.item() if isinstance(given, np.generic) else given
     if isinstance(label, float) and label.is_integer():  # as in an array of clicks
         label = int(label)
-    if (isinstance(label, str) and label) or (isinstance(label, Integral) and int(label) >= 0):
+    if (isinstance(label, str) and label) or (
+        isinstance(label, Integral) and 0 <= int(label) < 2**30
+    ):
         return label if isinstance(label, str) else int(label)
     raise OptionError(f"a mark's label is a name, or an integer from 0 up; got {given!r:.60}")
 
@@ -114,8 +123,7 @@ def _label(given: Any) -> Label:
 def _pixels(kind: str, given: Any, shape: tuple[int, int]) -> Ints:
     if kind == "mask":
         marked = Mask.read(given).objects
-        if marked.shape != shape:
-            raise OptionError(f"a mark's mask has shape {marked.shape}, and the image {shape}")
+        check_fits(marked.shape, shape, "a mark's mask")
         return np.argwhere(marked)
     is_line = kind == "line" and isinstance(given, list | tuple | np.ndarray) and len(given)
     points = [finite_numbers(point, 2) for point in (given if is_line else [given])]
@@ -123,20 +131,6 @@ def _pixels(kind: str, given: Any, shape: tuple[int, int]) -> Ints:
         form = "a list of (row, column) points" if kind == "line" else "(row, column)"
         raise OptionError(f"a {kind} is {form}; got {given!r:.60}")
     return line_pixels(np.array(points), shape, "click" if kind == "point" else kind)
-
-
-def label_array(given: Any, shape: tuple[int, int]) -> Ints:
-    """Check a label image, and return it with -1 where it has no label."""
-    image = as_array(np.ma.getdata(given) if np.ma.isMaskedArray(given) else given)
-    if image.shape != shape or image.dtype.kind not in "biu":
-        raise OptionError(
-            f"a label image holds integers in the picture's shape {shape}; got {image.dtype} of "
-            f"shape {image.shape}"
-        )
-    image = np.where(np.ma.getmask(given), -1, image.astype(np.int64))
-    if image.min() < -1:
-        raise OptionError(f"labels are from 0 up, and -1 is none; got {image.min()}")
-    return image
 
 
 #: A row, a column, and whether that pixel belongs to the object.

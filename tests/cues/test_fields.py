@@ -17,7 +17,8 @@ def made(cls):
     return cls(**{name: REQUIRED[name] for name in required if name in REQUIRED})
 
 
-BUILT_IN = [made(cls) for name in cues.__all__ if is_dataclass(cls := getattr(cues, name))]
+CHOSEN = [name for name in cues.__all__ if name != "Likeness"]  # whose fields are fitted
+BUILT_IN = [made(cls) for name in CHOSEN if is_dataclass(cls := getattr(cues, name))]
 FIELDS = [
     pytest.param(cue, each.name, id=f"{type(cue).__name__}.{each.name}")
     for cue in BUILT_IN

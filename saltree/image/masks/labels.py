@@ -83,9 +83,9 @@ class LabelImage:
         Parameters
         ----------
         source : path, PIL image, array or LabelImage
-            An array is taken as it is. The labels of a picture are its palette indices, of which
-            255 is none, its gray values, or its colors as ``0xRRGGBB``. A mask that is white on
-            black, or has soft edges, gives 0 and 1.
+            An array is taken as it is, and one of names is numbered from 1. The labels of a picture
+            are its palette indices, of which 255 is none, its gray values, or its colors as
+            ``0xRRGGBB``. A mask that is white on black, or has soft edges, gives 0 and 1.
         ignore_values : int, iterable of int or str, optional
             The values that are no label. With it, white is a gray value like any other.
 
@@ -149,6 +149,16 @@ class LabelImage:
         return png_bytes(picture, chunks)
 
 
+def enter_label(legend: dict[int, str], number: int | None, name: str) -> int:
+    """Add a label to a legend, and return its number there. One name has one number; "" is none."""
+    if name in legend.values() and name:
+        return next(key for key in legend if legend[key] == name)
+    if number is None or (name and legend.get(number)):
+        number = max(legend, default=0) + 1
+    legend[number] = name or legend.get(number, "")
+    return number
+
+
 def label_colors() -> Bytes:
     """Return the palette of PASCAL VOC, which deals an index's bits to red, green and blue."""
     bits = np.arange(256)[:, None] >> np.arange(9) & 1
@@ -157,7 +167,13 @@ def label_colors() -> Bytes:
 
 def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Mapping[int, str]]:
     """Return the values of an array or a picture, masked where there is no label, and names."""
-    decoded = decode(np.asarray(source) if isinstance(source, list | tuple) else source)
+    source = np.asarray(source) if isinstance(source, list | tuple) else source
+    if isinstance(source, np.ndarray) and source.dtype.kind == "U":
+        text = np.ma.filled(source, "")
+        found = np.union1d(text, [""])
+        numbers = np.ma.masked_equal(found.searchsorted(text), 0)
+        return numbers, dict(enumerate(found[1:].tolist(), 1))
+    decoded = decode(source)
     stored = decoded.values
     picture = stored.picture if isinstance(stored, Rows) else Image.Image()
     names = json.loads(picture.info.get(_NAMES, "{}"))

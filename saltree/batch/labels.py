@@ -1,0 +1,124 @@
+"""Labels from examples, for files and folders."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from saltree._internal.files import PathLike
+from saltree._internal.options import check_flag
+from saltree._internal.outputs import check_not_inputs
+from saltree.batch.coco import COCO, CocoPlan
+from saltree.batch.plan import Plan
+from saltree.batch.results import Made
+from saltree.batch.tasks import Inputs, Task, find_tasks
+from saltree.builders import ObjectTree
+from saltree.cues import Likeness
+from saltree.cues.likeness import Examples
+from saltree.datasets import Annotations, Dataset, Example
+from saltree.datasets.coco import encode_coco
+from saltree.datasets.dataset import folders_of
+from saltree.errors import OptionError
+from saltree.graph import Hierarchy
+from saltree.image.decode.formats import has_picture_suffix
+from saltree.image.decode.sources import naming
+from saltree.image.masks.mask import check_fits
+from saltree.interactive.label import label
+from saltree.models import get_model
+
+
+def plan_labels(
+    inputs: Inputs,
+    output: PathLike,
+    examples: Dataset | Examples,
+    *,
+    polygons: bool = False,
+    transparency: bool | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Plan:
+    """Plan the labels of each picture or saved graph, from a few labelled pictures.
+
+    Parameters
+    ----------
+    inputs : path, or several
+        Files and folders.
+    output : path
+        A folder for the label images, which are named as in `plan_maps` and written as by
+        `saltree.LabelImage.write`. Or one file in COCO's format, if it ends in ``.json``; label 0
+        is then the background.
+    examples : Dataset, or list of (picture or Hierarchy, labels)
+        As in `saltree.label`. They are read at once. If they change, all results are made anew.
+    polygons : bool
+        As in `saltree.datasets.write_coco`.
+    transparency, overwrite : optional
+        As in `plan_maps`.
+    **options
+        Those of `saltree.object_tree`, such as ``backbone="dino"``. A saved graph is used as it
+        is, with that backbone's features.
+
+    Returns
+    -------
+    Plan
+        Nothing is written until you run it.
+
+    Examples
+    --------
+    >>> import tempfile, saltree
+    >>> photo = saltree.demo_photo()[::8, ::8]
+    >>> examples = [(photo, photo[..., 2] > 128)]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saltree.write_png(f"{folder}/cup.png", photo[:, ::-1])
+    ...     plan = saltree.batch.plan_labels(folder, f"{folder}/labels", examples)
+    ...     plan.run()[0].outputs["labels"].name
+    'cup.png'
+    """
+    from joblib import hash as digest
+
+    check_flag("polygons", polygons)
+    output = Path(output)
+    is_coco = output.suffix.lower() == ".json" and not output.is_dir()
+    if has_picture_suffix(output) and not output.is_dir():
+        raise OptionError(f"{output} names a picture, and the output is a folder or FILE.json")
+    if polygons and not is_coco:
+        raise OptionError("polygons=True is for an output that ends in .json")
+    builder = get_model("none", hierarchy=ObjectTree(), **options).builder
+    if not isinstance(builder, ObjectTree) or builder.network.name is None:
+        raise OptionError("labels from examples need the features of a shipped backbone")
+
+    if isinstance(examples, Dataset):
+        files = [*folders_of(examples), *(p for each in examples for p in (each.image, each.mask))]
+        pairs: Any = (_read_example(builder, each) for each in examples)
+    else:
+        pairs = list(examples)
+        files = [each for pair in pairs if isinstance(pair, list | tuple) for each in pair]
+    cue = Likeness.of(pairs, builder.network.name)
+    make, settings = partial(_make, builder, cue, polygons), (builder, digest(cue), polygons)
+    reading: dict[str, Any] = {"layers": None, "transparency": transparency}
+    if is_coco:
+        plan: Plan = CocoPlan(inputs, output, make, settings, overwrite, **reading)
+    else:
+        tasks, others = find_tasks(inputs, {"labels": (output, ".png")}, **reading)
+        plan = Plan(tasks, others, make, settings, overwrite)
+    check_not_inputs(plan.outputs, files)
+    return plan
+
+
+def _read_example(builder: ObjectTree, example: Example) -> tuple[Hierarchy, Any]:
+    source, labels = example.read_image(), example.read_labels()
+    h = source if isinstance(source, Hierarchy) else builder(source)
+    with naming(example.mask):
+        check_fits(labels.values.shape, h.image_shape, "the label image")
+    return h, labels
+
+
+def _make(builder: ObjectTree, cue: Likeness, polygons: bool, task: Task) -> Made:
+    source = task.example.read_image()
+    h, guide = (source, None) if isinstance(source, Hierarchy) else (builder(source), source)
+    image = label(h, examples=cue, guide=guide, return_details=True)[1].image
+    if COCO in task.outputs:
+        files = {COCO: encode_coco([Annotations.of_labels(task.source.name, image)], polygons)}
+    else:
+        files = {"labels": image.encode()}
+    return Made(files, n_frames=getattr(source, "n_frames", 1))
