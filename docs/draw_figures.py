@@ -160,6 +160,19 @@ def objects():
     panels({f"Score {o.score:.2f}": PHOTO * (0.2 + 0.8 * o.mask[..., None]) / 255 for o in found})
 
 
+def labelling():
+    page = first_block("guides/labelling.md")
+    axes = panels(
+        {"The marks": PHOTO, "The labels": tinted(saltree.LabelImage.read(page.labels).values)}
+    )
+    for mark in page.marks:
+        mark = mark if isinstance(mark, dict) else {"line": [mark[:2]], "label": mark[2]}
+        axes[0].plot(*np.transpose(mark["line"])[::-1], "o-", color="cyan", markersize=4)
+        axes[0].annotate(
+            mark["label"], mark["line"][0][::-1], (4, 4), textcoords="offset points", color="cyan"
+        )
+
+
 def folders():
     photos = {"coffee": PHOTO, "astronaut": skimage.data.astronaut()}
     maps = {f"maps/{name}.png": saltree.saliency(photo) for name, photo in photos.items()}
@@ -207,7 +220,7 @@ def tutorial():
 
 
 FIGURES = flow, workers, training, graph, cues, learned_inference, trees, other_hierarchies, saving
-FIGURES += layers, objects, folders, models, graph_learning, comparing, tutorial
+FIGURES += layers, objects, labelling, folders, models, graph_learning, comparing, tutorial
 
 if __name__ == "__main__":
     start = Path.cwd()

@@ -66,6 +66,7 @@ def test_the_page_lists_every_example():
         ("levels_and_inference", "levels_and_inference.png"),
         ("snap_map", "snapped.png"),
         ("select_by_clicks", "selected.png"),
+        ("label_from_example", "labelled.png"),
     ],
 )
 def test_an_example_draws_without_arguments(run, name, output):

@@ -9,6 +9,7 @@ from typing import Any
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_flag
 from saltree._internal.outputs import check_not_inputs
+from saltree._internal.parts import option_table, with_options
 from saltree.batch.coco import COCO, CocoPlan
 from saltree.batch.plan import Plan
 from saltree.batch.results import Made
@@ -25,7 +26,6 @@ from saltree.image.decode.formats import has_picture_suffix
 from saltree.image.decode.sources import naming
 from saltree.image.masks.mask import check_fits
 from saltree.interactive.label import label
-from saltree.models import get_model
 
 
 def plan_labels(
@@ -83,8 +83,10 @@ def plan_labels(
         raise OptionError(f"{output} names a picture, and the output is a folder or FILE.json")
     if polygons and not is_coco:
         raise OptionError("polygons=True is for an output that ends in .json")
-    builder = get_model("none", hierarchy=ObjectTree(), **options).builder
-    if not isinstance(builder, ObjectTree) or builder.network.name is None:
+    if unknown := options.keys() - option_table(ObjectTree()).keys():
+        raise OptionError(f"unknown option {min(unknown)}; these are the options of object_tree")
+    builder = with_options(ObjectTree(), options)
+    if builder.network.name is None:
         raise OptionError("labels from examples need the features of a shipped backbone")
 
     if isinstance(examples, Dataset):

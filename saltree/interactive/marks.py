@@ -103,8 +103,8 @@ def _parse(given: MarkLike, shape: tuple[int, int]) -> Iterator[Mark]:
             pixels = np.argwhere(image.values == label)
             yield Mark("mask", label, pixels, name=image.names.get(label, ""))
     elif kind == "box":
-        no_pixels = np.empty((0, 2), np.int64)
-        yield Mark(kind, _label(fields["label"]), no_pixels, read_box(fields[kind], shape))
+        corners = read_box(fields[kind], shape).ravel()
+        yield Mark(kind, _label(fields["label"]), np.empty((0, 2), np.int64), corners)
     else:
         yield Mark(kind, _label(fields["label"]), _pixels(kind, fields[kind], shape))
 

@@ -132,7 +132,7 @@ def test_boxes_are_objects_and_the_rest_has_no_label_until_it_is_marked(h):
 
 def test_a_subtree_has_no_label_outside():
     h = saltree.bpt(PHOTO, 20)
-    node = min(h.children(h.root), key=lambda child: h.nodes[child]["area"])
+    node = min(h.cut(2), key=lambda part: h.nodes[part]["area"])
     inside = h.mask(node)
     assert np.array_equal(
         saltree.label(h.subtree(node), [(*np.argwhere(inside)[0], 0)]), inside - 1

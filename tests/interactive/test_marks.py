@@ -5,7 +5,7 @@ import pytest
 
 import saltree
 from saltree.errors import SaltreeError
-from saltree.interactive.marks import parse_marks, two_sided
+from saltree.interactive.marks import grown_box, parse_marks, two_sided
 
 SHAPE = (6, 8)
 
@@ -59,6 +59,7 @@ def test_keywords_are_older_than_marks_and_only_the_newest_box_counts():
     assert [(m.kind, m.label) for m in parsed] == [("line", True), ("box", True), ("point", False)]
     assert len(parsed[0].pixels) == 3
     assert parsed[1].box.tolist() == [1, 1, 3, 3]
+    assert grown_box(parsed).tolist() == [0, 0, 3, 3]
 
 
 @pytest.mark.parametrize("mark", [(0, 0, 2), (0, 0, "cup"), {"box": (0, 0, 2, 2), "label": False}])
@@ -71,5 +72,5 @@ def test_one_object_has_two_sides(mark):
 def test_in_a_correction_the_newer_mark_wins(side):
     h = saltree.saliency(saltree.demo_photo()[::8, ::8], "soh", return_graph=True)[1]
     line = {"line": [(10, 10), (10, 30)], "label": side}
-    assert saltree.correct(h, marks=[(10, 20, not side), line])[10, 20] == pytest.approx(side)
+    assert saltree.correct(h, marks=[(10, 20, not side), line])[10, 20] == pytest.approx(int(side))
     assert saltree.correct(h, marks=[line, (10, 20, not side)])[10, 20] == pytest.approx(1 - side)

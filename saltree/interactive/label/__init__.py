@@ -174,7 +174,7 @@ def label(
         columns[chosen] = box.label
         cover = regions.pool(chosen)
         scores *= 1 - cover[:, None]
-        scores[:, box.label] += cover
+        scores[:, int(box.label)] += cover
     for mark in parsed:
         columns[tuple(mark.pixels.T)] = mark.label
 
@@ -230,12 +230,10 @@ def _serves(mark: Mark, box: Mark) -> bool:
 
 def _boxed(regions: Regions, box: Mark, marks: list[Mark], guide: ImageLike | None) -> Bools:
     """Select a box's object, with what is marked inside the box."""
-    inside = [
-        replace(mark, label=mark.label == box.label, pixels=pixels)
-        for mark in marks
-        if len(pixels := mark.pixels[_in_box(mark.pixels, box)])
-    ]
-    return select(regions, [replace(box, label=True), *inside], guide=guide) > 0.5
+    sides = np.zeros((2, *regions.picture.grid.shape), bool)
+    for mark in marks:
+        sides[int(mark.label == box.label), *mark.pixels[_in_box(mark.pixels, box)].T] = True
+    return select(regions, (), box.box, foreground=sides[1], background=sides[0], guide=guide) > 0.5
 
 
 def _marked_leaves(regions: Regions, marks: list[Mark], n_labels: int) -> tuple[Ints, Floats]:

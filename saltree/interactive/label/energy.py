@@ -33,9 +33,10 @@ def label_energy(regions: Regions, held: Floats, likeness: Floats | None, reach:
     gap = sum(rate * np.linalg.norm(x[first] - x[second], axis=1) for x, (_, rate) in spaces)
     contact = edges.nonnegative("boundary")[among] ** 2 / area.mean()
     coupling = reach * _COUPLING * edges.nonnegative("weight")[among] * contact * np.exp(-gap)
-    pulling = (each[coupling > 0] for each in (first, second, coupling))
+    first, second, coupling = (each[coupling > 0] for each in (first, second, coupling))
     confidence = total * (area / area.mean()) ** 2
-    return Energy(regions.nodes[leaves], pulls / total[:, None], confidence, *pulling, held)
+    evidence = pulls / total[:, None]
+    return Energy(regions.nodes[leaves], evidence, confidence, first, second, coupling, held)
 
 
 def _spaces(regions: Regions) -> list[tuple[Floats, tuple[float, float]]]:
