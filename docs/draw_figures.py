@@ -69,6 +69,18 @@ def tinted(labels):
     return skimage.color.label2rgb(labels, PHOTO, alpha=0.45, bg_label=-1)
 
 
+def demo():
+    page = first_block("../README.md")
+    shown = {"One graph": (page.h,), "A map": page.saliency, "Every object": PHOTO}
+    names = np.unique(page.labels, return_inverse=True)[1].reshape(page.labels.shape)
+    *_, things, labelled = panels(shown | {"Labels from clicks": tinted(names)})
+    for found, color in zip(page.objects, ("cyan", "yellow", "lime"), strict=True):
+        inner = skimage.morphology.isotropic_erosion(found.mask, 0 if color == "cyan" else 7)
+        things.contour(inner, [0.5], colors=color, linewidths=2)
+    for row, column, _ in page.clicks:
+        labelled.plot(column, row, "wo", markeredgecolor="black")
+
+
 def flow():
     pixels, nodes, edges = "PIXELS\narrays", "NODES\nattributes", "EDGES\nweights"
     cut, cue, scores = "values of one cut", "a cue", "scores of all scales"
@@ -110,7 +122,7 @@ def training():
 
 def graph():
     page = first_block("guides/graph.md")
-    nodes = {"A leaf": page.leaf, "An ancestor": page.path[3], "A higher one": page.path[-2]}
+    nodes = {"A leaf": page.leaf, "An ancestor": page.path[5], "A higher one": page.path[-2]}
     masks = {
         name: PHOTO * (0.2 + 0.8 * page.h.mask(n)[..., None]) / 255 for name, n in nodes.items()
     }
@@ -219,7 +231,18 @@ def tutorial():
             save(f"tutorial-{(count := count + 1)}")
 
 
-FIGURES = flow, workers, training, graph, cues, learned_inference, trees, other_hierarchies, saving
+FIGURES = (
+    demo,
+    flow,
+    workers,
+    training,
+    graph,
+    cues,
+    learned_inference,
+    trees,
+    other_hierarchies,
+    saving,
+)
 FIGURES += layers, objects, labelling, folders, models, graph_learning, comparing, tutorial
 
 if __name__ == "__main__":
