@@ -87,7 +87,7 @@ class Likeness(Arrays, Cue):
 
         Parameters
         ----------
-        examples : list of (picture or Hierarchy, labels)
+        examples : list of (picture or Hierarchy, LabelImage or array)
             The labels are anything that `saltree.LabelImage.read` takes, and may be partial. One
             name is one label, whatever its number in each example.
         network : str

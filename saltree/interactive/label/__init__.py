@@ -110,7 +110,7 @@ def label(
         - ``{"labels": array, file or LabelImage}``: many labels; -1 or a masked entry is none.
         - ``{"box": (top, left, bottom, right), "label": label}``: one object, which
           `saltree.select` finds with the help of the marks inside. It spreads no further.
-    examples : list of (picture or Hierarchy, labels), or Likeness, optional
+    examples : list of (picture or Hierarchy, LabelImage or array), or Likeness, optional
         Labelled pictures, which the marks then correct. For many calls, fit them once with
         `saltree.cues.Likeness.of`.
     reach : float
