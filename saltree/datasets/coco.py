@@ -241,7 +241,8 @@ def read_coco(path: PathLike) -> list[Annotations]:
             used.add(each["category_id"])
             by_image[str(each["image_id"])].append(each)
         names = {number: str(number) for number in sorted(used)}
-        names |= {int(each["id"]): str(each["name"]) for each in contents.get("categories") or ()}
+        for each in contents.get("categories") or ():
+            names[int(each["id"])] = str(each.get("name") or each["id"])
         if 0 not in used:  # some tools list the background, or the whole data set, as category 0
             names.pop(0, None)
         if not all(isinstance(e["file_name"], str) and e["file_name"] for e in contents["images"]):
@@ -322,15 +323,15 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def _from_runs(runs: Mapping[str, Any], shape: Shape) -> Bools:
-    check_fits(tuple(runs.get("size", shape)), shape, "its mask")
+    check_fits(tuple(map(int, runs.get("size", shape))), shape, "its mask")
     counts = runs["counts"]
     # pycocotools leaves the pixels that too few runs miss as they were in memory.
     if isinstance(counts, str):
         mask = coco.decode({"size": shape, "counts": counts})
         if coco.encode(mask)["counts"].decode() == counts:
             return np.asarray(mask, bool)
-    elif sum(counts) == shape[0] * shape[1]:
-        packed = coco.frPyObjects({"size": shape, "counts": counts}, *shape)
+    elif sum(lengths := [int(each) for each in counts]) == shape[0] * shape[1]:
+        packed = coco.frPyObjects({"size": shape, "counts": lengths}, *shape)
         return np.asarray(coco.decode(packed), bool)
     raise ValueError(f"its runs do not add up to {shape[0]} x {shape[1]} pixels")
 

@@ -51,6 +51,8 @@ def test_polygons_and_runs_draw_the_same_mask():
     corners = [1, 2, 4, 2, 4, 37, 1, 37]
     for each in ([corners], [[0, 0, 5, 5], corners], {"counts": runs}, {"counts": packed}):
         np.testing.assert_array_equal(drawn(each), expected)
+    as_text = {"counts": list(map(str, runs)), "size": ["40", "6"]}
+    np.testing.assert_array_equal(drawn(as_text), expected)
 
 
 @pytest.mark.parametrize(

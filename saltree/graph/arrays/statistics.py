@@ -34,7 +34,7 @@ def pool_pixels(
     images = labels.layers if at_working_size else np.stack([*map(grid.enlarge, labels.layers)])
     images, n_labels = frozen(images).reshape(len(images), -1), len(labels.counts)
     if how == "majority":
-        return _majority(values.ravel(), images % n_labels, n_labels, gather)
+        return _majority(values.ravel(), images, n_labels, gather)
 
     def reduce(channel: Array, maximum: bool = False) -> Floats:
         by_label = np.full(n_labels, -np.inf if maximum else 0.0)
@@ -70,10 +70,14 @@ def _majority(values: Ints, images: Ints, n_labels: int, gather: Gather) -> Arra
     """Return each node's most frequent value from 0 up, the lowest of equals, or else -1."""
     from scipy.sparse import csc_array
 
-    known = values >= 0
-    found, places = np.unique(values[known]), images[:, known].ravel()
-    columns = np.tile(found.searchsorted(values[known]), len(images))
-    counts = csc_array((np.ones(places.size), (places, columns)), (n_labels, len(found)))
+    # Counting runs of equal pixels is ten times as fast as counting the pixels.
+    changes = (values[1:] != values[:-1]) | (images[:, 1:] != images[:, :-1]).any(axis=0)
+    starts = np.flatnonzero(np.append(True, changes))
+    lengths, known = np.diff(starts, append=len(values)), values[starts] >= 0
+    found, columns = np.unique(values[starts[known]], return_inverse=True)
+    rows = (images[:, starts[known]] % n_labels).ravel()
+    sizes, columns = np.tile([lengths[known], columns], len(images))
+    counts = csc_array((sizes, (rows, columns)), (n_labels, len(found)), float)
     most = gather(np.zeros(n_labels))
     best = np.full(len(most), -1)
     for start in range(0, len(found), _LABELS_AT_ONCE):  # there may be thousands of instances

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -156,7 +156,7 @@ class MaskReader:
     ignore_values: tuple[int, ...] = ()
     convention: Convention | None = None
     #: Why its folder's files cannot be masks of one object, though they can be labels.
-    doubt: str = ""
+    doubt: str = field(default="", repr=False)
 
     @classmethod
     def of(cls, object_values: MaskValues = None, ignore_values: MaskValues = None) -> Self:

@@ -46,8 +46,7 @@ class SalientMask(Source):
 
     @property
     def settings(self) -> tuple[Any, ...]:
-        example = self.example
-        return self.name, example.mask_reader, example.transparency, example.annotations
+        return self.name, self.example.mask_reader, self.example.transparency
 
     def read(self) -> Scene:
         mask = self.example.read_mask()
