@@ -9,7 +9,11 @@ Usage::
     python snap_map.py [IMAGE [MAP]] [-o FILE]
 
 MAP is a gray picture at the network's own size, with the object above half of white. Without it,
-a blob in the middle stands in. ``benchmarks/snapping.py`` measures the gain.
+a blob in the middle stands in.
+
+On every eighth true mask of ECSSD, reduced by 8, 16 and 32, Boundary IoU is .935, .900 and .775,
+where bilinear enlarging gives .880, .758 and .522. ``benchmarks/snapping.py --count 125`` measures
+that. The settings were chosen on DUTS-TR.
 """
 
 import argparse
