@@ -1,75 +1,77 @@
-"""Graphs with their objects, and a simulated user who marks them."""
-
-import pickle
-from typing import NamedTuple
+"""Views of pictures with their objects, and a simulated user who marks them."""
 
 import cv2
 import numpy as np
 
 import saltree
+from saltree.builders.closer_look import framed
 from saltree.graph.arrays.statistics import resized
-from saltree.interactive.select.leaves import EMBEDDINGS, FEATURES, SCORES
+from saltree.image.grid import read_box
+from saltree.interactive.marks import Mark, parse_marks
+from saltree.interactive.select.leaves import EMBEDDINGS, SCORES
 
-SMALLEST = 600  # pixels of an object
-#: The decoder has seen the upright pictures. Turned ones show the faults that it has on new ones.
-VIEWS = {
-    "mirrored": lambda array: array[:, ::-1],
-    "turned": lambda array: array.swapaxes(0, 1),
-    "upright": lambda array: array,
-}
-
-
-class Scene(NamedTuple):
-    graph: saltree.Hierarchy
-    objects: list  # a mask for each
+SMALLEST = 500  # pixels of an object
 
 
 def instances_of(source):
     pairs = zip(source.annotations.objects, source.annotations.masks(), strict=True)
     masks = [mask for each, mask in pairs if not each["iscrowd"]]
-    return saltree.read_image(source.image), [mask for mask in masks if mask.sum() >= SMALLEST]
+    return saltree.read_image(source.image), masks
 
 
 def salient_of(example):
-    mask = example.read_mask().objects
-    return saltree.read_image(example.image), [mask] if mask.sum() >= SMALLEST else []
+    return saltree.read_image(example.image), [example.read_mask().objects]
 
 
-def cache_scene(path, read, model, view, **options):
-    if not path.exists():
-        image, masks = read()
-        turn, h = VIEWS[view], None
-        if masks:
-            _, h = saltree.saliency(turn(image), model, return_graph=True, **options)
-            kept = {
-                *h.nodes[0].keys() & {*SCORES, *EMBEDDINGS, *FEATURES},
-                *saltree.graph.schema.RESERVED_ATTRIBUTES,
-            }
-            leaves = set(h.leaves)
-            for node, data in h.nodes.items():
-                for name in data.keys() - (kept if node in leaves else kept - {*FEATURES}):
-                    del data[name]
-        path.write_bytes(pickle.dumps((h, [np.packbits(turn(mask)) for mask in masks])))
+def box_of(mask):
+    left, top, width, height = cv2.boundingRect(np.uint8(mask))
+    return np.array([top, left, top + height, left + width])
 
 
-def load_scene(path):
-    h, packed = pickle.loads(path.read_bytes())
-    shape = h.image_shape if packed else None
-    unpacked = (np.unpackbits(each, count=np.prod(shape)).reshape(shape) for each in packed)
-    return Scene(h, [each.view(bool) for each in unpacked])
+def drawn(masks, count, random):
+    """Draw some of the objects. Larger ones are likelier."""
+    odds = np.sqrt([np.count_nonzero(each) for each in masks]).clip(max=200)
+    places = random.choice(len(masks), min(len(masks), count), False, odds / odds.sum())
+    return [masks[k] for k in places]
+
+
+def view_of(image, masks, random, turned):
+    """Mirror and crop a picture. With the chance `turned`, its rows become its columns.
+
+    A network that has learned from a picture shows its usual faults only on the turned one.
+    """
+    masks, shape = [mask for mask in masks if mask.sum() >= SMALLEST], np.array(image.shape[:2])
+    if masks and random.random() < 0.3:  # as the closer look frames an object
+        box = box_of(drawn(masks, 1, random)[0]).reshape(2, 2)
+        box = box + (box[1] - box[0]) * random.uniform(-0.05, 0.3, (2, 2)) * [[-1], [1]]
+        top, left, bottom, right = framed(box, shape)
+    else:
+        sides = (shape * random.uniform(0.75, 1.15, 2).clip(max=1)).astype(int)
+        top, left = random.integers(shape - sides + 1)
+        bottom, right = sides + np.array([top, left])
+    step, axes = random.choice([1, -1]), (1, 0) if random.random() < turned else (0, 0)
+
+    def viewed(array):
+        return np.ascontiguousarray(array[top:bottom, left:right][:, ::step].swapaxes(*axes))
+
+    shown = zip(map(viewed, masks), masks, strict=True)
+    return viewed(image), [seen for seen, mask in shown if seen.sum() > 0.6 * mask.sum()]
+
+
+def part_of(h, random):
+    """Return a plump region of the tree, which stands for a part of an object, such as a wheel."""
+    area, box = (np.array([h.nodes[node][name] for node in h]) for name in ("area", "bbox"))
+    fill = area / (box[:, 2:] - box[:, :2]).prod(axis=1)
+    odds = fill**6 * (area > 0.008 * area.max()) * (area < 0.2 * area.max()) + 1e-9
+    return h.mask(random.choice(list(h), p=odds / odds.sum()))
 
 
 def weaken(h, random):
-    """Take away or blur some of the leaves' attributes, as other models and builders would."""
-    leaves, draw = [h.nodes[leaf] for leaf in h.leaves], random.random()
-    lost = ["saliency"] if random.random() < 0.3 else []
-    if "dino" in leaves[0] and draw < 0.15:
-        lost += ["dino"]
-        if draw < 0.04:
-            lost += [*SCORES, *EMBEDDINGS]
-    for data in leaves:
-        for name in lost:
-            data.pop(name, None)
+    """Take away some of the leaves' attributes, as other models and builders would."""
+    if random.random() < 0.06:
+        for name in ["dino", "compact", *SCORES, *EMBEDDINGS][: random.choice([2, 5])]:
+            for leaf in h.leaves:
+                h.nodes[leaf].pop(name, None)
 
 
 def cut_around(h, mask, random):
@@ -83,61 +85,53 @@ def cut_around(h, mask, random):
 
 def squared_depths(mask):
     """Return each pixel's squared distance to the nearest one outside the mask or the picture."""
-    depths = cv2.distanceTransform(np.pad(np.uint8(mask), 1), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    depths = cv2.distanceTransform(np.pad(np.uint8(mask), 1), cv2.DIST_L2, cv2.DIST_MASK_5)
     return depths[1:-1, 1:-1] ** 2
 
 
 class User:
     """Marks one object. The user sees the working size, and may be careless."""
 
-    def __init__(self, grid, mask, random):
-        self.grid, self.random = grid, random
+    def __init__(self, grid, mask, others, random, *, boxes):
+        self.grid, self.random, self.box, self.hints = grid, random, None, []
         self.share = resized(mask, grid.working_shape).clip(0, 1)
         self.truth = self.share > 0.5
-        self.care = 1.0 if random.random() < 0.75 else random.uniform(0.3, 0.9)
-        self.draws = random.random() < 0.08
-        self.marks = {"clicks": [], "box": None, "foreground": [], "background": []}
-        if random.random() < 0.12:
-            pixels = np.argwhere(mask)
-            start, end = pixels.min(axis=0), pixels.max(axis=0) + 1
+        self.care = 1.0 if random.random() < 0.8 else random.uniform(0.3, 0.9)
+        self.tool = random.choice(["point", "line", "mask"], p=[0.91, 0.06, 0.03])
+        if boxes:
+            start, end = box_of(mask).reshape(2, 2)
             slack = random.uniform(-0.1, 1, (2, 2)) * (end - start) * random.choice([0, 0.05, 0.15])
-            self.marks["box"] = np.append(start - slack[0], end + slack[1])
+            self.box = read_box(np.append(start - slack[0], end + slack[1]), grid.shape).reshape(4)
+        if others and random.random() < (0.3 if boxes else 0.04):
+            self.hints = [Mark("mask", False, np.argwhere(np.any(others, axis=0) & ~mask))]
 
-    def begin(self):
-        """Make the first marks. Some users mark both sides at once, before they see any error."""
-        if self.marks["box"] is None:
-            self.mend(np.zeros_like(self.truth))
-        if self.random.random() < (0.7 if self.draws else 0.07):
-            for inside, count in (
-                (True, self.random.integers(3)),
-                (False, self.random.integers(4)),
-            ):
-                depth = squared_depths(self.truth == inside).clip(max=400)
-                for _ in range(count if depth.any() else 0):
-                    self._mark(depth, inside, care=0.3)
-
-    def mend(self, chosen):
-        """Mark the largest error, and tell whether there was one."""
+    def mark(self, chosen):
+        """Return the next mark, or None if there is no error. Most go on the largest error."""
+        if self.hints and chosen.any():
+            return self.hints.pop()
+        if self.random.random() < 0.04:  # a mark that pays no heed to the selection
+            inside = bool(self.random.random() < 0.5) or self.truth.all()
+            return self._mark(squared_depths(self.truth == inside).clip(max=400), inside, 0.3)
         extra, missed = squared_depths(chosen & ~self.truth), squared_depths(self.truth & ~chosen)
-        inside = missed.max() >= extra.max()
-        if has_error := (missed if inside else extra).any():
-            self._mark(missed if inside else extra, inside, self.care)
-        return has_error
+        inside = bool(missed.max() >= extra.max())
+        depth = missed if inside else extra
+        return self._mark(depth, inside, self.care) if depth.any() else None
 
     def _mark(self, depth, inside, care):
         deep = np.flatnonzero(depth >= care**2 * depth.max())
         cells = np.array([np.unravel_index(self.random.choice(deep), depth.shape)])
-        if self.draws:  # a line through that pixel, which keeps clear of the outline
+        thickness = int(np.sqrt(depth[tuple(cells[0])]) / 2) + 1
+        if self.tool != "point":  # a line through that pixel, which keeps clear of the outline
             angle, length = self.random.uniform(0, np.pi), self.random.integers(5, 80)
             line = cells + np.outer(np.arange(-length, length + 1), [np.sin(angle), np.cos(angle)])
             line = np.rint(line).clip(0, np.array(depth.shape) - 1).astype(int)
             stops = np.flatnonzero(depth[tuple(line.T)] < 0.2 * depth[tuple(cells[0])])
             start = stops[stops < length].max(initial=-1) + 1
             cells = line[[start, stops[stops > length].min(initial=len(line)) - 1]]
-        pixels = np.transpose(
-            [edges[at] for edges, at in zip(self.grid.edges, cells.T, strict=True)]
-        )
-        if self.draws:
-            self.marks["foreground" if inside else "background"].append(pixels)
-        else:
-            self.marks["clicks"].append((*pixels[0], inside))
+        middles = [(edges[:-1] + edges[1:]) // 2 for edges in self.grid.edges]
+        pixels = np.column_stack([each[at] for each, at in zip(middles, cells.T, strict=True)])
+        given = pixels[0] if self.tool == "point" else pixels
+        if self.tool == "mask":  # the stroke of a brush
+            blank = np.zeros(self.grid.shape, np.uint8)
+            given = cv2.line(blank, *pixels[:, ::-1].tolist(), 1, thickness) > 0
+        return parse_marks([{self.tool: given, "label": inside}], self.grid.shape)[0]

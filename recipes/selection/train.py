@@ -1,65 +1,71 @@
 """Fit the two networks of `saltree.select` to simulated clicks. It needs PyTorch.
 
 The simulated user reacts to the networks as they are at that moment, and they learn from a pool of
-the latest marks. Of DUTS-TR it takes only pictures that are held out from the decoder.
+the latest marks. Of DUTS-TR it takes only pictures that the trees' networks have not learned from.
 """
 
 import argparse
 import time
 from collections import deque
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
 
+import saltree
+from recipes.compact.data import split_masks
 from recipes.selection.simulation import (
     User,
-    cache_scene,
     cut_around,
+    drawn,
     instances_of,
-    load_scene,
+    part_of,
     salient_of,
+    view_of,
     weaken,
 )
-from saltree import Dataset, Regions
-from saltree.datasets.dataset import split as hold_out
 from saltree.graph.arrays.trees import gather_up
-from saltree.interactive.marks import read_marks
-from saltree.interactive.select import settle
 from saltree.interactive.select.leaves import Leaves
 from saltree.interactive.select.network import N_ROUNDS, N_SHARED, WEIGHTS, Guesses, Inputs, logits
-from saltree.interactive.select.pieces import piece_inputs, split, starting_logits
+from saltree.interactive.select.patches import neighbor_sums
+from saltree.interactive.select.selection import Selection
 from saltree.training.decoder.optimizer import Optimizer
 from saltree.training.decoder.sources import find_instances
 
-BATCH, KERNELS, HEADS = 8, 16, 4
-#: For each network: its width, the size of its pool, and how often it sees each sample.
-PLANS = {"leaves": (48, 5000, 4), "pieces": (32, 2500, 3)}
-#: The share of the sessions on each kind of scene.
-SHARES = {"coco": 0.42, "duts": 0.2, "plain": 0.08, "compact": 0.3}
-#: For this share of the time the first network learns alone, from short sessions.
-ALONE = 0.25
+BATCH, WIDTH, KERNELS, HEADS = 8, 48, 16, 4
+#: For each network: how often it sees each sample, and its share of the learning rate.
+PLANS = {
+    "first_leaves": (3, 0.25),
+    "first_pieces": (2, 0.25),
+    "later_leaves": (3, 1.0),
+    "later_pieces": (4, 1.0),
+}
+#: A network learns from so many of the latest samples, at least and at most.
+LEAST_POOL, MOST_POOL = 200, 3000
+#: The share of the pictures that each model builds the graph of.
+MODELS = {"dino": 0.36, "compact": 0.58, "boosted": 0.06}
+#: The share of the pictures that are COCO's.
+INSTANCES = 0.65
 
 
-def cache_scenes(arguments):
-    coco = [partial(instances_of, each) for each in find_instances(*arguments.instances)]
-    held_out = hold_out(Dataset(arguments.images, arguments.masks), 0.05)[1]
-    duts = [partial(salient_of, each) for each in hold_out(held_out, 0.2)[0][:330]]
-    jobs = [
-        ("coco", read, "dino", ("mirrored", "turned")[k % 2], {}) for k, read in enumerate(coco)
-    ]
-    jobs += [("duts", read, "dino", "upright", {}) for read in duts]
-    for k, read in enumerate(coco[::4] + duts[::8]):
-        jobs.append(("plain", read, "boosted", "upright", {"n_regions": (100, 200, 500)[k % 3]}))
-    jobs += [("compact", read, "compact", "turned", {}) for read in coco]
-    jobs += [("compact", read, "compact", "upright", {}) for read in duts]
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    paths = {kind: [] for kind in SHARES}
-    for number, (kind, read, model, view, options) in enumerate(jobs):
-        paths[kind].append(arguments.work / f"{kind}-{number}.pickle")
-        cache_scene(paths[kind][-1], read, model, view, **options)
-    return paths
+def scenes(arguments, random):
+    """Yield graphs with their objects. A ninth of COCO and a fifth of the masks are held out."""
+    sources = sorted(find_instances(*arguments.instances), key=lambda each: str(each.image))
+    coco = [each for k, each in enumerate(sources) if k % 9 != 4]
+    duts = split_masks(saltree.Dataset(arguments.images, arguments.masks)).held_out.split(0.2)[0]
+    while True:
+        if random.random() < INSTANCES:
+            image, masks = view_of(*instances_of(coco[random.integers(len(coco))]), random, 0.5)
+        else:
+            image, masks = view_of(*salient_of(duts[random.integers(len(duts))]), random, 0.2)
+        if masks:
+            model = saltree.models.get_model(random.choice(list(MODELS), p=list(MODELS.values())))
+            h = model(model.build(image)) if random.random() < 0.7 else model.builder(image)
+            weaken(h, random)
+            if random.random() < (0.02 if "embedding" in h.nodes[0] else 0.15):
+                masks = drawn(masks, 1, random)
+                cut_around(h, masks[0], random)
+            yield h, masks
 
 
 class Linear(torch.autograd.Function):
@@ -79,6 +85,9 @@ def as_tensors(inputs, patches):
     def tensor(array):
         return torch.from_numpy(np.ascontiguousarray(array))
 
+    def average(values):
+        return sums(values) / contact
+
     def spread(values):
         return sums(values / contact)
 
@@ -88,7 +97,9 @@ def as_tensors(inputs, patches):
         table[leaves] = values
         return gather_up(parent, table)[rows].astype(np.float32)
 
-    sums, contact = patches.neighbor_sums, patches.contact.astype(np.float32)[:, None]
+    # The pool must not hold the patches themselves, with their images.
+    edges = type(patches.edges)(*map(np.copy, patches.edges))
+    sums, contact = partial(neighbor_sums, *edges), patches.contact.astype(np.float32)[:, None]
     guesses = inputs.guesses and Guesses(
         tensor(inputs.guesses.features),
         partial(Linear.apply, inputs.guesses.to_leaves, over_leaves),
@@ -96,8 +107,9 @@ def as_tensors(inputs, patches):
     return Inputs(
         tensor(inputs.patches),
         *(tuple(map(tensor, side)) for side in (inputs.inside, inputs.outside)),
-        partial(Linear.apply, inputs.average, spread),
+        partial(Linear.apply, average, spread),
         partial(Linear.apply, inputs.solve, inputs.solve),
+        torch.tensor(inputs.start, dtype=torch.float32),
         guesses,
         inputs.likeness and (lambda found: tensor(inputs.likeness(found.detach().numpy()))),
     )
@@ -119,14 +131,17 @@ def shapes(inputs, width):
     return found
 
 
-def loss_of(found, area, share):
-    """Add the cross-entropy to a soft IoU, whose logarithm stresses the last percents."""
-    true = area * share
+def loss_of(found, area, true, settled):
+    """Add the cross-entropy to a soft IoU, whose logarithm stresses the last percents.
+
+    `area` and `true` count the open pixels of each patch. The settled ones add the two numbers
+    `settled` to the intersection and to the union.
+    """
     chance = torch.sigmoid(found)
     both = chance @ true
-    union = chance @ area + true.sum() - both
+    union = chance @ area + true.sum() - both + settled[1]
     entropy = torch.nn.functional.softplus(found) @ area - found @ true
-    return torch.log(1.15 - both / union) + torch.log(0.3 + entropy / union.detach())
+    return torch.log(1.1 - (both + settled[0]) / union) + torch.log(0.3 + entropy / union.detach())
 
 
 class Learner:
@@ -134,32 +149,36 @@ class Learner:
 
     def __init__(self, name, random, known):
         self.known = {key.split(".")[1]: known[key] for key in known if key.startswith(name)}
-        self.width, size, self.repeats = PLANS[name]
-        self.pool, self.random, self.weights, self.due = deque(maxlen=size), random, None, 0
+        self.repeats, self.pace = PLANS[name]
+        self.pool, self.random = deque(maxlen=MOST_POOL), random
+        self.weights, self.due = None, 0
 
     def start(self, inputs):
         self.weights = torch.nn.ParameterDict()
-        for name, shape in shapes(inputs, self.width).items():
+        for name, shape in shapes(inputs, WIDTH).items():
             scale = 0 if "bias" in name else 0.3 if name.startswith(("head", "update")) else 0.8
-            drawn = scale * torch.randn(shape) / shape[0] ** 0.5
+            fresh = scale * torch.randn(shape) / shape[0] ** 0.5
             self.weights[name] = (
-                torch.tensor(self.known[name]).float() if name in self.known else drawn
+                torch.tensor(self.known[name]).float() if name in self.known else fresh
             )
         self.optimizer = Optimizer(self.weights, torch.float32)
         self.tensors = dict(self.weights.items())
         self.arrays = {name: each.detach().numpy() for name, each in self.tensors.items()}
 
-    def see(self, inputs, patches, user, start=0.0):
+    def see(self, inputs, patches, step, share):
         """Keep a sample, and return the network's logits for it."""
         if self.weights is None:
             self.start(inputs)
-        labels = patches.labels.ravel()
-        area = np.bincount(labels, minlength=len(patches))
-        share = np.bincount(labels, user.share.ravel(), len(patches)) / area
-        targets = (torch.tensor(each, dtype=torch.float32) for each in (start, area, share))
+        is_open = ~step.request.is_settled if step.request else np.ones(share.shape, bool)
+        counts = patches.area * (share.size / patches.area.sum())
+        area, true = (counts * patches.means(each) for each in (is_open, is_open * share))
+        rest = max(share.sum() - true.sum(), 0)
+        grows = step.request and step.request.mark.label
+        settled = (rest, np.count_nonzero(~is_open)) if grows else (0, rest)
+        targets = (torch.tensor(each, dtype=torch.float32) for each in (area, true, settled))
         self.pool.append((as_tensors(inputs, patches), *targets))
-        self.due += self.repeats
-        return start + logits(self.arrays, inputs)[-1]
+        self.due += self.repeats * (len(self.pool) >= LEAST_POOL)
+        return logits(self.arrays, inputs)[-1]
 
     def learn(self, pace):
         while self.due >= BATCH:
@@ -167,42 +186,30 @@ class Learner:
             for each in self.tensors.values():
                 each.grad = torch.zeros_like(each)
             for k in self.random.integers(len(self.pool), size=BATCH):
-                inputs, start, area, share = self.pool[k]
-                losses = loss_of(
-                    start + torch.stack(logits(self.tensors, inputs, torch)), area, share
-                )
+                inputs, *targets = self.pool[k]
+                losses = loss_of(torch.stack(logits(self.tensors, inputs, torch)), *targets)
                 (losses[-1] + 0.1 * losses[:-1].sum()).backward()
             torch.nn.utils.clip_grad_norm_(self.tensors.values(), 20, foreach=True)
-            self.optimizer.step(pace)
+            self.optimizer.step(pace * self.pace)
 
 
-def lighten(patches):
-    """Free what the pool does not need of the patches that its samples hold."""
-    edges = type(patches.edges)(*map(np.copy, patches.edges))
-    contact = patches.contact
-    vars(patches).clear()
-    vars(patches).update(edges=edges, contact=contact)
-
-
-def simulate(learners, leaves, user, is_alone, random):
+def simulate(learners, leaves, user, random):
     """Run one session, and return the IoU after each mark."""
-    chosen, ious = np.zeros_like(user.truth), []
-    count, enough = (4, 0.9) if is_alone else (20, 1) if random.random() < 0.15 else (7, 0.91)
-    user.begin()
+
+    def predict(network, inputs, patches, step):
+        return learners[network].see(inputs, patches, step, user.share)
+
+    def iou(chosen):
+        return np.count_nonzero(chosen & user.truth) / np.count_nonzero(chosen | user.truth)
+
+    selection = Selection.start(leaves, user.box, predict)
+    ious = [] if user.box is None else [iou(selection.values > 0.5)]
+    count, enough = (16, 0.95) if random.random() < 0.2 else (3 if ious else 6, 0.91)
     while len(ious) < count and max(ious, default=0) < enough:
-        if ious and not user.mend(chosen):
+        if (mark := user.mark(selection.values > 0.5)) is None:
             break
-        marks = read_marks(leaves.regions, **user.marks)
-        rough = learners["leaves"].see(leaves.inputs(marks), leaves.patches, user)
-        if is_alone:
-            chosen = settle(leaves.patches, rough, marks) > 0.5
-        else:
-            pieces, leaf = split(leaves.patches, rough, marks)
-            inputs = piece_inputs(leaves, rough, pieces, leaf, marks)
-            fine = learners["pieces"].see(inputs, pieces, user, starting_logits(rough, leaf))
-            chosen = settle(pieces, fine, marks) > 0.5
-            lighten(pieces)
-        ious.append((chosen & user.truth).sum() / (chosen | user.truth).sum())
+        selection = selection.after(mark)
+        ious.append(iou(selection.values > 0.5))
     return ious
 
 
@@ -215,40 +222,38 @@ def save(learners, path):
     np.savez_compressed(path, **arrays)
 
 
-def fit(paths, minutes, output, first=None):
-    known = dict(np.load(first)) if first else {}
-    random, start, recent = np.random.default_rng(len(known)), time.process_time(), []
+def fit(arguments):
+    known = dict(np.load(arguments.start)) if arguments.start else {}
+    random, start, recent = np.random.default_rng(arguments.seed), time.process_time(), []
     torch.manual_seed(0)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     learners, reported = {name: Learner(name, random, known) for name in PLANS}, 0
-    while (done := (time.process_time() - start) / (60 * minutes)) < 1:
-        kind = random.choice(list(SHARES), p=list(SHARES.values()))
-        h, objects = load_scene(paths[kind][random.integers(len(paths[kind]))])
-        if not objects:
-            continue
-        weaken(h, random)
-        if random.random() < (0.15 if kind == "plain" else 0.02):
-            objects = [objects[random.integers(len(objects))]]
-            cut_around(h, objects[0], random)
-        leaves = Leaves.read(Regions(h))
-        odds = np.sqrt([np.count_nonzero(each) for each in objects])
-        for k in random.choice(len(objects), min(len(objects), 2), False, odds / odds.sum()):
-            user = User(h.picture.grid, objects[k], random)
+    for h, masks in scenes(arguments, random):
+        if (done := (time.process_time() - start) / (60 * arguments.minutes)) >= 1:
+            break
+        leaves, grid = Leaves.read(saltree.Regions(h)), h.picture.grid
+        for mask in drawn(masks, 4, random):
+            others = [each for each in masks if each is not mask]
+            user = User(grid, mask, others, random, boxes=random.random() < 0.15)
             if user.truth.any():
-                ious = simulate(learners, leaves, user, not known and done < ALONE, random)
-                recent.append([max(ious[:count]) for count in (1, 3, 7)])
-        lighten(leaves.patches)
+                ious = simulate(learners, leaves, user, random)
+                recent.append([max(ious[:count]) for count in (1, 2, 3, 6)])
+        if random.random() < 0.2:
+            simulate(
+                learners, leaves, User(grid, part_of(h, random), [], random, boxes=True), random
+            )
         for learner in learners.values():
-            learner.learn(1.5 * min(1, 0.1 + 50 * done, 1.6 * (1 - done)))
-        if done > reported + 0.05:
+            learner.learn(1.3 * min(1, 0.1 + 20 * done, 1.3 * (1 - done)))
+        if done > reported + 0.1:
             print(
                 f"{done:.0%}: {len(recent)} sessions, IoU",
                 np.mean(recent, axis=0).round(3),
                 flush=True,
             )
             reported, recent = done, []
-            save(learners, output)
-    save(learners, output)
+            save(learners, arguments.output)
+    save(learners, arguments.output)
 
 
 def main():
@@ -256,12 +261,11 @@ def main():
     parser.add_argument("images", help="DUTS-TR's pictures")
     parser.add_argument("masks")
     parser.add_argument("--instances", nargs=2, metavar=("IMAGES", "JSON"), required=True)
-    parser.add_argument("--work", type=Path, required=True, help="a folder that keeps the graphs")
     parser.add_argument("--minutes", type=float, default=25, help="of processor time")
     parser.add_argument("--start", help="go on from these weights")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("-o", "--output", default=WEIGHTS)
-    arguments = parser.parse_args()
-    fit(cache_scenes(arguments), arguments.minutes, arguments.output, arguments.start)
+    fit(parser.parse_args())
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
 import copy
+import json
 
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from scipy import ndimage, special
 
 import saltree
 from saltree.errors import HierarchyError, ImageError, OptionError
-from saltree.interactive.marks import read_marks
-from saltree.interactive.select import rough_logits
+from saltree.interactive.marks import two_sided
+from saltree.interactive.select.guidance import Marked, Request, Step
 from saltree.interactive.select.leaves import Leaves
-from saltree.interactive.select.network import logits, shipped_weights
+from saltree.interactive.select.network import predict
 from tests import pictures
 
 CLICKS = [(60, 50, True), (5, 100, False)]
@@ -187,26 +189,28 @@ def test_leaves_side_with_the_click_whose_features_they_share(name):
     maps = []
     for half in (columns < 60, rows < 60):
         saltree.pool(h, np.dstack([half, ~half]), name=name)
-        regions = saltree.Regions(h)
-        marks = read_marks(regions, [(45, 45, True), (75, 75, False)])
-        found = logits(shipped_weights()["leaves"], Leaves.read(regions).inputs(marks))[-1]
+        marked = Marked.of_box(h.picture.grid, None)
+        for mark in two_sided((120, 120), [(45, 45, True), (75, 75, False)]):
+            marked = marked.with_mark(mark)
+        found = predict("first_leaves", Leaves.read(saltree.Regions(h)).inputs(Step(marked, None)))
         maps.append(special.expit(found)[h.labels])
     assert maps[0][60:, :60].mean() > maps[1][60:, :60].mean()
     assert maps[0][:60, 60:].mean() < maps[1][:60, 60:].mean()
 
 
 def test_a_click_beside_the_outline_only_touches_it_up(h, discs):
-    regions, edge = saltree.Regions(h), np.flatnonzero(discs[1][60])[-1]
-
-    def rough(*more):
-        return rough_logits(Leaves.read(regions), read_marks(regions, [CLICKS[0], *more]))
-
+    edge = np.flatnonzero(discs[1][60])[-1]
     for click in ((60, edge + 1, True), (60, edge, False)):
-        np.testing.assert_array_equal(rough(click), rough())
         chosen = saltree.select(h, [CLICKS[0], click])
         assert chosen[click[:2]] == click[2]
         assert iou(chosen, discs[1]) > 0.9
-    assert not np.array_equal(rough((60, edge + 12, True)), rough())
+
+
+def test_the_deepest_wrong_pixel_of_a_stroke_is_that_of_a_distance_transform(h, discs):
+    (line,) = two_sided(h.image_shape, [{"line": [(5, 5), (66, 58), (110, 60)], "label": False}])
+    depths = ndimage.distance_transform_edt(discs[1])
+    deepest = Request(h.picture.grid, np.float32(discs[1]), line).deepest
+    assert depths[tuple(deepest)] == pytest.approx(depths[tuple(line.pixels.T)].max(), abs=1)
 
 
 def red_and_blue_discs(radius, middles):
@@ -218,37 +222,93 @@ def red_and_blue_discs(radius, middles):
     return saltree.saliency(picture, return_graph=True)[1], left, right
 
 
-def test_a_click_removes_as_much_as_its_depth_asks_for():
-    h, left, right = red_and_blue_discs(70, (95, 225))
-
-    def kept(*depths):
-        clicks = [(100, 295 - depth, False) for depth in depths]
-        chosen = saltree.select(h, [(100, 95, True), *clicks]) > 0.5
-        assert chosen[left].mean() > 0.9
-        return chosen[right].mean()
-
-    assert min(kept(), kept(10), kept(20)) > 0.9
-    assert max(kept(50), kept(20, 22)) < 0.1
+def test_a_click_on_a_separate_object_removes_it():
+    h, left, _ = red_and_blue_discs(60, (85, 235))
+    assert iou(saltree.select(h, [(100, 85, True), (100, 255, False)]), left) > 0.9
 
 
-def test_a_click_near_the_edge_of_a_separate_object_removes_it():
-    h, left, right = red_and_blue_discs(60, (85, 235))
-    assert iou(saltree.select(h, [(100, 85, True)]), left | right) > 0.9
-    assert iou(saltree.select(h, [(100, 85, True), (100, 283, False)]), left) > 0.9
+@given(pictures.trees(), st.data())
+def test_a_mark_moves_pixels_only_to_its_own_side_and_none_if_it_holds(h, data):
+    rows, columns = (st.integers(0, side - 1) for side in h.image_shape)
+    clicks = st.lists(st.tuples(rows, columns, st.booleans()), min_size=1, max_size=6)
+    *earlier, (row, column, inside) = data.draw(clicks)
+    before = saltree.select(h, earlier) > 0.5
+    after = saltree.select(h, [*earlier, (row, column, inside)]) > 0.5
+    assert (after[after != before] == inside).all()
+    assert np.array_equal(after, before) == (before[row, column] == inside)
 
 
-def test_a_later_click_moves_leaves_only_to_its_own_side(photo):
-    regions = saltree.Regions(saltree.saliency(photo, return_graph=True)[1])
-    leaves, first = Leaves.read(regions), (70, 145, True)
-    before = rough_logits(leaves, read_marks(regions, [first]))
-    added, removed = (
-        rough_logits(leaves, read_marks(regions, [first, click])) - before
-        for click in ((20, 280, True), (140, 120, False))
+def test_marks_are_plain_json_and_the_newer_counts(h, discs):
+    marks = [
+        {"point": [60, 45], "label": False},
+        {"line": [[60, 40], [60, 60]], "label": True},
+        {"line": [[55, 58], [65, 58]], "label": False},
+        {"box": [30, 20, 90, 80]},
+    ]
+    chosen = saltree.select(h, json.loads(json.dumps(marks)))
+    assert chosen[60, [45, 57, 58, 59]].tolist() == [1, 1, 0, 1]
+    assert iou(chosen, discs[1]) > 0.6
+    assert not chosen[:, 80:].any()
+
+
+def test_keywords_are_short_for_marks(h):
+    line, box = [(50, 40), (70, 60)], (30, 20, 90, 80)
+    np.testing.assert_array_equal(
+        saltree.select(h, box=box, foreground=line, clicks=CLICKS),
+        saltree.select(h, [{"line": line, "label": True}, {"box": box}, *CLICKS]),
     )
-    assert added.min() >= 0
-    assert added.max() > 0
-    assert removed.max() <= 0
-    assert removed.min() < 0
+
+
+@pytest.fixture(scope="module")
+def table():
+    """The default graph of the demo photo, and the masks of its cup's coffee and of its spoon."""
+    _, h = saltree.saliency(saltree.demo_photo(), return_graph=True)
+    rows, columns = np.indices(h.image_shape)
+    coffee = np.hypot((rows - 143) / 48, (columns - 287) / 83) < 1
+    return h, coffee, np.hypot((rows - 282) / 44, (columns - 360) / 36) < 1
+
+
+def test_the_true_masks_of_other_things_do_no_harm(table):
+    h, coffee, spoon = table
+    box, ring = (95, 204, 191, 370), ndimage.maximum_filter(coffee, 41) & ~coffee
+    alone = iou(saltree.select(h, box=box), coffee)
+    for others in (spoon, ring, ring & (np.arange(600) > 290), ~coffee):
+        assert iou(saltree.select(h, box=box, background=others), coffee) >= alone - 0.005
+
+
+@pytest.fixture(scope="module")
+def star():
+    """A photo of 6 megapixels with a star of 90 pixels, its default graph and its mask."""
+    rows, columns = np.mgrid[-1300:700, -900:2100]
+    mask = np.hypot(rows, columns) < 33 + 12 * np.cos(5 * np.arctan2(rows, columns))
+    photo = np.array(Image.fromarray(saltree.demo_photo()).resize((3000, 2000)))
+    photo[mask] = 40, 90, 200
+    return photo, saltree.saliency(photo, return_graph=True)[1], mask
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [[{"box": (1256, 860, 1344, 946)}]],
+)
+def test_with_the_picture_a_small_subject_gets_a_closer_look(star, marks):
+    photo, h, mask = star
+    assert (
+        iou(saltree.select(h, marks, guide=photo), mask)
+        > 0.93
+        > iou(saltree.select(h, marks), mask)
+    )
+
+
+def test_a_mark_beyond_the_closer_look_widens_it(star):
+    photo, h, _ = star
+    chosen = saltree.select(h, [(1300, 900, True), (715, 1435, True)], guide=photo) > 0.5
+    assert chosen[680:750, 1400:1470].all()
+
+
+def test_a_gray_guide_serves_the_closer_look(star):
+    photo, h, mask = star
+    gray = saltree.read_gray(photo)
+    assert iou(saltree.select(h, box=(1256, 860, 1344, 946), guide=gray), mask) > 0.8
 
 
 def test_a_repeated_click_changes_nothing(h):
@@ -278,12 +338,12 @@ def test_a_subtree_keeps_to_its_pixels(h):
 @pytest.mark.parametrize(
     ("marks", "message"),
     [
-        ({"clicks": (5, 5, True)}, "each of the clicks"),
-        ({"clicks": [(5, 5)]}, "each of the clicks"),
-        ({"clicks": [(5, 5, -1)]}, "each of the clicks"),
-        ({"clicks": [(5, 5, "no")]}, "each of the clicks"),
-        ({"clicks": [(np.nan, 5, True)]}, "each of the clicks"),
-        ({"clicks": 5}, "clicks is a list"),
+        ({"marks": (5, 5, True)}, "a mark is"),
+        ({"marks": [(5, 5)]}, "a mark is"),
+        ({"marks": [(5, 5, 2)]}, "True inside"),
+        ({"clicks": [(5, 5, "no")]}, "True inside"),
+        ({"clicks": [(np.nan, 5, True)]}, "a point is"),
+        ({"clicks": 5}, "as a list"),
         ({"clicks": [(120, 5, True)]}, r"\(120, 5\) is outside"),
         ({"clicks": [(5, -1, False)]}, "is outside"),
         ({"box": (1, 2, 3)}, "top, left, bottom, right"),

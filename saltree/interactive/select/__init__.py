@@ -1,59 +1,66 @@
 """Any object, chosen by clicks, strokes or a box. docs/guides/selecting.md has the method.
 
-One network scores the leaves. The leaves along the outline of its guess are split into pieces, and
-a second network scores those. The weights were fitted to the exact order and scale of the inputs.
+The marks change the selection one after the other. Each time, one network scores the leaves. The
+leaves along the outline of its guess are split into pieces, and a second network scores those. The
+weights were fitted to the exact order and scale of the inputs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.types import Floats
+from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.operations.paint import to_input_size
 from saltree.image import ImageLike
 from saltree.inference.strokes import Stroke
-from saltree.interactive.marks import Click, Marks, read_marks
-from saltree.interactive.select.leaves import Leaves, rough_logits
-from saltree.interactive.select.network import predict
-from saltree.interactive.select.pieces import piece_inputs, settle, split, starting_logits
+from saltree.interactive.marks import MarkLike, grown_box, two_sided
+from saltree.interactive.select.views import views
 
 
 def select(
     h: Hierarchy | Regions,
-    clicks: Iterable[Click] = (),
+    marks: Iterable[MarkLike] = (),
     box: ArrayLike | None = None,
     *,
     foreground: Stroke | None = None,
     background: Stroke | None = None,
+    clicks: Iterable[MarkLike] = (),
     guide: ImageLike | None = None,
 ) -> Floats:
     """Choose an object, salient or not, by clicks inside and outside it, a box or strokes.
 
-    Learned evidence spreads from the marks along the graph's weighted edges: first over the leaves,
-    and then over pieces of them along the outline. The result minimizes the energy of
-    `saltree.infer` on those pieces, with the marks as clamps. No call remembers an earlier one, so
-    pass all the marks each time.
+    The marks count in their order. A mark inside adds to the selection, one outside removes from
+    it, and one that already holds changes nothing. Each time, learned evidence spreads along the
+    graph's weighted edges: first over the leaves, and then over pieces of them along the outline.
+    No call remembers an earlier one, so pass all the marks each time.
 
     Parameters
     ----------
     h : Hierarchy or Regions
         Any hierarchy, which is never changed. An object tree needs the fewest clicks. The edges'
-        ``weight`` counts, and so do the leaves' ``saliency``, ``embedding``, and ``dino`` or
-        ``compact``, if they have them.
-    clicks : list of (row, column, bool)
-        True is inside the object, and False outside. Start near its middle, and then click in the
-        middle of what is wrong. Of two clicks on one pixel, the later counts.
+        ``weight`` counts: 0 discourages the selection from crossing, and a very large one ties
+        two leaves together. So do the leaves' ``saliency`` or else ``decoder_saliency``,
+        ``embedding``, and ``dino`` or else ``compact``, if they have them.
+    marks : list
+        As in `saltree.label`, oldest first, with the label True inside the object and False
+        outside. A click is ``(row, column, label)``. Start near the object's middle, and then
+        click in the middle of what is wrong. Where two marks overlap, the newer counts.
     box : (top, left, bottom, right), optional
         A close box around the object, in the form of a node's ``bbox``: `bottom` and `right` are
-        just past it. The map is 0 outside. The box grows to hold what is marked as inside.
+        just past it. The map is 0 outside. The box grows to hold what is marked as inside. Of
+        several boxes, the newest counts, and it comes before all other marks.
     foreground, background : array, path or list of points, optional
-        Strokes, as in `saltree.correct`. A click overrules them, and a pixel under both is outside.
+        Strokes, as in `saltree.correct`. They count before `clicks`, in this order.
+    clicks : list of (row, column, bool)
+        They count before `marks`.
     guide : image, optional
-        The full-size picture. Above the working size, the map's edges then follow it.
+        The full-size picture, which the map's edges then follow. If `h` is an object tree and the
+        box or the selection is small, the network looks closer: the marks then work on the tree
+        of a crop, which has the settings of `h`, but not its scores or edits.
 
     Returns
     -------
@@ -64,7 +71,7 @@ def select(
     Raises
     ------
     OptionError
-        If a click, a stroke or the box has another form, or lies outside the image.
+        If a mark has another form, or lies outside the image.
     HierarchyError
         If the graph is no hierarchy, or an attribute that counts is not made of finite numbers.
 
@@ -81,24 +88,19 @@ def select(
     ((400, 600), 1.0, 0.0)
     """
     regions = Regions.of(h)
-    clicks = list(clicks) if isinstance(clicks, Iterator) else clicks
-    marks = read_marks(regions, clicks, box, foreground, background)
-    selection = _selection(regions, marks, guide)
-    if marks.box is None or marks.inside.any() or selection.max() > 0.5 or not selection.any():
-        return selection
-    # A box promises an object. Where none was found, click in the middle of the highest values.
-    likeliest = np.argwhere(selection == selection.max())
-    row, column = likeliest[np.abs(likeliest - likeliest.mean(axis=0)).sum(axis=1).argmin()]
-    marks = read_marks(regions, [(row, column, True), *clicks], box, foreground, background)
-    return _selection(regions, marks, guide)
-
-
-def _selection(regions: Regions, marks: Marks, guide: ImageLike | None) -> Floats:
-    painted: Floats = np.zeros(regions.picture.grid.working_shape, np.float32)
-    if not marks.is_empty:
-        leaves = Leaves.read(regions)
-        rough = rough_logits(leaves, marks)
-        pieces, leaf = split(leaves.patches, rough, marks)
-        change = predict("pieces", piece_inputs(leaves, rough, pieces, leaf, marks))
-        painted = settle(pieces, starting_logits(rough, leaf) + change, marks)
-    return marks.impose(to_input_size(regions, painted, guide))
+    grid = regions.picture.grid
+    parsed = two_sided(
+        grid.shape, marks, foreground=foreground, background=background, box=box, clicks=clicks
+    )
+    corners, drawn = grown_box(parsed), [mark for mark in parsed if mark.box is None]
+    picture = None if guide is None else regions.picture.read_guide(guide)
+    selection = deque(views(regions, corners, drawn, picture), maxlen=1)[0].painted(grid.shape)
+    if corners is not None:
+        top, left, bottom, right = corners
+        selection[:top] = selection[bottom:] = selection[:, :left] = selection[:, right:] = 0
+    for mark in drawn:
+        is_held = regions.labels.layers[0][grid.cell_of(*mark.pixels.T)] >= 0
+        if mark.kind == "point" and mark.label and not is_held.all():
+            raise OptionError(f"the click at {(*mark.pixels[0].tolist(),)} is outside this subtree")
+        selection[tuple(mark.pixels[is_held].T)] = mark.label
+    return selection

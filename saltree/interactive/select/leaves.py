@@ -1,11 +1,9 @@
 """The first stage of `select`: a rough guess at the object, as a logit for each leaf."""
 
-import math
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import ndimage
 
 from saltree._internal.numerics import logistic
 from saltree._internal.types import Bools, Floats, Ints
@@ -16,9 +14,10 @@ from saltree.graph.arrays.partition import contact
 from saltree.graph.arrays.trees import common_ancestors, gather_down, gather_up
 from saltree.graph.schema import DECODER_SALIENCY, EMBEDDING, SALIENCY
 from saltree.graph.table import Table
+from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.interactive.correct import pulls
-from saltree.interactive.marks import Marks
-from saltree.interactive.select.network import Guesses, Inputs, predict
+from saltree.interactive.select.guidance import Marked, Step
+from saltree.interactive.select.network import Guesses, Inputs
 from saltree.interactive.select.patches import (
     Patches,
     columns,
@@ -34,13 +33,6 @@ SCORES, EMBEDDINGS, FEATURES = (SALIENCY, DECODER_SALIENCY), (EMBEDDING,), ("din
 
 #: The strength of the edges when the marks spread, and when the network smooths its state.
 _REACH, _SMOOTHING = 3.0, 60.0
-#: A click within this share of the object's side from the outline is left to the second stage.
-_TOUCH_UP = 0.025
-#: A click is dropped if it changes a part thicker than so many times its distance from the outline.
-_MOST_GROWTH = 2.0
-#: So many clicks are tried one by one, which bounds the time. The rest come at once.
-_MOST_TRIALS = 4
-_COARSE_SIDE = 60
 
 
 class Leaves(NamedTuple):
@@ -54,6 +46,9 @@ class Leaves(NamedTuple):
     spaces: list[Floats]
     #: Whether the graph has scores, an embedding, features, those of DINOv2, and contours.
     flags: list[bool]
+    smoother: Approximation
+    #: Each node's outline, and the mean contours along that and between its children.
+    outlines: tuple[Floats, Floats, Floats]
 
     @classmethod
     def read(cls, regions: Regions) -> Self:
@@ -66,17 +61,27 @@ class Leaves(NamedTuple):
         position = patches.centroid / _unit(patches)
         spaces = [position, patches.lab / 20, embedding, _directions(features)]
         centered = 2 * scores[:, 0].clip(0, 1) - 1 if scores.size else np.zeros(len(patches))
-        return cls(regions, patches, centered, [s.astype(np.float32) for s in spaces], flags)
+        spaces = [space.astype(np.float32) for space in spaces]
+        smoother, outlines = patches.smoother(_SMOOTHING), _outlines(regions, patches)
+        return cls(regions, patches, centered, spaces, flags, smoother, outlines)
 
-    def inputs(self, marks: Marks) -> Inputs:
+    def shares(self, step: Step) -> tuple[Floats | float, Floats | float]:
+        """Return the share of each leaf that stays selected, and the share that is open."""
+        if step.request is None:
+            return 0.0, 1.0
+        settled = self.patches.means(step.request.is_settled)
+        return settled * (step.request.sign > 0), 1 - settled
+
+    def inputs(self, step: Step) -> Inputs:
         """Return what the network reads: the leaves, the tree above them, and the marks."""
         patches, regions, unit = self.patches, self.regions, _unit(self.patches)
+        marks, shares = step.marked, self.shares(step)
         at, inside = patches.at_points(marks)
         of_rows = np.full(len(regions), np.nan)
         of_rows[regions.is_leaf] = patches.sides(marks)
         pulled = pulls(regions, of_rows, _REACH, tol=1e-4)[regions.is_leaf].clip(0)
 
-        gaps = [squared_gaps(marks.pixels[marks.points] / unit, self.spaces[0])]
+        gaps = [squared_gaps(marks.points / unit, self.spaces[0])]
         gaps += [squared_gaps(space[at], space) for space in self.spaces[1:]]
         pairs = columns(
             (len(at), len(patches)),
@@ -105,87 +110,19 @@ class Leaves(NamedTuple):
             *pairs[anchor].sum(axis=0).T,
             *self.flags,
             *patches.mark_features(marks),
+            *patches.request_features(step, pairs),
+            *([1 - shares[1]] if step.request else []),
         )
+        norms = [squared_norms(space) for space in self.spaces]
         return Inputs(
             own,
             (pairs[inside], points[inside]),
             (pairs[~inside], points[~inside]),
             patches.neighbor_means,
-            patches.smoother(_SMOOTHING),
-            _guesses(regions, patches, self.scores, marks),
-            partial(_likeness, self.spaces, [squared_norms(s) for s in self.spaces], patches.area),
+            self.smoother,
+            guesses=_guesses(self, step),
+            likeness=partial(_likeness, self.spaces, norms, patches.area, shares),
         )
-
-
-def rough_logits(leaves: Leaves, marks: Marks) -> Floats:
-    """Return each leaf's logit. Clicks are added in order, unless they change far too much.
-
-    A click near the outline often lies in a leaf that is mostly on the other side, and would flip
-    all leaves like that one. Such clicks are left to the second stage, which splits leaves.
-    """
-
-    def guess(kept: Bools) -> Floats:
-        return predict("leaves", leaves.inputs(marks.only(kept)))
-
-    # Start from the strokes and the box, or else from the clicks up to the first one inside.
-    is_kept = np.arange(len(marks.inside)) >= marks.n_clicks
-    if marks.only(is_kept).is_empty:
-        is_kept[: marks.inside.argmax() + 1] = True
-    found, n_trials, has_untried = guess(is_kept), 0, False
-    chosen, dropped = leaves.patches.paint(found > 0), list[int]()
-    depths = _depths(chosen, marks)
-    for k in np.flatnonzero(~is_kept):
-        is_touch_up = 0 < depths[k] <= math.ceil(_TOUCH_UP * math.sqrt(np.count_nonzero(chosen)))
-        is_kept[k] = not is_touch_up
-        if is_touch_up or not depths[k]:  # a click that already holds needs no new guess
-            continue
-        if n_trials == _MOST_TRIALS:
-            has_untried = True
-            continue
-        n_trials += 1
-        tried = (np.maximum if marks.inside[k] else np.minimum)(guess(is_kept), found)
-        changed = (after := leaves.patches.paint(tried > 0)) != chosen
-        # Dropped clicks on the same part add their depths, so that clicking again succeeds.
-        asked = depths[k] + sum(depths[j] for j in dropped if changed[marks.cells][j])
-        # An outside click may remove a separate part of any size, if no mark inside lies on it.
-        limited = changed if marks.inside[k] else changed & _marked_parts(chosen, marks)
-        is_kept[k] = _thickness(limited) <= _MOST_GROWTH * asked
-        if is_kept[k]:
-            found, chosen, depths = tried, after, _depths(after, marks)
-        else:
-            dropped.append(k)
-    return guess(is_kept) if has_untried else found
-
-
-def _depths(chosen: Bools, marks: Marks) -> Floats:
-    """Return how far each click is from the outline, or 0 if it is on its own side."""
-    is_outline = np.zeros(chosen.shape, bool)
-    is_outline[1:] = chosen[1:] != chosen[:-1]
-    is_outline[:, 1:] |= chosen[:, 1:] != chosen[:, :-1]
-    outline = np.column_stack(np.divmod(np.flatnonzero(is_outline), chosen.shape[1]))
-    clicks = np.column_stack(marks.cells)[: marks.n_clicks]
-    gaps = squared_gaps(clicks.astype(float), outline.astype(float))
-    is_wrong = chosen[tuple(clicks.T)] != marks.inside[: marks.n_clicks]
-    return np.asarray(is_wrong * (np.sqrt(gaps.min(axis=1, initial=chosen.size)) + 0.5))
-
-
-def _marked_parts(chosen: Bools, marks: Marks) -> Bools:
-    """Return the connected parts that hold a mark inside, or all if there is only a box."""
-    if not marks.inside.any():
-        return chosen
-    parts, count = ndimage.label(chosen)
-    is_marked = np.bincount(parts[marks.cells][marks.inside], minlength=count + 1) > 0
-    return np.asarray(is_marked[parts])
-
-
-def _thickness(mask: Bools) -> float:
-    """Return the radius of the largest disc in a mask, measured on a coarse grid."""
-    if not mask.any():
-        return 0.0
-    part = mask[ndimage.find_objects(mask.view(np.uint8))[0]]
-    step = max(1, round(math.sqrt(part.size) / _COARSE_SIDE))
-    depths = ndimage.distance_transform_edt(np.pad(part[::step, ::step], 1))
-    return float(step * (depths.max() - 0.5))
 
 
 def _unit(patches: Patches) -> np.float64:
@@ -223,13 +160,15 @@ def _regressions(gaps: list[Floats], at: Ints, inside: Bools) -> list[Floats]:
     return found
 
 
-def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: Floats) -> Floats:
+def _likeness(
+    spaces: list[Floats], norms: list[Floats], area: Floats, parts: Any, logits: Floats
+) -> Floats:
     """Compare each leaf with the selection that the logits make.
 
     For each space, give the distance to the selection's mean and the selection's spread. Last
     comes the selection's size.
     """
-    held = logistic(logits) ** 2 * area + 1e-6
+    held = (parts[0] + parts[1] * logistic(logits)) ** 2 * area + 1e-6
     shares, found = (held / held.sum()).astype(np.float32), []
     for space, norm in zip(spaces, norms, strict=True):
         mean = shares @ space
@@ -238,8 +177,9 @@ def _likeness(spaces: list[Floats], norms: list[Floats], area: Floats, logits: F
     return columns((len(area),), *found, 0.5 * np.log(held.sum() / area.sum() + 1e-4) + 1.5)
 
 
-def _guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -> Guesses:
+def _guesses(read: Leaves, step: Step) -> Guesses:
     """Describe the nodes that hold a point inside the object, or that overlap the box."""
+    (regions, patches, scores), marks = read[:3], step.marked
     parent, leaves = regions.parent, np.flatnonzero(regions.is_leaf)
     above = np.where(parent < 0, len(parent) - 1, parent)
     at, inside = patches.at_points(marks)
@@ -248,7 +188,7 @@ def _guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -
     sums = _over_leaves(regions, np.column_stack([patches.area, patches.border, *votes, means]))
     area, border, held, wrong = sums[:, :4].T
     score, centroid = sums[:, 4] / area.clip(1), sums[:, 5:] / area.clip(1)[:, None]
-    outline, outer, inner = _outlines(regions, patches)
+    outline, outer, inner = read.outlines
     size = 0.5 * np.log(area.clip(1) / area[-1]) + 1.5
     overlap = np.zeros(len(parent)) if marks.box is None else _box_overlaps(regions, marks.box)
     is_guess = (held > 0) | (overlap > 0) | (parent < 0)
@@ -273,9 +213,21 @@ def _guesses(regions: Regions, patches: Patches, scores: Floats, marks: Marks) -
         marks.box is not None,
         4 * overlap**2,
         *anchor,
+        *_of_request(regions, patches, step, area.clip(1)),
     )
     rows = np.flatnonzero(is_guess)
     return Guesses(features[rows], partial(_over_ancestors, parent, rows, leaves))
+
+
+def _of_request(regions: Regions, patches: Patches, step: Step, area: Floats) -> list[Any]:
+    """Describe each node by its overlap with the selection, and by whether it obeys the request."""
+    if step.request is None:
+        return []
+    is_newest = np.arange(len(patches)) == patches.labels[step.marked.cells][-1]
+    chosen = patches.means(step.request.before) * patches.area
+    both, holds = _over_leaves(regions, np.column_stack([chosen, is_newest])).T
+    sign = step.request.sign
+    return [2 * both / area, 2 * both / (both[-1] + 1), sign, sign * (2 * holds - 1)]
 
 
 def _over_leaves(regions: Regions, values: Floats, *, maximum: bool = False) -> Floats:
@@ -318,16 +270,16 @@ def _box_overlaps(regions: Regions, box: Ints) -> Floats:
 
 
 def _of_anchor(
-    regions: Regions, patches: Patches, marks: Marks, centroid: Floats, area: Floats
+    regions: Regions, patches: Patches, marks: Marked, centroid: Floats, area: Floats
 ) -> list[Any]:
     """Describe each node by whether it holds the first point inside, and by two distances.
 
     They run from that point to the node's centroid, and to the nearest leaf outside the node.
     """
-    inside = marks.points[marks.inside[marks.points]]
+    inside = np.flatnonzero(marks.inside)
     if not len(inside):
         return [0, 0, 0]
-    point, leaves = marks.pixels[inside[:1]].astype(float), np.flatnonzero(regions.is_leaf)
+    point, leaves = marks.points[inside[:1]].astype(float), np.flatnonzero(regions.is_leaf)
     own = leaves[patches.labels[marks.cells][inside[0]]]
     meeting = common_ancestors(regions.parent, leaves, np.full(len(leaves), own))
     holds = gather_up(regions.parent, np.arange(len(regions)) == own) > 0

@@ -1,4 +1,4 @@
-"""The small network that scores patches. The leaves and the pieces each have their weights for it.
+"""The small network that scores patches. It has four sets of weights.
 
 It is written with operations that numpy and PyTorch share, so that fitting runs this very code.
 """
@@ -13,6 +13,8 @@ import numpy as np
 from saltree._internal.types import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+#: For the leaves and for their pieces: one network makes the first selection, and one mends it.
+NETWORKS = ("first_leaves", "first_pieces", "later_leaves", "later_pieces")
 N_ROUNDS = 3
 #: In each round, the state's first so many channels are averaged, and its last so many smoothed.
 N_SHARED = 16
@@ -36,14 +38,15 @@ class Inputs(NamedTuple):
     outside: Points
     average: Callable[[Any], Any]  # over each patch's neighbors
     solve: Callable[[Any], Any]  # smooths along the weighted edges
+    start: Any = 0.0  # the logits to which the network adds
     guesses: Guesses | None = None
     likeness: Callable[[Any], Any] | None = None  # compares patches with what some logits select
 
 
 @cache
 def shipped_weights() -> dict[str, dict[str, Floats]]:
-    """Return the weights of the network for ``"leaves"``, and of that for ``"pieces"``."""
-    networks: dict[str, dict[str, Floats]] = {"leaves": {}, "pieces": {}}
+    """Return the weights of each of the `NETWORKS`."""
+    networks: dict[str, dict[str, Floats]] = {network: {} for network in NETWORKS}
     with np.load(WEIGHTS) as arrays:
         for key, array in arrays.items():
             network, name = key.split(".")
@@ -52,7 +55,7 @@ def shipped_weights() -> dict[str, dict[str, Floats]]:
 
 
 def predict(network: str, inputs: Inputs) -> Floats:
-    """Return the last logits of the shipped network for ``"leaves"`` or ``"pieces"``."""
+    """Return the last logits of one of the shipped `NETWORKS`."""
     return np.asarray(logits(shipped_weights()[network], inputs)[-1])
 
 
@@ -77,4 +80,4 @@ def logits(w: Mapping[str, Any], inputs: Inputs, xp: Any = np) -> list[Any]:
         hidden = (xp.concatenate(parts, 1) @ w[f"mix{k}"] + w[f"bias{k}"]).clip(0)
         state = state + hidden @ w[f"update{k}"]
         found.append(state @ w[f"head{k}"])
-    return found
+    return [inputs.start + each for each in found]

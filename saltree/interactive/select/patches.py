@@ -21,8 +21,7 @@ from saltree.image.working import WorkingPicture
 from saltree.inference.energy import Energy
 from saltree.inference.solvers.conjugate_gradients import Approximation
 from saltree.inference.solvers.elimination import approximate_inverse
-from saltree.inference.strokes import majority
-from saltree.interactive.marks import Marks
+from saltree.interactive.select.guidance import Marked, Step
 
 
 @dataclass(frozen=True)
@@ -79,13 +78,17 @@ class Patches:
         """Return a value of each patch as a working-size image, with 0 outside a subtree."""
         return look_up(np.append(values, values.dtype.type(0)), self.labels)
 
-    def at_points(self, marks: Marks) -> tuple[Ints, Bools]:
-        """Return the patch under each of the marks' points, and whether that point is inside."""
-        return self.labels[marks.cells][marks.points], marks.inside[marks.points]
+    def means(self, image: Array) -> Floats:
+        """Return each patch's mean of a working-size image."""
+        return _means(self.labels.ravel(), image.ravel(), len(self))
 
-    def sides(self, marks: Marks) -> Floats:
+    def at_points(self, marked: Marked) -> tuple[Ints, Bools]:
+        """Return the patch under each of the marks' points, and whether that point is inside."""
+        return self.labels[marked.cells], marked.inside
+
+    def sides(self, marked: Marked) -> Floats:
         """Return 1 for each patch that is mostly marked inside, 0 for outside, and else NaN."""
-        return majority(self.labels[marks.cells], marks.inside, len(self))
+        return marked.majority(self.labels, len(self))
 
     @cached_property
     def contour(self) -> Floats:
@@ -107,9 +110,9 @@ class Patches:
         outline = self.border + self.contact
         return [self.border / outline, np.log(outline / np.sqrt(self.area) + 1) - 2]
 
-    def mark_features(self, marks: Marks) -> list[Any]:
+    def mark_features(self, marks: Marked) -> list[Any]:
         """Describe each patch by the marks on it, their number, and its place in the box."""
-        sides, n_inside = self.sides(marks), marks.inside[marks.points].sum()
+        sides, n_inside = self.sides(marks), marks.inside.sum()
         counts = np.log1p([n_inside, len(marks.points) - n_inside]) - 0.7
         described = [sides == 1, sides == 0, *counts]
         if marks.box is None:
@@ -125,12 +128,17 @@ class Patches:
             offsets.clip(max=2).mean(axis=1),
         ]
 
-    def neighbor_sums(self, values: Floats) -> Floats:
-        """Sum the columns over each patch's neighbors, by the length of the common boundary."""
-        return _neighbor_sums(*self.edges, np.ascontiguousarray(values, np.float32))
+    def request_features(self, step: Step, pairs: Floats) -> list[Any]:
+        """Describe each patch by the request, and by its pair with the newest point."""
+        if step.request is None:
+            return []
+        placed = step.request.features(self.centroid, self.means(step.request.before))
+        return [*placed, *(step.request.sign * pairs[-1].T)]
 
     def neighbor_means(self, values: Floats) -> Floats:
-        return self.neighbor_sums(values) / self.contact.astype(np.float32)[:, None]
+        """Average the columns over each patch's neighbors, by the length of the common boundary."""
+        sums = neighbor_sums(*self.edges, np.ascontiguousarray(values, np.float32))
+        return np.asarray(sums / self.contact.astype(np.float32)[:, None])
 
     def energy(self, evidence: Floats, strength: float, clamped: Floats | None = None) -> Energy:
         """Couple two patches by their edge's weight, times its share of their outlines."""
@@ -159,7 +167,21 @@ class Patches:
 
 
 @kernel
-def _neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) -> Floats:
+def _means(labels: Ints, values: Array, count: int) -> Floats:
+    """Sum by runs of one label, which is several times as fast as `np.bincount`."""
+    sums, sizes, start, run = np.zeros(count + 1), np.zeros(count + 1), 0, 0.0  # the last is for -1
+    for k in range(len(labels)):
+        run += values[k]
+        if k + 1 == len(labels) or labels[k + 1] != labels[k]:
+            sums[labels[k]] += run
+            sizes[labels[k]] += k + 1 - start
+            start, run = k + 1, 0.0
+    means: Floats = sums[:count] / np.maximum(sizes[:count], 1)
+    return means
+
+
+@kernel
+def neighbor_sums(first: Ints, second: Ints, length: Floats, values: Floats) -> Floats:
     sums = np.zeros_like(values)
     for edge in range(len(first)):
         i, j, weight = first[edge], second[edge], np.float32(length[edge])
@@ -198,12 +220,12 @@ def log_gap(squared: Floats, unit: float, floor: float = 0.01) -> Floats:
     return np.asarray(0.5 * np.log(squared / np.float32(unit**2) + np.float32(floor)))
 
 
-def point_features(marks: Marks, unit: float) -> list[Any]:
+def point_features(marks: Marked, unit: float) -> list[Any]:
     """Describe each point by its order, by whether it is of a stroke, and by three distances.
 
     They are to the nearest point of the other side, of its own side, and among the earlier ones.
     """
-    places, inside = marks.pixels[marks.points].astype(float), marks.inside[marks.points]
+    places, inside = marks.points.astype(float), marks.inside
     gaps, order = squared_gaps(places, places), np.arange(len(places))
     is_same = inside[:, None] == inside
     among = ~is_same, is_same & (order[:, None] != order), order[:, None] > order
@@ -211,6 +233,6 @@ def point_features(marks: Marks, unit: float) -> list[Any]:
     return [
         inside & (np.cumsum(inside) == 1),
         np.log1p(order) - 1,
-        marks.points >= marks.n_clicks,
+        marks.table[:, 2],
         *(log_gap(each, unit, 1e-4) + 1 for each in nearest),
     ]

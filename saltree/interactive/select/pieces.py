@@ -1,6 +1,7 @@
 """The second stage of `select`: leaves are split along the rough outline, and the pieces scored."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from saltree._internal.types import Bools, Floats, Ints
 from saltree.graph.arrays.labels import look_up
 from saltree.graph.arrays.partition import Cracks
 from saltree.inference.infer import solve
-from saltree.interactive.marks import Marks
+from saltree.interactive.select.guidance import Marked, Step
 from saltree.interactive.select.leaves import Leaves
 from saltree.interactive.select.network import Inputs
 from saltree.interactive.select.patches import (
@@ -33,11 +34,28 @@ _COLOR_COST = np.float32(0.15)
 _RADII = np.array([0.02, 0.05, 0.12, 0.3])
 #: The strength of the edges when the network smooths its state, and in the final inference.
 _SMOOTHING, _STRENGTH = 30.0, 0.3
+#: The logit of what is settled. A leaf's is clipped to this, so that its pieces can flip.
+SURE = 6.0
 
 
-def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints]:
-    """Split finely along the outline and around the points. Return each piece's leaf too."""
-    labels = patches.labels
+class Rough(NamedTuple):
+    """The first stage's guess. Leaf i of n has the open part i, and the settled part n + i."""
+
+    labels: Ints
+    logits: Floats
+
+    @classmethod
+    def of(cls, leaves: Patches, logits: Floats, step: Step) -> Self:
+        if step.request is None:
+            return cls(leaves.labels, logits)
+        is_settled = step.request.is_settled & (leaves.labels >= 0)
+        settled = np.full_like(logits, SURE * step.request.sign)
+        return cls(leaves.labels + np.int32(len(leaves)) * is_settled, np.append(logits, settled))
+
+
+def split(patches: Patches, rough: Rough, step: Step) -> tuple[Patches, Ints]:
+    """Split what is open, finely along the outline and around the points. Return the parts too."""
+    (labels, logits), marked = rough, step.marked
     cracks = Cracks.find(labels, patches.picture.grid)
     padded = np.append(logits, -np.inf)  # for pixels outside a subtree
     one, other = padded[cracks.first], padded[cracks.second]
@@ -45,33 +63,31 @@ def split(patches: Patches, logits: Floats, marks: Marks) -> tuple[Patches, Ints
     is_doubtful = ~is_outline & (np.minimum(abs(one), abs(other)) < _DOUBTFUL)
     spacing = max(2, math.ceil((is_outline.sum() + is_doubtful.sum() / 6) / _SEEDS_ALONG_OUTLINE))
 
-    seeds, cells = np.zeros(labels.shape, bool), np.column_stack(marks.cells)
-    for which, finest in ((is_outline, 0), (is_doubtful, 1)):
-        places = np.column_stack(np.divmod(cracks.before[which], labels.shape[1]))
-        seeds_around(places, spacing, 1, seeds, finest)
-    overruled = (logits[labels[marks.cells]] > 0) != marks.inside
-    seeds_around(cells[overruled], spacing, 1, seeds, finest=1)
-    seeds_around(cells[marks.points], spacing, 2, seeds, finest=0)
-    seeds[tuple(cells[np.union1d(marks.points, np.arange(marks.n_clicks))].T)] = True
-    pieces, leaf = split_leaves(labels, patches.picture.planes, seeds, spacing << (_N_LATTICES + 1))
-    return patches.pieces(pieces, leaf), leaf
+    seeds, width = np.zeros(labels.shape, bool), labels.shape[1]
+    is_overruled = (logits[labels.take(marked.places)] > 0) != marked.sides.take(marked.places)
+    for places, finest in (
+        (cracks.before[is_outline], 0),
+        (cracks.before[is_doubtful], 1),
+        (marked.places[is_overruled], 1),
+    ):
+        seeds_around(np.column_stack(np.divmod(places, width)), spacing, 1, seeds, finest)
+    seeds_around(np.column_stack(marked.cells)[-1:], spacing, 4, seeds, finest=0)
+    seeds[marked.cells] = True
+    seeds &= labels < len(patches)
+    pieces, part = split_leaves(labels, patches.picture.planes, seeds, spacing << _N_LATTICES)
+    return patches.pieces(pieces, part % len(patches)), part
 
 
-def starting_logits(logits: Floats, leaf: Ints) -> Floats:
-    """Return what the second network adds to: the leaves' logits, clipped so they can flip."""
-    return np.asarray(logits.clip(-6, 6)[leaf])
-
-
-def piece_inputs(
-    leaves: Leaves, logits: Floats, pieces: Patches, leaf: Ints, marks: Marks
-) -> Inputs:
-    """Return what the network reads. `logits` are the leaves', and `leaf` holds each piece."""
-    patches, guess = leaves.patches, logistic(logits)
+def piece_inputs(leaves: Leaves, rough: Rough, pieces: Patches, part: Ints, step: Step) -> Inputs:
+    """Return what the network reads. `part` is the part of `rough` that holds each piece."""
+    patches, marks, leaf = leaves.patches, step.marked, part % len(leaves.patches)
+    logits, chances = rough.logits[part], logistic(rough.logits[part])
+    guess = np.bincount(leaf, chances * pieces.area, len(patches)) / patches.area
     unit = math.sqrt(max(float(guess @ patches.area), 100))
     at, inside = pieces.at_points(marks)
-    level, sizes = logits.clip(-9, 9)[leaf] / 3, 0.5 * np.log(pieces.area / unit**2) + 3
-    blurred = _blurred(patches, guess, pieces.centroid, unit)
-    distances = squared_gaps(marks.pixels[marks.points].astype(float), pieces.centroid)
+    level, sizes = logits.clip(-9, 9) / 3, 0.5 * np.log(pieces.area / unit**2) + 3
+    blurred = _blurred(pieces, chances, pieces.centroid, unit)
+    distances = squared_gaps(marks.points.astype(float), pieces.centroid)
     pairs = columns(
         (len(at), len(pieces)),
         log_gap(distances, unit, 1e-4) + 1,
@@ -87,7 +103,7 @@ def piece_inputs(
     own = columns(
         (len(pieces),),
         level,
-        2 * guess[leaf] - 1,
+        2 * chances - 1,
         *blurred,
         sizes,
         0.5 * np.log(pieces.area / patches.area[leaf]) + 1,
@@ -104,12 +120,15 @@ def piece_inputs(
         *(0.5 * np.log(each + 1e-3) + 1 for each in paths),
         leaves.flags[-1],
         *pieces.mark_features(marks),
+        *pieces.request_features(step, pairs),
+        *([part >= len(patches)] if step.request else []),
     )
     sides = (pairs[inside], points[inside]), (pairs[~inside], points[~inside])
-    return Inputs(own, *sides, pieces.neighbor_means, pieces.smoother(_SMOOTHING))
+    start = logits.clip(-SURE, SURE)
+    return Inputs(own, *sides, pieces.neighbor_means, pieces.smoother(_SMOOTHING), start)
 
 
-def settle(pieces: Patches, logits: Floats, marks: Marks) -> Floats:
+def settle(pieces: Patches, logits: Floats, marks: Marked) -> Floats:
     """Return the working-size map that minimizes the pieces' energy, with the marks as clamps."""
     energy = pieces.energy(logistic(logits).astype(np.float64), _STRENGTH, pieces.sides(marks))
     return pieces.paint(solve(energy, tol=1e-6).mean.clip(0, 1).astype(np.float32))
