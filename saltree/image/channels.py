@@ -57,7 +57,7 @@ def _check_channels_last(shape: tuple[int, ...]) -> None:
     if count > 4 and (height <= 4 or 2 * height <= min(width, count)):
         raise ImageError(
             f"an image is H x W x C; got shape {shape}, in which channels seem to come "
-            "first, so use np.moveaxis(image, 0, -1)"
+            "first, so use np.moveaxis(image, 0, -1). Volumes are not supported"
         )
     check_size(height, width)
 

@@ -70,7 +70,7 @@ def _majority(values: Ints, images: Ints, n_labels: int, gather: Gather) -> Arra
     """Return each node's most frequent value from 0 up, the lowest of equals, or else -1."""
     from scipy.sparse import csc_array
 
-    # Counting runs of equal pixels is ten times as fast as counting the pixels.
+    # There are far fewer runs of equal pixels to sort than pixels.
     changes = (values[1:] != values[:-1]) | (images[:, 1:] != images[:, :-1]).any(axis=0)
     starts = np.flatnonzero(np.append(True, changes))
     lengths, known = np.diff(starts, append=len(values)), values[starts] >= 0
