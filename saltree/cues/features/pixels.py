@@ -7,7 +7,7 @@ from saltree._internal.types import Array, Bools, Bytes, Floats, Ints
 from saltree.cues.histograms import pixel_bins
 from saltree.graph import Regions
 
-_STRENGTHS = np.array([0.7, 1.5, 3.0, 6.0, 12.0], np.float32)
+_STRENGTHS = tuple(np.array([0.7, 1.5, 3.0, 6.0, 12.0], np.float32))
 N_STRENGTHS, N_DIRECTIONS = len(_STRENGTHS) + 1, 4
 _DIAGONAL_SLOPE = 2.414  # tan(67.5 degrees), between an axis and a diagonal
 _CHROMA_CODES = 33  # the 64 bins of a or b in pairs, with the first and the last bin alone
@@ -23,7 +23,7 @@ def color_histograms(regions: Regions) -> Floats:
 
 def texture_histograms(regions: Regions) -> Floats:
     """Return each row's shares of 6 strengths times 4 directions of the gradient of lightness."""
-    codes = _texture_codes(regions.picture.planes[0], _STRENGTHS).ravel()
+    codes = _texture_codes(np.pad(regions.picture.planes[0], 1, "edge")).ravel()
     return _histograms(regions, codes, np.arange(N_STRENGTHS * N_DIRECTIONS))
 
 
@@ -55,17 +55,17 @@ def _color_codes(bins: Bytes, codes: Array, occurs: Bools) -> None:
 
 
 @kernel
-def _texture_codes(light: Floats, strengths: Floats) -> Array:
-    height, width = light.shape
+def _texture_codes(framed: Floats) -> Array:
+    height, width = len(framed) - 2, framed.shape[1] - 2
     codes = np.empty((height, width), np.uint16)
     for y in range(height):
         for x in range(width):
-            down = light[min(y + 1, height - 1), x] - light[max(y - 1, 0), x]
-            across = light[y, min(x + 1, width - 1)] - light[y, max(x - 1, 0)]
+            down = framed[y + 2, x + 1] - framed[y, x + 1]
+            across = framed[y + 1, x + 2] - framed[y + 1, x]
             steep = abs(down) > _DIAGONAL_SLOPE * abs(across)
             flat = abs(across) >= _DIAGONAL_SLOPE * abs(down)
             level = 0
-            for strength in strengths:
+            for strength in _STRENGTHS:
                 level += abs(down) + abs(across) > strength
             direction = 0 if flat else 1 if steep else 2 + (down * across > 0)
             codes[y, x] = N_DIRECTIONS * level + direction
