@@ -28,7 +28,7 @@ def included(neighbors: Mapping[Any, Any], node: Any, *, upward: bool) -> list[i
     try:
         if upward:  # a large region has many lower neighbors, whose edges need not be fetched
             return [n for n in neighbors if n > node and neighbors[n].get("kind") == INCLUSION]
-        return [n for n in neighbors if n < node and neighbors[n].get("kind") == INCLUSION]
+        return [n for n, edge in neighbors.items() if edge.get("kind") == INCLUSION and n < node]
     except TypeError:  # a node of the user's own, whose name is no number
         linked = [n for n, edge in neighbors.items() if edge.get("kind") == INCLUSION]
         for each in (node, *linked):
