@@ -19,7 +19,7 @@ _PARTIAL = ".partial"
 # Git may change the line ends of these.
 _TEXT = (".py", ".pyi", ".json", ".js", ".css", ".html", ".md", ".txt")
 # Hidden files, caches and editors' backups.
-_LEFTOVER = re.compile(r"(^|/)(\.|__pycache__/)|(\.pyc|\.nbi|\.nbc|~)$")
+_LEFTOVER = re.compile(r"^\.|^__pycache__$|(\.pyc|\.nbi|\.nbc|~)$")
 
 
 def files_with_suffix(folder: Path, suffix: str) -> list[Path]:
@@ -102,12 +102,20 @@ def file_digest(path: PathLike) -> str:
 def source_digest(package: Path = Path(__file__).parents[1]) -> str:
     """Return a digest of saltree's code and weights, which change without a new version number."""
     digest = hashlib.sha256()
-    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*")):
-        if _LEFTOVER.search(name) or not (package / name).is_file():
-            continue
-        contents = (package / name).read_bytes()
+    for name, path in _sources(package):
+        contents = Path(path).read_bytes()
         if name.endswith(_TEXT):
             contents = contents.replace(b"\r\n", b"\n")
         digest.update(os.fsencode(f"{name}\0{len(contents)}\0"))
         digest.update(contents)
     return digest.hexdigest()
+
+
+def _sources(folder: PathLike, prefix: str = "") -> Iterator[tuple[str, PathLike]]:
+    """Yield the name and path of each file, without entering the caches, which hold far more."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not _LEFTOVER.search(entry.name):
+            if entry.is_dir():
+                yield from _sources(entry, f"{prefix}{entry.name}/")
+            elif entry.is_file():
+                yield prefix + entry.name, entry
