@@ -46,8 +46,8 @@ def plan_labels(
         Files and folders.
     output : path
         A folder for the label images, which are named as in `plan_maps` and written as by
-        `saltree.LabelImage.write`. Or one file in COCO's format, if it ends in ``.json``; label 0
-        is then the background.
+        `saltree.LabelImage.write`. Or one file in COCO's format, if it ends in ``.json``, as by
+        `saltree.datasets.Annotations.of_labels`.
     examples : Dataset, or list of (picture or Hierarchy, LabelImage or array)
         As in `saltree.label`. They are read at once. If they change, all results are made anew.
     polygons : bool

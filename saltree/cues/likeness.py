@@ -21,8 +21,8 @@ from saltree.errors import CueError, OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.schema import DECODER, DECODER_SALIENCY, WEIGHTS_OF
 from saltree.image.masks import LabelImage
-from saltree.image.masks.labels import enter_label
 from saltree.image.masks.mask import check_fits
+from saltree.image.masks.names import enter_label
 from saltree.io.sources import read_source
 
 #: Pairs of a picture or its graph, and its label image.

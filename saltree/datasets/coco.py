@@ -20,8 +20,8 @@ from saltree._internal.types import Array, Bools
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image.decode.sources import check_size
 from saltree.image.masks import LabelImage, Mask
-from saltree.image.masks.labels import NO_LABEL
 from saltree.image.masks.mask import check_fits
+from saltree.image.masks.names import NO_LABEL, backgrounds, enter_label, joined
 from saltree.image.outlines import outlines
 
 Shape = tuple[int, int]
@@ -98,7 +98,9 @@ class Annotations:
 
     @staticmethod
     def of_labels(file_name: str, labels: LabelImage | Array) -> Annotations:
-        """Make one object of each class of a label image. 0 and -1 become background.
+        """Make one object of each class of a label image, but for the background.
+
+        The background is -1, a label of that name, and 0 unless it has another name.
 
         Parameters
         ----------
@@ -113,8 +115,9 @@ class Annotations:
             For `write_coco`.
         """
         labels = LabelImage.read(labels)
-        values, names = labels.values, {k: name for k, name in labels.names.items() if k > 0}
-        ids = np.unique(values[values > 0]).tolist()
+        values, rest = labels.values, [NO_LABEL, *backgrounds({0: "background", **labels.names})]
+        names = {number: name for number, name in labels.names.items() if number not in rest}
+        ids = np.setdiff1d(values, rest).tolist()
         return Annotations.of_masks(file_name, values.shape, (values == k for k in ids), ids, names)
 
     def masks(self) -> Iterator[Bools]:
@@ -140,7 +143,7 @@ class Annotations:
         Parameters
         ----------
         categories : list of int, optional
-            Those that are the object. By default all are.
+            Those that are the object. By default all are, but for one named "background".
         ignored : list of int, optional
             Those that count nowhere, but for where they overlap the object.
 
@@ -155,6 +158,9 @@ class Annotations:
                 unknown |= self._drawn(each)
             elif categories is None or each["category_id"] in categories:
                 objects |= self._drawn(each)
+        rest = backgrounds(self.names)
+        if categories is None and any(each["category_id"] in rest for each in self.objects):
+            objects &= self.labels().values != 0
         return Mask(objects, objects | ~unknown)
 
     def labels(self, instances: bool = False, ignored: Collection[int] = ()) -> LabelImage:
@@ -164,7 +170,8 @@ class Annotations:
         ----------
         instances : bool
             Number the objects from 1, and give crowds no label. By default the label is the id of
-            the category, or one more in a file that has objects of a category 0.
+            the category, or one more in a file that has objects of a category 0. Objects of a
+            category named "background" are 0.
         ignored : list of int, optional
             The categories whose objects get no label.
 
@@ -175,16 +182,22 @@ class Annotations:
         """
         check_flag("instances", instances)
         values, ids = np.zeros(self.shape, np.int32), [e["category_id"] for e in self.objects]
-        shift = int(0 in self.names or 0 in ids)
+        rest = backgrounds(self.names)
+        shift = int(0 in {*self.names, *ids}.difference(rest))
+        classes = {
+            number: 0 if number in rest else number + shift for number in {*self.names, *ids}
+        }
+        counts = np.cumsum([number not in rest for number in ids]).tolist()
         areas = [np.count_nonzero(mask) for mask in self.masks()]
         # The outline of a table often takes in what stands on it.
         for k in sorted(range(len(ids)), key=lambda k: -areas[k]):
-            label = k + 1 if instances else ids[k] + shift
+            label = classes[ids[k]] and (counts[k] if instances else classes[ids[k]])
             has_none = ids[k] in ignored or (instances and self.objects[k].get("iscrowd"))
             values[self._drawn(self.objects[k])] = NO_LABEL if has_none else label
         if instances:
-            return LabelImage(values, {k: self.names.get(i, str(i)) for k, i in enumerate(ids, 1)})
-        return LabelImage(values, {number + shift: name for number, name in self.names.items()})
+            kept = [self.names.get(number, str(number)) for number in ids if number not in rest]
+            return LabelImage(values, dict(enumerate(kept, 1)))
+        return LabelImage(values, {classes[number]: name for number, name in self.names.items()})
 
     def _drawn(self, annotation: Mapping[str, Any]) -> Bools:
         with _reading(f"the annotation {annotation.get('id', '')} of {self.file_name}"):
@@ -267,7 +280,7 @@ def write_coco(
     path : path
         It ends in .json.
     pictures : iterable of Annotations
-        Their categories are put together.
+        Their categories are put together. If these disagree, they are numbered anew by name.
     polygons : bool
         Turn run lengths into polygons along the edges of the same pixels. Crowds, and objects with
         holes, which COCO's polygons cannot have, keep their run lengths.
@@ -277,7 +290,7 @@ def write_coco(
     Raises
     ------
     DatasetError
-        If a category has two names, or any other file is in the way.
+        If any other file is in the way.
 
     Examples
     --------
@@ -293,16 +306,18 @@ def write_coco(
 
 def encode_coco(pictures: Iterable[Annotations], polygons: bool = False) -> bytes:
     check_flag("polygons", polygons)
-    images, names = [], dict[int, str]()
+    pictures, images = list(pictures), []
+    names, renumbers = joined([picture.names for picture in pictures])
     objects: list[dict[str, Any]] = []
     for number, picture in enumerate(map(_with_polygons, pictures) if polygons else pictures, 1):
         size = dict(zip(("height", "width"), picture.shape, strict=True))
         images.append({"id": number, "file_name": str(picture.file_name), **size})
         for each in picture.objects:
-            objects.append({**each, "id": len(objects) + 1, "image_id": number})
-        for category, name in picture.names.items():
-            if names.setdefault(category, name) != name:
-                raise DatasetError(f"category {category} is both {names[category]!r} and {name!r}")
+            category = each["category_id"]
+            if renumbers:
+                category = enter_label(names, None, picture.names.get(category, str(category)))
+            ids = {"id": len(objects) + 1, "image_id": number, "category_id": category}
+            objects.append({**each, **ids})
     names = {each["category_id"]: str(each["category_id"]) for each in objects} | names
     contents = {
         "info": {},  # some versions of pycocotools need it
@@ -342,9 +357,13 @@ def _from_polygons(polygons: Sequence[Any], shape: Shape) -> Bools:
         raise ValueError("its segmentation is no list of polygons [x, y, x, y, ...]")
     if not all((np.abs(each) <= 2 * max(shape)).all() for each in corners):
         raise ValueError(f"it lies far outside the picture of {shape[0]} x {shape[1]} pixels")
-    if areas := [each.tolist() for each in corners if len(each) >= 6]:
-        return np.asarray(coco.decode(coco.merge(coco.frPyObjects(areas, *shape))), bool)
-    return np.zeros(shape, bool)
+    # Tracing leaves specks of one or two points beside an outline. Anything larger is a shape.
+    areas = [each.tolist() for each in corners if len(each) >= 6]
+    if not areas or any(len(e) == 4 and np.abs(e[2:] - e[:2]).min() > 1 for e in corners):
+        raise ValueError("a polygon needs three corners, and two could be a rectangle or a line")
+    if max(map(max, areas)) <= 1 and any(x % 1 for each in areas for x in each):
+        raise ValueError("its coordinates lie in 0-1; multiply them by the picture's size")
+    return np.asarray(coco.decode(coco.merge(coco.frPyObjects(areas, *shape))), bool)
 
 
 def _described(mask: Array, shape: tuple[int, ...]) -> dict[str, Any]:

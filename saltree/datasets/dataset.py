@@ -20,6 +20,7 @@ from saltree.errors import DatasetError, OptionError
 from saltree.graph import Hierarchy
 from saltree.image import LayerSource, Picture
 from saltree.image.masks import LabelImage, Mask, MaskValues
+from saltree.image.masks.labels import read_labels
 from saltree.image.masks.mask import MaskReader
 from saltree.io.sources import read_source
 
@@ -86,7 +87,9 @@ class Example:
         reader = self.mask_reader
         if self.annotations is None:
             return reader(self._mask_file())
-        return self.annotations.mask(reader.object_values, reader.ignore_values)
+        objects = reader.numbers(reader.object_values, self.annotations.names) or None
+        ignored = reader.numbers(reader.ignore_values, self.annotations.names)
+        return self.annotations.mask(objects, ignored)
 
     def read_labels(self, instances: bool = False) -> LabelImage:
         """Read the true mask as classes or instances, without the data set's `ignore_values`.
@@ -94,19 +97,20 @@ class Example:
         Parameters
         ----------
         instances : bool
-            Number the objects of a COCO file, in place of their classes. Other files are read as
-            they are.
+            Number the objects of a COCO file, in place of their classes, and keep the numbers of
+            any other file. By default, one name has one number in all files of the folder.
 
         Returns
         -------
         LabelImage
             As from `LabelImage.read` or `Annotations.labels`.
         """
-        ignored = self.mask_reader.ignore_values
-        if self.mask_reader.object_values is not None:
+        reader = self.mask_reader
+        if reader.object_values is not None:
             raise OptionError("object_values= is for masks of one object, and not for labels")
         if self.annotations is None:
-            return LabelImage.read(self._mask_file(), ignore_values=ignored)
+            return read_labels(self._mask_file(), reader, keep_numbers=instances)
+        ignored = reader.numbers(reader.ignore_values, self.annotations.names)
         return self.annotations.labels(instances, ignored)
 
     def _mask_file(self) -> Path:
@@ -141,7 +145,7 @@ class Dataset(Sequence[Example]):
         Whether the last of a picture's two or four channels is alpha. By default its values decide.
     object_values, ignore_values : int, iterable of int or str, optional
         The masks' values for the object, and for pixels that count nowhere. In a COCO file, they
-        are the ids of categories.
+        are the ids or names of categories.
     max_images : int, optional
         Take only so many, spread evenly over the folder.
 
@@ -278,7 +282,9 @@ def mask_reader(
     if masks is None or not masks.annotations:
         return reader if masks is None else reader.for_files(list(masks.names))
     categories = next(iter(masks.annotations.values())).names
-    if reader.object_values and categories.keys().isdisjoint(reader.object_values):
+    reader.numbers(reader.ignore_values, categories)  # refuses an unknown name
+    objects = reader.numbers(reader.object_values, categories)
+    if objects and categories.keys().isdisjoint(objects):
         known = listing(f"{number} ({name})" for number, name in categories.items())
         raise DatasetError(f"{masks.root} has no category of object_values=, but {known}")
     return reader

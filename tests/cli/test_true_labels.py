@@ -34,6 +34,18 @@ def test_classes_reach_the_nodes_and_every_bridge(cli):
     assert saltree.io.load_dataset("again")[0].y.tolist() == expected
 
 
+def test_a_class_has_one_target_in_all_graphs(cli):
+    def targets(**names):
+        for stem, name in names.items():
+            LabelImage.read(np.full((48, 64), name)).write(f"classes/{stem}.png")
+        line = "graph images -o graphs --model none --jobs 1 --format npz --masks classes"
+        assert cli(f"{line} --labels classes").status == 0
+        return [set(np.load(f"graphs/{stem}.npz")["y"]) for stem in "abc"]
+
+    assert targets(a="dog", b="cat", c="dog") == [{2}, {1}, {2}]
+    assert targets(c="ant") == [{3}, {2}, {1}]  # the unchanged pictures are renewed too
+
+
 def test_a_changed_coco_file_renews_only_its_changed_pictures(cli):
     def save(last):
         masks = {"a": [COLUMNS < 9, COLUMNS > 20], "b": [], "c": [last > COLUMNS]}

@@ -13,7 +13,7 @@ import saltree
 from saltree import Dataset, LabelImage
 from saltree.datasets import Annotations, read_coco, write_coco
 from saltree.datasets.coco import encode_coco
-from saltree.errors import DatasetError, ImageError
+from saltree.errors import DatasetError, ImageError, OptionError
 from tests import pictures
 
 SHAPE = (48, 64)
@@ -49,7 +49,7 @@ def test_polygons_and_runs_draw_the_same_mask():
     # 42 = 10 + 32 * 1, 35 = 3 + 32 * 1, 5; then differences from the last but one: 0, 0, 0, 78.
     packed = "".join(chr(48 + code) for code in (42, 1, 35, 1, 5, 0, 0, 0, 46, 2))
     corners = [1, 2, 4, 2, 4, 37, 1, 37]
-    for each in ([corners], [[0, 0, 5, 5], corners], {"counts": runs}, {"counts": packed}):
+    for each in ([corners], [[0, 0, 1, 5], corners], {"counts": runs}, {"counts": packed}):
         np.testing.assert_array_equal(drawn(each), expected)
     as_text = {"counts": list(map(str, runs)), "size": ["40", "6"]}
     np.testing.assert_array_equal(drawn(as_text), expected)
@@ -63,6 +63,10 @@ def test_polygons_and_runs_draw_the_same_mask():
         ({"counts": "34"}, "do not add up"),
         ({"counts": [240], "size": [6, 40]}, r"shape \(6, 40\)"),
         ([1, 2, 4, 2, 4, 37], "no list of polygons"),
+        ([[1, 2, 4, 37]], "could be a rectangle"),
+        ([[1, 2, 4, 37], [0, 0, 1, 0, 1, 9]], "could be a rectangle"),
+        ([[1, 2], [4, 2], [4, 37]], "three corners"),
+        ([[0.1, 0.1, 1.0, 0.1, 0.9, 0.8]], "lie in 0-1"),
         ([[1, 2, 4, 2, 4, 900]], "far outside"),
     ],
 )
@@ -87,7 +91,7 @@ def test_pycocotools_reads_what_is_written(polygons, mask):
 
 
 def test_labels_come_back_with_their_names():
-    labels = LabelImage([[0, 5, 5], [2, 0, 5]], {0: "ground", 2: "tasse à thé", 5: "b", 9: "c"})
+    labels = LabelImage([[0, 5, 5], [2, 0, 5]], {0: "Background", 2: "tasse à thé", 5: "b", 9: "c"})
     nothing = Annotations.of_labels("b.png", [[0]])
     write_coco("a.json", [Annotations.of_labels("a.png", labels), nothing])
     first, second = (each.labels() for each in read_coco("a.json"))
@@ -113,6 +117,42 @@ def test_overlaps_crowds_and_pictures_without_objects():
     assert a.read_mask().counted[places].tolist() == [1, 1, 0, 1]
     with pytest.raises(DatasetError, match=r"3 \(3\), 7"):
         Dataset("images", file, object_values=255)
+
+
+def named_pixels(labels):
+    return [[labels.names.get(each, "") for each in row] for row in labels.values.tolist()]
+
+
+def test_each_pixel_keeps_its_name_however_its_picture_numbers_it():
+    images = [
+        LabelImage([[0, 1]], {0: "sky", 1: "road"}),
+        LabelImage([[1, 2]], {1: "car", 2: "road"}),
+        LabelImage([[1, 2]], {1: "background", 2: "car"}),
+    ]
+    expected = [[["sky", "road"]], [["car", "road"]], [["", "car"]]]
+    for count in (1, 3):
+        write_coco("a.json", [Annotations.of_labels("a.png", each) for each in images[:count]])
+        assert [named_pixels(each.labels()) for each in read_coco("a.json")] == expected[:count]
+    assert read_coco("a.json")[0].names == {1: "car", 2: "road", 3: "sky"}
+
+
+@pytest.mark.parametrize("rest", [0, 5])
+def test_the_background_of_labelme_is_no_object(rest):
+    categories = [{"id": rest, "name": "_background_"}, {"id": 1, "name": "ring"}]
+    objects = [box(0, 0, 60, 45, rest), box(0, 0, 30, 30), box(10, 10, 20, 20, rest)]
+    (a,) = Dataset("images", save(["a.png"], objects, categories=categories))
+    for found in (a.read_mask().objects, a.read_labels().values, a.read_labels(True).values):
+        assert found[[5, 15, 40], [5, 15, 40]].tolist() == [1, 0, 0]
+    assert a.read_labels(True).names == {1: "ring"}
+
+
+def test_categories_are_chosen_by_name():
+    categories = [{"id": 3, "name": "red"}, {"id": 7, "name": "blue car"}]
+    file = save(["a.png"], [box(0, 0, 9, 9, 3), box(9, 9, 19, 19, 7)], categories=categories)
+    mask = Dataset("images", file, object_values="red", ignore_values="blue car")[0].read_mask()
+    assert (mask.objects.sum(), (~mask.counted).sum()) == (81, 100)
+    with pytest.raises(OptionError, match="the names are blue car, red"):
+        Dataset("images", file, ignore_values="green")
 
 
 def test_a_category_0_is_not_the_background():

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +22,12 @@ from saltree.image.decode import decode
 from saltree.image.decode.decoded import Rows
 from saltree.image.decode.sources import naming
 from saltree.image.masks.mask import Mask, MaskReader, MaskValues
-from saltree.image.masks.planes import color_numbers, has_colored_palette
+from saltree.image.masks.names import NAMES_CHUNK, NO_LABEL, Names, numbered
+from saltree.image.masks.planes import DARK, color_numbers, has_colored_palette, saved_labels
 from saltree.image.masks.rules import CUT, IGNORE, Values
 from saltree.image.picture import ImageLike
 from saltree.image.samples import eight_bits, split_alpha
 from saltree.image.write import png_bytes
-
-#: The label of a pixel that has none.
-NO_LABEL = -1
-_NAMES = "label names"  # a PNG's text chunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +81,12 @@ class LabelImage:
         Parameters
         ----------
         source : path, PIL image, array or LabelImage
-            An array is taken as it is, and one of names is numbered from 1. The labels of a picture
-            are its palette indices, of which 255 is none, its gray values, or its colors as
-            ``0xRRGGBB``. A mask that is white on black, or has soft edges, gives 0 and 1.
+            An array is taken as it is, and one of names is numbered from 1, with "background" as 0.
+            The labels of a picture are its palette indices, of which 255 is none, its gray values,
+            or its colors as ``0xRRGGBB``. A mask that is white on black, or has soft edges, gives
+            0 and 1.
         ignore_values : int, iterable of int or str, optional
-            The values that are no label. With it, white is a gray value like any other.
+            The values or names that are no label. With it, white is a gray value like any other.
 
         Returns
         -------
@@ -99,13 +98,7 @@ class LabelImage:
         ImageError
             If it cannot be read, or its meaning is in doubt.
         """
-        ignored = MaskReader.of(None, ignore_values).ignore_values
-        with naming(source):
-            if isinstance(source, LabelImage):
-                values, names = source.values, source.names
-            else:
-                values, names = _stored_labels(source, white_is_object=not ignored)
-            return LabelImage(np.ma.masked_where(np.isin(values, ignored), values), names)
+        return read_labels(source, MaskReader.of(None, ignore_values))
 
     def write(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a PNG with a palette, in the colors of PASCAL VOC, that `read` gives back the same.
@@ -145,18 +138,31 @@ class LabelImage:
             planes = [self.values >> 16, self.values >> 8, self.values, (self.values >= 0) * 255]
             picture = Image.fromarray(np.dstack([each.astype(np.uint8) for each in planes]))
         chunks = PngInfo()
-        chunks.add_text(_NAMES, json.dumps(self.names))
+        chunks.add_text(NAMES_CHUNK, json.dumps(self.names))
         return png_bytes(picture, chunks)
 
 
-def enter_label(legend: dict[int, str], number: int | None, name: str) -> int:
-    """Add a label to a legend, and return its number there. One name has one number; "" is none."""
-    if name in legend.values() and name:
-        return next(key for key in legend if legend[key] == name)
-    if number is None or (name and legend.get(number)):
-        number = max(legend, default=0) + 1
-    legend[number] = name or legend.get(number, "")
-    return number
+def read_labels(source: Any, reader: MaskReader, keep_numbers: bool = False) -> LabelImage:
+    """Read labels without the reader's ignored values, and with the numbers of its folder."""
+    with naming(source):
+        if isinstance(source, LabelImage):
+            values, names = source.values, source.names
+        else:
+            values, names = _stored_labels(source, white_is_object=not reader.ignore_values)
+        is_ignored = np.isin(values, reader.numbers(reader.ignore_values, names))
+        labels = LabelImage(np.ma.masked_where(is_ignored, values), names)
+        if keep_numbers or not reader.renumbers:
+            return labels if keep_numbers else replace(labels, names={**reader.names, **names})
+        numbers = {name: number for number, name in reader.names.items()}
+        table = {0: 0, NO_LABEL: NO_LABEL} | {k: numbers[name] for k, name in names.items()}
+        found, codes = np.unique(labels.values, return_inverse=True)
+        if unnamed := set(found.tolist()) - table.keys():
+            raise ImageError(
+                f"its label {min(unnamed)} has no name, and the files of its folder give their "
+                "names different numbers"
+            )
+        renumbered = np.array([table[each] for each in found.tolist()])[codes]
+        return LabelImage(renumbered.reshape(labels.values.shape), reader.names)
 
 
 def label_colors() -> Bytes:
@@ -165,49 +171,51 @@ def label_colors() -> Bytes:
     return np.asarray([128, 64, 32] @ bits.reshape(256, 3, 3), np.uint8)
 
 
-def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Mapping[int, str]]:
+def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Names]:
     """Return the values of an array or a picture, masked where there is no label, and names."""
     source = np.asarray(source) if isinstance(source, list | tuple) else source
     if isinstance(source, np.ndarray) and source.dtype.kind == "U":
         text = np.ma.filled(source, "")
-        found = np.union1d(text, [""])
-        numbers = np.ma.masked_equal(found.searchsorted(text), 0)
-        return numbers, dict(enumerate(found[1:].tolist(), 1))
+        found = np.union1d(text, [""]).tolist()
+        names = numbered(found[1:])
+        numbers = [NO_LABEL, *sorted(names, key=names.__getitem__)]
+        return np.take(numbers, np.searchsorted(found, text)), names
     decoded = decode(source)
     stored = decoded.values
     picture = stored.picture if isinstance(stored, Rows) else Image.Image()
-    names = json.loads(picture.info.get(_NAMES, "{}"))
+    if saved := saved_labels(picture):
+        return saved.values, saved.names
     if picture.mode == "P" and has_colored_palette(picture):
-        return np.ma.masked_equal(np.asarray(picture), IGNORE), names
+        return np.ma.masked_equal(np.asarray(picture), IGNORE), {}
     if decoded.channels in ("array", "data"):
         data = np.ma.masked_array(stored, decoded.is_unknown)
-        return data[..., 0] if data.shape[2:] == (1,) else data, names
+        return data[..., 0] if data.shape[2:] == (1,) else data, {}
     colors, alpha = split_alpha(stored[:])
     shows = np.ones(colors.shape[:2], bool) if alpha is None else alpha > 0
-    if _NAMES in picture.info and picture.mode == "RGBA":
-        return np.ma.masked_array(color_numbers(colors), ~shows), names
     is_gray = (colors == colors[..., :1]).all()
     values = (colors[..., 0] if is_gray else color_numbers(eight_bits(colors))) * shows
-    if _is_mask(values, is_gray, white_is_object):
-        try:
+    found, is_jpeg = Values(values), picture.format == "JPEG"
+    if not (is_jpeg or _is_mask(found, is_gray, white_is_object)):
+        return np.ma.masked_array(values, np.reshape(decoded.is_unknown, -1)), {}
+    # A mask would join several tones in one object, and lose their labels.
+    is_one_tone = found.low < DARK and found.paints.min(initial=found.top) > 0.9 * found.top
+    with suppress(ImageError):
+        if not is_gray or not found.top or (is_one_tone and found.top > CUT):
             mask = Mask.read(picture if picture.mode else stored[:])
-        except ImageError:
-            raise ImageError(
-                f"it holds {Values(values)}, and is neither one mask nor plainly labels; if 255 is "
-                "no label, pass ignore_values=255, and if it is one, ignore_values=-1"
-                if is_gray and Values(values).is_flat
-                else "its values fill no flat areas, as in a photo, a map or a JPEG; save labels "
-                "as PNG, without soft edges"
-            ) from None
-        return np.ma.masked_array(mask.objects, mask.counted is not None and ~mask.counted), names
-    return np.ma.masked_array(values, np.reshape(decoded.is_unknown, -1)), names
+            return np.ma.masked_array(mask.objects, mask.counted is not None and ~mask.counted), {}
+    raise ImageError(
+        f"it holds {found}, and is neither one mask nor plainly labels; if 255 is no label, pass "
+        "ignore_values=255, and if it is one, ignore_values=-1"
+        if is_gray and found.is_flat and not is_jpeg
+        else "it is a JPEG, or its values fill no flat areas, as in a photo or a map; save labels "
+        "as PNG, without soft edges"
+    )
 
 
-def _is_mask(values: Array, is_gray: bool, white_is_object: bool) -> bool:
+def _is_mask(found: Values, is_gray: bool, white_is_object: bool) -> bool:
     """Whether these are the tones of one object, and no labels."""
-    found = Values(values)
     if not is_gray:
         return not found.is_flat
-    white = {"u1": 255, "u2": 65535}.get(values.dtype.str[1:])
+    white = {"u1": 255, "u2": 65535}.get(found.pixels.dtype.str[1:])
     is_soft = white is not None and found.top > CUT * white / 255 and not found.is_flat
     return is_soft or (white_is_object and found.top in (0, white))

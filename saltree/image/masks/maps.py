@@ -71,7 +71,7 @@ def may_be_swapped(saliency: ImageLike, mask: ImageLike) -> bool:
 def _values(source: ImageLike) -> Array:
     """Return H x W of uint8, uint16 or floats in 0-1."""
     try:
-        values, kind = read_plane(source)
+        values, kind, _ = read_plane(source)
     except ImageError as error:
         raise ImageError(f"the map or mask: {error}") from error.__cause__
     if kind != "gray":

@@ -13,16 +13,19 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from saltree._internal.arrays import sample
+from saltree._internal.messages import listing
 from saltree._internal.types import Bools
 from saltree.errors import DatasetError, ImageError, OptionError
 from saltree.image.decode.sources import named
+from saltree.image.masks.names import NO_LABEL, Names, file_names, joined
 from saltree.image.masks.planes import Plane, read_plane
 from saltree.image.masks.rules import Convention, convention_of, find_objects, tones
 from saltree.image.picture import ImageLike
 
-#: One value of a mask's pixels, several, text such as "1,3-5", or None to leave them to the rules.
-MaskValues: TypeAlias = int | Iterable[int] | str | None
+#: One value of a mask's pixels, several, text such as "1,3-5" or "cup", or None for the rules.
+MaskValues: TypeAlias = int | Iterable[int | str] | str | None
 _VALUES = re.compile(r"(0x[0-9a-f]{1,6})|([0-9]{1,5})-([0-9]{1,5})|(-?[0-9]{1,10})", re.IGNORECASE)
+_FORMS = "numbers, rising ranges and colors, such as 1,3 or 129-255 or 0xff0000"
 _SAMPLE_SIZE = 32
 
 
@@ -99,7 +102,8 @@ class Mask:
         -----
         The values are palette indices, alpha, gray as it is stored, or colors as ``0xRRGGBB``.
         Floats in 0-1 count as 0 to 255, and white in a 1-bit file is 255. With `ignore_values`
-        alone, the rules read the other values.
+        alone, the rules read the other values. The labels of a `saltree.LabelImage` can be given
+        by their names too.
 
         Also in doubt are an array of two channels, a palette of only the indices 0 and 255, and a
         picture whose alpha and visible pixels could both be the mask.
@@ -152,9 +156,12 @@ def check_fits(shape: tuple[int, ...], image: tuple[int, ...], name: str = "the 
 class MaskReader:
     """Reads masks by the user's values, by the convention of their folder, and by the rules."""
 
-    object_values: tuple[int, ...] | None = None
-    ignore_values: tuple[int, ...] = ()
+    object_values: tuple[int | str, ...] | None = None
+    ignore_values: tuple[int | str, ...] = ()
     convention: Convention | None = None
+    #: The names of its folder's labels, and whether their numbers differ from those in the files.
+    names: Names = field(default_factory=dict, hash=False)
+    renumbers: bool = False
     #: Why its folder's files cannot be masks of one object, though they can be labels.
     doubt: str = field(default="", repr=False)
 
@@ -166,7 +173,7 @@ class MaskReader:
         if objects == ():
             raise OptionError("object_values= is empty")
         if both := set(objects or ()).intersection(ignored):
-            raise OptionError(f"{min(both)} is in both object_values= and ignore_values=")
+            raise OptionError(f"{min(both, key=str)} is in both object_values= and ignore_values=")
         return cls(objects, ignored)
 
     def __call__(self, mask: MaskLike) -> Mask:
@@ -181,15 +188,29 @@ class MaskReader:
         if self.doubt:
             raise DatasetError(self.doubt)
 
+    def numbers(self, values: Iterable[int | str] | None, names: Names) -> list[int]:
+        """Return the user's values as the numbers of a picture whose labels have these names."""
+        given, known = list(values or ()), sorted({*names.values(), *self.names.values()})
+        for each in given:
+            if isinstance(each, str) and each not in known:
+                raise OptionError(
+                    f"no label is named {each!r}; "
+                    + (f"the names are {listing(known)}" if known else f"give {_FORMS}")
+                )
+        named = [number for number, name in names.items() if name in given]
+        return named + [each for each in given if not isinstance(each, str)]
+
     def _plane(self, mask: ImageLike) -> tuple[Plane, Bools | None]:
         """Return the values, and the pixels that the user counts if that may not be all."""
         counted = None
         if isinstance(mask, np.ma.MaskedArray):
             counted = np.asarray(~np.atleast_3d(np.broadcast_to(mask.mask, mask.shape)).any(axis=2))
             mask = mask.filled(0)
-        plane = read_plane(mask, (*(self.object_values or ()), *self.ignore_values))
-        if self.ignore_values:
-            others = ~_holds(plane, self.ignore_values)
+        given = *(self.object_values or ()), *self.ignore_values
+        plane = read_plane(mask, [each for each in given if isinstance(each, int)])
+        ignored = self.numbers(self.ignore_values, plane.names)
+        if ignored := ignored + [NO_LABEL] * (plane.kind == "labels"):
+            others = ~_holds(plane, ignored)
             counted = others if counted is None else counted & others
         if counted is not None and self.object_values is None:
             # Ignored pixels take a value that is there already, so that they sway no rule.
@@ -199,7 +220,7 @@ class MaskReader:
 
     def _interpret(self, plane: Plane, counted: Bools | None, name: str = "") -> Mask:
         if self.object_values is not None:
-            return Mask(_holds(plane, self.object_values), counted)
+            return Mask(_holds(plane, self.numbers(self.object_values, plane.names)), counted)
         try:
             objects, kept = find_objects(plane, self.convention)
         except ImageError as error:
@@ -210,6 +231,12 @@ class MaskReader:
 
     def for_files(self, paths: Sequence[Path]) -> Self:
         """Return a reader that reads all of a folder's masks alike."""
+        if any(map(file_names, sample(paths, _SAMPLE_SIZE))):
+            names, renumbers = joined(list(map(file_names, paths)))
+            return replace(self, names=names, renumbers=renumbers)._with_rules(paths)
+        return self._with_rules(paths)
+
+    def _with_rules(self, paths: Sequence[Path]) -> Self:
         if self.object_values is not None:
             self._require_object(paths)
             return self
@@ -217,7 +244,7 @@ class MaskReader:
         for path in sample(paths, _SAMPLE_SIZE) if len(paths) > 1 else ():
             with suppress(ImageError):  # it is named when its turn comes
                 plane, counted = self._plane(path)
-                planes += [tones(plane.values)] if plane.kind != "colors" else []
+                planes += [tones(plane.values)] if plane.kind in ("gray", "indices") else []
                 framed.append(_is_frame(self._interpret(plane, counted).objects))
         if sum(framed) >= max(3, 0.75 * len(framed)):
             doubt = (
@@ -236,7 +263,7 @@ class MaskReader:
         raise DatasetError(f"no mask has any of object_values=; the first is {paths[0]}")
 
 
-def _holds(plane: Plane, named_values: tuple[int, ...]) -> Bools:
+def _holds(plane: Plane, named_values: Sequence[int]) -> Bools:
     """Return the pixels that have any of the user's values, in which floats count as 0 to 255."""
     is_floats = plane.values.dtype.kind == "f"
     return np.isin(tones(plane.values) if is_floats else plane.values, named_values)
@@ -248,23 +275,23 @@ def _is_frame(objects: Bools) -> bool:
     return bool(edge > max(0.7, objects.mean()))
 
 
-def _checked(name: str, values: MaskValues) -> tuple[int, ...] | None:
+def _checked(name: str, values: MaskValues) -> tuple[int | str, ...] | None:
     if values is None:
         return None
     if isinstance(values, str):
-        values = [value for part in values.split(",") for value in _parsed(name, part)]
+        values = [value for part in values.split(",") for value in _parsed(name, part.strip())]
     listed = list(values) if isinstance(values, Iterable) else [values]
-    if not all(isinstance(value, Integral) for value in listed):
-        raise OptionError(f"{name}= takes a whole number or several; got {values!r:.60}")
-    return tuple(sorted(set(map(int, listed))))
+    if not all(isinstance(value, Integral | str) for value in listed):
+        raise OptionError(f"{name}= takes a whole number, a name, or several; got {values!r:.60}")
+    names = {str(each) for each in listed if isinstance(each, str)}
+    return *sorted(map(int, set(listed) - names)), *sorted(names)
 
 
-def _parsed(name: str, text: str) -> Iterable[int]:
-    match = _VALUES.fullmatch(text.strip())
+def _parsed(name: str, text: str) -> Iterable[int | str]:
+    match = _VALUES.fullmatch(text)
+    if match is None and text.lstrip("_")[:1].isalpha():
+        return [text]
     if match is None or (match[2] and int(match[2]) > int(match[3])):
-        raise OptionError(
-            f"{name}= takes numbers, rising ranges and colors, "
-            f"such as 1,3 or 129-255 or 0xff0000; got {text!r}"
-        )
+        raise OptionError(f"{name}= takes names, or {_FORMS}; got {text!r}")
     color, first, last, number = match.groups()
     return range(int(first), int(last) + 1) if first else [int(color, 16) if color else int(number)]

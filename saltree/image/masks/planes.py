@@ -1,6 +1,6 @@
 """Where a mask or a map keeps its values: in palette indices, alpha, colors or gray."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from saltree.errors import ImageError
 from saltree.image.decode import checked, decode
 from saltree.image.decode.decoded import Rows
 from saltree.image.decode.sources import naming
+from saltree.image.masks.names import NO_LABEL, Names, stored_names
 from saltree.image.picture import ImageLike
 from saltree.image.samples import eight_bits, split_alpha
 
@@ -24,11 +25,12 @@ class Plane(NamedTuple):
     """The H x W values of a mask or map.
 
     Gray is whole numbers of any size, or floats in 0-1. Indices are those of a palette,
-    and colors are the numbers 0xRRGGBB.
+    and colors are the numbers 0xRRGGBB. Labels are those of a `LabelImage`, with their names.
     """
 
     values: Array
-    kind: Literal["gray", "indices", "colors"] = "gray"
+    kind: Literal["gray", "indices", "colors", "labels"] = "gray"
+    names: Names = {}
 
 
 def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
@@ -37,9 +39,13 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     If the user has named values, they are those of the pixels that show wherever that is in doubt.
     Values past 255 are colors, if the source has any.
     """
+    if isinstance(names := getattr(source, "names", None), Mapping):  # a LabelImage
+        return Plane(np.asarray(source), "labels", names)
     with naming(source):
         stored = _stored(source)
         picture = stored.picture if isinstance(stored, Rows) else Image.Image()
+        if labels := saved_labels(picture):
+            return labels
         is_white_zero = getattr(picture, "tag_v2", {}).get(_PHOTOMETRIC) == 0
         if picture.mode == "1" and is_white_zero and not named_values:
             raise ImageError(
@@ -69,6 +75,16 @@ def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:
     red, green, blue = np.moveaxis(colors, 2, 0)
     total = red.astype(np.result_type(colors, np.int16)) + green + blue
     return Plane((total / 3 if colors.dtype.kind == "f" else (total + 2) // 3).astype(colors.dtype))
+
+
+def saved_labels(picture: Image.Image) -> Plane | None:
+    """Return the labels if `LabelImage.write` saved this picture."""
+    if (names := stored_names(picture)) is None:
+        return None
+    values = np.asarray(picture)
+    is_none = values == 255 if picture.mode == "P" else values[..., 3] == 0
+    values = values if picture.mode == "P" else color_numbers(values[..., :3])
+    return Plane(np.where(is_none, np.int32(NO_LABEL), values), "labels", names)
 
 
 def _stored(source: ImageLike) -> Rows | Array:

@@ -9,6 +9,7 @@ import numpy as np
 from saltree._internal.arrays import grown
 from saltree._internal.types import Array, Bools, Bytes
 from saltree.errors import ImageError
+from saltree.image.masks.names import backgrounds
 from saltree.image.masks.planes import DARK, Plane
 
 #: Tones above this are the object, as in PySODMetrics.
@@ -88,6 +89,8 @@ class Values:
 
 def find_objects(plane: Plane, convention: Convention | None) -> tuple[Bools, Bools | None]:
     """Return the object, and the pixels that count if not all do. The first rule that fits wins."""
+    if plane.kind == "labels":
+        return ~np.isin(plane.values, backgrounds(plane.names) or 0), None
     is_whole, is_ranked = plane.values.dtype.kind != "f", convention == "ranks"
     values = Values(plane.values if is_whole else tones(plane.values))
     pixels = values.pixels

@@ -17,7 +17,7 @@ from saltree.graph.operations.paint import to_input_size
 from saltree.graph.schema import STACK, TREE
 from saltree.image import ImageLike
 from saltree.image.masks import LabelImage
-from saltree.image.masks.labels import enter_label
+from saltree.image.masks.names import enter_label
 from saltree.inference.energy import is_missing
 from saltree.inference.infer import solve
 from saltree.interactive.label.energy import label_energy

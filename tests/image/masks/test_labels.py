@@ -10,7 +10,8 @@ from scipy import ndimage
 
 import saltree
 from saltree import LabelImage
-from saltree.errors import DatasetError, ImageError
+from saltree.errors import DatasetError, ImageError, OptionError
+from saltree.metrics import Mask
 
 CLASSES = np.kron([[0, 1, 2], [3, 3, 0]], np.ones((8, 8), int))
 
@@ -114,3 +115,51 @@ def test_a_folder_of_classes_may_have_no_background_at_its_edge(tmp_path):
     np.testing.assert_array_equal(example.read_labels(), values)
     with pytest.raises(DatasetError, match="black on white"):
         example.read_mask()
+
+
+@pytest.mark.parametrize(
+    ("tones", "format", "cause"),
+    [
+        ([255, 255, 255, 255], "PNG", "ignore_values=255"),
+        ([0, 150, 200, 255], "PNG", "ignore_values=255"),
+        ([0, 1, 2, 3], "JPEG", "JPEG"),
+        ([0, 50, 50, 100], "JPEG", "JPEG"),
+        ([0, 150, 200, 250], "JPEG", "JPEG"),
+    ],
+)
+def test_tones_that_are_not_plainly_one_mask_are_refused(tones, format, cause):
+    with pytest.raises(ImageError, match=cause):
+        LabelImage.read(file(np.array(tones, np.uint8)[CLASSES], format))
+
+
+def test_the_background_is_0_and_no_object():
+    labels = LabelImage.read([["apple", "background", "cup", ""]])
+    assert labels.values.tolist() == [[1, 0, 2, -1]]
+    renumbered = LabelImage([[0, 300, 2, -1]], {0: "apple", 2: "cup", 300: "Background"})
+    for each in (labels, labels.encode(), renumbered, renumbered.encode()):
+        mask = Mask.read(each)
+        assert (mask.objects.tolist(), mask.counted.tolist()) == ([[1, 0, 1, 0]], [[1, 1, 1, 0]])
+        assert Mask.read(each, object_values="cup").objects.tolist() == [[0, 0, 1, 0]]
+
+
+def test_marks_named_background_give_a_mask():
+    h = saltree.bpt(saltree.demo_photo()[::4, ::4], 20)
+    marks = [(35, 72, "cup"), (5, 145, "background")]
+    mask = Mask.read(saltree.label(h, marks, return_details=True)[1].image.encode()).objects
+    assert (mask[35, 72], mask[5, 145]) == (True, False)
+
+
+def test_one_name_has_one_number_in_a_folder(tmp_path):
+    for stem, names in {"a": ["dog", "", "cat"], "b": ["dog", "background", "emu"]}.items():
+        LabelImage.read([names]).write(tmp_path / f"{stem}.png")
+    a, b = saltree.Dataset(None, tmp_path)
+    assert [each.read_labels().values.tolist() for each in (a, b)] == [[[2, -1, 1]], [[2, 0, 3]]]
+    assert a.read_labels().names == {0: "background", 1: "cat", 2: "dog", 3: "emu"}
+    assert b.read_labels(instances=True).values.tolist() == [[1, 0, 2]]
+    emus = saltree.Dataset(None, tmp_path, object_values="emu")
+    assert [each.read_mask().objects.tolist() for each in emus] == [[[0, 0, 0]], [[0, 0, 1]]]
+    with pytest.raises(OptionError, match="no label is named 'ant'"):
+        saltree.Dataset(None, tmp_path, object_values="ant")
+    LabelImage([[1]]).write(tmp_path / "c.png")
+    with pytest.raises(ImageError, match="label 1 has no name"):
+        saltree.Dataset(None, tmp_path)[2].read_labels()
