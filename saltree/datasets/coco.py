@@ -173,7 +173,7 @@ class Annotations:
             the category, or one more in a file that has objects of a category 0. Objects of a
             category named "background" are 0.
         ignored : list of int, optional
-            The categories whose objects get no label.
+            The categories whose objects get no label. 0 is the background, unless it is a category.
 
         Returns
         -------
@@ -181,9 +181,10 @@ class Annotations:
             With the name of each label's category.
         """
         check_flag("instances", instances)
-        values, ids = np.zeros(self.shape, np.int32), [e["category_id"] for e in self.objects]
+        ids = [each["category_id"] for each in self.objects]
         rest = backgrounds(self.names)
         shift = int(0 in {*self.names, *ids}.difference(rest))
+        values = np.full(self.shape, NO_LABEL if 0 in ignored and not shift else 0, np.int32)
         classes = {
             number: 0 if number in rest else number + shift for number in {*self.names, *ids}
         }

@@ -12,7 +12,8 @@ from saltree._internal.arrays import finite_numbers
 from saltree._internal.types import Ints
 from saltree.errors import OptionError
 from saltree.image.grid import read_box
-from saltree.image.masks import LabelImage, Mask
+from saltree.image.masks import Mask
+from saltree.image.masks.labels import read_partial
 from saltree.image.masks.mask import check_fits
 from saltree.inference.strokes import Stroke, line_pixels, points_of
 
@@ -94,7 +95,7 @@ def _parse(given: MarkLike, shape: tuple[int, int]) -> Iterator[Mark]:
     if fields.keys() != ({kind} if kind == "labels" else {kind, "label"}):
         raise OptionError(f"{_FORMS}; got {given!r:.60}")
     if kind == "labels":
-        image = LabelImage.read(fields[kind])
+        image = read_partial(fields[kind])
         check_fits(image.values.shape, shape, "the label image")
         for label in np.unique(image.values[image.values >= 0]).tolist():
             pixels = np.argwhere(image.values == label)

@@ -57,6 +57,14 @@ def test_coco_files_come_in_and_go_out_with_their_names(cli):
     )
 
 
+def test_the_background_of_coco_examples_can_be_ignored(cli):
+    partial = labels("masks/a.png") * 3
+    partial[:2] = 5
+    write_coco("first.json", [Annotations.of_labels("a.png", partial)])
+    assert cli("label images -o out --examples images first.json --ignore-values 0").status == 0
+    assert np.unique(labels("out/c.png")).tolist() == [3, 5]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -3,6 +3,7 @@ import copy
 import networkx as nx
 import numpy as np
 import pytest
+from PIL import Image
 
 import saltree
 from saltree.cues import Likeness
@@ -65,6 +66,31 @@ def test_every_form_of_the_same_marks_gives_the_same(h, tmp_path):
     )
     for marks in (image, masked, path, str(path), masks, np.array(CLICKS), iter(CLICKS)):
         assert np.array_equal(saltree.label(h, marks), expected)
+
+
+def test_the_transparent_pixels_of_a_layer_have_no_label(h, tmp_path):
+    paints = np.array([[0, 0, 0, 255], [255, 255, 255, 255], [0, 0, 9, 128], [0] * 4], np.uint8)
+    indices = np.full(TRUTH.shape, 3, np.uint8)
+    for row, column, label in CLICKS:
+        indices[row, column : column + 4] = label
+    layer = paints[indices]
+    layer[6, 5:9] = 1, 0, 0, 60  # a soft rim, whose color has been rounded
+    Image.fromarray(layer).save(tmp_path / "layer.png")
+    for marks in (layer, tmp_path / "layer.png"):
+        assert agree(saltree.label(h, marks), np.array([0, 0xFFFFFF, 9])[TRUTH])
+    palette = Image.fromarray(indices)
+    palette.putpalette(paints[:, :3].tobytes())
+    palette.save(tmp_path / "palette.png", transparency=3)
+    assert agree(saltree.label(h, tmp_path / "palette.png"), TRUTH)
+
+
+def test_255_is_void_or_a_label_as_one_says(h):
+    image = np.full(TRUTH.shape, 255, np.uint8)
+    for row, column, label in CLICKS:
+        image[row, column] = label
+    for ignored, expected in [(255, TRUTH), (-1, image)]:
+        marks = saltree.LabelImage.read(image, ignore_values=ignored)
+        assert agree(saltree.label(h, marks), expected)
 
 
 def test_names_give_text_and_a_numbered_image(h):
@@ -130,6 +156,16 @@ def test_boxes_are_objects_and_the_rest_has_no_label_until_it_is_marked(h):
     assert agree(saltree.label(h, [*boxes, CLICKS[0]]), TRUTH)
 
 
+def test_an_inner_box_keeps_its_object_in_either_order():
+    photo = PHOTO.copy()
+    photo[34:46, 24:36] = 230, 210, 40
+    h = saltree.object_tree(photo)
+    boxes = [{"box": (33, 23, 47, 37), "label": 2}, {"box": (22, 12, 59, 49), "label": 1}]
+    found = saltree.label(h, boxes)
+    assert (found[40, 30], found[40, 17]) == (2, 1)
+    assert np.array_equal(saltree.label(h, boxes[::-1]), found)
+
+
 def test_a_subtree_has_no_label_outside():
     h = saltree.bpt(PHOTO, 20)
     node = min(h.cut(2), key=lambda part: h.nodes[part]["area"])
@@ -156,6 +192,13 @@ def test_an_example_labels_another_picture(h, moved, cue):
 def test_a_click_corrects_the_examples_and_can_bring_a_new_label(moved, cue):
     found = saltree.label(moved, [(60, 85, 7)], examples=cue)
     assert agree(found, np.where(MOVED_TRUTH == 1, 7, MOVED_TRUTH))
+
+
+def test_a_new_name_beside_a_nameless_background_is_told_what_to_do(h):
+    examples = [(h, saltree.LabelImage(TRUTH, {1: "red", 2: "blue"}))]
+    assert saltree.label(h, [(5, 5, "red")], examples=examples)[5, 5] == 1
+    with pytest.raises(OptionError, match=r"0 \(no name\), 1 \(red\), 2 \(blue\).*such as 3"):
+        saltree.label(h, [(5, 5, "green")], examples=examples)
 
 
 def test_one_name_is_one_label_whatever_its_number(h, moved):
@@ -218,7 +261,8 @@ def test_many_examples_keep_their_rare_labels(h, moved, monkeypatch):
     [
         ({}, OptionError, "nothing to label"),
         ({"marks": np.full(TRUTH.shape, -1)}, OptionError, "nothing to label"),
-        ({"marks": [(0, 0, 1), (9, 9, "cup")]}, OptionError, "names or integers"),
+        ({"marks": [(0, 0, 1), (9, 9, "cup")]}, OptionError, "as an integer, such as 2"),
+        ({"marks": np.where(TRUTH, TRUTH, 255).astype("u1")}, ImageError, "ignore_values=255"),
         ({"marks": {"point": (0, 0), "label": 1}}, OptionError, "a list"),
         ({"marks": TRUTH.T}, ImageError, "shape"),
         ({"marks": CLICKS, "reach": -1}, OptionError, "reach"),

@@ -165,13 +165,32 @@ def read_labels(source: Any, reader: MaskReader, keep_numbers: bool = False) -> 
         return LabelImage(renumbered.reshape(labels.values.shape), reader.names)
 
 
+def read_partial(source: ImageLike | LabelImage) -> LabelImage:
+    """Read labels that are to spread over the other pixels, so that a transparent one has none."""
+    if isinstance(source, np.ndarray) and source.shape[2:] == (4,) and source.dtype == np.uint8:
+        source = Image.fromarray(source)
+    if isinstance(source, LabelImage):
+        return source
+    with naming(source):
+        image = LabelImage(*_stored_labels(source, white_is_object=True, is_partial=True))
+        if image.values.max() == IGNORE and image.values.min() != NO_LABEL:
+            raise ImageError(
+                "every pixel has a label, so none can spread; if 255 is no label, pass "
+                "saltree.LabelImage.read(labels, ignore_values=255), and if it is one, "
+                "ignore_values=-1"
+            )
+    return image
+
+
 def label_colors() -> Bytes:
     """Return the palette of PASCAL VOC, which deals an index's bits to red, green and blue."""
     bits = np.arange(256)[:, None] >> np.arange(9) & 1
     return np.asarray([128, 64, 32] @ bits.reshape(256, 3, 3), np.uint8)
 
 
-def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Names]:
+def _stored_labels(
+    source: Any, white_is_object: bool, is_partial: bool = False
+) -> tuple[Array, Names]:
     """Return the values of an array or a picture, masked where there is no label, and names."""
     source = np.asarray(source) if isinstance(source, list | tuple) else source
     if isinstance(source, np.ndarray) and source.dtype.kind == "U":
@@ -186,7 +205,9 @@ def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Names]:
     if saved := saved_labels(picture):
         return saved.values, saved.names
     if picture.mode == "P" and has_colored_palette(picture):
-        return np.ma.masked_equal(np.asarray(picture), IGNORE), {}
+        indices = np.asarray(picture)
+        is_clear = is_partial and np.asarray(picture.convert("RGBA"))[..., 3] == 0
+        return np.ma.masked_array(indices, (indices == IGNORE) | is_clear), {}
     if decoded.channels in ("array", "data"):
         data = np.ma.masked_array(stored, decoded.is_unknown)
         return data[..., 0] if data.shape[2:] == (1,) else data, {}
@@ -194,6 +215,13 @@ def _stored_labels(source: Any, white_is_object: bool) -> tuple[Array, Names]:
     shows = np.ones(colors.shape[:2], bool) if alpha is None else alpha > 0
     is_gray = (colors == colors[..., :1]).all()
     values = (colors[..., 0] if is_gray else color_numbers(eight_bits(colors))) * shows
+    if is_partial and not shows.all():
+        from scipy.ndimage import maximum_filter
+
+        # The soft rim of a stroke has colors of its own, so only what is most opaque counts.
+        is_painted = shows & (alpha == maximum_filter(alpha, 3))
+        if len(np.unique(values[is_painted])) <= IGNORE:  # or else it is a photo's cut-out
+            return np.ma.masked_array(values, ~is_painted), {}
     found, is_jpeg = Values(values), picture.format == "JPEG"
     if not (is_jpeg or _is_mask(found, is_gray, white_is_object)):
         return np.ma.masked_array(values, np.reshape(decoded.is_unknown, -1)), {}

@@ -1,6 +1,7 @@
 """Where a mask or a map keeps its values: in palette indices, alpha, colors or gray."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Plane(NamedTuple):
 
     values: Array
     kind: Literal["gray", "indices", "colors", "labels"] = "gray"
-    names: Names = {}
+    names: Names = MappingProxyType({})
 
 
 def read_plane(source: ImageLike, named_values: Sequence[int] = ()) -> Plane:

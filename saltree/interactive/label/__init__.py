@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 
+from saltree._internal.messages import listing
 from saltree._internal.options import check_flag, check_number
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.cues.likeness import Examples, Likeness, network_of
@@ -107,9 +108,11 @@ def label(
         - ``(row, column, label)`` or ``{"point": (row, column), "label": label}``: a click.
         - ``{"line": [(row, column), ...], "label": label}``: a stroke through these points.
         - ``{"mask": H x W array or file, "label": label}``: any pixels.
-        - ``{"labels": array, file or LabelImage}``: many labels; -1 or a masked entry is none.
+        - ``{"labels": array, file or LabelImage}``: many labels. What is -1, masked or
+          transparent has none.
         - ``{"box": (top, left, bottom, right), "label": label}``: one object, which
-          `saltree.select` finds with the help of the marks inside. It spreads no further.
+          `saltree.select` finds with the help of the marks inside. It spreads no further, and the
+          object of a smaller box lies over that of a larger one.
     examples : list of (picture or Hierarchy, LabelImage or array), or Likeness, optional
         Labelled pictures, which the marks then correct. For many calls, fit them once with
         `saltree.cues.Likeness.of`.
@@ -169,7 +172,8 @@ def label(
     best = _on_cells(regions, np.where(scores.any(axis=1), scores.argmax(axis=1), -1))
     columns = to_input_size(regions, np.where(cells < 0, best, cells), guide).astype(np.int32)
     scores = regions.gather(_by_id(regions, scores)) / regions["area"][:, None]
-    for box in boxes:
+    # An outer box often takes in what an inner one holds, so the inner one comes last.
+    for box in sorted(boxes, key=lambda mark: -np.prod(np.ptp(_corners(mark), axis=0))):
         chosen = _boxed(regions, box, parsed, guide)
         columns[chosen] = box.label
         cover = regions.pool(chosen)
@@ -206,9 +210,10 @@ def _numbered(
             numbers[mark] = enter_label(legend, mark.label, mark.name)
     for name in sorted({mark.label for mark in marks if isinstance(mark.label, str)}):
         if name not in legend.values() and "" in legend.values():
+            known = listing(f"{k} ({legend[k] or 'no name'})" for k in sorted(legend))
             raise OptionError(
-                f"the label {name!r} is a new name among labels that have only numbers; use names "
-                "or integers throughout"
+                f"{name!r} names none of the labels {known}. The result holds integers, since not "
+                f"all have a name; so give a new label as an integer, such as {max(legend) + 1}"
             )
         numbers |= {mark: enter_label(legend, None, name) for mark in marks if mark.label == name}
     if not legend:
@@ -218,8 +223,12 @@ def _numbered(
     return order, {number: name for number, name in legend.items() if name}, placed
 
 
+def _corners(box: Mark) -> Ints:
+    return np.reshape(np.asarray(box.box), (2, 2))
+
+
 def _in_box(pixels: Ints, box: Mark) -> Bools:
-    start, end = np.reshape(box.box, (2, 2))  # type: ignore[arg-type]
+    start, end = _corners(box)
     return np.asarray(((pixels >= start) & (pixels < end)).all(axis=1))
 
 

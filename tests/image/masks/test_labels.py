@@ -95,7 +95,7 @@ def test_white_beside_labels_is_in_doubt():
 
 
 @pytest.mark.parametrize(
-    "source", [[[0.5]], [[-2]], [[np.nan]], [[2**40]], [1, 2], [["a"]], saltree.demo_photo()]
+    "source", [[[0.5]], [[-2]], [[np.nan]], [[2**40]], [1, 2], [[None]], saltree.demo_photo()]
 )
 def test_what_is_no_label_image_is_refused(source):
     with pytest.raises(ImageError, match="labels"):
