@@ -69,7 +69,7 @@ def test_every_form_of_the_same_marks_gives_the_same(h, tmp_path):
 
 
 def test_the_transparent_pixels_of_a_layer_have_no_label(h, tmp_path):
-    paints = np.array([[0, 0, 0, 255], [255, 255, 255, 255], [0, 0, 9, 128], [0] * 4], np.uint8)
+    paints = np.array([[0, 0, 0, 255], [255, 255, 255, 255], [0, 0, 99, 128], [0] * 4], np.uint8)
     indices = np.full(TRUTH.shape, 3, np.uint8)
     for row, column, label in CLICKS:
         indices[row, column : column + 4] = label
@@ -77,7 +77,7 @@ def test_the_transparent_pixels_of_a_layer_have_no_label(h, tmp_path):
     layer[6, 5:9] = 1, 0, 0, 60  # a soft rim, whose color has been rounded
     Image.fromarray(layer).save(tmp_path / "layer.png")
     for marks in (layer, tmp_path / "layer.png"):
-        assert agree(saltree.label(h, marks), np.array([0, 0xFFFFFF, 9])[TRUTH])
+        assert agree(saltree.label(h, marks), np.array([0, 0xFFFFFF, 99])[TRUTH])
     palette = Image.fromarray(indices)
     palette.putpalette(paints[:, :3].tobytes())
     palette.save(tmp_path / "palette.png", transparency=3)

@@ -209,8 +209,8 @@ def test_values_settle_a_doubt(mask, values):
 @pytest.mark.parametrize(
     ("mask", "values", "cause"),
     [
-        (LABELS, {"object_values": ["1"]}, "whole number"),
-        *((LABELS, {"object_values": text}, "takes numbers") for text in ("", "red", "5-3", "0.5")),
+        (LABELS, {"object_values": ["1"]}, "no label is named"),
+        *((LABELS, {"object_values": text}, "rising ranges") for text in ("", "red", "5-3", "0.5")),
         (LABELS, {"ignore_values": 0.5}, "whole number"),
         (LABELS, {"object_values": []}, "empty"),
         (LABELS, {"object_values": [1, 2], "ignore_values": 2}, "2 is in both"),
