@@ -1,13 +1,13 @@
 """The commands ``graph``, ``proposals`` and ``inspect``, which export, search and show a tree."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Context, Exit, Option
+from typer import Argument, Context, Option
 
 from saltree._internal.outputs import check_not_inputs, check_writable, command_output
 from saltree.cli import options
-from saltree.cli.output import report_results, sum_up
+from saltree.cli.output import run_plan
 from saltree.cli.own_code import Cues, import_cues, with_cues
 from saltree.errors import OptionError
 
@@ -66,7 +66,7 @@ def graph(
         **with_cues(chosen, cues.values()),
     )
     check_not_inputs(plan.outputs, [chosen.get("model")])
-    _run(context, plan, how, "graphs", output)
+    run_plan(context, plan, how, "graphs", output)
 
 
 def proposals(
@@ -79,9 +79,7 @@ def proposals(
     ],
     n: Annotated[int, Option("-n", metavar="N", help="The most objects in a picture.")] = 10,
     overlap: Annotated[bool, Option(help="Whether two objects may share pixels.")] = True,
-    polygons: Annotated[
-        bool, Option("--polygons", help="Write objects without holes as polygons, not as runs.")
-    ] = False,
+    polygons: options.Polygons = False,
     model: Annotated[
         str | None,
         Option(metavar="NAME", help="Search this model's scored graph, not a plain object tree."),
@@ -98,24 +96,9 @@ def proposals(
     ranking, *others = import_cues(cue).values() or [None]
     if others:
         raise OptionError("give one --cue, which ranks the nodes")
-    chosen = (
-        {"n": n, "cue": ranking, "overlap": overlap} | options.collect(None, model=model) | chosen
-    )
-    plan = plan_proposals(
-        inputs, output, polygons=polygons, overwrite=overwrite, **reading, **chosen
-    )
-    _run(context, plan, how, "pictures' proposals", output)
-
-
-def _run(context: Context, plan: Any, how: dict[str, Any], noun: str, output: Path) -> None:
-    """Run a plan whose `output` is a folder or one file, and say what came of it."""
-    done, n_failed = report_results(context, plan.results(**how))
-    if output.is_dir() or len(plan) > 1:
-        sum_up(done, n_failed, plan.passed_over, noun, output)
-    elif n_failed:
-        raise Exit(1)
-    else:
-        print("Wrote" if done[0].is_new else "Up to date:", *plan.outputs)
+    named = options.collect(None, model=model, n=n, cue=ranking, overlap=overlap, polygons=polygons)
+    plan = plan_proposals(inputs, output, overwrite=overwrite, **reading, **named | chosen)
+    run_plan(context, plan, how, "pictures' proposals", output)
 
 
 def inspect(

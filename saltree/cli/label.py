@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
-from saltree.cli.output import report_results, sum_up
+from saltree.cli.output import run_plan
 
 
 def label(
@@ -33,9 +33,7 @@ def label(
     ] = None,
     n_regions: options.Regions = None,
     settings: options.Settings = None,
-    polygons: Annotated[
-        bool, Option("--polygons", help="Write COCO objects without holes as polygons.")
-    ] = False,
+    polygons: options.Polygons = False,
     overwrite: options.Overwrite = False,
     how: options.RunOptions,
 ) -> None:
@@ -51,5 +49,4 @@ def label(
     data = Dataset(images, found, ignore_values=ignore_values)
     chosen = options.collect(settings, backbone=backbone, n_regions=n_regions)
     plan = plan_labels(inputs, output, data, polygons=polygons, overwrite=overwrite, **chosen)
-    done, n_failed = report_results(context, plan.results(**how))
-    sum_up(done, n_failed, plan.passed_over, "pictures' labels", output)
+    run_plan(context, plan, how, "pictures' labels", output)

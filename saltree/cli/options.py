@@ -37,6 +37,9 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this machine.")
 ]
+Polygons = Annotated[
+    bool, Option("--polygons", help="Write COCO objects without holes as polygons, not as runs.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace whatever file is in the way, except an input.")
 ]

@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,32 +37,29 @@ def complain(problem: object, context: Context) -> None:
     print(f"saltree: {_KEYWORD.sub(as_option, str(problem))}", file=sys.stderr)
 
 
-def report_results(context: Context, results: Iterable[Any]) -> tuple[list[Any], int]:
-    """Name each failure as it comes. Return the other results, and the number of failures."""
+def run_plan(context: Context, plan: Any, how: dict[str, Any], noun: str, output: Path) -> None:
+    """Run a plan, name each failure as it comes, sum up, and set the exit status."""
     from saltree.batch.results import remarks
     from saltree.parallel import Failure
 
-    done, n_failed = [], 0
-    for result in results:
+    done = []
+    for result in plan.results(**how):
         if isinstance(result, Failure):
             complain(result, context)
-            n_failed += 1
         else:
             done.append(result)
     for remark in remarks(done):
         print(remark, file=sys.stderr)
-    return done, n_failed
-
-
-def sum_up(done: list[Any], n_failed: int, others: list[Path], noun: str, folder: Path) -> None:
-    """Print the last line of a run over a folder, and set the exit status."""
-    n_new = sum(result.is_new for result in done)
-    counts = {"up to date": len(done) - n_new, "failed": n_failed}
-    rest = "".join(f"; {count} {kind}" for kind, count in counts.items() if count)
-    if others:
-        rest += f"; passed over {len(others)} other file(s), such as {others[0]}"
-    print(f"Wrote {n_new} of {len(done) + n_failed} {noun} to {folder}{rest}")
-    if n_failed:
+    if output.is_dir() or len(plan) > 1:
+        n_new, others = sum(result.is_new for result in done), plan.passed_over
+        counts = {"up to date": len(done) - n_new, "failed": len(plan) - len(done)}
+        rest = "".join(f"; {count} {kind}" for kind, count in counts.items() if count)
+        if others:
+            rest += f"; passed over {len(others)} other file(s), such as {others[0]}"
+        print(f"Wrote {n_new} of {len(plan)} {noun} to {output}{rest}")
+    elif done:
+        print("Wrote" if done[0].is_new else "Up to date:", *plan.outputs)
+    if len(done) < len(plan):
         raise Exit(1)
 
 

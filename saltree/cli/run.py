@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from saltree.cli import options
-from saltree.cli.output import report_results, sum_up
+from saltree.cli.output import run_plan
 from saltree.cli.own_code import Cues, import_cues, with_scoring_cues
 
 
@@ -82,5 +82,4 @@ def run(
     folders = {"maps": output, "masks": write_masks, "cut-outs": write_cutouts}
     folders |= {"sets of objects": write_objects, "crops": write_crops}
     noun, folder = next((noun, folder) for noun, folder in folders.items() if folder)
-    done, n_failed = report_results(context, plan.results(**how))
-    sum_up(done, n_failed, plan.passed_over, noun, folder)
+    run_plan(context, plan, how, noun, folder)
