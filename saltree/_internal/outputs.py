@@ -32,7 +32,7 @@ def check_replaceable(
     A command passes its `origin`, and replaces only what a command made from that input.
     `overwrite` is None for a caller that does not offer the keyword.
     """
-    check_flag("overwrite", False if overwrite is None else overwrite)
+    check_flag("overwrite", overwrite, optional=True)
     if not path.exists():
         return
     if not path.is_file():

@@ -68,8 +68,7 @@ def object_cutouts(
     >>> len(saltree.object_cutouts(picture, h))
     2
     """
-    if n is not None:
-        check_count("n", n)
+    check_count("n", n, optional=True)
     found = top_objects(h, max(1, len(h)), min_share=min_share)
     picture, grid = Picture.read(image, transparency=transparency), h.picture.grid
     if picture.is_cut_out:

@@ -123,9 +123,7 @@ def as_builder(builder: BuilderLike) -> Builder:
 def check_tree_size(n_regions: int | None, adjacency: str, working_size: int | None) -> None:
     """Check the options that all builders of merge trees have."""
     check_choice("adjacency", adjacency, ADJACENCY_SCOPES)
-    if working_size is not None:
-        check_count("working_size", working_size)
-    if n_regions is not None:
-        check_count("n_regions", n_regions)
-        if n_regions > MAX_REGIONS:
-            raise LimitError(f"n_regions={n_regions:,} is past the limit of {MAX_REGIONS:,} leaves")
+    check_count("working_size", working_size, optional=True)
+    check_count("n_regions", n_regions, optional=True)
+    if n_regions is not None and n_regions > MAX_REGIONS:
+        raise LimitError(f"n_regions={n_regions:,} is past the limit of {MAX_REGIONS:,} leaves")

@@ -57,8 +57,7 @@ class Pyramid(Builder):
         check_flag("auto_exposure", self.auto_exposure)
         if self.step > 1 or self.n_layers > MAX_LEVELS:
             raise OptionError(f"step is at most 1, and n_layers at most {MAX_LEVELS}")
-        if self.working_size is not None:
-            check_count("working_size", self.working_size)
+        check_count("working_size", self.working_size, optional=True)
         for segmenter, name in SEGMENTERS.items():
             set_field(self, name, plain_option(getattr(self, name)))
             if segmenter != self.segmenter and getattr(self, name) != getattr(Pyramid, name):

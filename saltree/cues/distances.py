@@ -99,8 +99,7 @@ class _HistogramDistance(Distance):
     signature_size: int | None
 
     def __post_init__(self) -> None:
-        if self.signature_size is not None:
-            check_count("signature_size", self.signature_size)
+        check_count("signature_size", self.signature_size, optional=True)
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,7 @@ class Layer(Cue):
         if not isinstance(self.layer, str):
             raise OptionError(f"layer must be the name of a layer; got {self.layer!r:.60}")
         check_choice("how", self.how, ("mean", "variance", "min", "max", "known"))
-        if self.channel is not None:
-            check_count("channel", self.channel, least=0)
+        check_count("channel", self.channel, least=0, optional=True)
         is_finite = isinstance(self.default, Real) and isfinite(self.default)
         if self.default is not None and not is_finite:
             raise OptionError(f"default must be a finite number; got {self.default!r:.60}")

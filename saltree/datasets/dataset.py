@@ -61,8 +61,7 @@ class Example:
     annotations: Annotations | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.transparency is not None:
-            check_flag("transparency", self.transparency)
+        check_flag("transparency", self.transparency, optional=True)
 
     def read_image(self) -> Picture | Hierarchy:
         """Read the picture or the saved graph.
@@ -182,8 +181,7 @@ class Dataset(Sequence[Example]):
         truths = None if masks is None else find_masks(masks, pictures.names if pictures else {})
         if pictures is None and (truths is None or layers):
             raise OptionError("a data set with layers or without masks needs images=")
-        if max_images is not None:
-            check_count("max_images", max_images)
+        check_count("max_images", max_images, optional=True)
         reader = mask_reader(truths, object_values, ignore_values)
         pairs = _pairs(pictures, truths)
         names = {**(pictures.names if pictures else {}), **(truths.names if truths else {})}

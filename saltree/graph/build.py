@@ -151,8 +151,7 @@ def _merge_pairs(n_leaves: int, first: Ints, second: Ints) -> tuple[Ints, Ints]:
 def check_tree_options(n_regions: int | None, adjacency: str, available: int) -> int:
     """Return how many leaves a tree over `available` regions keeps."""
     check_choice("adjacency", adjacency, ADJACENCY_SCOPES)
-    if n_regions is not None:
-        check_count("n_regions", n_regions)
+    check_count("n_regions", n_regions, optional=True)
     n_leaves = available if n_regions is None else min(int(n_regions), available)
     if n_leaves > MAX_REGIONS:
         raise LimitError(f"{n_leaves:,} leaves are past the limit of {MAX_REGIONS:,}")

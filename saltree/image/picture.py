@@ -99,8 +99,7 @@ class Picture(NDArrayOperatorsMixin):
         >>> saltree.image.Picture.read(np.zeros((2, 3)), {"depth": np.ones((4, 6))})
         <Picture (2, 3), with depth>
         """
-        if transparency is not None:
-            check_flag("transparency", transparency)
+        check_flag("transparency", transparency, optional=True)
         picture = source if isinstance(source, Picture) else _read(source, transparency)
         given = read_layers(layers, picture.shape)
         if picture is not source and CHANNELS in given.keys() & picture.layers.keys():

@@ -23,8 +23,7 @@ def read_source(
     source: ImageLike | Hierarchy, layers: Layers | None = None, transparency: bool | None = None
 ) -> Picture | Hierarchy:
     """Read a picture or a saved graph, and add layers. A graph that gets some is a copy."""
-    if transparency is not None:
-        check_flag("transparency", transparency)
+    check_flag("transparency", transparency, optional=True)
     if is_graph_file(source):
         source = load(source)
     elif is_file(source) and not isinstance(source, str | os.PathLike):

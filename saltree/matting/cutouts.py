@@ -72,8 +72,7 @@ def cutout(
     >>> saltree.cutout(red_on_blue, np.array([[1, 0.6, 0]]), refine=False).tolist()
     [[[255, 0, 0, 255], [255, 0, 0, 153], [0, 0, 0, 0]]]
     """
-    if refine is not None:
-        check_flag("refine", refine)
+    check_flag("refine", refine, optional=True)
     picture = Picture.read(image, transparency=transparency)
     if refine is False:  # a finished matte, which applies to any picture
         values, is_hard = read_map_or_mask(mask, picture.shape[:2])

@@ -172,8 +172,7 @@ class Model:
             raise OptionError(
                 'sigma_color= and affinity= weigh the adjacency edges, which only fusion="lbp" uses'
             )
-        if self.reinforcement is not None:
-            check_number("reinforcement", self.reinforcement)
+        check_number("reinforcement", self.reinforcement, optional=True)
 
     def __repr__(self) -> str:
         shown = (f.name for f in fields(self) if f.repr and getattr(self, f.name) != f.default)

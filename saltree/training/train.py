@@ -156,8 +156,7 @@ def train(
     """
     from sklearn.linear_model import LogisticRegression
 
-    if reinforcement is not None:
-        check_number("reinforcement", reinforcement)
+    check_number("reinforcement", reinforcement, optional=True)
     if classifier is None:
         classifier = LogisticRegression(solver="newton-cholesky")
     sampling, estimator = Sampling(all_nodes, seed=seed), seeded_copy(classifier, seed)

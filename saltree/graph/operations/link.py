@@ -73,8 +73,7 @@ def link_nearest(
     check_count("k", k)
     check_flag("across", across)
     check_flag("leaves", leaves)
-    if sigma is not None:
-        check_number("sigma", sigma)
+    check_number("sigma", sigma, optional=True)
     if not isinstance(kind, str) or kind in EDGE_KINDS:
         raise OptionError(f"kind= takes a name other than inclusion and adjacency; got {kind!r}")
     if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():

@@ -236,8 +236,7 @@ class TreePropagation(Fusion):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.inclusion is not None:
-            check_number("inclusion", self.inclusion, zero=True)
+        check_number("inclusion", self.inclusion, zero=True, optional=True)
 
     def _energy(self, regions: Regions, scores: Floats) -> Energy:
         return read_energy(regions, scores, edges=INCLUSION, inclusion=self.inclusion)
@@ -284,8 +283,7 @@ class LoopyPropagation(TreePropagation):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.adjacency is not None:
-            check_number("the strength of adjacency", self.adjacency, zero=True)
+        check_number("the strength of adjacency", self.adjacency, zero=True, optional=True)
 
     def _energy(self, regions: Regions, scores: Floats) -> Energy:
         return read_energy(
