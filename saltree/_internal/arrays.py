@@ -43,11 +43,16 @@ def sample(items: Sequence[T], size: int) -> list[T]:
     return [items[k * len(items) // count] for k in range(count)]
 
 
-def finite_numbers(values: Any, count: int) -> Array | None:
-    """Return so many finite numbers as floats, and None for anything else."""
+def finite_array(values: object) -> Array | None:
+    """Return finite numbers as an array, and None for anything else."""
     try:
         array = np.asarray(values)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError):  # ragged, or no array at all
         return None
-    is_right = array.shape == (count,) and array.dtype.kind in "biuf" and np.isfinite(array).all()
-    return array.astype(np.float64) if is_right else None
+    return array if array.dtype.kind in "biuf" and np.isfinite(array).all() else None
+
+
+def finite_numbers(values: Any, count: int) -> Array | None:
+    """Return so many finite numbers as floats, and None for anything else."""
+    array = finite_array(values)
+    return array.astype(np.float64) if array is not None and array.shape == (count,) else None

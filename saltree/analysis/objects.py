@@ -16,7 +16,7 @@ from saltree._internal.options import check_count, check_share
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.cues import ObjectLikeness
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.adjacency import adjacency_data
+from saltree.graph.adjacency import color_weights
 from saltree.graph.arrays.partition import Boundaries
 from saltree.graph.arrays.trees import components, owners
 from saltree.graph.cut import label_image
@@ -234,7 +234,7 @@ def _group_leaves(regions: Regions, salient: Bools, apart: Ints) -> Ints:
     touching = Boundaries(edges.first, edges.second, edges["boundary"])
     holds = touching.length * (_BARE_HOLD + (1 - _BARE_HOLD) * _likeness(edges["weight"]))
     gaps = _thin_gaps(regions, salient, touching)
-    weights = np.array([edge["weight"] for edge in adjacency_data(gaps, regions["lab"])])
+    weights = color_weights(regions["lab"], gaps.first, gaps.second)
 
     parts = _Parts(regions, salient, apart)
     parts.link(touching, holds, shared=touching.length)

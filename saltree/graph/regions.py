@@ -258,9 +258,8 @@ class Regions(Table):
     @property
     def position(self) -> Floats:
         """The centroids as (y, x), scaled so that the image spans 0-1 on both axes."""
-        return self.cached(
-            (Regions, "position"), lambda: frozen(self.picture.position(self["centroid"]))
-        )
+        shape = self.picture.grid.shape
+        return self.cached((Regions, "position"), lambda: frozen((self["centroid"] + 0.5) / shape))
 
     def rescale(self, values: ArrayLike, among: ArrayLike | None = None) -> Floats:
         """Scale each column of values so that it spans 0-1.

@@ -1,7 +1,7 @@
 """Reads and writes of a whole graph, straight from and to networkx's dicts."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain, compress, repeat
+from itertools import chain, compress, count, repeat
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -16,9 +16,14 @@ from saltree.graph.table import Attributes, Edges
 from saltree.image.working import WorkingPicture
 
 
+def is_simple(graph: object) -> bool:
+    """Tell whether this is an undirected networkx graph without parallel edges."""
+    return isinstance(graph, nx.Graph) and not (graph.is_directed() or graph.is_multigraph())
+
+
 def read_bulk(h: nx.Graph) -> tuple[str, WorkingPicture, Labels]:
     """Return a hierarchy's structure, picture and labels."""
-    if not isinstance(h, nx.Graph) or h.is_directed() or h.is_multigraph():
+    if not is_simple(h):
         hint = "; saltree.bpt builds one, and saltree.saliency runs a model on a picture"
         is_picture = isinstance(h, np.ndarray | str)
         raise HierarchyError(f"expected a Hierarchy; got {type(h).__name__}{hint * is_picture}")
@@ -44,10 +49,8 @@ class Contents(NamedTuple):
 
 def read_contents(h: nx.Graph, structure: str, labels: Labels) -> Contents:
     """Read a graph. Its regions are the nodes that an inclusion edge or a label image names."""
-    neighborhoods = dict(h.adjacency())
-    names = list(neighborhoods)
-    place = dict(zip(names, range(len(names)), strict=True))
-    u, v, data = read_edges(list(neighborhoods.values()), place)
+    place, u, v, data = read_edges(h)
+    names = list(place)
     kinds = np.fromiter(map(dict.get, data, repeat("kind")), object, len(data))
     is_adjacency = kinds == ADJACENCY
     is_inclusion = ~is_adjacency  # most are adjacency, and need no second comparison
@@ -80,15 +83,18 @@ def read_contents(h: nx.Graph, structure: str, labels: Labels) -> Contents:
     )
 
 
-def read_edges(neighborhoods: list[Any], place: dict[Hashable, int]) -> tuple[Ints, Ints, Array]:
-    """Return each edge once: the places of its two nodes, and its attribute dict."""
+def read_edges(h: nx.Graph) -> tuple[dict[Hashable, int], Ints, Ints, Array]:
+    """Return each node's place, and each edge once: the places of its nodes, and its attributes."""
+    by_node = dict(h.adjacency())
+    place, neighborhoods = dict(zip(by_node, count())), list(by_node.values())
     u = np.arange(len(place)).repeat(list(map(len, neighborhoods)))
     ends = chain.from_iterable(neighborhoods)
     is_as_built = list(place) == list(place.values())  # each node's name is its place
     v = np.fromiter(ends if is_as_built else map(place.__getitem__, ends), np.int64, len(u))
     both_ways = chain.from_iterable(each.values() for each in neighborhoods)
     once = np.flatnonzero(is_first := u <= v)
-    return u[once], v[once], np.fromiter(compress(both_ways, is_first.tobytes()), object, len(once))
+    data = np.fromiter(compress(both_ways, is_first.tobytes()), object, len(once))
+    return place, u[once], v[once], data
 
 
 def _region_ids(names: list[Any]) -> Ints:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from saltree._internal.arrays import finite_array
 from saltree._internal.types import Array, Bools, Floats, Ints
 from saltree.errors import HierarchyError
 from saltree.graph.schema import EDGE_SHAPES, Shape
@@ -229,7 +230,8 @@ def numbers(
         stacked[rows] = given
         return stacked
     if shape is None:  # the first value sets it
-        shape = np.shape(_finite(values[rows[0]]))[:1]
+        first = finite_array(values[rows[0]])
+        shape = () if first is None else first.shape[:1]
     row = next(row for row in rows if not has_shape(values[row], shape))
     raise misshapen(describe(row), values[row], shape)
 
@@ -241,7 +243,7 @@ def has_shape(value: Any, shape: Shape) -> bool:
         return not shape
     if type(value) is tuple and all(type(x) in _PLAIN and -_LARGE < x < _LARGE for x in value):
         return shape == (len(value),)
-    array = _finite(value)
+    array = finite_array(value)
     return array is not None and array.shape == shape
 
 
@@ -257,19 +259,10 @@ def as_scores(values: Array) -> Floats:
 
 
 def _stacked(values: Sequence[Any], shape: Shape | None) -> Floats | None:
-    given: Floats | None = _finite(values)
+    given = finite_array(values)
     if given is None or not len(given):
         return given
     return given if (given.ndim <= 2 if shape is None else given.shape[1:] == shape) else None
-
-
-def _finite(values: object) -> Any:
-    """Return the values as an array, or None unless they make one of finite numbers."""
-    try:
-        array = np.asarray(values)
-    except (ValueError, TypeError):  # ragged, or no array at all
-        return None
-    return array if array.dtype.kind in "biuf" and np.isfinite(array).all() else None
 
 
 def _first(flags: Bools) -> int:

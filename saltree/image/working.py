@@ -199,10 +199,6 @@ class WorkingPicture:
         """CIELab as float32, h x w x 3."""
         return np.moveaxis(self.planes, 0, -1)
 
-    def position(self, centroids: Floats) -> Floats:
-        """Scale points (row, column) of the input so that the image spans 0-1 on both axes."""
-        return (centroids + 0.5) / self.grid.shape
-
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, WorkingPicture)

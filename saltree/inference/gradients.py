@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltree._internal.arrays import as_array
 from saltree._internal.types import Floats
 from saltree.errors import OptionError
 from saltree.graph.arrays.trees import components
@@ -139,7 +140,7 @@ def _function() -> Any:
     def backward(context: Any, of_mean: Any) -> tuple[Any, ...]:
         if torch.is_grad_enabled():  # a second derivative would lack the solve's part
             raise OptionError("solve_tensors has first derivatives only; leave out create_graph=")
-        found, kinds = gradients(context.solution, _array(of_mean)), context.kinds
+        found, kinds = gradients(context.solution, as_array(of_mean)), context.kinds
         evidence, confidence, coupling = map(torch.tensor, found)
         return evidence.to(*kinds[0]), confidence.to(*kinds[1]), None, coupling.to(*kinds[3])
 
@@ -147,12 +148,8 @@ def _function() -> Any:
     return type("Solve", (torch.autograd.Function,), steps)
 
 
-def _array(tensor: Any) -> Any:
-    return tensor.detach().cpu().double().numpy().copy()
-
-
 def _energy(*tensors: Any) -> Energy:
-    evidence, confidence, ends, coupling = map(_array, tensors)
+    evidence, confidence, ends, coupling = (as_array(t).astype(np.float64) for t in tensors)
     n = confidence.size
     fits = evidence.ndim in (1, 2) and evidence.shape[:1] == confidence.shape and evidence.size
     if not (fits and coupling.ndim == 1 and ends.shape == (2, coupling.size)):

@@ -93,10 +93,8 @@ def encode_archive(h: Hierarchy) -> bytes:
 
 
 def _pack(h: Hierarchy) -> tuple[dict[str, Any], dict[str, Array]]:
-    neighborhoods, packer = dict(h.adjacency()), Packer()
-    names = list(neighborhoods)
-    place = dict(zip(names, range(len(names)), strict=True))
-    first, second, edges = read_edges(list(neighborhoods.values()), place)
+    place, first, second, edges = read_edges(h)
+    names, packer = list(place), Packer()
 
     def node(row: int) -> str:
         return f"node {names[row]!r}"

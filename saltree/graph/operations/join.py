@@ -14,7 +14,7 @@ from saltree.errors import HierarchyError
 from saltree.graph.hierarchy import Hierarchy
 from saltree.graph.regions import Regions
 from saltree.graph.schema import EXPECTED_IOU
-from saltree.graph.storage import put_copy, read_bulk
+from saltree.graph.storage import is_simple, put_copy, read_bulk
 from saltree.graph.values import WeightedGraph
 from saltree.image.working import WorkingPicture
 
@@ -114,12 +114,8 @@ def split(joint: nx.Graph) -> list[Hierarchy]:
     return parts
 
 
-def is_joint(graph: object) -> bool:
-    return (
-        isinstance(graph, nx.Graph)
-        and not (graph.is_directed() or graph.is_multigraph())
-        and isinstance(graph.graph.get(PARTS), Parts)
-    )
+def is_joint(graph: nx.Graph) -> bool:
+    return is_simple(graph) and isinstance(graph.graph.get(PARTS), Parts)
 
 
 def forget_estimates(graph: nx.Graph) -> None:
@@ -161,9 +157,9 @@ def read_graph(graph: nx.Graph | Regions) -> WeightedGraph:
     return WeightedGraph(graph, nodes, [graph.nodes[node] for node in names], parts)
 
 
-def _claims_to_be_hierarchy(graph: object) -> bool:
+def _claims_to_be_hierarchy(graph: nx.Graph) -> bool:
     """A broken one is then refused, and not read as a plain graph."""
-    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+    if not is_simple(graph):
         return isinstance(graph, Regions)
     return isinstance(graph, Hierarchy) or isinstance(graph.graph.get("picture"), WorkingPicture)
 

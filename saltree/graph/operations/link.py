@@ -13,6 +13,7 @@ from saltree._internal.types import Floats, Ints
 from saltree.errors import HierarchyError, OptionError
 from saltree.graph.operations.join import is_joint, part_numbers, read_graph
 from saltree.graph.schema import EDGE_KINDS
+from saltree.graph.storage import is_simple
 from saltree.graph.values import NodeValues, WeightedGraph, graph_values
 
 
@@ -76,7 +77,7 @@ def link_nearest(
     check_number("sigma", sigma, optional=True)
     if not isinstance(kind, str) or kind in EDGE_KINDS:
         raise OptionError(f"kind= takes a name other than inclusion and adjacency; got {kind!r}")
-    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+    if not is_simple(graph):
         raise HierarchyError(f"linking needs a networkx.Graph; got a {type(graph).__name__}")
     read = read_graph(graph)
     values = graph_values(read, attribute)

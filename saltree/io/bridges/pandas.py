@@ -10,6 +10,7 @@ import numpy as np
 from saltree.errors import FormatError, HierarchyError
 from saltree.graph.operations.join import read_graph
 from saltree.graph.schema import EDGE_KINDS
+from saltree.graph.storage import is_simple
 from saltree.io.plain import Row, flatten, restore
 
 if TYPE_CHECKING:
@@ -196,7 +197,7 @@ def _check_kinds(graph: nx.Graph, edits: dict[Key, Row]) -> None:
 
 
 def _check_simple(graph: nx.Graph) -> None:
-    if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
+    if not is_simple(graph):
         raise HierarchyError(
             f"frames hold an undirected graph without parallel edges; got a {type(graph).__name__}"
         )
