@@ -24,12 +24,8 @@ from saltree.inference.strokes import Stroke, clamps_of_strokes
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
-#: The default strength of each kind of edge, for each structure of graph.
-STRENGTHS = {
-    STACK: {INCLUSION: 1.0, ADJACENCY: 1.0},
-    TREE: {INCLUSION: 16.0, ADJACENCY: 1.0},
-    PYRAMID: {INCLUSION: 1.0, ADJACENCY: 1.0},
-}
+#: The default strength of the inclusion edges of a merge tree. That of all other edges is 1.
+_TREE_INCLUSION = 16.0
 
 
 def is_missing(values: Floats) -> Bools:
@@ -268,7 +264,7 @@ def _couplings(
     for kind, edges in sets:
         strength = strengths[kind]
         if strength is None:
-            strength = STRENGTHS[edges.structure][str(kind)] if edges.structure else 1.0
+            strength = _TREE_INCLUSION if (edges.structure, kind) == (TREE, INCLUSION) else 1.0
         weights = edges.filled(weight).nonnegative(weight) if weight else np.ones(len(edges))
         coupling = strength * weights
         pulls = (coupling > 0) & (edges.first != edges.second)
