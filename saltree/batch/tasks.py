@@ -66,10 +66,8 @@ def find_tasks(
 
     names = {source: pairing_name(name) for source, name in named.items()}
     truths = None if masks is None else find_masks(masks, names)
-    reader, layers_of = (
-        mask_reader(truths, object_values, ignore_values),
-        layer_files(names, layers),
-    )
+    reader = mask_reader(truths, object_values, ignore_values)
+    layers_of = layer_files(names, layers)
     mask_of = {} if truths is None else partners(names, truths, "mask")
     guide_of = {} if images is None else partners(names, find_maps(images), "image")
 

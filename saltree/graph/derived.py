@@ -148,9 +148,8 @@ def filtered(regions: Regions, keep: NodeValues) -> Any:
     tree = _empty_like(regions, labels=Labels(look_up(np.append(ids, -1), places)[None]))
     nodes = dict(_nodes(regions, stays))
     grown = Table([nodes[node] for node in ids[has_grown].tolist()], str)
-    for data, measured in zip(
-        grown.data, _measured(regions, places, parent, has_grown), strict=True
-    ):
+    measures = _measured(regions, places, parent, has_grown)
+    for data, measured in zip(grown.data, measures, strict=True):
         data.update(measured, **({LABEL: None} if LABEL in data else {}))
     forest = np.append(holder[leaves], parent[:-1]) + len(leaves)
     for name, means in _pixel_means(regions, np.append(forest, -1)):
@@ -162,10 +161,8 @@ def filtered(regions: Regions, keep: NodeValues) -> Any:
 
 def _strongest_bonds(regions: Regions, merges: Bools) -> Ints:
     """Return, as 2 x n, the two leaves whose edge is heaviest across each of these merges."""
-    edges, (unions, children) = (
-        regions.adjacency.among(regions.is_leaf),
-        merges_of_parents(regions.parent),
-    )
+    edges = regions.adjacency.among(regions.is_leaf)
+    unions, children = merges_of_parents(regions.parent)
     across = common_ancestors(regions.parent, edges.first, edges.second)
     found = np.flatnonzero(merges[across])
     bonds = subtable(edges, found)
@@ -191,12 +188,10 @@ def _measured(regions: Regions, places: Ints, parent: Ints, wanted: Bools) -> li
 def _pixel_means(regions: Regions, parent: Ints) -> Iterator[tuple[str, Floats]]:
     """Yield saltree's attributes that are means over pixels, for a new tree over the leaves."""
     leaves = subtable(regions, regions.labeled)
-    names = network_attributes(regions.graph)
+    names, counts = network_attributes(regions.graph), regions.labels.counts[regions.labels.nodes]
     for name in dict.fromkeys((*names, COUNTED_SHARE, OBJECT_SHARE)):
         if name in leaves.data[0]:
-            weights = (
-                regions.labels.counts[regions.labels.nodes] if name in names else leaves["area"]
-            )
+            weights = counts if name in names else leaves["area"]
             if name == OBJECT_SHARE and COUNTED_SHARE in leaves.data[0]:
                 weights = weights * leaves[COUNTED_SHARE].clip(1e-300)  # all may be ignored
             yield name, merged_means(leaves[name], weights, parent).astype(leaves[name].dtype)

@@ -16,7 +16,7 @@ from saltree.errors import HierarchyError, OptionError
 from saltree.graph import Regions
 from saltree.graph.arrays.trees import components
 from saltree.graph.operations.join import read_graph
-from saltree.graph.schema import ADJACENCY, INCLUSION, PYRAMID, STACK, TREE
+from saltree.graph.schema import ADJACENCY, INCLUSION, TREE
 from saltree.graph.table import numbers
 from saltree.graph.values import Kinds, NodeValues, WeightedGraph, graph_values, plain_values
 from saltree.inference.strokes import Stroke, clamps_of_strokes

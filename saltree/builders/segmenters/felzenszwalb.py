@@ -7,14 +7,15 @@ from saltree._internal.types import Bytes, Floats, Ints
 from saltree.graph.arrays.trees import number_sets, root_of
 
 _STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
+_SIGMA = 0.5  # of the smoothing before the edges are weighed
 
 
 # scikit-image's gives the same maps, but the model `logistic` then takes twice as long.
-def felzenszwalb(rgb: Bytes, k: float, sigma: float = 0.5, min_size: int = 10) -> Ints:
+def felzenszwalb(rgb: Bytes, k: float, min_size: int = 10) -> Ints:
     """Segment H x W x 3 uint8 over 8-neighbors. A larger `k` gives larger regions."""
     from scipy.ndimage import gaussian_filter
 
-    edges = _pack_edges(gaussian_filter(rgb.astype(np.float32), (sigma, sigma, 0)))
+    edges = _pack_edges(gaussian_filter(rgb.astype(np.float32), (_SIGMA, _SIGMA, 0)))
     edges.sort()
     weights = (edges >> 32).astype(np.int32).view(np.float32)
     offsets = _STEPS @ (rgb.shape[1], 1)

@@ -8,14 +8,12 @@ from saltree._internal.jit import kernel
 from saltree._internal.types import Floats, Ints
 from saltree.graph.arrays.trees import join, number_sets
 
-_ITERATIONS = 4
+_ITERATIONS, _COMPACTNESS = 4, 10.0
 
 _SMALL_NEIGHBOR_PENALTY = 1e9
 
 
-def slic(
-    lab: Floats, n_segments: int, compactness: float = 10.0, extra: Floats | None = None
-) -> Ints:
+def slic(lab: Floats, n_segments: int, extra: Floats | None = None) -> Ints:
     """Cluster 3 x H x W Lab planes into about `n_segments` connected regions, numbered from 0.
 
     `extra` has further finite planes, K x H x W in the same units.
@@ -29,7 +27,7 @@ def slic(
     labels = np.add.outer(cell_row * n_columns, cell_column, dtype=np.int32)
     centers = np.zeros((n_rows * n_columns, 5 + (0 if extra is None else len(extra))), np.float32)
     area = height * width / len(centers)
-    scale = np.float32(compactness / math.sqrt(area))
+    scale = np.float32(_COMPACTNESS / math.sqrt(area))
     # Every other row is enough to place the centers; only the last pass needs them all.
     stride = 2 if height >= 4 * n_rows else 1
     for remaining in reversed(range(_ITERATIONS)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from saltree._internal.arrays import as_array
 from saltree._internal.types import Array, Floats
 from saltree.graph.arrays.statistics import Pooling
@@ -62,9 +64,8 @@ def pool(
     3.0
     """
     regions = Regions.of(h)
-    if how == "majority" or isinstance(values, LabelImage):
-        array = LabelImage.read(values).values
-    else:
+    array: Any = values
+    if how != "majority":  # `regions.pool` reads labels itself
         array = as_array(read_map(values) if is_file(values) else values)
     pooled = regions.pool(array, how, bins=bins, resize=resize)
     if name is not None:
