@@ -36,8 +36,7 @@ def evaluate(
         ),
     ] = None,
     metrics: Annotated[
-        str | None,
-        Option(metavar="KEYS", help="The scores to show, such as max_f,s_measure,mae."),
+        str | None, Option(metavar="KEYS", help="The scores to show, such as max_f,s_measure,mae.")
     ] = None,
     name: Annotated[
         list[str] | None,

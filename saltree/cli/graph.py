@@ -33,8 +33,7 @@ def graph(
         ),
     ] = None,
     masks: Annotated[
-        Path | None,
-        Option(metavar="DIR|JSON", help="True masks: give each node its object_share."),
+        Path | None, Option(metavar="DIR|JSON", help="True masks: give each node its object_share.")
     ] = None,
     labels: Annotated[
         str | None,
@@ -74,8 +73,7 @@ def proposals(
     context: Context,
     inputs: options.Inputs,
     output: Annotated[
-        Path,
-        Option("--output", "-o", metavar="FILE.json", help="One file for all inputs."),
+        Path, Option("--output", "-o", metavar="FILE.json", help="One file for all inputs.")
     ],
     n: Annotated[int, Option("-n", metavar="N", help="The most objects in a picture.")] = 10,
     overlap: Annotated[bool, Option(help="Whether two objects may share pixels.")] = True,

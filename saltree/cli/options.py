@@ -142,8 +142,7 @@ def _run_options(
         bool, Option("--redo", help="Also make the results that are up to date.")
     ] = False,
     keep: Annotated[
-        bool,
-        Option("--keep", help="Trust that your own code is unchanged, and keep its results."),
+        bool, Option("--keep", help="Trust that your own code is unchanged, and keep its results.")
     ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

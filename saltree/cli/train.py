@@ -5,11 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from saltree._internal.outputs import (
-    check_not_inputs,
-    check_writable,
-    command_output,
-)
+from saltree._internal.outputs import check_not_inputs, check_writable, command_output
 from saltree.cli import options
 from saltree.cli.output import print_scores
 from saltree.cli.own_code import Cues, import_cues, import_if_own, with_cues

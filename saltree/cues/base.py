@@ -380,8 +380,7 @@ def checked_scores(name: str, result: Any, regions: Regions) -> Floats:
         )
     if scores.dtype.kind not in "biuf":
         row, value = next(
-            ((row, v) for row, v in enumerate(result) if not isinstance(v, Real)),
-            (0, result[0]),
+            ((row, v) for row, v in enumerate(result) if not isinstance(v, Real)), (0, result[0])
         )
         raise CueError(f"cue {name} gave {value!r:.60} for {regions.describe(row)}")
     if not np.isfinite(scores).all():

@@ -39,10 +39,7 @@ def read_source(
 
 
 def with_layers(
-    source: ImageLike | Hierarchy,
-    layers: Layers | None = None,
-    *,
-    transparency: bool | None = None,
+    source: ImageLike | Hierarchy, layers: Layers | None = None, *, transparency: bool | None = None
 ) -> Any:
     """Return a picture or a hierarchy with named layers, such as depth, beside its colors.
 

@@ -7,10 +7,7 @@ from saltree.metrics.comparison import Comparison, Difference
 from saltree.metrics.evaluation import TITLES, Evaluation
 from saltree.metrics.hierarchies import HierarchyScores, match_regions, score_hierarchy
 from saltree.metrics.map_scores import MapScores, score_map
-from saltree.metrics.mean_shift import (
-    mean_shift_segments,
-    segment_precision_recall,
-)
+from saltree.metrics.mean_shift import mean_shift_segments, segment_precision_recall
 from saltree.metrics.segmentation import SegmentationScores, score_segmentation
 from saltree.metrics.thresholds import Curves, binarize
 
