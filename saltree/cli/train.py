@@ -55,7 +55,7 @@ def train(
     from saltree.training.two_stages import RECIPES
 
     check_writable(output, ".json", overwrite)
-    check_not_inputs([output], [base, *(each.source for each in reading["layers"].values())])
+    check_not_inputs([output], [base, masks, *(each.source for each in reading["layers"].values())])
     check_choice("recipe", recipe or "logistic", ["logistic", *RECIPES])
     chosen = options.collect(
         settings,
