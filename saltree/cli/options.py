@@ -52,6 +52,7 @@ _NOT_SETTINGS = {
     *("base", "scheduler", "segments", "source", "validation", "write_cutouts", "write_masks"),
     *("layers", "transparency", "aspect", "margin", "write_crops", "write_objects"),
     *("object_values", "ignore_values", "resize", "metrics", "show"),
+    *("examples", "labels", "mask", "polygons"),
 }
 
 
