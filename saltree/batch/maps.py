@@ -168,7 +168,7 @@ def _make(options: dict[str, Any], aspect: float | None, margin: float, task: Ta
         return made
     encode = partial(encode_png, dpi=photo.dpi)
     if "cutout" in task.outputs:
-        # A constant map shows nothing.
+        # An empty mask, or a picture that is cut out already, needs no soft edge.
         is_matted = mask.any() and not photo.is_cut_out
         pixels = soft_cutout(photo, tones) if is_matted else cutout(photo, mask)
         made.files["cutout"] = encode(pixels)
