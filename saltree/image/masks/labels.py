@@ -66,10 +66,13 @@ class LabelImage:
         values = np.nan_to_num(given).clip(NO_LABEL, np.int32(2**31 - 128)).astype(np.int32)
         if (odd := given[values != given]).size:
             raise ImageError(f"labels are whole numbers from 0 up, or -1 for none; got {odd[0]}")
-        if not isinstance(self.names, Mapping):
-            raise ImageError(f"names are a dict from labels to text; got {self.names!r:.60}")
+        try:
+            names = {int(number): str(name) for number, name in self.names.items()}
+        except (AttributeError, TypeError, ValueError):
+            message = f"names are a dict from labels to text; got {self.names!r:.60}"
+            raise ImageError(message) from None
         object.__setattr__(self, "values", values)
-        object.__setattr__(self, "names", {int(k): str(name) for k, name in self.names.items()})
+        object.__setattr__(self, "names", names)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return self.values.astype(dtype or self.values.dtype, copy=bool(copy))

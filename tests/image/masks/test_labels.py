@@ -163,3 +163,9 @@ def test_one_name_has_one_number_in_a_folder(tmp_path):
     LabelImage([[1]]).write(tmp_path / "c.png")
     with pytest.raises(ImageError, match="label 1 has no name"):
         saltree.Dataset(None, tmp_path)[2].read_labels()
+
+
+@pytest.mark.parametrize("names", [["sky"], {"sky": 1}])
+def test_names_that_are_not_by_label_are_refused(names):
+    with pytest.raises(ImageError, match="a dict from labels to text"):
+        LabelImage(CLASSES, names)
