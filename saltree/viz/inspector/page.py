@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import json
+import posixpath
 import re
 from functools import cache
 from importlib.resources import files
@@ -14,7 +15,7 @@ from saltree._internal.files import PathLike
 from saltree._internal.outputs import write_file
 from saltree.viz.inspector.data import Subject, page_data
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import \{[^}]*\} from "([\w./]+)";\n', re.MULTILINE)
 _NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
@@ -36,7 +37,7 @@ def page_text(data: dict[str, Any]) -> str:
 
 
 def body_text(title: str) -> str:
-    return Template(source("body.html")).substitute(title=html.escape(title))
+    return Template(source("inspector.html")).substitute(title=html.escape(title))
 
 
 @cache
@@ -53,7 +54,7 @@ def bundle(entry: str) -> str:
         if name not in modules:
             text = source(name)
             for imported in _IMPORT.findall(text):
-                add(imported)
+                add(posixpath.normpath(posixpath.join(posixpath.dirname(name), imported)))
             modules[name] = _NAMED_EXPORT.sub("", _IMPORT.sub("", text))
 
     add(entry)
@@ -61,4 +62,4 @@ def bundle(entry: str) -> str:
 
 
 def style() -> str:
-    return "\n".join(map(source, ("layout.css", "controls.css", "details.css")))
+    return "\n".join(source(f"style/{name}.css") for name in ("layout", "controls", "details"))

@@ -1,19 +1,19 @@
-import { describe, interpret, rowsOf } from "./address.js";
-import { setUpControls } from "./controls.js";
-import { setUpCutting } from "./cutting.js";
-import { setUpDetails } from "./details.js";
-import { onButton } from "./dom.js";
-import { setUpDownloads } from "./downloads.js";
-import { setUpExplanation } from "./explanation.js";
+import { describe, interpret, rowsOf } from "./base/address.js";
+import { onButton } from "./base/dom.js";
+import { Model, NONE } from "./base/model.js";
+import { State } from "./base/state.js";
+import { unpackAll } from "./base/unpack.js";
 import { followKeys } from "./keys.js";
-import { setUpLegends } from "./legend.js";
-import { Model, NONE } from "./model.js";
-import { PictureView } from "./picture.js";
-import { State } from "./state.js";
-import { TreeView } from "./tree.js";
-import { unpackAll } from "./unpack.js";
+import { setUpControls } from "./panels/controls.js";
+import { setUpCutting } from "./panels/cutting.js";
+import { setUpDetails } from "./panels/details.js";
+import { setUpDownloads } from "./panels/downloads.js";
+import { setUpExplanation } from "./panels/explanation.js";
+import { setUpLegends } from "./panels/legend.js";
+import { PictureView } from "./views/picture.js";
+import { TreeView } from "./views/tree.js";
 
-/** Bring the elements of body.html to life. `root` is the document, or a widget's shadow root. */
+/** Bring the elements of inspector.html to life. `root` is the document, or a widget's shadow root. */
 export async function mount(root, data, isLive = false) {
   const find = (id) => root.getElementById(id);
   const state = Object.assign(new State(new Model(await unpackAll(data))), { isLive });

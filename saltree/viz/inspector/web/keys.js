@@ -1,6 +1,6 @@
-import { clickAtCursor, hideCursorOnLeaving, moveCursor } from "./cursor.js";
-import { stepCut } from "./cutting.js";
-import { NONE } from "./model.js";
+import { NONE } from "./base/model.js";
+import { stepCut } from "./panels/cutting.js";
+import { clickAtCursor, hideCursorOnLeaving, moveCursor } from "./views/cursor.js";
 
 /** The keyboard. */
 

@@ -1,6 +1,6 @@
-import { followAddress } from "./address.js";
+import { followAddress } from "./base/address.js";
+import { NONE } from "./base/model.js";
 import { mount } from "./inspector.js";
-import { NONE } from "./model.js";
 
 /** The start of the inspector as a page of its own. */
 

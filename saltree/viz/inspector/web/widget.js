@@ -1,8 +1,8 @@
-import { rowsOf } from "./address.js";
-import { element } from "./dom.js";
+import { rowsOf } from "./base/address.js";
+import { element } from "./base/dom.js";
+import { unpackRaster } from "./base/unpack.js";
 import { mount, reload } from "./inspector.js";
-import { setUpMarking } from "./marks.js";
-import { unpackRaster } from "./unpack.js";
+import { setUpMarking } from "./notebook/marks.js";
 
 /** The start of the inspector in a notebook, and its link to widget.py. */
 

@@ -1,7 +1,7 @@
-import { counted, fixed, format, valueAt } from "./format.js";
-import { NONE } from "./model.js";
-import { GRAYS, GROUND, NO_VALUE, WHITE, mix, nodePalette, ofNumbers } from "./palette.js";
-import { BESIDE, rasterAt } from "./raster.js";
+import { counted, fixed, format, valueAt } from "../base/format.js";
+import { NONE } from "../base/model.js";
+import { GRAYS, GROUND, NO_VALUE, WHITE, mix, nodePalette, ofNumbers } from "../base/palette.js";
+import { BESIDE, rasterAt } from "../base/raster.js";
 import { packed } from "./screen.js";
 
 /**

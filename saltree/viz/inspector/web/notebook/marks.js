@@ -1,5 +1,5 @@
-import { enable, onButton, showPressed } from "./dom.js";
-import { circle, polyline, rimmed, segment } from "./shapes.js";
+import { enable, onButton, showPressed } from "../base/dom.js";
+import { circle, polyline, rimmed, segment } from "../views/shapes.js";
 
 /** The clicks, strokes and box from which Python selects an object. */
 

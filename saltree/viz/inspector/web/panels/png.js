@@ -1,4 +1,4 @@
-import { cellOf } from "./raster.js";
+import { cellOf } from "../base/raster.js";
 
 /** Writing a gray PNG. A canvas could give only RGBA, and only up to some size. */
 

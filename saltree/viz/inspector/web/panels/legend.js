@@ -1,6 +1,6 @@
-import { element, swatch } from "./dom.js";
-import { css, nodePalette } from "./palette.js";
-import { VIEWS } from "./views.js";
+import { element, swatch } from "../base/dom.js";
+import { css, nodePalette } from "../base/palette.js";
+import { VIEWS } from "../views/overlays.js";
 
 /** What the colors of the nodes and of the view mean. */
 

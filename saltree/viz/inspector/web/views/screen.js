@@ -1,4 +1,4 @@
-import { BESIDE, onScreen } from "./raster.js";
+import { BESIDE, onScreen } from "../base/raster.js";
 
 /**
  * The picture's rasters at the pixels of the screen. Drawing works on these, so that lines stay

@@ -1,7 +1,15 @@
-import { element, enable, entry, onButton, showPressed, showSelected, swatch } from "./dom.js";
-import { shownKinds } from "./edges.js";
-import { counted, format } from "./format.js";
-import { VIEWS } from "./views.js";
+import {
+  element,
+  enable,
+  entry,
+  onButton,
+  showPressed,
+  showSelected,
+  swatch,
+} from "../base/dom.js";
+import { counted, format } from "../base/format.js";
+import { shownKinds } from "../views/edges.js";
+import { VIEWS } from "../views/overlays.js";
 
 /** The header, and the controls of what the picture and the tree show. */
 

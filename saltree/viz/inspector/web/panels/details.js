@@ -1,6 +1,6 @@
-import { element, entry, refill } from "./dom.js";
-import { counted, format, valueAt } from "./format.js";
-import { NONE } from "./model.js";
+import { element, entry, refill } from "../base/dom.js";
+import { counted, format, valueAt } from "../base/format.js";
+import { NONE } from "../base/model.js";
 
 /** The chosen nodes, the attributes and edges of the current one, and the user's other nodes. */
 

@@ -1,11 +1,11 @@
+import { NONE } from "../base/model.js";
+import { ACCENT, GROUND, WHITE, css } from "../base/palette.js";
+import { addMark, drawMarks } from "../notebook/marks.js";
 import { drawAdjacency, drawOwnEdges } from "./edges.js";
-import { addMark, drawMarks } from "./marks.js";
-import { NONE } from "./model.js";
-import { ACCENT, GROUND, WHITE, css } from "./palette.js";
+import { VIEWS } from "./overlays.js";
 import { Screen, packed } from "./screen.js";
 import { circle, rimmed, segment } from "./shapes.js";
 import { View } from "./view.js";
-import { VIEWS } from "./views.js";
 
 const PICTURE_MARGIN = 8;
 const LARGEST_CELL = 40;

@@ -1,5 +1,5 @@
+import { element, enable, onButton } from "../base/dom.js";
 import { nodesCsv, termsCsv } from "./csv.js";
-import { element, enable, onButton } from "./dom.js";
 import { currentSum } from "./explanation.js";
 import { maskPng } from "./png.js";
 

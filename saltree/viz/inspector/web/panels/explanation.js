@@ -1,6 +1,6 @@
-import { element, refill } from "./dom.js";
-import { fixed, format, valueAt } from "./format.js";
-import { NONE } from "./model.js";
+import { element, refill } from "../base/dom.js";
+import { fixed, format, valueAt } from "../base/format.js";
+import { NONE } from "../base/model.js";
 
 /** The table of why a pixel or node has its saliency. Its lines and their sums come from sums.py. */
 

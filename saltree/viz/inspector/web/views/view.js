@@ -1,6 +1,6 @@
+import { NONE } from "../base/model.js";
 import { Camera } from "./camera.js";
 import { followGestures } from "./gestures.js";
-import { NONE } from "./model.js";
 
 /** A window that moves to another screen changes its density. A closed widget's view may go. */
 function followDensity(reference) {

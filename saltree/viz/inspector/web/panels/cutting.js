@@ -1,4 +1,4 @@
-import { counted } from "./format.js";
+import { counted } from "../base/format.js";
 
 /** The slider of the cut, and the field for an exact number of regions. */
 

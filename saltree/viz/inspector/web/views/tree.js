@@ -1,7 +1,7 @@
+import { valueAt } from "../base/format.js";
+import { NONE } from "../base/model.js";
+import { ACCENT, NO_VALUE, WHITE, css, mix, nodePalette } from "../base/palette.js";
 import { drawOwnEdges } from "./edges.js";
-import { valueAt } from "./format.js";
-import { NONE } from "./model.js";
-import { ACCENT, NO_VALUE, WHITE, css, mix, nodePalette } from "./palette.js";
 import { circle, dot, fill, polyline, rimmed, segment, stroke } from "./shapes.js";
 import { layOutTree } from "./tree_layout.js";
 import { View } from "./view.js";
