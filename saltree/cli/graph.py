@@ -120,8 +120,8 @@ def inspect(
     from saltree.batch.graphs import add_cues
     from saltree.datasets.find import pairing_name
     from saltree.datasets.pair import layer_files, layer_paths
-    from saltree.viz.inspector.data import Subject
     from saltree.viz.inspector.page import write_page
+    from saltree.viz.inspector.subject import Subject
 
     cues = import_cues(cue)
     check_writable(output, ".html", overwrite)

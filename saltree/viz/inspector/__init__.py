@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import html
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, overload
@@ -13,14 +17,17 @@ from saltree._internal.files import PathLike
 from saltree._internal.messages import missing_extra
 from saltree._internal.outputs import check_not_inputs, check_writable
 from saltree._internal.types import Bools, Floats
+from saltree.analysis.objects import SalientObject
 from saltree.errors import OptionError
 from saltree.graph import Hierarchy, Regions
 from saltree.image import ImageLike
 from saltree.image.decode.sources import file_name
 from saltree.image.masks import MaskLike, MaskValues
-from saltree.viz.inspector.data import Subject, page_data
+from saltree.interactive.mark_file import MarkFile
+from saltree.viz.inspector.data import page_data
 from saltree.viz.inspector.images import paint_rows
 from saltree.viz.inspector.page import page_text, write_page
+from saltree.viz.inspector.subject import Subject
 
 
 @overload
@@ -35,6 +42,10 @@ def inspect(
     mask: MaskLike | None = None,
     object_values: MaskValues = None,
     ignore_values: MaskValues = None,
+    labels: Any = None,
+    cut: Iterable[int] | None = None,
+    proposals: Iterable[SalientObject] | None = None,
+    marks: PathLike | None = None,
     title: str | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -57,6 +68,15 @@ def inspect(
         The true mask. It adds a view of the map's errors, and finds the best node.
     object_values, ignore_values : int or iterable of int, optional
         The mask's values for the object, and for pixels that count nowhere.
+    labels : array, path or LabelImage, optional
+        A label image to show, such as that of `saltree.label`.
+    cut : iterable of nodes, optional
+        Nodes that cover the picture once, to show as a cut.
+    proposals : list of SalientObject, optional
+        The objects to show, from `saltree.proposals` or `saltree.top_objects`. A merge tree shows
+        its ten best proposals by default.
+    marks : path, optional
+        In a notebook, the JSON file that each mark is saved in, and that the marks come back from.
     title : str, optional
         The default is the name of the source file.
     overwrite : bool
@@ -74,9 +94,19 @@ def inspect(
     OptionError
         If the path does not end in .html, or the graph has over 20,000 regions.
     ImageError
-        If the guide or the mask has another size than the picture.
+        If the guide, the mask or the labels have another size than the picture.
     DatasetError
-        If a file that is no such page would be replaced.
+        If a file that is no such page would be replaced, or `marks` is not this picture's.
+
+    Notes
+    -----
+    To stay small, the page holds at most two megapixels, and the edges of a downloaded mask have
+    that resolution. It holds attributes to six digits, the first 16 columns of a vector that has
+    more than 64, and the first 8 channels of a layer.
+
+    An address such as ``a.html#view=cut&cut=12&color=area&node=190,3`` opens the page in that
+    state. A stack or pyramid has ``level`` in place of ``cut``. In a downloaded CSV, text that a
+    spreadsheet would run as a formula starts with an apostrophe.
 
     Examples
     --------
@@ -86,13 +116,15 @@ def inspect(
     """
     if path is not None:
         check_writable(Path(path), ".html", overwrite)
-        check_not_inputs([Path(path)], map(file_name, (source, guide, mask)))
+        check_not_inputs([Path(path)], map(file_name, (source, guide, mask, labels)))
+        if marks is not None:
+            raise OptionError("marks= is for a notebook, and a page that is written takes no marks")
     elif overwrite:
         raise OptionError("overwrite= needs a path")
     options |= {"object_values": object_values, "ignore_values": ignore_values}
-    subject = Subject.open(source, guide, mask, title, **options)
+    subject = Subject.open(source, guide, mask, title, **options).showing(labels, cut, proposals)
     if path is None:
-        return Inspector(subject)
+        return Inspector(subject, marks, options.get("transparency"))
     write_page(subject, path, overwrite)
     return None
 
@@ -101,6 +133,17 @@ _FRAME = (
     '<iframe title="saltree inspector" sandbox="allow-scripts allow-downloads" '
     'style="width: 100%; height: 780px; border: 0" srcdoc="{}"></iframe>'
 )
+
+
+class _Keywords(dict[str, Any]):
+    def __missing__(self, kind: str) -> Any:
+        marks = self["marks"]
+        return {
+            "clicks": [[*mark["point"], mark["label"]] for mark in marks if "point" in mark],
+            "box": next((mark["box"] for mark in marks[::-1] if "box" in mark), None),
+            "foreground": [mark["line"] for mark in marks if "line" in mark and mark["label"]],
+            "background": [mark["line"] for mark in marks if "line" in mark and not mark["label"]],
+        }[kind]
 
 
 class Inspector:
@@ -113,6 +156,10 @@ class Inspector:
     ----------
     subject : Subject
         The graph with its picture and true mask, as `saltree.inspect` has read them.
+    marks : path, optional
+        The file of its marks.
+    transparency : bool, optional
+        The option that the picture was read with.
 
     Examples
     --------
@@ -124,13 +171,21 @@ class Inspector:
     True
     """
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject, self._data = subject, page_data(subject)
+    def __init__(
+        self, subject: Subject, marks: PathLike | None = None, transparency: bool | None = None
+    ) -> None:
+        self._data = page_data(subject)
+        self._subject = subject.encoded(transparency)
         self._widget: Any = None
         if find_spec("anywidget"):
             from saltree.viz.inspector.widget import InspectorWidget
 
-            self._widget = InspectorWidget(subject, self._data)
+            picture = Path(self._data["title"]).stem, subject.graph.image_shape
+            file = None if marks is None else MarkFile(Path(marks).absolute(), *picture)
+            self._widget = InspectorWidget(self._subject, self._data, file)
+            weakref.finalize(self, self._widget.abandon).atexit = False
+        elif marks is not None:
+            raise OptionError(missing_extra("marks=", "anywidget", "notebook"))
 
     @property
     def graph(self) -> Hierarchy:
@@ -140,34 +195,41 @@ class Inspector:
     @property
     def widget(self) -> Any:
         """The Jupyter widget, for layouts and to ``observe`` its ``nodes`` or ``selection``."""
-        if self._widget is None:
-            raise OptionError(missing_extra("a live inspector", "anywidget", "notebook"))
-        return self._widget
+        with self._live() as widget:
+            widget.is_expected = True
+            return widget
 
     @property
     def nodes(self) -> list[int]:
         """The chosen nodes, the latest last. Set it to choose from Python."""
-        return list(self.widget.nodes)
+        with self._live() as widget:
+            return list(widget.nodes)
 
     @nodes.setter
     def nodes(self, nodes: list[int]) -> None:
-        self.widget.nodes = nodes
+        with self._live() as widget:
+            widget.choose(nodes, is_selecting=False)
 
     @property
     def marks(self) -> dict[str, Any]:
-        """The marks as keywords of `saltree.select` and `saltree.correct`, in plain JSON."""
-        marks: dict[str, Any] = self.widget.keywords()
-        return marks
+        """The marks as keywords of `saltree.select` and `saltree.correct`, in plain JSON.
+
+        Its one key, ``marks``, has them in their order. To get one kind, look up ``clicks``,
+        ``box``, ``foreground`` or ``background``.
+        """
+        with self._live() as widget:
+            return _Keywords(marks=copy.deepcopy(widget.marks))
 
     def selection(self) -> Floats | None:
-        """Run `saltree.select` on the marks.
+        """Return the result of `saltree.select` that the page shows.
 
         Returns
         -------
         ndarray of float32, H x W, or None
             In 0-1. Without marks it is None.
         """
-        selection: Floats | None = self.widget.selected()
+        with self._live() as widget:
+            selection: Floats | None = widget.selected()
         return selection
 
     def mask(self) -> Bools:
@@ -176,25 +238,39 @@ class Inspector:
         Returns
         -------
         ndarray of bool, H x W
-            The selection above 0.5, or without marks the pixels of the chosen nodes.
+            The selection above 0.5, or the pixels of the chosen nodes. Where there are both, it is
+            the selection only in the view Selection.
 
         Raises
         ------
         OptionError
             If nothing is marked or chosen, as after a restart of the kernel.
         """
-        if (selection := self.selection()) is not None:
-            return np.asarray(selection > 0.5)
-        if not self.nodes:
+        with self._live() as widget:
+            nodes = widget.nodes
+            if widget.marks and (widget.is_selecting or not nodes):
+                return np.asarray(widget.selected() > 0.5)
+        if not nodes:
             raise OptionError(
                 "nothing is marked or chosen in this inspector, so it has no mask; "
-                "an inspector starts empty each time that its cell runs"
+                "it starts empty each time that its cell runs, unless marks= names a file"
             )
         regions = Regions(self.graph)
-        return paint_rows(regions, list(map(regions.row, self.nodes)), self._subject.guide)
+        return paint_rows(regions, list(map(regions.row, nodes)), self._subject.guide)
 
-    def refresh(self) -> None:
+    def refresh(
+        self,
+        *,
+        labels: Any = None,
+        cut: Iterable[int] | None = None,
+        proposals: Iterable[SalientObject] | None = None,
+    ) -> None:
         """Show the graph as it is now, with the same view, zoom, cut, choice and marks.
+
+        Parameters
+        ----------
+        labels, cut, proposals : optional
+            New ones to show, as in `saltree.inspect`.
 
         Raises
         ------
@@ -203,12 +279,26 @@ class Inspector:
         HierarchyError
             If an edit has broken the hierarchy.
         """
-        self.widget.show(page_data(self._subject))
+        with self._live() as widget:
+            subject = self._subject.showing(labels, cut, proposals)
+            self._subject, self._data = subject, page_data(subject)
+            widget.nodes = [node for node in widget.nodes if node in self.graph]
+            widget.data = self._data
+            widget.answer(anew=True)
+
+    @contextmanager
+    def _live(self) -> Iterator[Any]:
+        """Yield the widget, once it has heard all that was done in the page."""
+        if self._widget is None:
+            raise OptionError(missing_extra("a live inspector", "anywidget", "notebook"))
+        self._widget.catch_up()
+        with self._widget.lock:
+            yield self._widget
 
     def _repr_mimebundle_(self, **keywords: Any) -> Any:
         if self._widget is None:
             return {"text/html": _FRAME.format(html.escape(page_text(self._data)))}
-        return self._widget._repr_mimebundle_(**keywords)
+        return self.widget._repr_mimebundle_(**keywords)
 
     def __repr__(self) -> str:
         return f"<Inspector of {self._subject.title!r}: a notebook shows it; a path writes a page>"

@@ -28,14 +28,25 @@ def attributes(regions: Regions) -> list[dict[str, Any]]:
 
 def attribute(name: str, values: Sequence[Any]) -> dict[str, Any]:
     given = [value for value in values if value is not None]
-    if not given or not all(map(_is_vector, given)):
+    length = max(map(len, given), default=0) if all(map(_is_vector, given)) else 0
+    if not length:
         return {"name": name, "length": None, "columns": [_column(name, values)]}
-    length = max(map(len, given))
     kept = length if length <= _LONGEST_VECTOR else _KEPT_OF_LONGER
     rows = [() if value is None else _plain(value[:kept]) for value in values]
     names = column_names(name, np.empty((0, kept)))
     columns = list(map(_column, names, zip_longest(*rows)))
     return {"name": name, "length": length, "columns": columns}
+
+
+def name_apart(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Make the columns' names differ. A vector's "v[0]" yields to an attribute of that name."""
+    taken = set()
+    for group in sorted(groups, key=lambda group: group["columns"][0]["name"] != group["name"]):
+        for column in group["columns"]:
+            while column["name"] in taken:
+                column["name"] += f" of {group['name']}"
+            taken.add(column["name"])
+    return groups
 
 
 def listed(data: dict[Any, Any], *left_out: str) -> list[list[Any]]:
@@ -79,8 +90,8 @@ def _is_number(value: Any) -> bool:
 
 def _is_vector(value: Any) -> bool:
     if isinstance(value, tuple | list):
-        return len(value) > 0 and all(issubclass(kind, Real) for kind in set(map(type, value)))
-    return getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist") and len(value) > 0
+        return all(issubclass(kind, Real) for kind in set(map(type, value)))
+    return getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist")
 
 
 def _rounded(values: Sequence[Any], digits: int = _DIGITS) -> list[int | float | str | None]:

@@ -1,30 +1,27 @@
-"""What an inspector looks at, and that as data for the page, which names nodes by their rows."""
+"""What an inspector looks at, as data for the page, which names nodes by their rows."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 
 from saltree._internal.types import Ints
+from saltree.analysis.objects import SalientObject
+from saltree.analysis.proposals import proposals
 from saltree.analysis.upper_bound import upper_bound
-from saltree.errors import HierarchyError, OptionError
-from saltree.graph import Hierarchy, Regions
+from saltree.errors import HierarchyError, OptionError, SaltreeError
+from saltree.graph import Regions
 from saltree.graph.operations.truth import true_shares
 from saltree.graph.schema import BUILDER, FUSION, OBJECT_SHARE, SALIENCY, STRUCTURES
-from saltree.image import ImageLike, Layers, Picture
-from saltree.image.decode.sources import file_name
-from saltree.image.masks import Mask, MaskLike, MaskValues
-from saltree.io.sources import read_source
+from saltree.image import Picture
+from saltree.image.masks import Mask
 from saltree.metrics import score_map
-from saltree.models import get_model
 from saltree.models.fusion.fuse import render
-from saltree.models.saliency import checked_options, scored_graph
 from saltree.viz.graphs import by_kind, label, tree_layout
-from saltree.viz.inspector.attributes import attribute, attributes, listed
+from saltree.viz.inspector.attributes import attribute, attributes, listed, name_apart
 from saltree.viz.inspector.explanations import explanations, rounded
 from saltree.viz.inspector.images import (
+    Atoms,
     find_atoms,
     layer_images,
     pack,
@@ -32,50 +29,10 @@ from saltree.viz.inspector.images import (
     page_raster,
     photo_uri,
 )
+from saltree.viz.inspector.subject import Subject
 
 _MAX_NODES = 20_000
 _IGNORED = 2  # in the page's true mask, beside 0 and 1
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A graph, with its full-size picture and its true mask if they are known."""
-
-    graph: Hierarchy
-    title: str
-    #: The name of the model, if it ran for this page. Otherwise the graph has to tell.
-    model: str | None
-    guide: Picture | None
-    truth: Mask | None
-
-    @classmethod
-    def open(
-        cls,
-        source: ImageLike | Hierarchy,
-        guide: ImageLike | None = None,
-        mask: MaskLike | None = None,
-        title: str | None = None,
-        *,
-        object_values: MaskValues = None,
-        ignore_values: MaskValues = None,
-        layers: Layers | None = None,
-        transparency: bool | None = None,
-        **options: Any,
-    ) -> Self:
-        """Read the arguments of `inspect`, and run the model if it has to run."""
-        options, truth = checked_options(options), None
-        if mask is not None:
-            truth = Mask.read(mask, object_values=object_values, ignore_values=ignore_values)
-        elif object_values is not None or ignore_values is not None:
-            raise OptionError("object_values= and ignore_values= need mask=")
-        if title is None:
-            title = Path(file_name(source) or file_name(guide) or "Hierarchy").name
-        read = read_source(source, layers, transparency)
-        h, model = scored_graph(read, **options), get_model(**options)
-        photo = read if isinstance(read, Picture) else None
-        if guide is not None:
-            photo = h.picture.read_guide(Picture.read(guide, transparency=transparency))
-        return cls(h, title, model.name if model.scores and h is not read else None, photo, truth)
 
 
 def page_data(subject: Subject) -> dict[str, Any]:
@@ -89,24 +46,61 @@ def page_data(subject: Subject) -> dict[str, Any]:
         shares = attribute(OBJECT_SHARE, true_shares(regions, truth)[0].tolist())
         columns = [*(each for each in columns if each["name"] != OBJECT_SHARE), shares]
     graph = {
-        **_tree(regions),
         **_additions(regions),
         "facts": _facts(regions, subject.model),
+        "map": _map(regions, atoms.rows),
+        "attributes": name_apart(columns),
+        "explanation": explanations(regions, atoms.rows),
+        "colors": colormaps["inferno"](np.linspace(0.04, 1, 256), bytes=True)[:, :3].tolist(),
+        "proposals": _proposals(regions, subject.proposals),
+        "givenCut": subject.cut and _given_cut(regions, subject.cut),
+    }
+    # The page opens with the first of these that it has.
+    views = {
+        "labels": subject.labels,
+        "proposals": subject.proposals,
+        "cut": subject.cut or not graph["map"],
+        "map": True,
+    }
+    return {
+        **picture_data(regions, guide, atoms, opening=next(filter(views.get, views)), **graph),
+        "title": subject.title.encode(errors="replace").decode(),
+        "layers": name_apart(layer_images(regions.picture)),
+        "truth": None if truth is None else _truth(regions, truth, guide),
+        "labels": subject.labels,
+    }
+
+
+def picture_data(
+    regions: Regions, guide: Picture | None, atoms: Atoms, **fields: Any
+) -> dict[str, Any]:
+    """Return the photo and its regions, with more `fields` of the page's model."""
+    layout = {
         "shape": regions.picture.grid.shape,
         "atomRows": atoms.rows.tolist(),
         "isSampled": atoms.is_sampled,
-        "map": _map(regions, atoms.rows),
-        "attributes": columns,
-        "explanation": explanations(regions, atoms.rows),
-        "colors": colormaps["inferno"](np.linspace(0.04, 1, 256), bytes=True)[:, :3].tolist(),
     }
     return {
-        "title": subject.title.encode(errors="replace").decode(),
-        "graph": pack(graph),
+        "graph": pack(_tree(regions) | layout | fields),
         "photo": photo_uri(regions.picture, guide),
         "atoms": pack_raster(atoms.image),
-        "layers": layer_images(regions.picture),
-        "truth": None if truth is None else _truth(regions, truth, guide),
+    }
+
+
+def _proposals(regions: Regions, given: list[SalientObject] | None) -> list[dict[str, Any]]:
+    if given is None:
+        try:
+            given = proposals(regions.graph)
+        except SaltreeError:  # it is no merge tree, or lacks what ranks them
+            return []
+    return [{"rows": list(map(regions.row, each.nodes)), "score": each.score} for each in given]
+
+
+def _given_cut(regions: Regions, nodes: list[int]) -> dict[str, Any]:
+    edges = regions.graph.cut(nodes=nodes).edges(data="weight", default=0)
+    return {
+        "rows": list(map(regions.row, nodes)),
+        "edges": [[regions.row(u), regions.row(v), round(float(w), 1)] for u, v, w in edges],
     }
 
 

@@ -43,9 +43,13 @@ def rounded(values: Floats) -> list[float]:
 
 def _lines(parts: Sum) -> dict[str, Any]:
     contributions = parts.terms.contributions
-    ranked = _terms(parts.terms, largest(contributions, _MOST_OPEN + _MOST_FOLDED))
-    count = max(1, sum(abs(amount) >= SLIGHT for amount, _ in ranked[:_MOST_OPEN]))
-    count += len(contributions) == count + 1  # folding a single line would save no room
+    # The first term is the region that was asked about. It has a line, however little it adds.
+    places = largest(contributions, _MOST_OPEN + _MOST_FOLDED).tolist()
+    shown = {0} | {at for at in places[:_MOST_OPEN] if abs(contributions[at]) >= SLIGHT}
+    if len(contributions) == len(shown) + 1:  # folding a single line would save no room
+        shown.update(places)
+    count = len(shown)
+    ranked = _terms(parts.terms, [*sorted(shown), *(at for at in places if at not in shown)])
     lines = [line for _, line in ranked[:count]]
     if len(parts.others.rows):
         lines.append(_fold("other regions", parts.elsewhere, _terms(parts.others, slice(None))))
@@ -58,7 +62,7 @@ def _lines(parts: Sum) -> dict[str, Any]:
     return {"total": round(parts.value, _DECIMALS), "lines": lines}
 
 
-def _terms(terms: Terms, places: Ints | slice) -> list[tuple[float, Line]]:
+def _terms(terms: Terms, places: list[int] | slice) -> list[tuple[float, Line]]:
     """Return the exact contribution and the line of each of these terms."""
     amounts, rows, weights = terms.contributions[places], terms.rows[places], terms.weights[places]
     columns = amounts.tolist(), rounded(amounts), rows.tolist(), weights.tolist()

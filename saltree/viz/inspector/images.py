@@ -10,10 +10,12 @@ import numpy as np
 from PIL import Image
 
 from saltree._internal.types import Array, Bools, Floats, Ints
+from saltree.errors import ImageError
 from saltree.graph import Regions, paint
 from saltree.graph.operations.paint import enlarge_along_edges
 from saltree.graph.table import column_names
 from saltree.image import Grid, Picture
+from saltree.image.masks import LabelImage
 from saltree.image.working import WorkingPicture
 from saltree.viz.inspector.attributes import extra_digits
 
@@ -73,6 +75,19 @@ def page_grid(shape: tuple[int, ...]) -> Grid:
 def page_raster(values: Array) -> dict[str, Any]:
     """Pack an image of whole numbers that has the size of the input."""
     return pack_raster(page_grid(values.shape).sample(values))
+
+
+def label_raster(labels: Any, shape: tuple[int, int]) -> dict[str, Any]:
+    """Pack a label image, or one of names, as numbers from 1 with their names. 0 is no label."""
+    is_named = isinstance(labels, np.ndarray) and labels.dtype.kind == "U"
+    image = None if is_named else LabelImage.read(labels)
+    values, known = (labels, {}) if image is None else (image.values, image.names)
+    if values.shape != shape:
+        raise ImageError(f"the labels have shape {values.shape}, and the picture {shape}")
+    small, none = page_grid(shape).sample(values), "" if is_named else -1
+    found = np.union1d([none], small)  # sorted, so that none comes first
+    names = [str(known.get(each, each)) for each in found[1:].tolist()]
+    return {"pixels": pack_raster(found.searchsorted(small)), "names": names}
 
 
 def photo_uri(picture: WorkingPicture, guide: Picture | None) -> str:

@@ -13,7 +13,8 @@ from typing import Any
 
 from saltree._internal.files import PathLike
 from saltree._internal.outputs import write_file
-from saltree.viz.inspector.data import Subject, page_data
+from saltree.viz.inspector.data import page_data
+from saltree.viz.inspector.subject import Subject
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([\w./]+)";\n', re.MULTILINE)
 _NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
@@ -28,7 +29,7 @@ def page_text(data: dict[str, Any]) -> str:
     return Template(source("page.html")).substitute(
         title=html.escape(data["title"]),
         style=style(),
-        body=body_text(data["title"]),
+        body=_body("inspector.html", data["title"]),
         # With no "<" in it, nothing in the data can end its script element.
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
         script=script,
@@ -36,8 +37,13 @@ def page_text(data: dict[str, Any]) -> str:
     )
 
 
-def body_text(title: str) -> str:
-    return Template(source("inspector.html")).substitute(title=html.escape(title))
+def markup(name: str, title: str = "") -> str:
+    """Return the elements of a widget, with their styles."""
+    return f"<style>{style()}</style>{_body(name, title)}"
+
+
+def _body(name: str, title: str) -> str:
+    return Template(source(name)).substitute(title=html.escape(title))
 
 
 @cache
@@ -62,4 +68,5 @@ def bundle(entry: str) -> str:
 
 
 def style() -> str:
-    return "\n".join(source(f"style/{name}.css") for name in ("layout", "controls", "details"))
+    names = "layout", "controls", "details", "annotator"
+    return "\n".join(source(f"style/{name}.css") for name in names)

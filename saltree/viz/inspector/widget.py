@@ -1,72 +1,76 @@
 """The Python end of the live inspector. web/widget.js is the other."""
 
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
-import anywidget
 import numpy as np
 import traitlets
 
 from saltree._internal.types import Floats
 from saltree.errors import OptionError, SaltreeError
 from saltree.graph import Regions
+from saltree.interactive.mark_file import MarkFile, PlainMark, merged
 from saltree.interactive.select import select
-from saltree.viz.inspector.data import Subject
 from saltree.viz.inspector.images import page_raster
-from saltree.viz.inspector.page import body_text, bundle, style
+from saltree.viz.inspector.link import LinkedWidget
+from saltree.viz.inspector.page import bundle, markup
+from saltree.viz.inspector.subject import Subject
 
 
-class InspectorWidget(anywidget.AnyWidget):
+class InspectorWidget(LinkedWidget):
     _esm = bundle("widget.js")
+    calls = ("edit", "choose", "answer")
 
-    markup = traitlets.Unicode().tag(sync=True)
-    data = traitlets.Dict().tag(sync=True)
     nodes = traitlets.Any([]).tag(sync=True)
-    #: Each is a "tool" (inside, outside or box) with the "pixels" of its path, in the order made.
+    #: Whether the page is in the view Selection.
+    is_selecting = traitlets.Bool().tag(sync=True)
     marks = traitlets.List(traitlets.Dict()).tag(sync=True)
     #: The answer to those "marks": the "pixels" that they select, or a "problem".
     selection = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, subject: Subject, data: dict[str, Any]) -> None:
-        self._subject = subject
-        super().__init__(markup=f"<style>{style()}</style>{body_text(data['title'])}", data=data)
+    def __init__(self, subject: Subject, data: dict[str, Any], file: MarkFile | None) -> None:
+        self.subject, self._file = subject, file
+        self._selected = b""  # deflated, since a notebook keeps the value of each cell that it ran
+        marks = file.read()["marks"] if file else []
+        text = markup("inspector.html", data["title"])
+        super().__init__(markup=text, data=data, marks=marks, is_selecting=bool(marks))
 
-    def show(self, data: dict[str, Any]) -> None:
-        self.nodes = [node for node in self.nodes if node in self._subject.graph]
-        self.data = data
-        self._answer()
+    def edit(self, before: list[PlainMark], after: list[PlainMark]) -> None:
+        file = self._file
+        self.marks = file.edit(before, after) if file else merged(self.marks, before, after)
 
-    def keywords(self) -> dict[str, Any]:
-        """Return the marks as `select` and `correct` take them, in plain JSON."""
-        found: dict[str, Any] = {"clicks": [], "box": None, "foreground": [], "background": []}
-        for mark in self.marks:
-            points, inside = np.array(mark["pixels"]), mark["tool"] == "inside"
-            if mark["tool"] == "box":
-                found["box"] = np.append(points.min(axis=0), points.max(axis=0) + 1).tolist()
-            elif len(points) == 1:
-                found["clicks"].append([*points[0].tolist(), inside])
-            else:
-                found["foreground" if inside else "background"].append(points.tolist())
-        return found
+    def choose(self, nodes: list[int], is_selecting: bool) -> None:
+        with self.hold_sync():
+            self.nodes, self.is_selecting = nodes, is_selecting
+
+    def answer(self, *, anew: bool = False) -> None:
+        """Show what the marks select, unless that is shown."""
+        if self.selection.get("marks", []) == self.marks and not anew:
+            return
+        shown: dict[str, Any] = {"marks": self.marks}
+        try:
+            if self.marks:
+                selected = select(self.subject.graph, self.marks, guide=self.subject.guide)
+                self._selected = zlib.compress(selected.tobytes(), 1)
+                shown["pixels"] = page_raster(selected > 0.5)
+        except SaltreeError as error:
+            shown["problem"] = str(error)
+        self.selection = shown
 
     def selected(self) -> Floats | None:
+        """Return the selection that the page shows."""
+        self.answer()
+        if "problem" in self.selection:
+            raise OptionError(f"the marks select nothing: {self.selection['problem']}")
         if not self.marks:
             return None
-        return select(self._subject.graph, **self.keywords(), guide=self._subject.guide)
-
-    @traitlets.observe("marks")
-    def _answer(self, _change: Any = None) -> None:
-        try:
-            selection = self.selected()
-        except SaltreeError as error:  # raised here, it would end in a log that nobody reads
-            self.selection = {"marks": self.marks, "problem": str(error)}
-            return
-        pixels = None if selection is None else page_raster(selection > 0.5)
-        self.selection = {"marks": self.marks, "pixels": pixels}
+        values = np.frombuffer(bytearray(zlib.decompress(self._selected)), np.float32)
+        return values.reshape(self.subject.graph.image_shape)
 
     @traitlets.validate("nodes")
     def _regions_only(self, proposal: Any) -> list[int]:
-        nodes, regions = proposal["value"], Regions(self._subject.graph)
+        nodes, regions = proposal["value"], Regions(self.subject.graph)
         if not isinstance(nodes, Iterable):
             raise OptionError(f"nodes is a list of regions; got {nodes!r:.60}")
         return list(dict.fromkeys(int(regions.nodes[regions.row(node)]) for node in nodes))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 import saltree
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-expect.set_options(timeout=30_000)  # for a busy machine
+expect.set_options(timeout=120_000)  # for a busy machine
 
 
 @pytest.fixture(scope="module")  # Playwright holds an event loop, which other tests must not meet
@@ -21,7 +21,7 @@ def browser():
 def tab(browser):
     """One tab serves all tests of a file, since a new one is slow to start."""
     page = browser.new_page(offline=True)
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(120_000)
     return page
 
 

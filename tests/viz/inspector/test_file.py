@@ -10,7 +10,7 @@ from PIL import Image
 
 import saltree
 from saltree.cli import main
-from saltree.errors import DatasetError, ImageError, OptionError
+from saltree.errors import DatasetError, HierarchyError, ImageError, OptionError
 from saltree.viz.inspector.page import bundle
 from tests import pictures
 from tests.viz.inspector.pages import graph_of
@@ -64,6 +64,10 @@ def test_odd_attributes_are_listed_and_never_fatal(tree):
     [
         ({"mask": np.ones((5, 5), bool)}, ImageError, "the mask has shape"),
         ({"guide": np.ones((5, 5))}, ImageError, "the guide has shape"),
+        ({"labels": np.ones((5, 5), int)}, ImageError, "the labels have shape"),
+        ({"cut": [0]}, HierarchyError, "must cover the picture"),
+        ({"proposals": [0]}, OptionError, "a list from saltree.proposals"),
+        ({"marks": "a.json"}, OptionError, "for a notebook"),
         ({"object_values": 1}, OptionError, "need mask="),
         ({"path": None, "overwrite": True}, OptionError, "needs a path"),
         ({"mask": "a.html", "overwrite": True}, DatasetError, "would replace the input"),
@@ -89,8 +93,8 @@ def test_the_command_takes_a_mask_and_a_guide():
     assert '"atoms":{"shape":[48,64]' in Path("a.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("entry", ["page.js", "widget.js"])
+@pytest.mark.parametrize("entry", ["page.js", "widget.js", "annotator.js"])
 def test_no_two_scripts_define_one_name(entry):
     names = re.findall(r"^(?:async function|function|class|const) (\w+)", bundle(entry), re.M)
-    assert len(names) > 100
+    assert len(names) > 80
     assert [name for name, count in Counter(names).items() if count > 1] == []

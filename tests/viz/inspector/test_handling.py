@@ -84,16 +84,49 @@ def test_the_arrows_walk_the_tree_and_stay_in_the_cut(show, scored):
     assert chosen(page)[0] in cut
 
 
-@pytest.mark.parametrize("control", ["#cut", "#opacity", "#color", "#adjacency", "#fold"])
-def test_keys_work_after_a_click_on_a_control(show, scored, control):
+def test_down_leads_back_to_the_node_that_one_came_up_from(show, scored):
+    leaf = min(scored.leaves, key=lambda node: scored.nodes[node]["area"])
+    page = show(scored, f"#node={leaf}")
+    press(page, *["ArrowUp"] * 4, *["ArrowDown"] * 4)
+    assert chosen(page) == [leaf]
+
+
+def test_undo_restores_a_choice_that_a_click_has_changed(show, scored):
+    page = show(scored, "#node=3,4,5")
+    page.locator("#picture").click(position={"x": 2, "y": 2})
+    assert chosen(page) == []
+    press(page, "Control+z")
+    assert chosen(page) == [3, 4, 5]
+    page.locator("#explanation [aria-expanded]").click()
+    page.locator("#explanation [data-row] button").last.click()
+    changed = chosen(page)
+    page.get_by_role("button", name="Undo").click()
+    assert chosen(page) == [3, 4, 5] != changed
+    press(page, "y")
+    assert chosen(page) == changed
+
+
+def test_a_control_keeps_its_keys_after_a_click_and_leaves_the_others(show, scored):
     page = show(scored, "#view=cut&node=0")
-    page.locator(control).click(force=True)
-    if control == "#color":
-        press(page, "Enter")  # closes the menu
-    count = int(page.locator("#count").input_value())
-    press(page, "ArrowUp", "[")
-    assert chosen(page) == list(scored.tree.predecessors(0))
-    expect(page.locator("#count")).to_have_value(str(count - 1))
+    for control in ("#cut", "#opacity", "#adjacency", "#why"):
+        page.locator(control).click()
+        press(page, "ArrowUp", "ArrowLeft", " ")
+        count = int(page.locator("#count").input_value())
+        press(page, "[")
+        assert (chosen(page), page.evaluate("inspector.state.isKept")) == ([0], False)
+        expect(page.locator("#count")).to_have_value(str(count - 1))
+
+
+def test_a_tap_on_a_phone_leaves_a_readout(browser, scored, tmp_path):
+    saltree.inspect(scored, tmp_path / "a.html")
+    page = browser.new_page(viewport={"width": 420, "height": 800}, has_touch=True)
+    page.goto((tmp_path / "a.html").as_uri())
+    page.wait_for_selector("body[data-ready]")
+    page.touchscreen.tap(*at_pixel(page, 70, 145))
+    readout = page.locator("#picture .readout")
+    expect(readout).to_contain_text(f"map {saltree.render(scored)[70, 145]:.4f}")
+    expect(readout).to_be_in_viewport()
+    page.close()
 
 
 def test_tab_reaches_every_control_and_each_keeps_its_own_keys(show, scored):
@@ -112,7 +145,7 @@ def test_tab_reaches_every_control_and_each_keeps_its_own_keys(show, scored):
     page.locator("#cut").press("ArrowLeft")
     page.locator("#color").press("ArrowUp")
     page.locator("#adjacency").press(" ")
-    expect(page).to_have_url(re.compile("cut=29&color=soh.global_contrast&node=0$"))
+    expect(page).to_have_url(re.compile("cut=29&color=soh.global_contrast&node=0&adjacency=true$"))
     expect(page.locator("#adjacency")).to_be_checked()
     page.locator("#explanation [data-row] button").nth(1).press("Enter")
     expect(page.locator("#details")).to_be_focused()
@@ -227,6 +260,21 @@ def test_the_address_keeps_the_state(show, scored):
     page.evaluate("location.hash = 'view=errors&cut=-1&color=%zz&node=3,9999,4&pixel=999,0'")
     expect(page.locator("#chosen")).to_have_text("Node 4, one of 2 chosen nodes")
     assert drawing(page, "picture", 1) == before
+
+
+def test_the_address_keeps_overlays_zooms_and_folds(show, scored):
+    page = show(scored, "#view=cut&node=196")
+    page.locator("#opacity").fill("35")
+    page.locator("#outlines").uncheck()
+    page.locator("#tree-zoom [value=in]").click()
+    page.locator("#picture").focus()
+    press(page, "a", "+", "+", "f")
+    expect(page).to_have_url(re.compile("folded=196"))
+    before = drawing(page, "picture", 1), drawing(page, "tree", 0)
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    page.mouse.move(0, 0)
+    assert (drawing(page, "picture", 1), drawing(page, "tree", 0)) == before
 
 
 def test_the_address_names_only_a_cut_that_is_shown(show, scored):

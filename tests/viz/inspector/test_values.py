@@ -1,6 +1,7 @@
 """The page's numbers and colors, against those of Python."""
 
 import json
+import re
 from importlib.util import find_spec
 
 import networkx as nx
@@ -13,6 +14,7 @@ import saltree
 from saltree.models.shipped import MODELS
 from tests import pictures
 from tests.viz.inspector.pages import (
+    MARKUP,
     at_pixel,
     chosen,
     colors_at,
@@ -40,6 +42,19 @@ def check_pixel(page, saliency, h, pixel, guide):
     assert [line[1] for line in ranked] == pytest.approx([known[x[0]] for x in ranked], abs=6e-5)
     assert all(np.diff([abs(line[1]) for line in ranked]) <= 0)
     return pixel
+
+
+def check_cut(page, cut):
+    labels, edges = page.evaluate(
+        """() => {
+          const { model, cut } = inspector.state, owners = model.owners(cut);
+          const ids = [...model.atoms.values].map((atom) => model.ids[owners[atom]] ?? -1);
+          const edges = model.adjacent(cut).map(([a, b]) => [model.ids[a], model.ids[b]]);
+          return [ids, edges].map((each) => JSON.stringify(each));
+        }"""
+    )
+    assert labels == str(cut.graph["labels"].ravel().tolist()).replace(" ", "")
+    assert set(map(frozenset, json.loads(edges))) == set(map(frozenset, cut.edges))
 
 
 @pytest.mark.parametrize(("model", "options"), SHIPPED + CHANGED, ids=str)
@@ -97,6 +112,92 @@ def test_folds_open_and_all_bars_have_one_scale(show, photo):
     assert sum(line[1] for line in inner) == pytest.approx(lines[start][1], abs=6e-4)
     page.get_by_role("button", name=others[0], exact=True).click()
     expect(page.locator("#chosen")).to_have_text(others[0].title())
+
+
+def test_a_dark_region_has_its_own_line_and_no_long_bar(show, scored):
+    darkest = min(scored.leaves, key=lambda node: scored.nodes[node]["saliency"])
+    page = show(scored, f"#node={darkest}")
+    assert max(line[3] for line in table(page)) < 3
+    line = page.locator(f"tbody[data-row='{darkest}']")
+    expect(line).to_be_visible()
+    expect(line).to_contain_text("boundary_prior")
+
+
+def test_adjacency_shows_on_any_color_and_has_a_key(show, scored):
+    page = show(scored, "#view=photo&cut=2&adjacency=true")
+    expect(page.locator("#weights li").filter(visible=True)).to_have_count(4)
+    across = page.evaluate(
+        """() => {
+          const { picture, state } = inspector;
+          state.flush();
+          const ends = state.model.members(state.cut).map((row) => state.model.position[row]);
+          const [x, y] = picture.projection([0, 1].map((k) => (ends[0][k] + ends[1][k]) / 2));
+          return [...picture.canvases[1].getContext("2d").getImageData(x - 4, y - 4, 9, 9).data];
+        }"""
+    )
+    drawn = np.reshape(across, (-1, 4))
+    greens = drawn[drawn[:, 3] > 200, 1]
+    assert greens.min() < 60 < 200 < greens.max()
+
+
+def test_a_cut_is_colored_on_its_own_scale(show, scored):
+    page = show(scored, "#view=cut&cut=12&color=area")
+    for count in (12, 13):
+        areas = [scored.nodes[node]["area"] for node in scored.cut(count)]
+        expect(page.locator("#legend .ends span")).to_have_text([str(min(areas)), str(max(areas))])
+        press(page, "]")
+
+
+def test_columns_of_like_names_and_many_categories_are_told_apart(show, scored):
+    for node, data in scored.nodes.items():
+        data.update({"vec": [node % 2, 5] if node else [], "vec[0]": 7, "kind": f"k{node % 25}"})
+    page = show(scored)
+    legends = {"vec[0]": ["7"], "vec[0] of vec": ["0", "1", "no value"]}
+    for name, texts in (legends | {"kind": [f"k{k}" for k in range(25)]}).items():
+        page.locator("#color").select_option(name)
+        assert page.locator("#legend span, #legend li").all_inner_texts() == texts
+
+
+def test_a_label_image_is_shown_with_its_names(show, scored):
+    values = np.tile(np.repeat([-1, 0, 700], 100), (200, 1))
+    named = np.array(["", "0", MARKUP])[values.clip(-1, 1) + 1]
+    for labels in (saltree.LabelImage(values, {700: MARKUP}), named):
+        page = show(scored, labels=labels)
+        expect(page.locator("#view-legend li")).to_have_text(["0", MARKUP])
+        none, zero, last = colors_at(page, [(99, 50), (99, 150), (99, 250)]).tolist()
+        assert none[3] == 0 < zero[3] == last[3]
+        assert zero != last
+        page.mouse.move(*at_pixel(page, 99, 250))
+        expect(page.locator("#picture .readout")).to_contain_text(MARKUP)
+
+
+def test_a_click_chooses_the_best_proposal_there_or_the_next(show, scored):
+    found = saltree.proposals(scored, 15)
+    pixel = np.unravel_index(np.sum([each.mask for each in found], axis=0).argmax(), (200, 300))
+    here = [each.nodes for each in found if each.mask[pixel]]
+    page = show(scored, proposals=found)
+    expect(page.locator("#view-legend li")).to_have_count(15)
+    for nodes in here[:2]:
+        page.mouse.click(*at_pixel(page, *pixel))
+        assert chosen(page) == nodes
+        press(page, "]")
+    assert len(here) > 1
+
+
+def test_a_cut_by_any_nodes_has_its_regions_and_edges(show, scored):
+    nodes = set(scored.cut(2))
+    for _ in range(4):  # split the earliest merge, out of their order
+        split = min(node for node in nodes if scored.tree[node])
+        nodes = nodes - {split} | set(scored.tree[split])
+    cut = scored.cut(nodes=nodes)
+    assert nodes != set(scored.cut(len(nodes)))
+    page = show(scored, cut=cut)
+    check_cut(page, cut)
+    press(page, "]")
+    check_cut(page, scored.cut(len(nodes) + 1))
+    page.get_by_role("button", name="Given cut").click()
+    expect(page).to_have_url(re.compile("cut=given"))
+    check_cut(page, cut)
 
 
 def test_only_listed_factors_explain_a_score(show, scored):
@@ -167,16 +268,7 @@ def test_every_shape_shows_its_cuts_in_every_view(show, photo, make):
     for steps in range(min(3, len(h))):
         is_tree = h.structure == "tree"
         cut = h.cut(len(h.leaves) - steps) if is_tree else h.cut(level=steps)
-        labels, edges = page.evaluate(
-            """() => {
-              const { model, cut } = inspector.state, owners = model.owners(cut);
-              const ids = [...model.atoms.values].map((atom) => model.ids[owners[atom]] ?? -1);
-              const edges = model.adjacent(cut).map(([a, b]) => [model.ids[a], model.ids[b]]);
-              return [ids, edges].map((each) => JSON.stringify(each));
-            }"""
-        )
-        assert labels == str(cut.graph["labels"].ravel().tolist()).replace(" ", "")
-        assert set(map(frozenset, json.loads(edges))) == set(map(frozenset, cut.edges))
+        check_cut(page, cut)
         press(page, "[", "v")
         page.evaluate("inspector.state.flush()")
 

@@ -1,6 +1,8 @@
 import { followAddress } from "./base/address.js";
 import { NONE } from "./base/model.js";
 import { mount } from "./inspector.js";
+import { inspectorKeys } from "./inspector_keys.js";
+import { followKeys } from "./views/keys.js";
 
 /** The start of the inspector as a page of its own. */
 
@@ -23,11 +25,12 @@ function chooseBrightSpot(state) {
   middle += width * ((reach(width) - reach(-width)) >> 1);
   const place = [(Math.floor(middle / width) + 0.5) / height, ((middle % width) + 0.5) / width];
   const pixel = model.knownPixel(place.map((at, axis) => Math.floor(at * model.shape[axis])));
-  state.choose([model.atomRows[0][model.atomAt(pixel)]], pixel);
+  state.set({ chosen: [model.atomRows[0][model.atomAt(pixel)]], pixel });
 }
 
 const inspector = await mount(document, JSON.parse(document.getElementById("data").textContent));
-if (inspector.state.model.map) chooseBrightSpot(inspector.state);
+followKeys(document, inspector.state, inspectorKeys(inspector));
+if (inspector.state.view === "map") chooseBrightSpot(inspector.state);
 // In a notebook's frame, the page has no address.
 if (location.protocol !== "about:") followAddress(inspector.state);
 const rail = inspector.find("rail");

@@ -1,14 +1,36 @@
+import { isSame } from "./history.js";
+import { WHOLE } from "./state.js";
+
 /** The state in the graph's own names, for the page's address and for a graph that has changed. */
 
-export function describe({ model, view, cut, color, layer, chosen, pixel }, hasCut = true) {
-  const ofCut =
-    model.structure === "tree" ? { cut: model.counts[cut] } : { level: model.finest - cut };
+/** The address names these only where they differ from this. */
+const USUAL = {
+  opacity: 0.8,
+  outlines: true,
+  adjacency: false,
+  kind: "all",
+  zoom: WHOLE,
+  treeZoom: WHOLE,
+};
+
+function describeCut({ model, cut }) {
+  if (cut === model.given) return { cut: "given" };
+  return model.structure === "tree" ? { cut: model.counts[cut] } : { level: model.finest - cut };
+}
+
+export function describe(state, hasCut = true) {
+  const { model, view, color, layer, chosen, pixel, folded } = state;
+  const ids = (rows) => [...rows].map((row) => model.ids[row]).join();
+  const short = (value) => (Array.isArray(value) ? value.map((at) => +at.toFixed(5)) : value);
+  const unusual = Object.keys(USUAL).filter((name) => !isSame(state[name], USUAL[name]));
   const fields = {
     view,
-    ...(hasCut && { ...ofCut, color }),
+    ...(hasCut && { ...describeCut(state), color }),
     layer: view === "layer" ? layer : "",
-    node: chosen.map((row) => model.ids[row]).join(),
+    node: ids(chosen),
     pixel: pixel?.join() ?? "",
+    folded: ids(folded),
+    ...Object.fromEntries(unusual.map((name) => [name, short(state[name])])),
   };
   return Object.entries(fields)
     .filter(([, value]) => value !== "")
@@ -21,6 +43,21 @@ export function describe({ model, view, cut, color, layer, chosen, pixel }, hasC
 
 export function rowsOf(model, ids) {
   return [...new Set(ids)].filter((id) => model.rowOf.has(id)).map((id) => model.rowOf.get(id));
+}
+
+function interpretOverlays(fields, model) {
+  const decimals = (name) => fields.get(name)?.split(",").map(parseFloat) ?? [];
+  const pose = (numbers) =>
+    numbers.length === 3 && numbers.every(isFinite) && numbers[0] > 1 ? numbers : WHOLE;
+  const [[opacity], kind] = [decimals("opacity"), fields.get("kind")];
+  return {
+    opacity: opacity >= 0 && opacity <= 1 ? opacity : USUAL.opacity,
+    outlines: fields.get("outlines") !== "false",
+    adjacency: fields.get("adjacency") === "true",
+    kind: ["none", ...Object.keys(model.kinds)].includes(kind) ? kind : USUAL.kind,
+    zoom: pose(decimals("zoom")),
+    treeZoom: pose(decimals("treeZoom")),
+  };
 }
 
 /** Return the fields that a description sets. What the graph lacks stays as in `state`. */
@@ -41,9 +78,12 @@ export function interpret(text, state) {
     state.showsPixels &&
     !fields.has("view") &&
     ["cut", "level", "color"].some((name) => fields.has(name));
+  const cut = count ? model.cutOf(count) : level <= model.finest ? model.finest - level : state.cut;
   return {
+    ...interpretOverlays(fields, model),
+    folded: new Set(rowsOf(model, numbers("folded"))),
     view: needsCut ? "cut" : among("view", state.views),
-    cut: count ? model.cutOf(count) : level <= model.finest ? model.finest - level : state.cut,
+    cut: fields.get("cut") === "given" ? (model.given ?? cut) : cut,
     color: among("color", names(model.columns)),
     layer: among("layer", names(model.channels)),
     chosen,
@@ -69,5 +109,8 @@ export function followAddress(state) {
   };
   if (location.hash) read();
   addEventListener("hashchange", read);
-  state.watch(["view", "cut", "color", "layer", "chosen", "pixel"], write);
+  state.watch(
+    ["view", "cut", "color", "layer", "chosen", "pixel", "folded", ...Object.keys(USUAL)],
+    write,
+  );
 }

@@ -4,11 +4,12 @@ export const NONE = -1;
 
 /**
  * The hierarchy. Nodes are named by their rows, and a parent's row follows its children's.
- * A cut is named by its place in `steps`, from the coarsest. Pixels belong to atoms, which no
- * region divides.
+ * A cut is named by its place in `steps`, from the coarsest. One that was `given` by its nodes
+ * comes after those. Pixels belong to atoms, which no region divides.
  */
 export class Model {
   #contours = new Map();
+  attributes = [];
 
   constructor(fields) {
     Object.assign(this, fields);
@@ -22,6 +23,11 @@ export class Model {
     this.columns = this.attributes.flatMap(({ columns }) => columns);
     this.channels = this.layers.flatMap(({ columns }) => columns);
     this.inOrder = this.below(this.root);
+    this.proposalCovers = this.proposals.map(({ rows }) => this.covers(rows));
+    if (this.givenCut) {
+      this.given = this.counts.push(this.givenCut.rows.length) - 1;
+      this.givenRows = new Set(this.givenCut.rows);
+    }
   }
 
   column(name) {
@@ -29,6 +35,7 @@ export class Model {
   }
 
   stands(row, cut) {
+    if (cut === this.given) return this.givenRows.has(row);
     return this.birth[row] <= this.steps[cut] && this.steps[cut] < this.death[row];
   }
 
@@ -40,7 +47,7 @@ export class Model {
   /** The cut whose number of regions is nearest to this one. */
   cutOf(count) {
     const error = (cut) => Math.abs(this.counts[cut] - count);
-    return this.counts.reduce((best, _, cut) => (error(cut) < error(best) ? cut : best), 0);
+    return this.steps.reduce((best, _, cut) => (error(cut) < error(best) ? cut : best), 0);
   }
 
   /** A row and its ancestors. */
@@ -125,6 +132,7 @@ export class Model {
 
   /** The adjacency edges of a cut, as [row, row, weight]. */
   adjacent(cut) {
+    if (cut === this.given) return this.givenCut.edges;
     const [first, second, weights] = this.edges;
     const stands = (row) => this.stands(row, cut);
     const owner = this.edgesOfLeavesOnly ? this.lowest(stands) : this.rows;

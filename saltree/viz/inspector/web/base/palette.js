@@ -48,31 +48,45 @@ export function ofNumbers({ values, range, extraDigits }, ramp) {
   return { colors, keys: range ? [[colorOf(low), format(low, extraDigits)], ...keys] : keys };
 }
 
-function ofCategories({ values }) {
+function ofCategories({ values }, shown) {
   const names = [...new Set(values)].filter((name) => name !== null);
   names.sort(new Intl.Collator("en", { numeric: true }).compare);
-  const known = new Map(names.map((name, k) => [name, CATEGORIES[k] ?? spreadColor(k)]));
-  const keys = names.map((name) => [known.get(name), name === "" ? '""' : name]);
-  if (values.includes(null)) keys.unshift([NO_VALUE, format(null)]);
+  const known = new Map(names.map((name, k) => [name, categoryColor(k)]));
+  const present = new Set(shown);
+  const keys = names
+    .filter((name) => present.has(name))
+    .map((name) => [known.get(name), name === "" ? '""' : name]);
+  if (present.has(null)) keys.unshift([NO_VALUE, format(null)]);
   return { colors: values.map((name) => known.get(name) ?? NO_VALUE), keys };
 }
 
-/** Steps of the golden angle around the hues keep any number of colors apart. */
-function spreadColor(k) {
-  return [0, 2.1, 4.2].map((phase) =>
-    Math.round(130 + 20 * (k % 3) + 85 * Math.cos(2.39996 * k + phase)),
+/** After the first ten, steps of the golden angle around the hues keep any number apart. */
+export function categoryColor(k) {
+  const wave = (phase) => Math.round(130 + 20 * (k % 3) + 85 * Math.cos(2.39996 * k + phase));
+  return CATEGORIES[k] ?? [0, 2.1, 4.2].map(wave);
+}
+
+function rangeOf(values) {
+  const numbers = values.filter((value) => typeof value === "number");
+  return numbers.length ? [Math.min(...numbers), Math.max(...numbers)] : null;
+}
+
+function ofCut(model, column, cut, mapRange) {
+  const shown = model.members(cut).map((row) => column.values[row]);
+  if (!("range" in column)) return ofCategories(column, shown);
+  return ofNumbers(
+    { ...column, range: mapRange || (rangeOf(shown) ?? column.range) },
+    model.colors,
   );
 }
 
 const latestPalettes = new WeakMap();
 
-/** The colors of the nodes. Beside the map they are on its scale. */
-export function nodePalette({ model, column, showsPixels }) {
-  const range = (showsPixels && model.map?.range) || column.range;
-  if (!latestPalettes.has(column) || latestPalettes.get(column).range !== range) {
-    const palette =
-      range === undefined ? ofCategories(column) : ofNumbers({ ...column, range }, model.colors);
-    latestPalettes.set(column, { ...palette, range });
-  }
+/** The colors of the nodes, on the scale of the cut that is shown, or else on that of the map. */
+export function nodePalette({ model, column, showsPixels, shownCut }) {
+  const mapRange = showsPixels && model.map?.range;
+  const key = `${shownCut} ${mapRange}`;
+  if (latestPalettes.get(column)?.key !== key)
+    latestPalettes.set(column, { ...ofCut(model, column, shownCut, mapRange), key });
   return latestPalettes.get(column);
 }

@@ -1,8 +1,11 @@
+import { History } from "./history.js";
 import { NONE } from "./model.js";
 
+/** A camera at rest: its zoom, and the point in the middle, in 0-1 on each axis. */
+export const WHOLE = [1, 0.5, 0.5];
 const OPENING_REGIONS = 30;
 // These views show pixels, which belong to leaves, whatever cut and color the others had.
-const OF_PIXELS = ["map", "errors", "selection"];
+const OF_PIXELS = ["map", "errors", "labels", "selection"];
 
 /** All that the user has set. The parts of the page watch the fields that they show. */
 export class State {
@@ -21,22 +24,31 @@ export class State {
   pixel = null;
   pointed = NONE;
   folded = new Set();
-  /** For a live inspector: what a click does, the marks so far, and the raster that they select. */
-  isLive = false;
+  /** The lowest row that the user has come up from, to which ↓ leads back. */
+  trail = NONE;
+  choices = new History(this);
+  zoom = WHOLE;
+  treeZoom = WHOLE;
+  /** The pixel of the keyboard's cursor. */
+  cursor = null;
+  showsCursor = false;
+  /** The rank of the proposal that is pointed at, and how many were skipped in front of it. */
+  proposal = NONE;
+  depth = 0;
+  /** What a click on the picture does. Only a widget has other tools. */
   tool = "choose";
-  marks = [];
-  selection = null;
 
   constructor(model) {
     this.model = model;
-    this.view = model.map ? "map" : "cut";
-    this.cut = model.structure === "tree" ? model.cutOf(OPENING_REGIONS) : model.finest;
-    this.color = (model.column("saliency") ?? model.columns[0]).name;
+    this.view = model.opening;
+    this.cut =
+      model.given ?? (model.structure === "tree" ? model.cutOf(OPENING_REGIONS) : model.finest);
+    this.color = (model.column("saliency") ?? model.columns[0])?.name;
     this.layer = model.channels[0]?.name;
   }
 
   get views() {
-    const { map, truth, channels } = this.model;
+    const { map, truth, channels, labels, proposals } = this.model;
     const offered = {
       map,
       cut: 1,
@@ -44,13 +56,27 @@ export class State {
       photo: 1,
       layer: channels.length,
       errors: map && truth,
-      selection: this.isLive,
+      labels,
+      proposals: proposals.length,
     };
     return Object.keys(offered).filter((view) => offered[view]);
   }
 
   get showsPixels() {
     return OF_PIXELS.includes(this.view);
+  }
+
+  get showsProposals() {
+    return this.view === "proposals";
+  }
+
+  /** What Undo and Redo act on. */
+  get history() {
+    return this.choices;
+  }
+
+  get hasMask() {
+    return this.chosen.length > 0;
   }
 
   get shownCut() {
@@ -108,12 +134,15 @@ export class State {
 
   /** Change the cut or its color, and leave a view of pixels, which would not show that. */
   setCut(changes) {
-    const view = this.showsPixels || "color" in changes ? "cut" : this.view;
+    const view = this.showsPixels || this.showsProposals || "color" in changes ? "cut" : this.view;
     this.set({ view, cut: this.shownCut, color: this.column.name, ...changes });
   }
 
   choose(rows, pixel = null) {
-    this.set({ chosen: rows.filter((row) => row !== NONE), isKept: false, pixel });
+    const [chosen, from] = [rows.filter((row) => row !== NONE), this.current];
+    const [trail] = [this.trail, from].filter((row) => this.model.path(row).includes(from));
+    this.set({ isKept: false, trail: trail ?? NONE });
+    this.choices.change({ chosen, pixel });
   }
 
   /** Add a row to the choice, or take it out. */

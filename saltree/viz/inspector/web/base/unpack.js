@@ -1,4 +1,4 @@
-/** Reading what packing.py wrote. */
+/** Reading what images.py wrote. */
 
 async function inflate(text) {
   const letters = atob(text);
@@ -19,7 +19,7 @@ export async function unpackRaster({ shape: [height, width], size, changes }) {
 }
 
 /** Unpack all of data.py's data, into the fields of a Model. */
-export async function unpackAll({ title, graph, photo, atoms, layers, truth }) {
+export async function unpackAll({ title, graph, photo, atoms, layers = [], truth, labels }) {
   const image = Object.assign(new Image(), { src: photo });
   await image.decode();
   const channel = async (column) => ({ ...column, levels: await unpackRaster(column.levels) });
@@ -33,6 +33,7 @@ export async function unpackAll({ title, graph, photo, atoms, layers, truth }) {
     photo: image,
     atoms: await unpackRaster(atoms),
     layers: await Promise.all(layers.map(layer)),
+    labels: labels && { ...labels, pixels: await unpackRaster(labels.pixels) },
     truth: truth && { ...truth, pixels: await unpackRaster(truth.pixels) },
   };
 }

@@ -55,6 +55,7 @@ function setUpViews(find, state) {
     find("layer").replaceChildren(...optionsOf(state.model.layers));
   });
   state.watch(["view", "color", "layer"], () => {
+    find("frame").dataset.view = state.view;
     showPressed(find("views"), state.view);
     showSelected(find("color"), state.column.name);
     showSelected(find("layer"), state.layer);
@@ -96,11 +97,7 @@ function setUpKinds(find, state) {
   });
   state.watch(["kind"], () => {
     showSelected(menu, state.kind);
-    find("key").replaceChildren(
-      ...shownKinds(state)
-        .slice(0, 12)
-        .map(({ name, color }) => swatch(color, name)),
-    );
+    find("key").replaceChildren(...shownKinds(state).map(({ name, color }) => swatch(color, name)));
   });
 }
 

@@ -1,3 +1,4 @@
+import { onButton } from "../base/dom.js";
 import { counted } from "../base/format.js";
 
 /** The slider of the cut, and the field for an exact number of regions. */
@@ -16,8 +17,13 @@ function stopsOf({ finest, structure }) {
   return [...stops, finest];
 }
 
+/** The cut that is shown. For one that was given by its nodes, the step of about as many regions. */
+function stepOf({ model, shownCut }) {
+  return shownCut === model.given ? model.cutOf(model.counts[shownCut]) : shownCut;
+}
+
 export function stepCut(state, by) {
-  state.setCut({ cut: Math.max(0, Math.min(state.model.finest, state.shownCut + by)) });
+  state.setCut({ cut: Math.max(0, Math.min(state.model.finest, stepOf(state) + by)) });
 }
 
 export function setUpCutting(find, state) {
@@ -29,12 +35,16 @@ export function setUpCutting(find, state) {
     const isTree = model.structure === "tree";
     stops = stopsOf(model);
     slider.max = stops.length - 1;
-    slider.value = stops.findLastIndex((cut) => cut <= shownCut);
+    const step = stepOf(state);
+    slider.value = stops.findLastIndex((cut) => cut <= step);
+    find("given").hidden = !model.givenCut;
+    find("given").ariaPressed = String(shownCut === model.given);
     slider.ariaValueText = counted(count, "region");
     Object.assign(field, { hidden: !isTree, max: model.counts[model.finest], value: count });
     find("unit").textContent = isTree ? `region${count === 1 ? "" : "s"}` : slider.ariaValueText;
     find("unit").style.minWidth = isTree ? "" : "7.5em";
   };
+  onButton(find("given"), () => state.setCut({ cut: state.model.given }));
   slider.addEventListener("input", () => state.setCut({ cut: stops[slider.value] }));
   field.addEventListener("change", () => {
     if (field.value) state.setCut({ cut: state.model.cutOf(field.valueAsNumber) });

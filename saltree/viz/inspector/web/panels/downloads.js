@@ -5,8 +5,8 @@ import { maskPng } from "./png.js";
 
 /** What can be taken out of the page. */
 
-function maskFile({ model, chosen, selection }) {
-  if (selection) return maskPng(selection, model.shape, Boolean);
+function maskFile({ model, chosen, selection, maskIsSelection }) {
+  if (maskIsSelection) return maskPng(selection, model.shape, Boolean);
   const isIn = model.covers(chosen);
   return maskPng(model.atoms, model.shape, (atom) => isIn[atom]);
 }
@@ -53,8 +53,8 @@ export function setUpDownloads(find, state, picture, tree) {
     save(blob, `${stem || "saltree"}-${kind}.${blob.type.split("/")[1]}`);
   });
   const button = (kind) => find("downloads").querySelector(`[value=${kind}]`);
-  state.watch(["chosen", "pixel", "selection"], () => {
-    enable(button("mask"), Boolean(state.chosen.length || state.selection));
+  state.watch(["view", "chosen", "pixel", "marks", "selection", "answered"], () => {
+    enable(button("mask"), state.hasMask);
     enable(button("terms"), Boolean(currentSum(state)));
   });
 }

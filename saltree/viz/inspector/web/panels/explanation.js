@@ -2,7 +2,10 @@ import { element, refill } from "../base/dom.js";
 import { fixed, format, valueAt } from "../base/format.js";
 import { NONE } from "../base/model.js";
 
-/** The table of why a pixel or node has its saliency. Its lines and their sums come from sums.py. */
+/** The table of why a pixel or node has its saliency. Its lines and their sums come from explanations.py. */
+
+/** So that next to nothing does not fill a bar. */
+const LEAST_SPAN = 0.1;
 
 /** The total and the lines for what is chosen, if it has any. */
 export function currentSum({ model, pixel, current }) {
@@ -27,7 +30,7 @@ function barsFor({ total, lines }) {
   const amounts = (some) =>
     some.flatMap((line) => [line[0], ...(isRegion(line) ? [] : amounts(line[2]))]);
   const all = [0, total, ...amounts(lines)];
-  const [low, span] = [Math.min(...all), Math.max(...all) - Math.min(...all) || 1];
+  const [low, span] = [Math.min(...all), Math.max(LEAST_SPAN, Math.max(...all) - Math.min(...all))];
   const width = `${Math.max(...all.map((amount) => fixed(amount).length))}ch`;
   return (amount) => {
     const bar = element("i", { className: amount < 0 ? "negative" : "" });

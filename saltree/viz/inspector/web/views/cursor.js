@@ -2,19 +2,17 @@
 
 const [STRIDE, FINE_STRIDE] = [12, 1];
 
+/** The cursor goes on from where it was last, or where the picture was last clicked. */
 function cursorOf(picture) {
-  return (
-    picture.cursor ??
-    picture.state.pixel ??
-    picture.nearestPixel(picture.box.map((side) => side / 2))
-  );
+  const middle = picture.box.map((side) => side / 2);
+  return picture.state.cursor ?? picture.state.pixel ?? picture.nearestPixel(middle);
 }
 
-function placeCursor(picture, pixel) {
-  picture.cursor = pixel;
-  picture.state.redraw(picture.drawings[2]);
-  if (pixel) picture.camera.reveal(picture.pointOf(pixel));
-  picture.hover(pixel && picture.pointOf(pixel));
+function placeCursor(picture, cursor) {
+  picture.element.focus({ preventScroll: true });
+  picture.state.set({ cursor, showsCursor: true });
+  picture.camera.reveal(picture.pointOf(cursor));
+  picture.hover(picture.pointOf(cursor));
 }
 
 /** Move by a stride on the screen, or by one pixel of the input if that is more. */
@@ -27,21 +25,26 @@ export function moveCursor(picture, direction, isFine) {
     Math.max(0, Math.min(shape[axis] - 1, at + stride * direction[1 - axis])),
   );
   placeCursor(picture, moved);
-  picture.drag(picture.pointOf(moved));
+  picture.pen?.drag(picture.pointOf(moved));
 }
 
-/** Click at the cursor. With a tool, a box or a held stroke goes on until the next click. */
+/** Click at the cursor. With a pen, a box or a held stroke goes on until the next click. */
 export function clickAtCursor(picture, isHeld) {
   placeCursor(picture, cursorOf(picture));
-  const [point, { tool }] = [picture.pointOf(picture.cursor), picture.state];
-  if (tool === "choose") return picture.click(point, isHeld);
-  if (picture.release()) return;
-  picture.press(point);
-  if (tool !== "box" && !isHeld) picture.release();
+  const { pen, state } = picture;
+  const point = picture.pointOf(state.cursor);
+  if (pen?.release()) return;
+  if (!pen?.press(point)) picture.click(point, isHeld || state.isKept);
+  else if (state.tool !== "box" && !isHeld) pen.release();
 }
 
 export function hideCursorOnLeaving(picture) {
-  for (const name of ["blur", "pointerdown"]) {
-    picture.element.addEventListener(name, () => picture.cursor && placeCursor(picture, null));
-  }
+  const { element, state } = picture;
+  element.addEventListener("pointerdown", () =>
+    state.set({ cursor: picture.nearestPixel(picture.pointer), showsCursor: false }),
+  );
+  element.addEventListener("blur", () => {
+    if (state.showsCursor) picture.hover(null);
+    state.set({ showsCursor: false });
+  });
 }

@@ -1,18 +1,23 @@
-import { circle, fill, polyline, stroke } from "./shapes.js";
+import { RIM, circle, fill, polyline, stroke } from "./shapes.js";
 
 /** Drawing adjacency, and the user's own edges. Nodes that are no regions follow the root's row. */
 
-const ADJACENCY = "#7dffb0";
+export const ADJACENCY = "#7dffb0";
+/** The widths of the lines, for weights from 0 to 1. */
+export const WEIGHT_WIDTHS = [1, 1.8, 2.7, 3.8];
 
 export function drawAdjacency(context, { model, shownCut }, place) {
-  const byWeight = [0, 1, 2, 3].map(() => new Path2D());
+  const byWeight = WEIGHT_WIDTHS.map(() => new Path2D());
   for (const [a, b, weight] of model.adjacent(shownCut)) {
     polyline([place(a), place(b)], byWeight[Math.max(0, Math.min(3, Math.round(3 * weight)))]);
   }
-  byWeight.forEach((path, k) =>
-    stroke(context, path, k ? ADJACENCY : `${ADJACENCY}80`, 0.8 + 0.7 * k),
-  );
-  for (const row of model.members(shownCut)) fill(context, circle(place(row), 2.5), ADJACENCY);
+  const dots = new Path2D();
+  for (const row of model.members(shownCut)) circle(place(row), 2.5, dots);
+  // All dark rims lie under all lines, which then show on any color.
+  byWeight.forEach((path, k) => stroke(context, path, RIM, WEIGHT_WIDTHS[k] + 2));
+  stroke(context, dots, RIM, 2);
+  byWeight.forEach((path, k) => stroke(context, path, ADJACENCY, WEIGHT_WIDTHS[k]));
+  fill(context, dots, ADJACENCY);
 }
 
 export function shownKinds({ model, kind }) {
@@ -40,6 +45,8 @@ export function drawOwnEdges(context, state, place, arch) {
         );
       }
     }
+    stroke(context, rings, RIM, 4);
+    stroke(context, lines, RIM, 3.5, [6, 4]);
     stroke(context, rings, color, 2);
     stroke(context, lines, color, 1.5, [6, 4]);
   }

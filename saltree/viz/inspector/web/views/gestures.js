@@ -13,13 +13,14 @@ export function followGestures(view) {
   const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
   element.addEventListener("pointerdown", (event) => {
-    if (event.button > 1) return;
+    if (event.button > 2 || (event.button === 2 && view.state.tool === "choose")) return;
+    view.hover(pointOf(event));
     element.setPointerCapture(event.pointerId);
     touching.set(event.pointerId, pointOf(event));
     [start, hasMoved] = [pointOf(event), touching.size > 1];
     // The middle button and two fingers pan, whatever the tool.
-    if (event.button === 0 && touching.size === 1) view.press(start);
-    else view.cancel();
+    if (event.button === 1 || touching.size > 1) view.pen?.cancel();
+    else view.pen?.press(start, event.button === 2 || event.shiftKey);
   });
 
   element.addEventListener("pointermove", (event) => {
@@ -30,19 +31,23 @@ export function followGestures(view) {
     const other = [...touching.values()].find((each) => each !== point);
     const shift = point.map((at, axis) => (at - before[axis]) / touching.size);
     if (other) camera.move(apart(point, other) / (apart(before, other) || 1), shift, other);
-    else if (!view.drag(point)) camera.move(1, shift);
+    else if (!view.pen?.drag(point)) camera.move(1, shift);
   });
 
   element.addEventListener("pointerup", (event) => {
-    if (!touching.delete(event.pointerId) || view.release()) return;
-    if (!hasMoved && event.button === 0)
+    if (!touching.delete(event.pointerId) || view.pen?.release()) return;
+    if (!hasMoved && event.button === 0 && !view.pen?.isLifted)
       view.click(start, event.shiftKey || event.ctrlKey || event.metaKey);
   });
   element.addEventListener("pointercancel", (event) => {
     touching.delete(event.pointerId);
-    view.cancel();
+    view.pen?.cancel();
   });
-  element.addEventListener("pointerleave", () => view.hover(null));
+  // A finger leaves as soon as it has tapped, and its readout stays.
+  element.addEventListener(
+    "pointerleave",
+    ({ pointerType }) => pointerType === "touch" || view.hover(null),
+  );
 
   element.addEventListener(
     "wheel",

@@ -1,7 +1,17 @@
 import { counted, fixed, format, valueAt } from "../base/format.js";
 import { NONE } from "../base/model.js";
-import { GRAYS, GROUND, NO_VALUE, WHITE, mix, nodePalette, ofNumbers } from "../base/palette.js";
+import {
+  GRAYS,
+  GROUND,
+  NO_VALUE,
+  WHITE,
+  categoryColor,
+  mix,
+  nodePalette,
+  ofNumbers,
+} from "../base/palette.js";
 import { BESIDE, rasterAt } from "../base/raster.js";
+import { readProposal, traceProposals } from "./proposals.js";
 import { packed } from "./screen.js";
 
 /**
@@ -12,7 +22,7 @@ import { packed } from "./screen.js";
 const OUTSIDE = packed(GROUND, 0.9);
 const MISSED = [64, 156, 255];
 const FALSE = [255, 82, 82];
-const SELECTED = [255, 214, 64];
+export const SELECTED = [255, 214, 64];
 const UNKNOWN = [90, 31, 60];
 
 /** Outline the cut, in the packed color that `colorOf` gives for the region on one side. */
@@ -137,15 +147,43 @@ const ERRORS = {
   },
 };
 
+const LABELS = {
+  legend: ({ model }) => ({ keys: model.labels.names.map((name, k) => [categoryColor(k), name]) }),
+  read: ({ model: { labels, shape } }, pixel) =>
+    labels.names[rasterAt(labels.pixels, shape, pixel) - 1] ?? "no label",
+  draw(screen, { model: { labels }, opacity }) {
+    const tints = labels.names.map((_, k) => packed(categoryColor(k), 0.75 * opacity));
+    screen.fill(labels.pixels, [0, ...tints]);
+    screen.trace(labels.pixels, (a, b) => (a === BESIDE || b === BESIDE ? 0 : packed(WHITE)));
+  },
+};
+
+const PROPOSALS = {
+  isGray: true,
+  legend: ({ model }) => ({
+    caption: "Proposals and their scores",
+    keys: model.proposals.map(({ score }, k) => [categoryColor(k), `${k + 1}: ${format(score)}`]),
+  }),
+  read: readProposal,
+  draw(screen, { model, opacity }) {
+    const tintOf = (_, atom) => {
+      const rank = model.proposalCovers.findIndex((isIn) => isIn[atom]);
+      return rank < 0 ? packed(GROUND, 0.6 * opacity) : packed(categoryColor(rank), 0.4 * opacity);
+    };
+    screen.fill(model.atoms, model.atomRows[0].map(tintOf));
+    traceProposals(screen, model, 2, categoryColor);
+  },
+};
+
 const SELECTION = {
   legend: () => ({
-    caption: "Click or drag inside and outside an object, or drag a box around it.",
+    caption:
+      "Click or drag inside an object, or drag a box around it. The right button marks what is outside, and Space pans.",
     keys: [[SELECTED, "the selection"]],
   }),
   draw(screen, { selection, opacity }) {
-    if (!selection) return screen.clear();
-    screen.fill(selection, [packed(GROUND, 0.8 * opacity), 0]);
-    screen.trace(selection, (a, b) => (a === 1 || b === 1 ? packed(SELECTED) : 0), 2);
+    if (selection) screen.fill(selection, [packed(GROUND, 0.8 * opacity), 0]);
+    else screen.clear();
   },
 };
 
@@ -156,5 +194,7 @@ export const VIEWS = {
   photo: PHOTO,
   layer: LAYER,
   errors: ERRORS,
+  labels: LABELS,
+  proposals: PROPOSALS,
   selection: SELECTION,
 };

@@ -1,8 +1,8 @@
 import { NONE } from "../base/model.js";
 import { ACCENT, GROUND, WHITE, css } from "../base/palette.js";
-import { addMark, drawMarks } from "../notebook/marks.js";
 import { drawAdjacency, drawOwnEdges } from "./edges.js";
-import { VIEWS } from "./overlays.js";
+import { SELECTED, VIEWS } from "./overlays.js";
+import { proposalAt } from "./proposals.js";
 import { Screen, packed } from "./screen.js";
 import { circle, rimmed, segment } from "./shapes.js";
 import { View } from "./view.js";
@@ -12,10 +12,6 @@ const LARGEST_CELL = 40;
 
 /** The photo, a view over it, and on top what is chosen, pointed at and marked. */
 export class PictureView extends View {
-  /** The pixel of the keyboard's cursor, and the mark that is being drawn. */
-  cursor = null;
-  draft = null;
-
   layers() {
     return [
       [["view", "opacity"], this.drawPhoto],
@@ -23,7 +19,20 @@ export class PictureView extends View {
         ["view", "cut", "color", "layer", "opacity", "outlines", "adjacency", "kind", "selection"],
         this.drawView,
       ],
-      [["view", "chosen", "pixel", "pointed", "marks"], this.drawFocus],
+      [
+        [
+          "view",
+          "chosen",
+          "pixel",
+          "pointed",
+          "proposal",
+          "marks",
+          "selection",
+          "cursor",
+          "showsCursor",
+        ],
+        this.drawFocus,
+      ],
     ];
   }
 
@@ -85,15 +94,25 @@ export class PictureView extends View {
   }
 
   focusPoint() {
-    const { model, current, pixel } = this.state;
-    if (this.cursor ?? pixel) return this.pointOf(this.cursor ?? pixel);
+    const { model, current, pixel, cursor, showsCursor, tool } = this.state;
+    const spot = showsCursor || tool !== "choose" ? cursor : pixel;
+    if (spot) return this.pointOf(spot);
     return current === NONE ? null : this.projection(model.position[current]);
   }
 
   rowAt(point) {
-    const { model, shownCut } = this.state;
+    const { model, shownCut, showsProposals, tool } = this.state;
     const pixel = this.pixelAt(point);
-    return pixel ? model.owners(shownCut)[model.atomAt(pixel)] : NONE;
+    if (!pixel || tool !== "choose") return NONE;
+    if (showsProposals) return model.proposals[proposalAt(this.state, pixel)]?.rows[0] ?? NONE;
+    return model.owners(shownCut)[model.atomAt(pixel)];
+  }
+
+  hover(point) {
+    const { state } = this;
+    const pixel = point && state.showsProposals && this.pixelAt(point);
+    state.set({ proposal: pixel ? proposalAt(state, pixel) : NONE });
+    super.hover(point);
   }
 
   read(point, row) {
@@ -110,40 +129,9 @@ export class PictureView extends View {
     const { state } = this;
     const row = this.rowAt(point);
     const pixel = row !== NONE && state.showsPixels && state.model.map ? this.pixelAt(point) : null;
-    if (adds) state.toggle(row, pixel);
-    else state.choose([row], pixel);
-  }
-
-  press(point) {
-    const { tool } = this.state;
-    const isMark = tool === "box" || (tool !== "choose" && this.pixelAt(point));
-    this.setDraft(isMark ? { tool, pixels: [this.nearestPixel(point)] } : null);
-  }
-
-  drag(point) {
-    if (!this.draft) return false;
-    const { tool, pixels } = this.draft;
-    this.setDraft({
-      tool,
-      pixels: [...(tool === "box" ? pixels.slice(0, 1) : pixels), this.nearestPixel(point)],
-    });
-    return true;
-  }
-
-  release() {
-    const { draft } = this;
-    this.cancel();
-    if (draft) addMark(this.state, draft);
-    return Boolean(draft);
-  }
-
-  cancel() {
-    this.setDraft(null);
-  }
-
-  setDraft(draft) {
-    this.draft = draft;
-    this.state.redraw(this.drawings[2]);
+    const { rows = [row] } = state.model.proposals[state.proposal] ?? {};
+    if (!adds) state.choose(rows, pixel);
+    else for (const each of rows) state.toggle(each, pixel);
   }
 
   drawPhoto(context) {
@@ -162,6 +150,7 @@ export class PictureView extends View {
     VIEWS[state.view].draw(screen, state);
     context.putImageData(screen.image, 0, 0);
     const place = (row) => projection(state.model.position[row]);
+    if (state.tool !== "choose") return;
     if (state.adjacency) drawAdjacency(context, state, place);
     drawOwnEdges(context, state, (row) => state.model.stands(row, state.shownCut) && place(row), 0);
   }
@@ -179,20 +168,24 @@ export class PictureView extends View {
       screen.trace(model.atoms, () => rim, thickness + 2, cracks);
       screen.trace(model.atoms, () => line, thickness, cracks);
     };
-    const [under, wash] = [cover(state.tool === "choose" ? [pointed] : []), packed(WHITE, 0.15)];
+    const [under, wash] = [
+      cover(model.proposals[state.proposal]?.rows ?? [pointed]),
+      packed(WHITE, 0.15),
+    ];
     const washes = under.map((group) => (group === NONE ? 0 : wash));
     screen.fill(model.atoms, washes);
     outline(under, WHITE, 1);
     // The choice is drawn last, so that the pointer never hides it.
-    outline(cover(chosen), ACCENT, 2);
+    if (!state.maskIsSelection) outline(cover(chosen), ACCENT, 2);
+    if (state.maskIsSelection && state.selection)
+      screen.trace(state.selection, (a, b) => (a === 1 || b === 1 ? packed(SELECTED) : 0), 2);
     context.putImageData(screen.image, 0, 0);
 
     const place = (each) => this.pointOf(each, projection);
-    if (pixel) rimmed(context, circle(place(pixel), 4), css(WHITE), 1.5);
-    if (state.view === "selection")
-      drawMarks(context, [...state.marks, this.draft].filter(Boolean), place);
-    if (this.cursor) {
-      const [x, y] = place(this.cursor);
+    if (pixel && state.tool === "choose") rimmed(context, circle(place(pixel), 4), css(WHITE), 1.5);
+    this.pen?.draw(context, place);
+    if (state.showsCursor) {
+      const [x, y] = place(state.cursor);
       rimmed(context, segment(x - 9, y, x + 9, y, segment(x, y - 9, x, y + 9)), css(WHITE), 1.5);
     }
   }

@@ -1,5 +1,7 @@
 /** Drawing on a canvas. */
 
+export const RIM = "#101318";
+
 export function stroke(context, path, color, width, dashes = []) {
   context.strokeStyle = color;
   context.lineWidth = width;
@@ -41,6 +43,6 @@ export function fill(context, path, color) {
 /** A line with a dark rim, which shows on any picture. */
 export function rimmed(context, path, color, width) {
   context.lineCap = context.lineJoin = "round";
-  stroke(context, path, "#101318", width + 2.5);
+  stroke(context, path, RIM, width + 2.5);
   stroke(context, path, color, width);
 }

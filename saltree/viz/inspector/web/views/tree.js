@@ -14,8 +14,8 @@ const [FAINT, PLAIN, STRONG] = ["#3d485a", "#6f7c92", "#e8ecf2"];
 
 /** The inclusion tree, with a line at the cut. Subtrees that are folded or too narrow are wedges. */
 export class TreeView extends View {
-  constructor(element, state) {
-    super(element, state);
+  constructor(element, state, zoom) {
+    super(element, state, zoom);
     element.addEventListener("dblclick", () => state.toggleFolds([state.current]));
     state.watch(["chosen"], () => this.revealCurrent());
   }
@@ -111,21 +111,30 @@ export class TreeView extends View {
     return path;
   }
 
+  cutLine({ level, span, place }) {
+    const { model, shownCut } = this.state;
+    if (shownCut === model.given) {
+      const over = (row) => span(row).map((x) => [x, place(row)[1] - LOWEST / 2]);
+      return polyline(model.members(shownCut).flatMap(over));
+    }
+    // In a merge tree the cut passes between the last merge that is done and the next.
+    const heightOf = (cut) => level(model.heights[model.birth.indexOf(model.steps[cut])]);
+    const next = model.structure === "tree" ? Math.max(0, shownCut - 1) : shownCut;
+    const y = (heightOf(shownCut) + heightOf(next)) / 2;
+    return segment(0, y, this.box[0], y);
+  }
+
   drawTree(context) {
     const { state, scene } = this;
     const { model, shownCut } = state;
     const rows = scene.shownFrom(model.root);
-    const below = rows.filter((row) => model.death[row] <= model.steps[shownCut]);
-    const above = rows.filter((row) => model.death[row] > model.steps[shownCut]);
+    const owner = model.lowest((row) => model.stands(row, shownCut));
+    const isBelow = (row) => owner[row] !== NONE && owner[row] !== row;
+    const [below, above] = [rows.filter(isBelow), rows.filter((row) => !isBelow(row))];
     stroke(context, this.branches(below, scene.place), FAINT, 1);
     stroke(context, this.branches(above, scene.place), PLAIN, 1);
 
-    // In a merge tree the cut passes between the last merge that is done and the next.
-    const heightOf = (cut) => scene.level(model.heights[model.birth.indexOf(model.steps[cut])]);
-    const next = model.structure === "tree" ? Math.max(0, shownCut - 1) : shownCut;
-    const y = (heightOf(shownCut) + heightOf(next)) / 2;
-    stroke(context, segment(0, y, this.box[0], y), `${STRONG}90`, 1, [5, 5]);
-
+    stroke(context, this.cutLine(scene), `${STRONG}90`, 1, [5, 5]);
     this.drawNodes(context, rows, scene);
     drawOwnEdges(context, state, scene.place, 0.25);
   }

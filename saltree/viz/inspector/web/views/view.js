@@ -21,14 +21,15 @@ export class View {
   /** Where the pointer rests, in the box. */
   pointer = null;
 
-  constructor(element, state) {
+  /** What turns gestures into marks, in a widget. */
+  pen = null;
+
+  /** `zoom` names the field of the state that holds the camera's. */
+  constructor(element, state, zoom) {
     Object.assign(this, { element, state });
     this.canvases = [...element.querySelectorAll("canvas")];
     this.readout = element.querySelector(".readout");
-    this.camera = new Camera(
-      () => this.measure(),
-      () => this.invalidate(),
-    );
+    this.camera = new Camera(() => this.measure(), state, zoom);
     this.drawings = this.layers().map(([names, draw], k) => {
       const drawing = () =>
         element.clientWidth &&
@@ -39,9 +40,10 @@ export class View {
     });
     // What lies under a resting pointer changes with the cut.
     state.watch(
-      ["view", "cut", "color", "layer", "folded"],
+      ["view", "cut", "color", "layer", "folded", "depth"],
       () => this.pointer && this.hover(this.pointer),
     );
+    state.watch([zoom], () => this.invalidate());
     followGestures(this);
     new ResizeObserver(() => this.invalidate()).observe(element);
     followDensity(new WeakRef(this));
@@ -95,10 +97,4 @@ export class View {
     if (adds) this.state.toggle(this.rowAt(point));
     else this.state.choose([this.rowAt(point)]);
   }
-
-  /** A view that draws marks takes these over. `drag` and `release` tell whether it did. */
-  press() {}
-  drag() {}
-  release() {}
-  cancel() {}
 }
