@@ -17,6 +17,7 @@ from . import (
     viz,
 )
 from .analysis import explain, object_cutouts, proposals, top_objects, upper_bound
+from .annotator import Annotator
 from .batch import compare
 from .builders import bpt, gpb, look_closer, object_contours, object_tree, pyramid, ucm
 from .cues import Cue, array_cue, check_cue, cue, score, weigh
@@ -40,6 +41,7 @@ from .training import node_table, train, train_decoder, train_fusion, train_head
 from .viz import inspect
 
 __all__ = [
+    "Annotator",
     "Cue",
     "Dataset",
     "Hierarchy",

@@ -4,7 +4,9 @@ Python speaks by traits, which the page never sets. The page speaks by calls, si
 back changes to traits while the kernel is busy, and a later cell would then overtake them.
 """
 
+import math
 import threading
+import time
 from typing import Any, ClassVar
 
 import anywidget
@@ -30,7 +32,8 @@ class LinkedWidget(anywidget.AnyWidget):
         #: Whether it has been handed out for a page that has not yet arrived.
         self.is_expected = False
         self._pages: set[str] = set()
-        self._is_abandoned = self._is_called = False
+        self._is_abandoned = False
+        self._idle_since = 0.0
         self._caller: int | None = None
         self._pong = threading.Event()
         self.on_msg(self._receive)
@@ -42,7 +45,9 @@ class LinkedWidget(anywidget.AnyWidget):
         self._pong.clear()
         self.send({"ping": True})
         while not self._pong.wait(_PATIENCE):
-            if not self._is_called:  # nothing is on its way, so the browser has been closed
+            if time.monotonic() > self._idle_since + _PATIENCE:
+                # The browser has been closed. Do not wait for it again until it calls.
+                self._caller = threading.get_ident()
                 return
 
     def abandon(self) -> None:
@@ -65,11 +70,11 @@ class LinkedWidget(anywidget.AnyWidget):
         if "pong" in call:
             self._pong.set()
         elif call["method"] in ("arrive", "leave", *self.calls):
-            self._caller, self._is_called = threading.get_ident(), True
+            self._caller, self._idle_since = threading.get_ident(), math.inf
             try:
                 with self.lock:
                     reply = {"result": getattr(self, call["method"])(*call["args"])}
             except Exception as error:  # raised, it would end in a log that nobody reads
                 reply = {"problem": str(error) if isinstance(error, SaltreeError) else repr(error)}
-            self._is_called = False
+            self._idle_since = time.monotonic()
             self.send({"id": call.get("id"), **reply})

@@ -1,0 +1,87 @@
+"""The objects of one picture: from marks to masks, and from results back to marks.
+
+Beside the keys of `select`'s marks, each has the name of its "object" and that object's "class". A
+result that the user has accepted is a mark too: a "mask" at the working size, as run lengths.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+from skimage import measure, transform
+
+from saltree._internal.types import Bools, Ints
+from saltree.datasets import Annotations
+from saltree.graph import Hierarchy, Regions
+from saltree.graph.operations.paint import to_input_size
+from saltree.image import Picture
+from saltree.interactive.label import label
+from saltree.interactive.mark_file import PlainMark
+from saltree.interactive.marks import parse_marks
+from saltree.interactive.select import select
+
+_SPECK = 0.002  # of the picture
+
+
+def by_object(marks: list[PlainMark]) -> dict[str, list[PlainMark]]:
+    objects: dict[str, list[PlainMark]] = {}
+    for mark in marks:
+        objects.setdefault(mark["object"], []).append(mark)
+    return objects
+
+
+def packed(mask: Bools) -> dict[str, Any]:
+    return dict(Annotations.of_masks("", mask.shape, [mask]).objects[0]["segmentation"])
+
+
+def unpacked(runs: dict[str, Any]) -> Bools:
+    return next(Annotations("its marks", tuple(runs["size"]), [{"segmentation": runs}], {}).masks())
+
+
+def object_mask(h: Hierarchy, guide: Picture | None, marks: list[PlainMark]) -> Bools:
+    """Select an object. Marks on an accepted mask change it only in the parts that they touch."""
+    regions = Regions(h)
+    drawn = [
+        {key: value for key, value in mark.items() if key not in ("object", "class")}
+        for mark in marks
+        if "mask" not in mark
+    ]
+    accepted = next((unpacked(mark["mask"]) for mark in marks if "mask" in mark), None)
+    if accepted is None:
+        return select(regions, drawn, guide=guide) > 0.5
+    small = transform.resize(accepted, regions.picture.grid.working_shape, order=0)
+    mask = to_input_size(regions, small.astype(np.float32), guide) > 0.5
+    if not drawn:
+        return mask
+    selected = select(regions, [*_marks_like(regions, small, drawn), *drawn], guide=guide) > 0.5
+    changes = measure.label(selected.astype(np.int8) - mask)
+    pixels = np.vstack([mark.pixels for mark in parse_marks(drawn, h.image_shape)])
+    return np.where(np.isin(changes, changes[tuple(pixels.T)]), selected, mask)
+
+
+def _marks_like(regions: Regions, mask: Bools, drawn: list[PlainMark]) -> list[PlainMark]:
+    """Stand in for a mask at the working size: its middle, and its box unless it is to grow."""
+    depth, edges = ndimage.distance_transform_edt(np.pad(mask, 1)), regions.picture.grid.edges
+    row, column = np.unravel_index(depth[1:-1, 1:-1].argmax(), mask.shape)
+    middle = {"point": [edges[0][row], edges[1][column]], "label": True}
+    if any(mark.get("label") for mark in drawn):
+        return [middle]
+    rows, columns = ndimage.find_objects(mask.astype(np.uint8))[0]
+    box = edges[0][rows.start], edges[1][columns.start], edges[0][rows.stop], edges[1][columns.stop]
+    return [{"box": box}, middle]
+
+
+def objects_like(
+    h: Hierarchy, examples: Sequence[tuple[Hierarchy, Ints]], taken: Bools
+) -> list[tuple[int, Bools]]:
+    """Label a picture from examples, and return each connected part that is not mostly `taken`.
+
+    A part is its class, and its mask at the working size.
+    """
+    grid = h.picture.grid
+    classes, is_taken = grid.sample(label(h, examples=examples)), grid.sample(taken)
+    parts = measure.label(classes)
+    large = np.flatnonzero(np.bincount(parts.ravel())[1:] >= _SPECK * parts.size) + 1
+    masks = (parts == number for number in large)
+    return [(int(classes[mask][0]), mask) for mask in masks if is_taken[mask].mean() < 0.5]
