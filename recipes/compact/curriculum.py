@@ -14,14 +14,14 @@ from saltree._internal.types import Bytes, Floats
 
 #: The share of each kind among the views. Each is a method of `Curriculum`.
 PHOTOS = {
-    "usual": 0.44,
+    "usual": 0.42,
     "unmasked": 0.08,
     "cut": 0.09,
     "tight": 0.06,
     "afar": 0.065,
     "pasted": 0.03,
     "crowded": 0.015,
-    "margin": 0.09,
+    "margin": 0.11,
 }
 DRAWN = {
     "lettering": 0.03,

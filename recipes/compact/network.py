@@ -13,6 +13,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from recipes.compact.lessons import N_COMPONENTS
+from recipes.compact.mobilenet import N_AT_16, N_AT_32, MobileNet
 from saltree.training.decoder.network import (
     CELL,
     Block,
@@ -31,7 +32,10 @@ _KERNEL_SIZE = 0.12
 
 
 class Encoder(nn.Module):
-    """Convolutions down to 1/32 of the size, attention there, and back up to 1/16."""
+    """Two branches down to 1/32 of the size, attention there, and back up to 1/16.
+
+    One branch is trained here. The other knows objects from a hundred times as many pictures.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,16 +50,29 @@ class Encoder(nn.Module):
             _Residual(N_FEATURES),
         )
         self.down32 = convolution(N_FEATURES, 192, stride=2)
+        self.mobilenet = MobileNet()
+        self.adapt16 = nn.Sequential(*_adapter(N_AT_16, N_FEATURES))
+        self.adapt32 = nn.Sequential(nn.Dropout2d(0.1), *_adapter(N_AT_32, 192))
         self.at32 = nn.Sequential(*(Block(192, pool=1) for _ in range(3)), nn.LayerNorm(192))
         self.up16 = nn.Conv2d(192, N_FEATURES, 1)
         self.at16 = _Residual(N_FEATURES)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """Take N x side x side x 3 values in 0-255, and give N x rows x columns x features."""
-        fine = self.down16(pixels.permute(0, 3, 1, 2).float() / 64 - 2)
-        coarse = self.at32(self.down32(fine).permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        tones = self.tones(pixels)
+        side_fine, side_coarse = self.mobilenet(tones)
+        fine = self.down16(tones)
+        own, side = self.down32(fine), self.adapt32(side_coarse)
+        # A random mix keeps the network from leaning on the branch that can learn pictures by heart.
+        share = torch.rand(len(own), 1, 1, 1, dtype=own.dtype) if self.training else 0.5
+        coarse = self.at32((own + share * (side - own)).permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        fine = fine + self.adapt16(side_fine)
         features: Tensor = self.at16(fine + doubled(self.up16(coarse)))
         return features.permute(0, 2, 3, 1)
+
+    @staticmethod
+    def tones(pixels: Tensor) -> Tensor:
+        return pixels.permute(0, 3, 1, 2).float() / 64 - 2
 
 
 class Student(nn.Module):
@@ -132,6 +149,10 @@ class _Residual(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = x + self.norm(self.second(self.first(x)))
         return result
+
+
+def _adapter(inputs: int, outputs: int) -> tuple[nn.Module, nn.Module]:
+    return nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs)
 
 
 def _normed(network: nn.Module) -> Iterator[tuple[Any, nn.BatchNorm2d]]:

@@ -32,10 +32,10 @@ class Stage(NamedTuple):
 #: The network adapts to the size of its views within minutes, so most of a run is near that of use.
 STAGES = (
     Stage(0.0, 192, 16, 1.0),
-    Stage(0.4, 256, 24, 1.0),
-    Stage(0.7, SIDE, 32, 1.0),
+    Stage(0.3, 256, 24, 1.0),
+    Stage(0.65, SIDE, 32, 1.0),
 )
-BATCH = 48
+BATCH = 40
 #: The highest learning rate, as a share of that of a run from random weights.
 PACE = 0.35
 
@@ -108,22 +108,27 @@ class Run:
         features = torch.cat([network.encoder(batch.pixels) for batch in batches])
         shown = torch.cat([batch.shows_lesson for batch in batches])
         components = torch.cat([batch.components for batch in batches])
-        _fit_linear(network.head, features[shown], components[shown])
+        _set(network.head, *fit_linear(features[shown], components[shown]))
 
         head, states = network.decoder.context.saliency_head, []
         with head.register_forward_pre_hook(lambda _, inputs: states.append(inputs[0])):
             network.decoder.context(features, features.shape[1])
         logits = torch.cat([10 * batch.saliency - 5 for batch in batches])
         grids = states[0], functional.pixel_unshuffle(logits, 4)
-        _fit_linear(head, *(grid.permute(0, 2, 3, 1).flatten(0, 2) for grid in grids))
+        _set(head, *fit_linear(*(grid.permute(0, 2, 3, 1).flatten(0, 2) for grid in grids)))
 
     @torch.no_grad()
     def fix_norms(self, n_batches: int = 24) -> None:
         """Measure the norms' statistics on many batches, and keep those from now on."""
         random = np.random.default_rng(self.seed)
         batches = (self.batch(STAGES[-1], random).pixels for _ in range(n_batches))
+        for module in self.network.eval().modules():
+            if isinstance(module, nn.BatchNorm2d):
+                module.train().reset_running_stats()
+                module.momentum = None  # a plain mean
         with autocast(self.dtype):
-            torch.optim.swa_utils.update_bn(batches, self.network)
+            for pixels in batches:
+                self.network(pixels)
         self.are_norms_fixed = True
 
     def export(self, backbone: Path) -> None:
@@ -148,14 +153,18 @@ class Run:
         self.steps, self.share, self.are_norms_fixed = state["progress"]
 
 
-def _fit_linear(module: Any, inputs: Tensor, targets: Tensor) -> None:
-    """Set a module's weights by ridge regression."""
+def fit_linear(inputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the weight and the bias of a ridge regression."""
     centered = inputs - inputs.mean(dim=0)
     gram = centered.T @ centered
     ridge = 1e-2 * gram.diagonal().mean() * torch.eye(len(gram))
     weight = torch.linalg.solve(gram + ridge, centered.T @ targets).T
+    return weight, targets.mean(dim=0) - weight @ inputs.mean(dim=0)
+
+
+def _set(module: Any, weight: Tensor, bias: Tensor) -> None:
     module.weight.copy_(weight.reshape(module.weight.shape))
-    module.bias.copy_(targets.mean(dim=0) - weight @ inputs.mean(dim=0))
+    module.bias.copy_(bias)
 
 
 def main() -> None:

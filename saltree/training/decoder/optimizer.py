@@ -19,6 +19,8 @@ class Optimizer:
         self.matrices: list[Tensor] = []
         others: list[Tensor] = []
         for name, weights in network.named_parameters():
+            if not weights.requires_grad:
+                continue
             is_hidden = weights.ndim > 1 and weights.shape[1] > 3 and "head" not in name
             (self.matrices if is_hidden else others).append(weights)
         self.momenta = [torch.zeros_like(weights) for weights in self.matrices]
