@@ -95,6 +95,7 @@ def test_the_command_takes_a_mask_and_a_guide():
 
 @pytest.mark.parametrize("entry", ["page.js", "widget.js", "annotator.js"])
 def test_no_two_scripts_define_one_name(entry):
-    names = re.findall(r"^(?:async function|function|class|const) (\w+)", bundle(entry), re.M)
+    defined = r"^(?:async function|function|class|const) (\w+|\[.*?\]|\{.*?\})"
+    names = re.findall(r"\w+", " ".join(re.findall(defined, bundle(entry), re.M)))
     assert len(names) > 80
     assert [name for name, count in Counter(names).items() if count > 1] == []

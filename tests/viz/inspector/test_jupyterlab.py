@@ -208,6 +208,7 @@ def test_two_widgets_side_by_side_keep_each_others_marks(lab):
     assert left.read("state.marks.map((mark) => mark.class)") == [*CLASSES, "disc"]
     press(lab.page, "x", "Control+z")
     left.settle()
+    assert len(left.read("state.marks")) == 3
     right.find("#picture").focus()
     lab.page.wait_for_function(
         "(h) => h.inspector.state.marks.length === 3", arg=right.host.element_handle()

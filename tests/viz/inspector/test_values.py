@@ -195,6 +195,7 @@ def test_a_cut_by_any_nodes_has_its_regions_and_edges(show, scored):
     check_cut(page, cut)
     press(page, "]")
     check_cut(page, scored.cut(len(nodes) + 1))
+    expect(page).to_have_url(re.compile(f"cut={len(nodes) + 1}"))
     page.get_by_role("button", name="Given cut").click()
     expect(page).to_have_url(re.compile("cut=given"))
     check_cut(page, cut)

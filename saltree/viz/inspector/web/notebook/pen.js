@@ -64,7 +64,7 @@ export class Pen {
 
   #isSlip({ box, point, label }, place) {
     if (box) {
-      const [from, to] = [place(box), place(box.slice(2))];
+      const [from, to] = [place(box), place([box[2] - 1, box[3] - 1])];
       return to.some((at, axis) => at - from[axis] < LEAST_BOX);
     }
     const before = this.#latestClick;

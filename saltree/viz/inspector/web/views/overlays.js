@@ -19,7 +19,7 @@ import { packed } from "./screen.js";
  * own and `read` out a pixel. Under one that `isGray` the photo is, so that it tints no colors.
  */
 
-const OUTSIDE = packed(GROUND, 0.9);
+const VEILED = packed(GROUND, 0.9);
 const MISSED = [64, 156, 255];
 const FALSE = [255, 82, 82];
 export const SELECTED = [255, 214, 64];
@@ -45,7 +45,7 @@ const MAP = {
     screen.fill(
       model.atoms,
       mapPalette(model).colors.map((color, atom) =>
-        isInside(atom) ? packed(color, opacity) : OUTSIDE,
+        isInside(atom) ? packed(color, opacity) : VEILED,
       ),
     );
   },
@@ -57,7 +57,7 @@ const CUT = {
   draw(screen, state) {
     const { model, cut, opacity } = state;
     const { colors } = nodePalette(state);
-    const tintOf = (row) => (row === NONE ? OUTSIDE : packed(colors[row], opacity));
+    const tintOf = (row) => (row === NONE ? VEILED : packed(colors[row], opacity));
     screen.fill(model.atoms, model.owners(cut).map(tintOf));
     // A line is dark on a bright region, and light on any other.
     const line = (color = GROUND) =>
