@@ -50,23 +50,18 @@ def mean_iou(matrices):
     return np.mean(total.diagonal()[union > 0] / union[union > 0])
 
 
-def trees(model, photo):
-    """Return the object tree of the model's network, and the smaller one that the model builds."""
-    own = saltree.models.get_model(model)
-    network = own.builder.network.name
-    return {
-        "object_tree": saltree.object_tree(photo, backbone=network),
-        "model's": own.build(photo),
-    }
+def fitted(model, examples):
+    """Fit the cue on the model's own trees, as `saltree label` does."""
+    built = [(model.build(image), labels) for image, labels in examples]
+    return Likeness.of(built, model.builder.network.name)
 
 
 def street(model, cue, pair):
     """Label one picture from its points, or else from the examples of a cue."""
     photo, truth = saltree.read_image(pair.image), classes_of(pair)
-    label = partial(saltree.label, marks=() if cue else deepest_points(truth), examples=cue)
+    h, marks = model.build(photo), () if cue else deepest_points(truth)
     return {
-        (tree, row): confusion(truth, label(h, reach=reach, guide=photo))
-        for tree, h in trees(model, photo).items()
+        row: confusion(truth, saltree.label(h, marks, examples=cue, reach=reach, guide=photo))
         for row, reach in REACHES.items()
     }
 
@@ -74,16 +69,14 @@ def street(model, cue, pair):
 def video(model, folders):
     """Label the later frames whose number ends in 0, each from the first."""
     pairs = [pair for pair in saltree.Dataset(*folders) if pair.name.endswith("0")]
-    network = saltree.models.get_model(model).builder.network.name
-    cue = Likeness.of([(pairs[0].image, pairs[0].read_mask().objects)], network)
-    scores = []
+    cue, scores = fitted(model, [(pairs[0].image, pairs[0].read_mask().objects)]), []
     for pair in pairs[1:]:
         photo, truth = saltree.read_image(pair.image), pair.read_mask().objects
-        found = {("model's", "saliency alone"): saltree.saliency(photo, model) > 0.5}
-        for tree, h in trees(model, photo).items():
-            for row, reach in REACHES.items():
-                found[tree, row] = saltree.label(h, examples=cue, reach=reach, guide=photo) == 1
-        scores.append({key: iou(truth, mask) for key, mask in found.items()})
+        saliency, h = saltree.saliency(photo, model, return_graph=True)
+        found = {"saliency alone": saliency > 0.5}
+        for row, reach in REACHES.items():
+            found[row] = saltree.label(h, examples=cue, reach=reach, guide=photo) == 1
+        scores.append({row: iou(truth, mask) for row, mask in found.items()})
     return scores
 
 
@@ -96,8 +89,8 @@ def report(scores, summary):
     for each in scores:
         for key, value in each.items():
             by_row[key].append(value)
-    rows = [[*key, len(values), f"{summary(values):.3f}"] for key, values in by_row.items()]
-    print(table(["Tree", "", "Pictures", "IoU"], rows))
+    rows = [[key, len(values), f"{summary(values):.3f}"] for key, values in by_row.items()]
+    print(table(["", "Pictures", "IoU"], rows))
 
 
 def walk(photo, clicks):
@@ -111,7 +104,7 @@ def walk(photo, clicks):
 
 def against_walker(model, pairs):
     """Compare on the same points, and time 100 clicks of 20 classes."""
-    build = saltree.models.get_model(model).build
+    build = model.build
     methods = {
         "build and label": lambda photo, clicks: saltree.label(build(photo), clicks),
         "random_walker": walk,
@@ -144,7 +137,7 @@ def main():
     parser.add_argument("--examples", nargs=2, help="folders, of which [20::37] are the examples")
     parser.add_argument("--model", default=saltree.models.shipped.DEFAULT_MODEL)
     arguments = parser.parse_args()
-    model, cue = arguments.model, None
+    model, cue = saltree.models.get_model(arguments.model), None
     if arguments.task == "videos":
         images = sorted(Path(arguments.images).iterdir())[: arguments.count]
         folders = [(each, Path(arguments.masks, each.name)) for each in images]
@@ -156,7 +149,7 @@ def main():
         examples = [
             (pair.image, classes_of(pair)) for pair in saltree.Dataset(*arguments.examples)[20::37]
         ]
-        cue = Likeness.of(examples, saltree.models.get_model(model).builder.network.name)
+        cue = fitted(model, examples)
     scores = results(partial(street, model, cue), chosen_pairs(arguments), arguments.jobs)
     return report(scores, mean_iou)
 

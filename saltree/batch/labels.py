@@ -9,7 +9,6 @@ from typing import Any
 from saltree._internal.files import PathLike
 from saltree._internal.options import check_flag
 from saltree._internal.outputs import check_not_inputs
-from saltree._internal.parts import option_table, with_options
 from saltree.batch.coco import COCO, CocoPlan
 from saltree.batch.plan import Plan
 from saltree.batch.results import Made
@@ -26,6 +25,8 @@ from saltree.image.decode.formats import has_picture_suffix
 from saltree.image.decode.sources import naming
 from saltree.image.masks.mask import check_fits
 from saltree.interactive.label import label
+from saltree.models import Model, get_model
+from saltree.models.shipped import DEFAULT_MODEL
 
 
 def plan_labels(
@@ -33,6 +34,7 @@ def plan_labels(
     output: PathLike,
     examples: Dataset | Examples,
     *,
+    model: Model | PathLike = DEFAULT_MODEL,
     polygons: bool = False,
     transparency: bool | None = None,
     overwrite: bool = False,
@@ -50,13 +52,14 @@ def plan_labels(
         `saltree.datasets.Annotations.of_labels`.
     examples : Dataset, or list of (picture or Hierarchy, LabelImage or array)
         As in `saltree.label`. They are read at once. If they change, all results are made anew.
+    model : name, path or Model
+        It builds the graphs, and its network gives the features, also to a saved graph.
     polygons : bool
         As in `saltree.datasets.write_coco`.
     transparency, overwrite : optional
         As in `plan_maps`.
     **options
-        Those of `saltree.object_tree`, such as ``backbone="dino"``. A saved graph is used as it
-        is, with that backbone's features.
+        Those of the model, such as ``n_regions``.
 
     Returns
     -------
@@ -83,20 +86,20 @@ def plan_labels(
         raise OptionError(f"{output} names a picture, and the output is a folder or FILE.json")
     if polygons and not is_coco:
         raise OptionError("polygons=True is for an output that ends in .json")
-    if unknown := options.keys() - option_table(ObjectTree()).keys():
-        raise OptionError(f"unknown option {min(unknown)}; these are the options of object_tree")
-    builder = with_options(ObjectTree(), options)
-    if builder.network.name is None:
-        raise OptionError("labels from examples need the features of a shipped backbone")
+    chosen = get_model(model).replace(**options)
+    builder = chosen.builder
+    if not isinstance(builder, ObjectTree) or builder.network.name is None:
+        raise OptionError("labels from examples need a model on a shipped network, such as dino")
 
     if isinstance(examples, Dataset):
         files = [*folders_of(examples), *(p for each in examples for p in (each.image, each.mask))]
-        pairs: Any = (_read_example(builder, each) for each in examples)
+        pairs: Any = (_read_example(chosen, each) for each in examples)
     else:
         pairs = list(examples)
         files = [each for pair in pairs if isinstance(pair, list | tuple) for each in pair]
     cue = Likeness.of(pairs, builder.network.name)
-    make, settings = partial(_make, builder, cue, polygons), (builder, digest(cue), polygons)
+    make = partial(_make, chosen, cue, polygons)
+    settings = builder, chosen.closer_look, digest(cue), polygons
     reading: dict[str, Any] = {"layers": None, "transparency": transparency}
     if is_coco:
         plan: Plan = CocoPlan(inputs, output, make, settings, overwrite, **reading)
@@ -107,17 +110,17 @@ def plan_labels(
     return plan
 
 
-def _read_example(builder: ObjectTree, example: Example) -> tuple[Hierarchy, Any]:
+def _read_example(model: Model, example: Example) -> tuple[Hierarchy, Any]:
     source, labels = example.read_image(), example.read_labels()
-    h = source if isinstance(source, Hierarchy) else builder(source)
+    h = source if isinstance(source, Hierarchy) else model.build(source)
     with naming(example.mask):
         check_fits(labels.values.shape, h.image_shape, "the label image")
     return h, labels
 
 
-def _make(builder: ObjectTree, cue: Likeness, polygons: bool, task: Task) -> Made:
+def _make(model: Model, cue: Likeness, polygons: bool, task: Task) -> Made:
     source = task.example.read_image()
-    h, guide = (source, None) if isinstance(source, Hierarchy) else (builder(source), source)
+    h, guide = (source, None) if isinstance(source, Hierarchy) else (model.build(source), source)
     image = label(h, examples=cue, guide=guide, return_details=True)[1].image
     if COCO in task.outputs:
         files = {COCO: encode_coco([Annotations.of_labels(task.source.name, image)], polygons)}

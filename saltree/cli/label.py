@@ -28,7 +28,7 @@ def label(
     ignore_values: Annotated[
         str | None, Option(metavar="VALUES", help="The examples' values that are no label.")
     ] = None,
-    backbone: Annotated[
+    model: Annotated[
         str | None, Option(metavar="NAME", help="dino is slower than the default, and better.")
     ] = None,
     n_regions: options.Regions = None,
@@ -47,6 +47,6 @@ def label(
     is_listed = images.is_dir() and labels.suffix.lower() != ".json"
     found = list(find_maps(labels).names) if is_listed else labels
     data = Dataset(images, found, ignore_values=ignore_values)
-    chosen = options.collect(settings, backbone=backbone, n_regions=n_regions)
+    chosen = options.collect(settings, model=model, n_regions=n_regions)
     plan = plan_labels(inputs, output, data, polygons=polygons, overwrite=overwrite, **chosen)
     run_plan(context, plan, how, "pictures' labels", output)

@@ -33,7 +33,8 @@ def test_a_folder_is_labelled_and_continued_until_the_examples_change(cli):
 
 
 def test_workers_and_a_cluster_give_what_python_does(cli):
-    trees = [saltree.object_tree(f"images/{name}.png", 40) for name in "ab"]
+    model = saltree.models.get_model().replace(n_regions=40)
+    trees = [model.build(f"images/{name}.png") for name in "ab"]
     expected = saltree.label(trees[1], examples=[(trees[0], "masks/a.png")])
     assert cli(f"{LINE} --jobs 2").status == 0
     assert np.array_equal(labels("out/b.png"), expected)
@@ -72,7 +73,7 @@ def test_the_background_of_coco_examples_can_be_ignored(cli):
         ("-o out.png --examples images first", "names a picture"),
         ("-o out --polygons --examples images first", "ends in .json"),
         ("-o out --examples images/a.png masks/a.png --set colour=1", "unknown option"),
-        ("-o out --examples images/a.png masks/a.png --set model=soh", "object_tree"),
+        ("-o out --examples images/a.png masks/a.png --model soh", "shipped network"),
         ("-o out --examples images/a.png masks/a.png --ignore-values 0", "two labels"),
     ],
 )
