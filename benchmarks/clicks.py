@@ -7,6 +7,7 @@ Each click goes to the middle of the largest error: the pixel that is furthest f
 import argparse
 import time
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from common import results, spread, table
@@ -16,6 +17,8 @@ from scipy import ndimage
 import saltree
 from saltree import Dataset
 from saltree._internal.jit import kernel
+from saltree.interactive.marks import two_sided
+from saltree.interactive.select.views import views
 
 MOST_CLICKS = 20
 GOALS = (0.85, 0.9)
@@ -58,20 +61,27 @@ def iou(chosen, truth, counted=True):
     return np.count_nonzero(chosen & truth) / max(np.count_nonzero((chosen | truth) & counted), 1)
 
 
-def session(h, truth, counted=True, *, with_box=False, stop=False):
-    """Return the IoU after each step, and a step's mean seconds. A box is the first step."""
-    clicks, box, chosen, steps = [], None, np.zeros_like(truth), []
-    while len(steps) < MOST_CLICKS and not (stop and steps and steps[-1][0] >= GOALS[-1]):
-        if with_box and box is None:
-            rows, columns = ndimage.find_objects(truth.view(np.uint8))[0]
-            box = rows.start, columns.start, rows.stop, columns.stop
-        elif click := next_click(chosen, truth, counted):
-            clicks.append(click)
-        start = time.process_time()
-        chosen = saltree.select(h, clicks, box) > 0.5
-        steps.append((iou(chosen, truth, counted), time.process_time() - start))
-    ious, seconds = np.transpose(steps)
-    return np.pad(ious, (0, MOST_CLICKS - len(ious)), constant_values=np.nan), seconds.mean()
+def session(h, truth, counted=True, *, guide=None, with_box=False, stop=False):
+    """Return the IoU after each step, and a step's mean seconds. A box is the first step.
+
+    `select` would go through all the earlier clicks each time, so this takes its steps one by one.
+    """
+    rows, columns = ndimage.find_objects(truth.view(np.uint8))[0]
+    box = np.array([rows.start, columns.start, rows.stop, columns.stop]) if with_box else None
+    chosen, ious, start = np.zeros_like(truth), [], time.process_time()
+
+    def clicks():
+        while click := next_click(chosen, truth, counted):
+            yield from two_sided(truth.shape, [click])
+
+    steps = views(saltree.Regions(h), box, clicks(), guide)
+    for view in islice(steps, not with_box, MOST_CLICKS + (not with_box)):
+        chosen = view.painted() > 0.5
+        ious.append(iou(chosen, truth, counted))
+        if stop and ious[-1] >= GOALS[-1]:
+            break
+    seconds, rest = (time.process_time() - start) / len(ious), np.nan if stop else ious[-1]
+    return np.pad(ious, (0, MOST_CLICKS - len(ious)), constant_values=rest), seconds
 
 
 def measure(arguments, pair):
@@ -82,7 +92,9 @@ def measure(arguments, pair):
     _, h = saltree.saliency(image, arguments.model, return_graph=True)
     seconds = time.process_time() - start
     truth = colors.any(axis=2) & counted
-    return *session(h, truth, counted, with_box=arguments.box, stop=arguments.stop), seconds
+    guide = h.picture.read_guide(image) if arguments.guide else None
+    options = {"guide": guide, "with_box": arguments.box, "stop": arguments.stop}
+    return *session(h, truth, counted, **options), seconds
 
 
 def clicks_needed(ious, goal):
@@ -105,6 +117,7 @@ def main():
     parser.add_argument("images")
     parser.add_argument("masks")
     parser.add_argument("--model", default="dino", help="the model whose graph is used")
+    parser.add_argument("--guide", action="store_true", help="pass the picture, for closer looks")
     parser.add_argument("--box", action="store_true", help="start with the object's box")
     parser.add_argument("--stop", action="store_true", help="end at IoU 0.9; later IoUs are nan")
     parser.add_argument("--count", type=int, help="use so many, evenly spread")

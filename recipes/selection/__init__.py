@@ -1,1 +1,1 @@
-"""Fitting the two networks of `saltree.select` to simulated clicks."""
+"""Fitting the networks of `saltree.select` to simulated clicks."""

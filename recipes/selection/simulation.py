@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 import saltree
 from saltree.builders.closer_look import framed
@@ -58,12 +59,29 @@ def view_of(image, masks, random, turned):
     return viewed(image), [seen for seen, mask in shown if seen.sum() > 0.6 * mask.sum()]
 
 
-def part_of(h, random):
-    """Return a plump region of the tree, which stands for a part of an object, such as a wheel."""
+def shapes(random):
+    """Draw flat shapes. Their masks are a little off, so that a user wants to touch them up."""
+    image = np.full((*random.integers(200, 400, 2), 3), random.integers(256, size=3), np.uint8)
+    labels = np.zeros(image.shape[:2], np.uint8)
+    for label in range(1, random.integers(3, 7)):
+        middle, radius = random.uniform(0.1, 0.9, 2) * labels.shape[::-1], random.uniform(15, 80)
+        angles = np.linspace(0, 2 * np.pi, random.choice([3, 4, 6, 40]), False) + random.random()
+        corners = np.column_stack([np.cos(angles), np.sin(angles)]) * random.uniform(0.6, 1.2, 2)
+        outline = middle + radius * corners
+        cv2.fillPoly(image, [np.int32(outline)], random.integers(256, size=3).tolist(), cv2.LINE_AA)
+        if random.random() < 0.6:
+            outline[np.cos(angles - 6 * random.random()) > 0.7] += random.normal(0, 0.1 * radius, 2)
+        cv2.fillPoly(labels, [np.int32(outline)], label)
+    return image, [labels == label for label in range(1, labels.max() + 1)]
+
+
+def part_of(image, random):
+    """Return a plump region of one color, which stands for a part of an object, such as a wheel."""
+    h = saltree.bpt(image, 100, working_size=200, adjacency="leaves")
     area, box = (np.array([h.nodes[node][name] for node in h]) for name in ("area", "bbox"))
     fill = area / (box[:, 2:] - box[:, :2]).prod(axis=1)
-    odds = fill**6 * (area > 0.008 * area.max()) * (area < 0.2 * area.max()) + 1e-9
-    return h.mask(random.choice(list(h), p=odds / odds.sum()))
+    odds = fill.clip(max=0.8) ** 10 * (area > 0.01 * area.max()) * (area < 0.3 * area.max()) + 1e-12
+    return ndimage.binary_fill_holes(h.mask(random.choice(list(h), p=odds / odds.sum())))
 
 
 def weaken(h, random):
@@ -96,26 +114,43 @@ class User:
         self.grid, self.random, self.box, self.hints = grid, random, None, []
         self.share = resized(mask, grid.working_shape).clip(0, 1)
         self.truth = self.share > 0.5
-        self.care = 1.0 if random.random() < 0.8 else random.uniform(0.3, 0.9)
+        self.care = 1.0 if random.random() < 0.87 else random.uniform(0.3, 0.9)
+        #: Some users scatter many clicks, without a look at the selection.
+        self.scattered = self._scattered() if random.random() < 0.04 else []
         self.tool = random.choice(["point", "line", "mask"], p=[0.91, 0.06, 0.03])
         if boxes:
             start, end = box_of(mask).reshape(2, 2)
             slack = random.uniform(-0.1, 1, (2, 2)) * (end - start) * random.choice([0, 0.05, 0.15])
             self.box = read_box(np.append(start - slack[0], end + slack[1]), grid.shape).reshape(4)
-        if others and random.random() < (0.3 if boxes else 0.04):
+        if others and random.random() < (0.6 if boxes else 0.04):
             self.hints = [Mark("mask", False, np.argwhere(np.any(others, axis=0) & ~mask))]
 
     def mark(self, chosen):
         """Return the next mark, or None if there is no error. Most go on the largest error."""
         if self.hints and chosen.any():
             return self.hints.pop()
-        if self.random.random() < 0.04:  # a mark that pays no heed to the selection
+        if self.random.random() < 0.03:  # a mark that pays no heed to the selection
             inside = bool(self.random.random() < 0.5) or self.truth.all()
             return self._mark(squared_depths(self.truth == inside).clip(max=400), inside, 0.3)
         extra, missed = squared_depths(chosen & ~self.truth), squared_depths(self.truth & ~chosen)
         inside = bool(missed.max() >= extra.max())
         depth = missed if inside else extra
         return self._mark(depth, inside, self.care) if depth.any() else None
+
+    def _scattered(self):
+        reach = self.random.choice([15, 50, 400])
+        near = ~self.truth & ndimage.maximum_filter(self.truth, 2 * reach)
+        marks = []
+        for inside, where in ((True, self.truth), (False, near)):
+            cells = self.random.permutation(np.argwhere(where))[: self.random.integers(3, 40)]
+            marks += [Mark("point", inside, self._pixels(cell[None])) for cell in cells]
+        order = np.arange(len(marks))
+        orders = [order, order[::-1], self.random.permutation(order)]
+        return [marks[k] for k in self.random.choice(orders)]
+
+    def _pixels(self, cells):
+        middles = [(edges[:-1] + edges[1:]) // 2 for edges in self.grid.edges]
+        return np.column_stack([each[at] for each, at in zip(middles, cells.T, strict=True)])
 
     def _mark(self, depth, inside, care):
         deep = np.flatnonzero(depth >= care**2 * depth.max())
@@ -128,8 +163,7 @@ class User:
             stops = np.flatnonzero(depth[tuple(line.T)] < 0.2 * depth[tuple(cells[0])])
             start = stops[stops < length].max(initial=-1) + 1
             cells = line[[start, stops[stops > length].min(initial=len(line)) - 1]]
-        middles = [(edges[:-1] + edges[1:]) // 2 for edges in self.grid.edges]
-        pixels = np.column_stack([each[at] for each, at in zip(middles, cells.T, strict=True)])
+        pixels = self._pixels(cells)
         given = pixels[0] if self.tool == "point" else pixels
         if self.tool == "mask":  # the stroke of a brush
             blank = np.zeros(self.grid.shape, np.uint8)

@@ -1,4 +1,4 @@
-"""Fit the two networks of `saltree.select` to simulated clicks. It needs PyTorch.
+"""Fit the networks of `saltree.select` to simulated clicks. It needs PyTorch.
 
 The simulated user reacts to the networks as they are at that moment, and they learn from a pool of
 the latest marks. Of DUTS-TR it takes only pictures that the trees' networks have not learned from.
@@ -21,6 +21,7 @@ from recipes.selection.simulation import (
     instances_of,
     part_of,
     salient_of,
+    shapes,
     view_of,
     weaken,
 )
@@ -37,35 +38,38 @@ BATCH, WIDTH, KERNELS, HEADS = 8, 48, 16, 4
 PLANS = {
     "first_leaves": (3, 0.25),
     "first_pieces": (2, 0.25),
+    "box_leaves": (4, 1.0),
+    "box_pieces": (3, 1.0),
     "later_leaves": (3, 1.0),
     "later_pieces": (4, 1.0),
 }
 #: A network learns from so many of the latest samples, at least and at most.
-LEAST_POOL, MOST_POOL = 200, 3000
-#: The share of the pictures that each model builds the graph of.
-MODELS = {"dino": 0.36, "compact": 0.58, "boosted": 0.06}
-#: The share of the pictures that are COCO's.
-INSTANCES = 0.65
+LEAST_POOL, MOST_POOL = 100, 3000
+#: The share of the graphs that each model builds. "released" stands for saved graphs.
+MODELS = {"dino": 0.38, "compact": 0.47, "released": 0.1, "boosted": 0.05}
+RELEASED = saltree.builders.ObjectTree(200, network="compact", plain_edges=False)
+
+
+def graph_of(image, random):
+    name = random.choice(list(MODELS), p=list(MODELS.values()))
+    if name == "released":
+        return RELEASED(image)
+    model = saltree.models.get_model(name)
+    return model(model.build(image)) if random.random() < 0.7 else model.builder(image)
 
 
 def scenes(arguments, random):
-    """Yield graphs with their objects. A ninth of COCO and a fifth of the masks are held out."""
+    """Yield pictures with their objects. A ninth of COCO and a fifth of the masks are held out."""
     sources = sorted(find_instances(*arguments.instances), key=lambda each: str(each.image))
     coco = [each for k, each in enumerate(sources) if k % 9 != 4]
     duts = split_masks(saltree.Dataset(arguments.images, arguments.masks)).held_out.split(0.2)[0]
     while True:
-        if random.random() < INSTANCES:
-            image, masks = view_of(*instances_of(coco[random.integers(len(coco))]), random, 0.5)
+        if (draw := random.random()) < 0.65:
+            yield view_of(*instances_of(coco[random.integers(len(coco))]), random, 0.5)
+        elif draw < 0.95:
+            yield view_of(*salient_of(duts[random.integers(len(duts))]), random, 0.2)
         else:
-            image, masks = view_of(*salient_of(duts[random.integers(len(duts))]), random, 0.2)
-        if masks:
-            model = saltree.models.get_model(random.choice(list(MODELS), p=list(MODELS.values())))
-            h = model(model.build(image)) if random.random() < 0.7 else model.builder(image)
-            weaken(h, random)
-            if random.random() < (0.02 if "embedding" in h.nodes[0] else 0.15):
-                masks = drawn(masks, 1, random)
-                cut_around(h, masks[0], random)
-            yield h, masks
+            yield view_of(*shapes(random), random, 0)
 
 
 class Linear(torch.autograd.Function):
@@ -115,7 +119,7 @@ def as_tensors(inputs, patches):
     )
 
 
-def shapes(inputs, width):
+def weight_shapes(inputs, width):
     found = {"patches": (inputs.patches.shape[1], width), "bias": (width,), "head0": (width,)}
     for side in ("inside", "outside"):
         found[f"{side}_pairs"] = inputs.inside[0].shape[2], KERNELS
@@ -151,11 +155,11 @@ class Learner:
         self.known = {key.split(".")[1]: known[key] for key in known if key.startswith(name)}
         self.repeats, self.pace = PLANS[name]
         self.pool, self.random = deque(maxlen=MOST_POOL), random
-        self.weights, self.due = None, 0
+        self.weights, self.arrays, self.due = None, self.known, 0
 
     def start(self, inputs):
         self.weights = torch.nn.ParameterDict()
-        for name, shape in shapes(inputs, WIDTH).items():
+        for name, shape in weight_shapes(inputs, WIDTH).items():
             scale = 0 if "bias" in name else 0.3 if name.startswith(("head", "update")) else 0.8
             fresh = scale * torch.randn(shape) / shape[0] ** 0.5
             self.weights[name] = (
@@ -193,8 +197,8 @@ class Learner:
             self.optimizer.step(pace * self.pace)
 
 
-def simulate(learners, leaves, user, random):
-    """Run one session, and return the IoU after each mark."""
+def simulate(learners, leaves, user, count, enough):
+    """Make up to so many marks, until the IoU is enough. Return the IoU after each."""
 
     def predict(network, inputs, patches, step):
         return learners[network].see(inputs, patches, step, user.share)
@@ -204,7 +208,8 @@ def simulate(learners, leaves, user, random):
 
     selection = Selection.start(leaves, user.box, predict)
     ious = [] if user.box is None else [iou(selection.values > 0.5)]
-    count, enough = (16, 0.95) if random.random() < 0.2 else (3 if ious else 6, 0.91)
+    for mark in user.scattered:
+        selection = selection.after(mark)
     while len(ious) < count and max(ious, default=0) < enough:
         if (mark := user.mark(selection.values > 0.5)) is None:
             break
@@ -213,11 +218,32 @@ def simulate(learners, leaves, user, random):
     return ious
 
 
+def sessions(learners, image, masks, random):
+    """Mark some objects of a picture. Yield the IoUs of each session that starts with no box."""
+    h = graph_of(image, random)
+    weaken(h, random)
+    if random.random() < (0.02 if "embedding" in h.nodes[0] else 0.15):
+        masks = drawn(masks, 1, random)
+        cut_around(h, masks[0], random)
+    leaves = Leaves.read(saltree.Regions(h))
+    boxed = drawn(masks, 2, random) + [part_of(image, random) for _ in range(random.random() < 0.5)]
+    for boxes, objects in ((False, drawn(masks, 4, random)), (True, boxed)):
+        for mask in objects:
+            others = [each for each in masks if each is not mask]
+            user = User(h.picture.grid, mask, others, random, boxes=boxes)
+            is_long = random.random() < 0.2
+            count = (3 if is_long else 1) if boxes else (16 if is_long else 6)
+            if user.truth.any():
+                ious = simulate(learners, leaves, user, count, 0.96 if is_long else 0.91)
+                if ious and not boxes:
+                    yield ious
+
+
 def save(learners, path):
     arrays = {
         f"{network}.{name}": array.astype(np.float16)
         for network, learner in learners.items()
-        for name, array in getattr(learner, "arrays", {}).items()
+        for name, array in learner.arrays.items()
     }
     np.savez_compressed(path, **arrays)
 
@@ -229,20 +255,11 @@ def fit(arguments):
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     learners, reported = {name: Learner(name, random, known) for name in PLANS}, 0
-    for h, masks in scenes(arguments, random):
+    for image, masks in (each for each in scenes(arguments, random) if each[1]):
         if (done := (time.process_time() - start) / (60 * arguments.minutes)) >= 1:
             break
-        leaves, grid = Leaves.read(saltree.Regions(h)), h.picture.grid
-        for mask in drawn(masks, 4, random):
-            others = [each for each in masks if each is not mask]
-            user = User(grid, mask, others, random, boxes=random.random() < 0.15)
-            if user.truth.any():
-                ious = simulate(learners, leaves, user, random)
-                recent.append([max(ious[:count]) for count in (1, 2, 3, 6)])
-        if random.random() < 0.2:
-            simulate(
-                learners, leaves, User(grid, part_of(h, random), [], random, boxes=True), random
-            )
+        for ious in sessions(learners, image, masks, random):
+            recent.append([max(ious[:count]) for count in (1, 2, 3, 6)])
         for learner in learners.values():
             learner.learn(1.3 * min(1, 0.1 + 20 * done, 1.3 * (1 - done)))
         if done > reported + 0.1:

@@ -92,15 +92,9 @@ def select(
     parsed = two_sided(
         grid.shape, marks, foreground=foreground, background=background, box=box, clicks=clicks
     )
-    corners, drawn = grown_box(parsed), [mark for mark in parsed if mark.box is None]
+    drawn = [mark for mark in parsed if mark.box is None]
+    for click in (mark.pixels[0] for mark in drawn if mark.kind == "point" and mark.label):
+        if regions.labels.layers[0][grid.cell_of(*click)] < 0:
+            raise OptionError(f"the click at {(*click.tolist(),)} is outside this subtree")
     picture = None if guide is None else regions.picture.read_guide(guide)
-    selection = deque(views(regions, corners, drawn, picture), maxlen=1)[0].painted(grid.shape)
-    if corners is not None:
-        top, left, bottom, right = corners
-        selection[:top] = selection[bottom:] = selection[:, :left] = selection[:, right:] = 0
-    for mark in drawn:
-        is_held = regions.labels.layers[0][grid.cell_of(*mark.pixels.T)] >= 0
-        if mark.kind == "point" and mark.label and not is_held.all():
-            raise OptionError(f"the click at {(*mark.pixels[0].tolist(),)} is outside this subtree")
-        selection[tuple(mark.pixels[is_held].T)] = mark.label
-    return selection
+    return deque(views(regions, grown_box(parsed), drawn, picture), maxlen=1)[0].painted()

@@ -77,6 +77,11 @@ class Marked:
         """Return 1 for each label that is mostly marked inside, 0 for outside, and else NaN."""
         return majority(labels.take(self.places), self.sides.take(self.places), count)
 
+    @cached_property
+    def in_box(self) -> Floats:
+        """1 for the working pixels in the box, and else 0."""
+        return self.within_box(np.ones(self.grid.working_shape, np.float32))
+
     def within_box(self, selection: Floats) -> Floats:
         """Clear a working-size map outside the box."""
         if self.box is None:
@@ -180,3 +185,8 @@ class Step(NamedTuple):
 
     marked: Marked
     request: Request | None
+
+    @property
+    def kind(self) -> str:
+        """Each kind has its own networks, which read further features of the request or the box."""
+        return "later" if self.request else "first" if self.marked.box is None else "box"

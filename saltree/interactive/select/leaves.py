@@ -110,7 +110,7 @@ class Leaves(NamedTuple):
             *pairs[anchor].sum(axis=0).T,
             *self.flags,
             *patches.mark_features(marks),
-            *patches.request_features(step, pairs),
+            *patches.step_features(step, pairs),
             *([1 - shares[1]] if step.request else []),
         )
         norms = [squared_norms(space) for space in self.spaces]
@@ -213,16 +213,20 @@ def _guesses(read: Leaves, step: Step) -> Guesses:
         marks.box is not None,
         4 * overlap**2,
         *anchor,
-        *_of_request(regions, patches, step, area.clip(1)),
+        *_of_step(regions, patches, step, area.clip(1)),
     )
     rows = np.flatnonzero(is_guess)
     return Guesses(features[rows], partial(_over_ancestors, parent, rows, leaves))
 
 
-def _of_request(regions: Regions, patches: Patches, step: Step, area: Floats) -> list[Any]:
-    """Describe each node by its overlap with the selection, and by whether it obeys the request."""
-    if step.request is None:
+def _of_step(regions: Regions, patches: Patches, step: Step, area: Floats) -> list[Any]:
+    """Describe each node by its overlap with the selection or the box, and by the request."""
+    if step.kind == "first":
         return []
+    if step.request is None:
+        boxed = patches.means(step.marked.in_box) * patches.area
+        both = _over_leaves(regions, boxed[:, None])[:, 0]
+        return [2 * (both / area) ** 4, 3 * both / (both[-1] + 1)]
     is_newest = np.arange(len(patches)) == patches.labels[step.marked.cells][-1]
     chosen = patches.means(step.request.before) * patches.area
     both, holds = _over_leaves(regions, np.column_stack([chosen, is_newest])).T

@@ -1,8 +1,9 @@
-"""The small network that scores patches. It has four sets of weights.
+"""The small network that scores patches. It has six sets of weights.
 
 It is written with operations that numpy and PyTorch share, so that fitting runs this very code.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,6 @@ import numpy as np
 from saltree._internal.types import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-#: For the leaves and for their pieces: one network makes the first selection, and one mends it.
-NETWORKS = ("first_leaves", "first_pieces", "later_leaves", "later_pieces")
 N_ROUNDS = 3
 #: In each round, the state's first so many channels are averaged, and its last so many smoothed.
 N_SHARED = 16
@@ -45,8 +44,8 @@ class Inputs(NamedTuple):
 
 @cache
 def shipped_weights() -> dict[str, dict[str, Floats]]:
-    """Return the weights of each of the `NETWORKS`."""
-    networks: dict[str, dict[str, Floats]] = {network: {} for network in NETWORKS}
+    """Return the weights of each network, by its name."""
+    networks: dict[str, dict[str, Floats]] = defaultdict(dict)
     with np.load(WEIGHTS) as arrays:
         for key, array in arrays.items():
             network, name = key.split(".")
@@ -55,7 +54,7 @@ def shipped_weights() -> dict[str, dict[str, Floats]]:
 
 
 def predict(network: str, inputs: Inputs) -> Floats:
-    """Return the last logits of one of the shipped `NETWORKS`."""
+    """Return the last logits of a shipped network, such as ``"first_leaves"``."""
     return np.asarray(logits(shipped_weights()[network], inputs)[-1])
 
 

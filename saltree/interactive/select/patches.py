@@ -128,12 +128,20 @@ class Patches:
             offsets.clip(max=2).mean(axis=1),
         ]
 
-    def request_features(self, step: Step, pairs: Floats) -> list[Any]:
-        """Describe each patch by the request, and by its pair with the newest point."""
+    def step_features(self, step: Step, pairs: Floats) -> list[Any]:
+        """Describe each patch by the request and its pair with the newest point, or by the box."""
         if step.request is None:
-            return []
+            return [] if step.marked.box is None else self._box_features(step.marked)
         placed = step.request.features(self.centroid, self.means(step.request.before))
         return [*placed, *(step.request.sign * pairs[-1].T)]
+
+    def _box_features(self, marked: Marked) -> list[Any]:
+        """Most objects fill the ellipse in their box, and lie wholly within the box."""
+        start, end = np.reshape(np.asarray(marked.box), (2, 2)) - 0.5
+        radius = np.hypot(*((2 * self.centroid - start - end) / (end - start)).T)
+        share = self.means(marked.in_box)
+        size = np.log(share * self.area / np.prod(end - start) + 1e-3) / 2 + 2
+        return [4 * share - 2, 2 * share**8, size, *(2 * np.tanh(k * (1 - radius)) for k in (2, 8))]
 
     def neighbor_means(self, values: Floats) -> Floats:
         """Average the columns over each patch's neighbors, by the length of the common boundary."""

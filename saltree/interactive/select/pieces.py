@@ -120,7 +120,7 @@ def piece_inputs(leaves: Leaves, rough: Rough, pieces: Patches, part: Ints, step
         *(0.5 * np.log(each + 1e-3) + 1 for each in paths),
         leaves.flags[-1],
         *pieces.mark_features(marks),
-        *pieces.request_features(step, pairs),
+        *pieces.step_features(step, pairs),
         *([part >= len(patches)] if step.request else []),
     )
     sides = (pairs[inside], points[inside]), (pairs[~inside], points[~inside])

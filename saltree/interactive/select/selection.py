@@ -26,6 +26,7 @@ class Selection:
     marked: Marked
     values: Floats
     predict: Predict
+    marks: tuple[Mark, ...] = ()
 
     @classmethod
     def start(
@@ -54,25 +55,25 @@ class Selection:
             return self
         mark = replace(mark, pixels=mark.pixels[is_held])
         request, marked = Request(grid, self.values, mark), self.marked.with_mark(mark)
+        added = replace(self, marked=marked, marks=(*self.marks, mark))
         if not len(request.wrong):
-            return replace(self, marked=marked)
+            return added
         if not (self.values > 0.5).any():
-            return replace(self, marked=marked)._solved()
+            return added._solved()
         if len(mark.pixels) > 1:
             marked = marked.with_points(request.deepest[None], is_stroke=True)
-        return replace(self, marked=marked)._solved(request)
+        return replace(added, marked=marked)._solved(request)
 
     def _solved(self, request: Request | None = None) -> Self:
         """Score the leaves, split those along the outline, and score the pieces."""
         if self.marked.box is None and not (self.marked.sides == 1).any():
             return replace(self, values=np.zeros_like(self.values))
         leaves, step = self.leaves, Step(self.marked, request)
-        when = "later" if request else "first"
-        logits = self.predict(f"{when}_leaves", leaves.inputs(step), leaves.patches, step)
+        logits = self.predict(f"{step.kind}_leaves", leaves.inputs(step), leaves.patches, step)
         rough = Rough.of(leaves.patches, logits, step)
         pieces, part = split(leaves.patches, rough, step)
         inputs = piece_inputs(leaves, rough, pieces, part, step)
-        logits = self.predict(f"{when}_pieces", inputs, pieces, step)
+        logits = self.predict(f"{step.kind}_pieces", inputs, pieces, step)
         if request:
             logits = np.where(part < len(leaves.patches), logits, SURE * request.sign)
         values = self.marked.within_box(settle(pieces, logits, self.marked))

@@ -30,6 +30,7 @@ _MOST_CHANGES = 3
 class View:
     """A selection within a frame of the picture, which is the whole or a crop."""
 
+    shape: tuple[int, int]  # of the whole picture
     frame: Box
     pixels: Picture | None
     selection: Selection
@@ -51,11 +52,17 @@ class View:
         last = edges[0][rows[-1] + 1] - 1, edges[1][columns[-1] + 1] - 1
         return np.add([first, last], self.frame[:2])
 
-    def painted(self, shape: tuple[int, int]) -> Floats:
-        """Return the map of the whole picture."""
-        shown = to_input_size(self.selection.leaves.regions, self.selection.values, self.pixels)
-        top, left, bottom, right = self.frame
-        return np.pad(shown, [(top, shape[0] - bottom), (left, shape[1] - right)])
+    def painted(self) -> Floats:
+        """Return the map of the whole picture, in which the box and the marks hold exactly."""
+        regions, box = self.selection.leaves.regions, self.selection.marked.box
+        shown = to_input_size(regions, self.selection.values, self.pixels)
+        for mark in self.selection.marks:
+            shown[tuple(mark.pixels.T)] = mark.label
+        if box is not None:
+            top, left, bottom, right = box
+            shown[:top] = shown[bottom:] = shown[:, :left] = shown[:, right:] = 0
+        start, end = np.reshape(self.frame, (2, 2))
+        return np.pad(shown, np.column_stack([start, self.shape - end]))
 
 
 def views(
@@ -75,7 +82,7 @@ def views(
             pixels = Picture.read(crop.rows(slice(None), regions.picture.exposure_for(picture)))
             seen = Regions(with_options(ObjectTree(), record | {"auto_exposure": False})(pixels))
         own_box = None if box is None else box - np.tile(frame[:2], 2)
-        return View(frame, pixels, Selection.start(Leaves.read(seen), own_box))
+        return View(shape, frame, pixels, Selection.start(Leaves.read(seen), own_box))
 
     view, made = look(_frame(box, shape) if can_look and box is not None else whole), []
     yield view
