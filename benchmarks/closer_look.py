@@ -1,10 +1,11 @@
 """Measure the closer look, and the estimate of how right a map is.
 
 python closer_look.py photos IMAGES MASKS     IoU and time with each setting
+python closer_look.py frames IMAGES MASKS     the same, for frames of videos whose number ends in 0
 python closer_look.py small IMAGES MASKS      subjects of 60 pixels, pasted into 400 x 300
 python closer_look.py panoramas IMAGES MASKS  three subjects, pasted into 2,880 x 240
 python closer_look.py boxes IMAGES MASKS      boxes on subjects of 120 pixels in 12 megapixels
-python closer_look.py estimate IMAGES MASKS   on plain, gray and cropped pictures in turn
+python closer_look.py estimate IMAGES MASKS   whether the estimate finds the poor maps
 
 Subjects are pasted onto the empty side of another picture, mirrored until it fills the frame.
 """
@@ -64,7 +65,7 @@ def pasted(pairs, count, shape, side, n_subjects=1):
 def by_setting(examples, model):
     found = defaultdict(list)
     for rgb, mask, *_ in examples:
-        for setting in (True, "any_size"):
+        for setting in (False, "any_size"):
             start = time.process_time()
             saliency, h = saltree.saliency(rgb, model, closer_look=setting, return_graph=True)
             took, score = 1000 * (time.process_time() - start), iou(saliency, mask)
@@ -75,6 +76,10 @@ def by_setting(examples, model):
 
 def photos(pairs, count, model):
     return by_setting(map(read, spread(pairs, count)), model)
+
+
+def frames(pairs, count, model):
+    return photos([pair for pair in pairs if pair.name.endswith("0")], count, model)
 
 
 def small(pairs, count, model):
@@ -109,15 +114,10 @@ def boxes(pairs, count, model):
 
 
 def estimate(pairs, count, model):
-    rng, found = np.random.default_rng(0), []
-    for k, (rgb, mask) in enumerate(map(read, spread(pairs, count))):
-        sides = np.array(mask.shape) * (3 if k % 3 == 2 else 5) // 5
-        start = rng.integers(mask.shape - sides + 1)
-        part = tuple(map(slice, start, start + sides))
-        shown = saltree.read_gray(rgb) if k % 3 == 1 else rgb[part]
-        if mask[part].mean() > 0.01:
-            saliency, h = saltree.saliency(shown, model, return_graph=True)
-            found.append((h.graph["expected_iou"], iou(saliency, mask[part]), is_unsure(h)))
+    found = []
+    for rgb, mask in map(read, spread(pairs, count)):
+        saliency, h = saltree.saliency(rgb, model, return_graph=True)
+        found.append((h.graph["expected_iou"], iou(saliency, mask), is_unsure(h)))
     expected, true, unsure = np.transpose(found)
     is_bad, is_low = true < 0.5, expected <= np.quantile(expected, 0.3)
     figures = {
@@ -129,11 +129,11 @@ def estimate(pairs, count, model):
         "Unsure": unsure.sum(),
         "Unsure, and below IoU 0.5": unsure[is_bad].sum(),
     }
-    return table(["", model.name], [[name, f"{value:.3g}"] for name, value in figures.items()])
+    return table(["", model.name], [[name, f"{value:.4g}"] for name, value in figures.items()])
 
 
 def main():
-    parts = {each.__name__: each for each in (photos, small, panoramas, boxes, estimate)}
+    parts = {each.__name__: each for each in (photos, frames, small, panoramas, boxes, estimate)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -203,15 +203,11 @@ def summary(scores):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default="compact", help="a name or a model file")
-    parser.add_argument(
-        "--flat-shapes", action="store_true", help="turn on this option of its tree"
-    )
     parser.add_argument("--count", type=int, default=20, help="draw so many of each kind")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     model = get_model(arguments.model)
-    model = model.replace(flat_shapes=True) if arguments.flat_shapes else model
     cases = [(kind, number) for kind in KINDS for number in range(arguments.count)]
     scores = list(results(partial(score, model, arguments.seed), cases, arguments.jobs))
     scores = np.reshape(scores, (len(KINDS), arguments.count, len(CUTS), 2))

@@ -40,7 +40,7 @@ def measure(name, pair):
 
 def main():
     parser = data_parser(__doc__)
-    parser.add_argument("--trees", nargs="+", default=["compact"], help="networks, bpt or ucm")
+    parser.add_argument("--trees", nargs="+", default=["compact2"], help="networks, bpt or ucm")
     arguments = parser.parse_args()
     pairs, rows = chosen_pairs(arguments), []
     for name in arguments.trees:

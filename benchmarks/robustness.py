@@ -92,9 +92,9 @@ def main():
     parser.add_argument("--model", required=True, help="a name or a model file")
     parser.add_argument("--held-out", action="store_true", help="only the 5%% held out in training")
     parser.add_argument("--no-auto-exposure", action="store_true")
-    parser.add_argument("--plain", action="store_true", help="change no picture")
+    parser.add_argument("--changes", nargs="*", choices=CHANGES, default=CHANGES, help="only these")
     arguments = parser.parse_args()
-    changes = ["plain"] if arguments.plain else list(CHANGES)
+    changes = [name for name in CHANGES if name == "plain" or name in arguments.changes]
     options = {"auto_exposure": False} if arguments.no_auto_exposure else {}
     find = partial(saltree.saliency, model=arguments.model, **options)
     pairs = Dataset(arguments.images, arguments.masks)

@@ -168,8 +168,28 @@ def layers():
 
 
 def objects():
-    found = saltree.proposals(first_block("guides/objects.md").h, 3)
-    panels({f"Score {o.score:.2f}": PHOTO * (0.2 + 0.8 * o.mask[..., None]) / 255 for o in found})
+    coins = saltree.read_image(skimage.data.coins())
+    found = saltree.proposals(saltree.object_tree(coins), 24)
+    axes = panels({"The picture": coins, "Its first 24 proposals": coins})
+    for rank, each in enumerate(found, 1):
+        axes[1].contour(each.mask, [0.5], colors="cyan", linewidths=1.5)
+        axes[1].text(*np.argwhere(each.mask).mean(axis=0)[::-1], rank, ha="center", va="center")
+
+
+def closer_look():
+    page = first_block("guides/closer-look.md")
+    panels({"One look": (page.h,), "A closer look": (page.closer,), "Its map": page.saliency})
+
+
+def selecting():
+    page = first_block("guides/selecting.md")
+    clicks = page.clicks
+    masks = [saltree.select(page.h, clicks[:k], guide=PHOTO) > 0.5 for k in (1, 2, 3)]
+    shown = [np.where(mask[..., None], PHOTO, PHOTO // 4 + 170) for mask in masks]
+    axes = panels({f"Click {k}": each for k, each in enumerate(shown, 1)})
+    for count, ax in enumerate(axes, 1):
+        for row, column, inside in clicks[:count]:
+            ax.plot(column, row, "og" if inside else "Xb", mec="w")
 
 
 def labelling():
@@ -243,7 +263,8 @@ FIGURES = (
     other_hierarchies,
     saving,
 )
-FIGURES += layers, objects, labelling, folders, models, graph_learning, comparing, tutorial
+FIGURES += layers, objects, closer_look, labelling, folders, models, graph_learning, comparing
+FIGURES += selecting, tutorial
 
 if __name__ == "__main__":
     start = Path.cwd()

@@ -137,7 +137,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images")
     parser.add_argument("instances", help="all their objects, in COCO's JSON format")
-    parser.add_argument("--networks", nargs="+", default=["compact", "dino"])
+    parser.add_argument("--networks", nargs="+", default=["compact2", "dino"])
     parser.add_argument("--count", type=int, help="use so many, evenly spread")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("-o", type=Path, default=WEIGHTS_FILE)

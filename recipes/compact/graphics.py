@@ -120,12 +120,14 @@ def coins(side: int, texture: Bytes, random: Generator) -> View:
     return view
 
 
-def product(side: int, random: Generator) -> tuple[Bytes, Bytes]:
+def product(side: int, random: Generator, white: bool = False) -> tuple[Bytes, Bytes]:
     """Return the colors and the alpha of a shaded box, can or ball with labels."""
     height, width = (side * random.uniform(0.25, 0.8, 2)).astype(int)
     is_pale = random.random() < 0.3
     color = np.full(3, random.uniform(205, 243)) if is_pale else any_color(random).clip(0, 235)
     light = 1 - abs(random.normal(0, 0.12, (2, 4, 1)))
+    if white:  # hardly darker than a white ground
+        color, light = np.full(3, random.uniform(235, 252)), light ** random.uniform(0, 1)
     rgb = cv2.resize(as_bytes(color * light), (width, height))
     for _ in range(random.integers(4)):
         size = np.array([height, width]) * random.uniform(0.1, 0.6, 2)

@@ -63,7 +63,7 @@ class Encoder(nn.Module):
         side_fine, side_coarse = self.mobilenet(tones)
         fine = self.down16(tones)
         own, side = self.down32(fine), self.adapt32(side_coarse)
-        # A random mix keeps the network from leaning on the branch that can learn pictures by heart.
+        # A random mix keeps the network from leaning on the branch that can learn by heart.
         share = torch.rand(len(own), 1, 1, 1, dtype=own.dtype) if self.training else 0.5
         coarse = self.at32((own + share * (side - own)).permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
         fine = fine + self.adapt16(side_fine)

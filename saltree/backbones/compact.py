@@ -22,16 +22,17 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 @dataclass(frozen=True)
 class Compact:
-    """The backbone that comes with saltree, of 2.2 million weights. It needs no download.
+    """The backbone that comes with saltree, of 3.7 million weights. It needs no download.
 
     Calling it on a picture gives 18 x 18 x 128 features. The picture is resized to 288 x 288
-    pixels. Convolutions bring it down to 9 x 9 places, three blocks of attention join those, and
-    a last block of convolutions works at 18 x 18 again.
+    pixels. Two branches of convolutions bring it down to 9 x 9 places, three blocks of attention
+    join those, and a last block of convolutions works at 18 x 18 again.
 
     Parameters
     ----------
-    weights : str
-        Which of the shipped weights to run.
+    weights : {"compact2", "compact"}
+        Which of the shipped weights to run. "compact" lacks the branch that has learned from
+        ImageNet.
 
     Examples
     --------
@@ -43,7 +44,7 @@ class Compact:
     #: The node attribute for its features.
     name: ClassVar[str] = "compact"
 
-    weights: str = field(default="compact", metadata=NO_OPTION)
+    weights: str = field(default="compact2", metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         check_choice("weights", self.weights, _shipped())

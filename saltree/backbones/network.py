@@ -27,10 +27,11 @@ Backbone: TypeAlias = Callable[[Bytes], Any]
 
 #: The backbone of each shipped network. Model files hold these names, so new weights get a new one.
 NETWORKS: dict[str, Compact | DINOv2] = {
+    "compact2": Compact("compact2"),
     "compact": Compact("compact"),
     "dino": DINOv2(),
 }
-DEFAULT_NETWORK = "compact"
+DEFAULT_NETWORK = "compact2"
 
 #: Contours between objects, between regions and around what is salient; then the saliency.
 PLANES = ("objects", "regions", "outline", "saliency")
@@ -46,6 +47,10 @@ class Decoded(NamedTuple):
     saliency: Floats  # side x side in 0-1
     embedding: Floats  # rows x columns x N_EMBEDDING, alike within an object
 
+    def mirrored(self) -> Decoded:
+        """Swap left and right in each grid."""
+        return Decoded(*map(np.ascontiguousarray, map(np.flip, self, (1, 2, 1, 1))))
+
 
 @dataclass(frozen=True, repr=False)
 class Network:
@@ -56,9 +61,10 @@ class Network:
 
     Parameters
     ----------
-    backbone : {"compact", "dino"}, path or callable, optional
-        The name of a shipped network, by default "compact". A path says where DINOv2's weights
-        are. A function gives rows x columns x features, and needs a `decoder` trained on it.
+    backbone : {"compact2", "compact", "dino"}, path or callable, optional
+        The name of a shipped network. The default is "compact2", and "compact" is the weaker one
+        that earlier model files name. A path says where DINOv2's weights are. A function gives
+        rows x columns x features, and needs a `decoder` trained on it.
     decoder : path, optional
         A file from `saltree.train_decoder`, in place of the shipped one. If it was trained on
         `Compact`, that gets the weights which it had then.
@@ -71,7 +77,7 @@ class Network:
     Examples
     --------
     >>> import saltree
-    >>> network = saltree.backbones.Network("compact")
+    >>> network = saltree.backbones.Network("compact2")
     >>> network(saltree.demo_photo()).saliency.shape
     (288, 288)
     """

@@ -36,7 +36,7 @@ MOST_OBLONG = 2.0
 #: The share of a box's side over which its look fades in.
 _FADE = 0.1
 #: The working size grows until a box has this share of the usual one, but at most by this factor.
-_BOX_SIZE, _MOST_GROWTH = 0.625, 3.5
+BOX_SIZE, _MOST_GROWTH = 0.625, 3.5
 
 #: Top, left, bottom and right, like a node's ``bbox``.
 Box = tuple[int, ...]
@@ -130,7 +130,7 @@ class Viewer:
         boxes = sorted(set(boxes), key=lambda box: (zoom(box), box))
         if not boxes:
             return self.grown(self.working, self.whole)
-        working = self.finer(min(_BOX_SIZE * zoom(boxes[-1]), _MOST_GROWTH))
+        working = self.finer(min(BOX_SIZE * zoom(boxes[-1]), _MOST_GROWTH))
         looks = [self._look(working, box) for box in boxes]
         h = self.grown(working, blended(self.whole, looks, working.grid.working_shape), looks)
         h.graph[LOOKS] = boxes
@@ -158,7 +158,9 @@ class Viewer:
         # This look and that at the whole each count by the pixels that they spend on the box.
         share = 1 / (1 + zoom_of(box, grid.shape) ** -2)
         fade = fading(cells, grid.working_shape, _FADE)
-        return Look(cells, self.builder.network(rgb), share * fade)
+        # Seen in a mirror, the box gives other errors than the whole did, and the blend has fewer.
+        close = self.builder.network(np.ascontiguousarray(rgb[:, ::-1])).mirrored()
+        return Look(cells, close, share * fade)
 
 
 def framed(box: ArrayLike, shape: tuple[int, ...], most_zoom: float = math.inf) -> Box:

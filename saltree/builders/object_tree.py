@@ -177,10 +177,9 @@ def object_tree(
         is its length as a float, with c as the attribute ``contour``.
     decoder : path, optional
         A file from `saltree.train_decoder`, in place of the shipped one.
-    backbone : {"compact", "dino"}, path or callable, optional
-        The default, "compact", comes with saltree. "dino" is slower and finds more objects; it
-        needs the extra ``deep`` and a download. A path says where DINOv2's weights are. A function
-        is a backbone of `saltree.backbones`, or the one that `decoder` was trained on.
+    backbone : {"compact2", "compact", "dino"}, path or callable, optional
+        As in `saltree.backbones.Network`. The default, "compact2", comes with saltree. "dino" is
+        slower and finds more objects; it needs the extra ``deep`` and a download.
     adjacency : {"all", "leaves"}
         Give adjacency edges to the regions of every cut, or to the leaves only.
     working_size : int or None

@@ -121,7 +121,7 @@ def train_decoder(
         Path | None, Option(metavar="FOLDER", help="Keep the views and the checkpoint here.")
     ] = None,
     backbone: Annotated[
-        str | None, Option(metavar="NAME", help="compact, dino, or a folder with DINOv2's weights.")
+        str | None, Option(metavar="NAME", help="compact2, dino, or a folder of DINOv2's weights.")
     ] = None,
     values: options.MaskOptions,
     overwrite: options.Overwrite = False,

@@ -15,7 +15,7 @@ def with_needs(regions: Regions, needs: Mapping[str, str | None]) -> Regions:
     """Return regions that have these attributes: those given, or those of a copy of their graph."""
     complete = regions
     for attribute, name in needs.items():
-        network = Network(name)
+        network = Network(name or "compact")  # saved cues that name none have always read this
         # Only a model knows which weights of DINOv2 its cue was trained on, and it provides those.
         takes_any = name is None or attribute == DINOv2.name
         if not (_has(regions, attribute) if takes_any else holds(regions, attribute, network)):

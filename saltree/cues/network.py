@@ -95,7 +95,7 @@ class DecoderSaliency(Cue):
 
     Parameters
     ----------
-    backbone : {"compact", "dino"}, optional
+    backbone : {"compact2", "compact", "dino"}, optional
         The network to ask. The attribute is then read only if it came from that one, which
         ``h.graph["decoder"]`` tells. By default any will do, and "compact" reads the pixels.
 
@@ -154,8 +154,8 @@ class Needs(Transform):
         What gives the values.
     attribute : {"decoder_saliency", "embedding", "compact", "dino"}
         What it reads. It then finds that on the nodes, whichever builder made them.
-    network : {"compact", "dino"}, optional
-        The network that gives it. By default it is "compact", or "dino" for the attribute ``dino``.
+    network : {"compact2", "compact", "dino"}, optional
+        The network that gives it. By default it is "compact2", or "dino" for ``dino``.
 
     Examples
     --------

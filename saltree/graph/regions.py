@@ -79,7 +79,9 @@ class Regions(Table):
     labels : Labels
         Its `layers` are label images, with the id of the leaf at each working pixel, or -1 outside
         a subtree. A pyramid has one for each level. Its `counts` are the pixels of each id, then
-        of -1.
+        of -1. Its `runs` are the id, row, first column and end of each run of one id, as 4 x n.
+    describe : callable
+        Names the node of a row, for a message.
     other_nodes : dict
         The attributes of each node that is no region. These have no row.
     other_edges : list of (node, node, dict)

@@ -31,7 +31,7 @@ def correct(
     marks: Iterable[MarkLike] = (),
     clicks: Iterable[MarkLike] = (),
     box: ArrayLike | None = None,
-    reach: float = 3.0,
+    reach: float = 10.0,
     guide: ImageLike | None = None,
 ) -> Floats:
     """Move a scored graph's ``saliency`` to 1 and 0 under marks, and return the new map.

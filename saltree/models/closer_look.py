@@ -2,21 +2,33 @@
 
 import math
 from collections.abc import Callable
+from typing import Final
 
 import numpy as np
 
 from saltree._internal.types import Bools, Ints
-from saltree.builders.closer_look import MOST_OBLONG, Box, Viewer, blended, fading, framed, zoom_of
+from saltree.builders.closer_look import (
+    BOX_SIZE,
+    MOST_OBLONG,
+    Box,
+    Viewer,
+    blended,
+    fading,
+    framed,
+    zoom_of,
+)
 from saltree.builders.object_leaves import Look
 from saltree.graph import Hierarchy, Regions
 from saltree.graph.arrays.statistics import resized
 from saltree.graph.operations.paint import working_map
 from saltree.graph.schema import SALIENCY
 
-ANY_SIZE = "any_size"
+ANY_SIZE: Final = "any_size"
 
 #: A look must enlarge so many times. The upper limit leaves room for parts that were overlooked.
 _LEAST_ZOOM, _MOST_ZOOM = 1.25, 2.5
+#: The factor by which such a look can raise the working size.
+MOST_GROWTH_FOR_SUBJECT = BOX_SIZE * _MOST_ZOOM
 #: A picture whose sides differ by more than this factor is a panorama.
 _PANORAMA = 3
 #: Its parts start at most this share of their length apart, and grow so that there are no more.

@@ -7,7 +7,7 @@ from saltree.graph.operations.paint import working_map
 from saltree.graph.schema import EXPECTED_IOU, FUSION, PROBABILITY, PYRAMID, SALIENCY
 from saltree.graph.values import node_values
 
-#: Of the maps of `compact` with an estimate below this, two in three have an IoU below 0.5.
+#: Of the maps of `compact` with an estimate below this, over half have an IoU below 0.5.
 _LEAST_SURE = 0.8
 
 

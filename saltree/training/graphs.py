@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from saltree._internal.options import check_flag
 from saltree._internal.parts import with_options
 from saltree.builders import Builder, ObjectTree
 from saltree.builders.base import BuilderLike
+from saltree.builders.closer_look import Viewer
 from saltree.cues import Cue
 from saltree.datasets import Example
 from saltree.errors import DatasetError, OptionError
@@ -18,6 +19,7 @@ from saltree.image import Picture
 from saltree.io import load
 from saltree.io.sources import is_graph_file
 from saltree.models import Model
+from saltree.models.closer_look import ANY_SIZE, MOST_GROWTH_FOR_SUBJECT, look_at_any_size
 from saltree.models.files.migrations import used_options
 
 _EXPOSURE = "auto_exposure"
@@ -35,12 +37,15 @@ class TrainingGraphs:
         The frozen model under a head, which may derive another graph to score.
     auto_exposure : bool
         Whether the model will see pictures and graphs with their tones stretched.
+    closer_look : bool or "any_size"
+        The setting of a model on an object tree. Only "any_size" can do without the model.
     """
 
     builder: Builder
     record: Mapping[str, Any] | None = None
     base: Model | None = None
     auto_exposure: bool = False
+    closer_look: bool | Literal["any_size"] = True
 
     @classmethod
     def choose(
@@ -83,11 +88,17 @@ class TrainingGraphs:
                 edges["layer_weights"] = None  # no layer has shaped it, and none is asked for
             if not _are_alike(with_options(_recorded_builder(record), edges), base.builder):
                 raise OptionError(f"{path} is already built, and not by the model's {base.builder}")
-        return cls(base.builder, record, base, bool(base.auto_exposure))
+        return cls(base.builder, record, base, bool(base.auto_exposure), base.closer_look)
 
     @property
     def working_size(self) -> int | None:
-        return getattr(self.builder, "working_size", None)
+        """The most that the graphs have. A closer look at a subject raises it."""
+        size: int | None = getattr(self.builder, "working_size", None)
+        return round(size * MOST_GROWTH_FOR_SUBJECT) if size and self._looks_closer else size
+
+    @property
+    def _looks_closer(self) -> bool:
+        return type(self.builder) is ObjectTree and self.closer_look == ANY_SIZE
 
     def model(self, cue: Cue, **fields: Any) -> Model:
         """Return the model of a cue that was fitted on these graphs."""
@@ -95,14 +106,17 @@ class TrainingGraphs:
             builder=self.builder,
             cue=cue,
             auto_exposure=self.auto_exposure,
-            closer_look=type(self.builder) is ObjectTree,
+            closer_look=type(self.builder) is ObjectTree and self.closer_look,
             attribute=PROBABILITY,
             **fields,
         )
 
     def regions(self, source: Picture | Hierarchy) -> Regions:
         if not isinstance(source, Hierarchy):
-            source = self.builder(source)
+            looks = self._looks_closer
+            source = (
+                look_at_any_size(Viewer(self.builder, source)) if looks else self.builder(source)
+            )
         elif self.record is not None and source.graph.get(BUILDER) != self.record:
             raise DatasetError(
                 f"it was built with {source.graph.get(BUILDER)}, "

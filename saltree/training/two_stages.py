@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from saltree._internal.options import check_choice
 from saltree._internal.parts import with_options
@@ -36,13 +36,14 @@ from saltree.datasets import Dataset
 from saltree.datasets.find import Files
 from saltree.errors import DatasetError, OptionError
 from saltree.models import Learned, Model, TreePropagation
+from saltree.models.closer_look import ANY_SIZE
 from saltree.parallel import Scheduler, Workers
 from saltree.training.classifiers import fit_network, fit_trees, learned_cue
 from saltree.training.data import hold_out, training_data, validated
 from saltree.training.graphs import TrainingGraphs
 from saltree.training.table import Sampling, tabulate
 
-_FUSION = TreePropagation(inclusion=0.3, stretch=False)
+FUSION = TreePropagation(inclusion=0.3, stretch=False)
 _SAMPLING = Sampling(all_nodes=True, per_image=100, empty_every=4)
 
 
@@ -73,6 +74,7 @@ class TwoStages:
     first_score: Callable[[Cue], Cue] | None = None
     sampling: Sampling = _SAMPLING
     quick_context: bool = False
+    closer_look: bool | Literal["any_size"] = True
 
 
 _OF_THE_REGION = (
@@ -125,22 +127,24 @@ RECIPES = {
         sharpness=2.5,
     ),
     "compact": TwoStages(
-        DecoderSaliency("compact"),
+        DecoderSaliency("compact2"),
         Stage((Shape(),), n_trees=150, tree_leaves=15),
         first_share=0,
-        builder=ObjectTree(200, plain_edges=False),
+        builder=ObjectTree(200, plain_edges=False, flat_shapes=True),
         sharpness=2.0,
         sampling=replace(_SAMPLING, per_image=150, gray_every=1, staged_every=1),
         quick_context=True,
+        closer_look=ANY_SIZE,
     ),
     "dino": TwoStages(
         Stage((Dino(), Shape())),
         Stage((Shape(),), n_trees=150),
         first_share=0.75,
-        builder=ObjectTree(network=Network("dino")),
-        sharpness=2.0,
+        builder=ObjectTree(network=Network("dino"), flat_shapes=True),
+        sharpness=1.3,
         first_score=WithDecoder,
         sampling=replace(_SAMPLING, staged_every=4),
+        closer_look=ANY_SIZE,
     ),
 }
 
@@ -222,6 +226,7 @@ def train_recipe(
     usual = as_builder(hierarchy) if hierarchy and is_other else plan.builder
     usual = with_options(usual, _size(plan.builder))
     graphs = TrainingGraphs.choose(data, hierarchy, options, usual)
+    graphs = replace(graphs, closer_look=plan.closer_look)
     fitting, held_out = hold_out(data, validation, 0.05)
     own_network = Dino() if backbone is None else BackboneFeatures(backbone)
 
@@ -245,7 +250,7 @@ def train_recipe(
     score = first if plan.first_score is None else plan.first_score(first)
     context = Context(score, plan.quick_context)
     cue = fitted(plan.second, for_second, context, sharpness=plan.sharpness)
-    model = graphs.model(cue, fusion=_FUSION, name=f"{recipe} (retrained)")
+    model = graphs.model(cue, fusion=FUSION, name=f"{recipe} (retrained)")
     return validated(model, len(fitting), seed, held_out, workers)
 
 

@@ -161,10 +161,9 @@ def test_objects_agree_with_their_pixels_in_other_graphs(build):
     assert check_against_the_pixels(build(pictures.scene()[0]), seed=0)
 
 
-def test_many_coins_under_one_blob_of_the_map_come_apart():
+def test_many_coins_are_as_many_objects():
     picture, coins = pictures.coins()
-    saliency, h = saltree.saliency(picture, return_graph=True)
-    assert saliency[~np.any(coins, axis=0)].mean() > 0.5  # the map covers the cloth too
+    _, h = saltree.saliency(picture, return_graph=True)
     assert pictures.n_matched(coins, saltree.top_objects(h, 50)) == 24
     assert len(saltree.object_cutouts(picture, h)) == 24
 

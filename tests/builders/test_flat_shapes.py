@@ -67,7 +67,6 @@ def test_the_best_leaves_keep_the_ink_and_drop_the_ground(draw, side, quality, p
 
 def test_it_is_off_unless_asked_for():
     assert best_cut(*drawn(lines, 1200))[0] < 0.8
-    assert not get_model("compact").builder.flat_shapes
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -70,7 +70,7 @@ def test_derived_and_saved_graphs_keep_the_contours(tree, photo, tmp_path):
 @pytest.mark.parametrize("backbone", BACKBONES)
 def test_the_nodes_keep_what_the_cues_would_compute(photo, backbone):
     tree = saltree.object_tree(photo, 40, backbone=backbone)
-    features = Dino() if backbone == "dino" else BackboneFeatures(Compact())
+    features = Dino() if backbone == "dino" else BackboneFeatures(Compact(backbone))
     for name, cue in ((backbone, features), ("decoder_saliency", DecoderSaliency(backbone))):
         bare = saltree.Regions(tree.copy())
         bare.erase([name])

@@ -30,4 +30,6 @@ def test_a_refusal_spells_out_the_option_for_each_reading(cli):
     refused = cli("eval ranks ranks")
     assert "--object-values 1-254 and --ignore-values 255" in refused.err
     assert "--object-values 129-255" in refused.err
-    assert "--object-values takes numbers" in cli("eval ranks ranks --object-values red").err
+    assert (
+        "no label is named 'red'; give numbers" in cli("eval ranks ranks --object-values red").err
+    )

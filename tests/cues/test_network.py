@@ -48,10 +48,10 @@ def test_a_file_of_format_2_still_gives_a_users_cue_what_its_class_gave(photo, t
 def test_a_second_network_on_one_backbone_keeps_its_name(monkeypatch):
     monkeypatch.setitem(network.NETWORKS, "later", Compact())
     assert (Network("later").name, Network("later").features) == ("later", "compact")
-    assert Network(Compact()).name == "compact"
+    assert Network(Compact()).name == "compact2"
     on_later = models.soh.replace(hierarchy="object_tree", backbone="later")
     assert on_later.builder.network == Network("later")
-    assert on_later.replace(backbone="compact").builder.network == Network()
+    assert on_later.replace(backbone="compact2").builder.network == Network()
 
 
 @pytest.mark.parametrize("name", ["embedding", "compact"])
@@ -79,7 +79,7 @@ def test_those_names_are_free_on_a_graph_without_such_features(tree):
 def test_a_cue_finds_what_it_needs_without_a_model_and_leaves_the_graph_alone(photo, tmp_path):
     h = saltree.bpt(photo, 12)
     found = saltree.score(h, cues.Needs(sure))
-    np.testing.assert_allclose(found, cues.DecoderSaliency()(saltree.Regions(h)) ** 2)
+    np.testing.assert_allclose(found, cues.DecoderSaliency("compact2")(saltree.Regions(h)) ** 2)
     assert found.max() > 0.5
     assert "decoder_saliency" not in h.nodes[0]
     table = saltree.node_table(*pictures.write_data_set(tmp_path, 2), [cues.Needs(sure)], jobs=1)
@@ -90,7 +90,7 @@ def test_two_networks_are_never_taken_for_each_other(photo):
     pytest.importorskip("onnx", reason="needs the extra deep")
     h = saltree.object_tree(photo, 20)
     expected = saltree.saliency(h)
-    squares = cues.DecoderSaliency("dino") ** 2 - cues.DecoderSaliency("compact") ** 2
+    squares = cues.DecoderSaliency("dino") ** 2 - cues.DecoderSaliency("compact2") ** 2
     np.testing.assert_allclose(
         saltree.saliency(h, cues.Needs(sure, network="dino") - cues.Needs(sure)),
         saltree.saliency(h, squares),
@@ -102,7 +102,7 @@ def test_two_networks_are_never_taken_for_each_other(photo):
 
 
 def test_a_models_own_decoder_counts_on_any_graph(scene, tmp_path):
-    shipped = (WEIGHTS / "compact_decoder.onnx").read_bytes()
+    shipped = (WEIGHTS / "compact2_decoder.onnx").read_bytes()
     (path := tmp_path / "mine.onnx").write_bytes(shipped + b"\x28\x02")  # another model_version
     default = models.get_model()
     mine = default.replace(decoder=path)

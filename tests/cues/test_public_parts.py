@@ -1,6 +1,7 @@
-"""Built-in cues use only those parts of the graph that the manual offers to a user's cue."""
+"""Built-in cues use only those parts of the graph that `help(Regions)` offers to a user's cue."""
 
 import ast
+import pydoc
 import re
 from pathlib import Path
 
@@ -12,10 +13,8 @@ CUES = Path(saltree.cues.__file__).parent
 # These run cues, or store their results.
 MACHINERY = {CUES / f"{name}.py" for name in ("base", "check", "score", "weigh")}
 FILES = sorted(set(CUES.rglob("*.py")) - MACHINERY)
-DOCS = Path(__file__).parents[2] / "docs/guides"
-MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("cues.md", "graph.md"))
-ROWS = [row.split("|")[1] for row in MANUAL.splitlines() if row.startswith("| `")]
-DOCUMENTED = set(re.findall(r"\w+", " ".join(ROWS)))
+HELP = "".join(map(pydoc.plaintext.document, (saltree.Regions, saltree.graph.Cut)))
+DOCUMENTED = set(re.findall(r"\w+", HELP))
 # Objects of the graph, by the names that they go by.
 OWNERS = {"regions", "picture", "grid", "labels", "cut", "edges"}
 

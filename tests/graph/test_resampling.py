@@ -25,3 +25,11 @@ def test_outlines_are_those_of_the_smaller_labels():
     children = saltree.io.to_linkage(h)[:, :2]
     anew = saltree.Regions(saltree.from_merges(picture, small.graph.labels, children))
     np.testing.assert_allclose(small["perimeter"], anew["perimeter"], rtol=0.05)
+
+
+def test_a_region_that_gets_the_pixel_of_another_is_not_taken_for_renamed():
+    labels = np.zeros((60, 70), int)
+    labels[:2] = np.arange(1, 141).reshape(2, 70)
+    h = saltree.bpt(pictures.noise(labels.shape), None, start=labels)
+    small = at_working_size(saltree.Regions(h), 55)
+    np.testing.assert_array_equal(small.labels.nodes, h.leaves)

@@ -64,8 +64,8 @@ def test_the_map_is_that_of_an_ordinary_graph(large, tmp_path):
 
 
 def test_small_pictures_and_empty_ones_get_one_look(looks):
-    saltree.saliency(creature((1000, 750))[0], "dino")
-    assert not saltree.saliency(np.zeros((1000, 1000)), "dino").any()
+    saltree.saliency(creature((1000, 750))[0], "dino", closer_look=True)
+    assert not saltree.saliency(np.zeros((1000, 1000)), "dino", closer_look=True).any()
     assert len(looks) == 2
 
 
@@ -83,7 +83,7 @@ def test_a_second_look_that_finds_something_else_is_dropped(large, monkeypatch):
     once = saltree.saliency(large[0], "dino", closer_look=False)
     seen = []
     monkeypatch.setattr(Network, "__call__", blind)
-    np.testing.assert_array_equal(saltree.saliency(large[0], "dino"), once)
+    np.testing.assert_array_equal(saltree.saliency(large[0], "dino", closer_look=True), once)
 
 
 def test_the_setting_is_saved_and_used_or_refused(large, tmp_path):

@@ -1,12 +1,10 @@
 """The recipe that trains the network `compact` further."""
 
-from importlib.resources import files
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import saltree
+from saltree.backbones.compact import WEIGHTS
 from saltree.backbones.runtime import open_session, square
 from tests import pictures
 
@@ -14,14 +12,13 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 pytest.importorskip("cv2")
 
-from recipes.compact import data, lessons, photos  # noqa: E402
+from recipes.compact import add_mobilenet, data, lessons, photos  # noqa: E402
 from recipes.compact.curriculum import SHARES, Curriculum  # noqa: E402
 from recipes.compact.losses import Batch  # noqa: E402
 from recipes.compact.network import SIDE, Student, decoder_of, training_record  # noqa: E402
 from recipes.compact.train import Run  # noqa: E402
 
-SHIPPED = next(Path(str(files("saltree"))).rglob("compact.onnx"))
-LATEST = Path(data.__file__).with_name("weights") / "compact.onnx"
+SHIPPED, RELEASED = (WEIGHTS / f"{name}.onnx" for name in ("compact2", "compact"))
 PIXELS = np.array(square(saltree.demo_photo(), SIDE))[None]
 
 
@@ -54,16 +51,17 @@ def curriculum(tmp_path_factory):
     return Curriculum(folder)
 
 
-@pytest.mark.parametrize("backbone", [SHIPPED, LATEST], ids=["shipped", "latest"])
-def test_exported_weights_give_the_same_outputs_in_pytorch(backbone):
-    assert_same_outputs(Student.from_files(backbone), backbone, 1e-4)
+def test_exported_weights_give_the_same_outputs_in_pytorch():
+    assert_same_outputs(Student.from_files(SHIPPED), SHIPPED, 1e-4)
 
 
 def test_unfolded_norms_give_those_outputs_in_training_too():
     student = Student.from_files(SHIPPED)
     student.unfold_norms(torch.tensor(PIXELS))
     assert_same_outputs(student, SHIPPED, 1e-4)
-    features = student.train().encoder(torch.tensor(PIXELS)).detach()
+    for module in student.train().modules():  # without the random parts of training
+        module.training &= isinstance(module, torch.nn.BatchNorm2d)
+    features = student.encoder(torch.tensor(PIXELS)).detach()
     np.testing.assert_allclose(features, run_files(SHIPPED)[0], atol=0.1)
 
 
@@ -78,6 +76,22 @@ def test_a_run_goes_on_from_the_files_of_the_last(curriculum, tmp_path):
     resumed = Run(SHIPPED, curriculum, seed=0, batch=2)
     resumed.train(60, tmp_path / "new.pt")
     assert resumed.steps == 1
+
+
+def test_the_pretrained_branch_starts_as_a_guess_and_never_learns(curriculum, monkeypatch):
+    shipped = Student.from_files(SHIPPED).encoder.mobilenet
+    monkeypatch.setattr(add_mobilenet.MobileNet, "pretrained", lambda: shipped)
+    monkeypatch.setattr(add_mobilenet, "_N_BATCHES", 2)
+    run = Run(RELEASED, curriculum, seed=0, batch=2)
+    add_mobilenet.add_mobilenet(run)
+    with torch.no_grad():
+        features = run.network.eval().encoder(torch.tensor(PIXELS))
+    assert 0.5 < np.corrcoef(features.ravel(), run_files(RELEASED)[0].ravel())[0, 1] < 0.9999
+
+    before = [each.clone() for each in shipped.parameters()]
+    run.prepare()
+    run.step(pace=1)
+    assert all(map(torch.equal, before, run.network.encoder.mobilenet.parameters()))
 
 
 def test_fixed_norms_stay_while_the_weights_learn(curriculum):

@@ -21,10 +21,11 @@ from saltree.graph.schema import LOOKS
 def ancestors_of_size(regions: Regions, share: float) -> Ints:
     """Return the lowest row, at or above each, that covers this share of the root.
 
-    Within the box of a closer look, that box stands for the root, as it would in a crop.
+    Within the box of a closer look, that box stands for the root, as it would in a crop. The
+    share 1 is always the root.
     """
     whole = np.full(len(regions), regions["area"][-1])
-    for box in np.reshape(regions.graph.graph.get(LOOKS, ()), (-1, 4)):
+    for box in np.reshape(regions.graph.graph.get(LOOKS, ()) if share < 1 else (), (-1, 4)):
         is_inside = ((regions["bbox"] - box) * (1, 1, -1, -1) >= 0).all(axis=1)
         whole[is_inside] = whole[is_inside].clip(max=np.prod(box[2:] - box[:2]))
     return regions.lowest_ancestor(regions["area"] >= share * whole)
@@ -76,8 +77,8 @@ class Ancestral(_OfColumns):
     only : sequence of str, optional
         The columns to take, by the names that ``cue.columns`` gives. The default is all.
     shares : sequence of float
-        The shares of the root's area, each in 0-1. Within a box of `saltree.look_closer`, they are
-        shares of that box.
+        The shares of the root's area, each in 0-1. Within a box of `saltree.look_closer`, those
+        below 1 are shares of that box.
 
     Examples
     --------

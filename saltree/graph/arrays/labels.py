@@ -111,6 +111,10 @@ class Labels:
         """Take them from the attributes of the leaves 0 to N - 1, which were just measured."""
         self._footprints[grid] = Footprints([dict(enumerate(map(_stored_footprint, leaves)))])
 
+    def stand_for(self, grid: Grid, footprints: Footprints) -> None:
+        """Take those of finer labels, since one cell can have the footprint of another region."""
+        self._footprints[grid] = footprints
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Labels) and np.array_equal(self.layers, other.layers)
 

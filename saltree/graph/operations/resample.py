@@ -32,6 +32,7 @@ def at_working_size(regions: Regions, size: int) -> Regions:
     )
     h.graph["picture"] = colors.with_layers(regions.picture.layers)
     h.graph["labels"] = Labels(np.stack([_sampled(layer, step) for layer in regions.labels.layers]))
+    h.graph["labels"].stand_for(grid, regions.labels.footprints(regions.picture))
     small = Regions(h)
     shrinkage = (_inner_outlines(small) + 1) / (_inner_outlines(regions) + 1)
     border, edges = small["border"], small.adjacency

@@ -16,6 +16,7 @@ from saltree._internal.parts import NO_OPTION, walk
 from saltree._internal.types import Bytes, Floats
 from saltree.cues import BackboneFeatures, Cue, Dino
 from saltree.cues.base import scalar
+from saltree.cues.features.references import EPSILON, References
 from saltree.cues.layer import may_read_layers
 from saltree.cues.transforms import Transform
 from saltree.errors import CueError
@@ -25,6 +26,8 @@ from saltree.image.grid import DEFAULT_WORKING_SIZE
 from saltree.models.learned.classifiers import Stored, log_odds
 
 _OTHER_UNITS = 8
+#: A revision counts in full up to the first entropy of the colors, and not from the second on.
+FEW_COLORS, MANY_COLORS = 1.6, 2.2
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +53,10 @@ class Learned(Cue):
     feature_ranges : tuple of (low, high), optional
         What each column spanned in training. A picture with layers is refused if a column lies so
         far outside its range that it must be in other units.
+    revision : Learned, optional
+        What decides in a picture of few colors, such as a drawing. Its classifier reads z, and then
+        its own features. Its share falls from 1 to 0 as the entropy of the picture's colors, which
+        is the root's ``pixel_rarity`` in `saltree.cues.ColorSpread`, goes from 1.6 to 2.2.
 
     Examples
     --------
@@ -65,10 +72,13 @@ class Learned(Cue):
     feature_names: tuple[str, ...] | None = field(default=None, metadata=NO_OPTION)
     trained_size: int | None = field(default=None, metadata=NO_OPTION)
     feature_ranges: tuple[tuple[float, float], ...] | None = None
+    revision: Learned | None = field(default=None, metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         if not isinstance(self.features, Cue):
             raise CueError(f"the features must be a cue; got {self.features!r:.60}")
+        if not isinstance(self.revision, Learned | None):
+            raise CueError(f"a revision must be a Learned cue; got {self.revision!r:.60}")
         check_number("sharpness", self.sharpness)
         if self.trained_size is not None:
             check_count("trained_size", self.trained_size)
@@ -89,15 +99,24 @@ class Learned(Cue):
         return [OnCopy(each, partial(_as_trained, size=self.trained_size)) for each in distinct]
 
     def compute(self, regions: Regions) -> Floats:
+        return self._chances(regions)
+
+    def _chances(self, regions: Regions, earlier_odds: Floats | None = None) -> Floats:
         regions = _as_trained(regions, self.trained_size)
         table = self.features(regions).reshape(len(regions), -1)
+        if earlier_odds is not None:
+            table = np.column_stack([earlier_odds, table])
         self._check_columns(regions, table.shape[1])
         sees_more = bool(regions.picture.layers) and may_read_layers(self.features)
         if not sees_more and _is_plain(regions.picture.rgb):  # position alone shows nothing
             return np.zeros(len(regions))
         if sees_more and self.feature_ranges is not None:
             self._check_units(regions, table)
-        return logistic(self.sharpness * log_odds(self.classifier, table))
+        odds = log_odds(self.classifier, table)
+        chances = logistic(self.sharpness * odds)
+        if self.revision is not None and (share := _fewness_of_colors(regions)):
+            chances += share * (self.revision._chances(regions, odds) - chances)
+        return chances
 
     def _check_columns(self, regions: Regions, count: int) -> None:
         if isinstance(self.classifier, Stored) and self.classifier.n_features != count:
@@ -120,6 +139,12 @@ class Learned(Cue):
                 f"{table[:, k].max():.4g} here, but {low[k]:.4g} to {high[k]:.4g} in training; "
                 "give the layers in the units of training, or pass feature_ranges=None"
             )
+
+
+def _fewness_of_colors(regions: Regions) -> float:
+    shares = References.of(regions).colors[-1]
+    entropy = -shares @ np.log(shares + EPSILON)
+    return float(np.interp(entropy, (FEW_COLORS, MANY_COLORS), (1, 0)))
 
 
 def _is_plain(rgb: Bytes) -> bool:

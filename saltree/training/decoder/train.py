@@ -74,7 +74,7 @@ def train_decoder(
     segmentations : (path, path), optional
         A folder of pictures, and one of ``.mat`` files as BSDS500 has them. They teach the contours
         of the background and of parts.
-    backbone : {"compact", "dino"}, path or callable, optional
+    backbone : {"compact2", "compact", "dino"}, path or callable, optional
         As in `saltree.object_tree`, or any function from a picture to rows x columns x features,
         of one shape for all pictures. It stays as it is.
     steps : int

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
 
 from saltree._internal.types import Bools, Bytes, Floats
@@ -234,7 +235,14 @@ def _draw_label(picture: Image.Image, random: Generator) -> None:
         draw.ellipse(box, color)
     else:
         word = "".join(map(chr, random.integers(ord("A"), ord("Z") + 1, 5)))
-        draw.text(box[:2], word, color, font_size=int(random.integers(20, 60)))
+        draw.text(box[:2], word, color, ImageFont.truetype(_font(), int(random.integers(20, 60))))
+
+
+def _font() -> Path:
+    """Return a font that comes with matplotlib. Pillow's own is kept for testing."""
+    import matplotlib
+
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
 def _color(random: Generator) -> Floats:
