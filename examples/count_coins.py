@@ -1,7 +1,8 @@
 """Count coins
 ===========
 
-Count the things in a picture, and outline each. Cells, seeds and pills work alike.
+Count the things in a picture, and outline each. Cells and pills work alike, but long, thin
+things can come apart.
 """
 
 import matplotlib.pyplot as plt

@@ -39,7 +39,8 @@ def test_a_folder_ends_in_one_file_and_is_continued(cli):
     assert "Wrote 3 of 4" in cli(line).out
     assert len(COCO("all.json").imgs) == 3
     Path("images/c.png").replace("images/more/a.png")
-    assert "2 up to date" in cli(line).out
+    assert "also holds the result for c.png" in cli(line).err
+    assert "2 up to date" in cli(f"{line} --overwrite").out
     names = [each["file_name"] for each in COCO("all.json").imgs.values()]
     assert names == ["a.png", "b.png", "more/a.png"]
     assert "Wrote 3 of 3" in cli(f"{line} -n 2 --no-overlap --polygons").out
@@ -47,6 +48,13 @@ def test_a_folder_ends_in_one_file_and_is_continued(cli):
     file = assert_holds("all.json", found, image=2)
     assert any(isinstance(each["segmentation"], list) for each in file.anns.values())
     assert len(saltree.Dataset("images", "all.json")) == 3
+
+
+def test_a_list_of_other_pictures_drops_no_result(cli):
+    line = "proposals images/a.png {} -o all.json --hierarchy bpt --jobs 1"
+    assert cli(line.format("images/b.png")).status == 0
+    assert "result for b.png" in cli(line.format("images/c.png")).err
+    assert "Wrote 1 of 3" in cli(line.format("images/b.png images/c.png")).out
 
 
 def test_another_file_is_kept(cli):
