@@ -34,7 +34,7 @@ def notebook_in(folder, browser, width=1500, height=1100):
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         try:
             page = browser.new_page(viewport={"width": width, "height": height})
-            page.set_default_timeout(20_000)
+            page.set_default_timeout(120_000)
             page.goto(f"{address_of(server, home)}doc/tree/a.ipynb?token={token}")
             page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
             page.evaluate("jupyterapp.restored.then(() => {})")

@@ -216,6 +216,16 @@ def test_two_widgets_side_by_side_keep_each_others_marks(lab):
     right.settle()
     assert np.array_equal(shown_objects(left), shown_objects(right))
 
+    # Clear is undone even though it brings in a mark that this widget had not seen.
+    left.click(*GROUND[::-1], button="right")
+    left.settle()
+    right.read("state.editMarks([])")
+    right.settle()
+    assert len(right.read("state.marks")) == 1
+    right.find("button[value=undo]").click()
+    right.settle()
+    assert len(right.read("state.marks")) == 4
+
 
 def test_two_labelled_pictures_outlive_the_kernel(lab):
     lab.write(

@@ -1,7 +1,6 @@
-import { History } from "../base/history.js";
 import { NO_VALUE, categoryColor } from "../base/palette.js";
 import { uniqueName } from "../notebook/link.js";
-import { MarkingState } from "../notebook/marking.js";
+import { MarkHistory, MarkingState } from "../notebook/marking.js";
 
 /** The state of the annotator. Each of its marks also names its `object` and that one's `class`. */
 export class AnnotatorState extends MarkingState {
@@ -24,7 +23,8 @@ export class AnnotatorState extends MarkingState {
   }
 
   get markHistory() {
-    if (!this.#histories.has(this.picture)) this.#histories.set(this.picture, new History(this));
+    if (!this.#histories.has(this.picture))
+      this.#histories.set(this.picture, new MarkHistory(this));
     return this.#histories.get(this.picture);
   }
 

@@ -14,17 +14,22 @@ export class History {
     this.state.set(to);
   }
 
-  /** Whether to "undo" or "redo" is possible. Neither may wipe out what others changed since. */
+  /** Whether to "undo" or "redo" is possible. */
   can(way) {
-    const [from] = this.#steps[way].at(-1) ?? [];
-    return Boolean(from) && isSame(from, this.#present(from));
+    const step = this.#steps[way].at(-1);
+    return Boolean(step && this.outcome(...step));
   }
 
   go(way) {
     if (!this.can(way)) return;
     const [from, to] = this.#steps[way].pop();
     this.#steps[way === "undo" ? "redo" : "undo"].push([to, from]);
-    this.state.set(to);
+    this.state.set(this.outcome(from, to));
+  }
+
+  /** The fields after a step, or null if it would wipe out what others have changed since. */
+  outcome(from, to) {
+    return isSame(from, this.#present(from)) ? to : null;
   }
 
   #present(fields) {

@@ -6,9 +6,21 @@ import { Pen } from "./pen.js";
 
 /** What both widgets share: the marks with their history, the tools, and the keys of those. */
 
+/** Its steps add and remove marks, so they go with those that another widget has made since. */
+export class MarkHistory extends History {
+  outcome(from, to) {
+    if (super.outcome(from, to)) return to;
+    const isIn = (marks) => (mark) => marks.some((each) => isSame(each, mark));
+    const [was, stays] = [isIn(from.marks), isIn(to.marks)];
+    const kept = this.state.marks.filter((mark) => stays(mark) || !was(mark));
+    const added = to.marks.filter((mark) => !was(mark) && !isIn(kept)(mark));
+    return { marks: [...kept, ...added] };
+  }
+}
+
 export class MarkingState extends State {
   marks = [];
-  #history = new History(this);
+  #history = new MarkHistory(this);
 
   get markHistory() {
     return this.#history;

@@ -14,6 +14,7 @@ export function followGestures(view) {
 
   element.addEventListener("pointerdown", (event) => {
     if (event.button > 2 || (event.button === 2 && view.state.tool === "choose")) return;
+    element.focus({ preventScroll: true }); // a notebook keeps the right button from doing so
     view.hover(pointOf(event));
     element.setPointerCapture(event.pointerId);
     touching.set(event.pointerId, pointOf(event));
