@@ -8,18 +8,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 from skimage import measure, transform
 
 from saltree._internal.types import Bools, Ints
 from saltree.datasets import Annotations
 from saltree.graph import Hierarchy, Regions
-from saltree.graph.operations.paint import to_input_size
 from saltree.image import Picture
 from saltree.interactive.label import label
 from saltree.interactive.mark_file import PlainMark
-from saltree.interactive.marks import parse_marks
+from saltree.interactive.marks import two_sided
 from saltree.interactive.select import select
+from saltree.interactive.select.leaves import Leaves
+from saltree.interactive.select.selection import Selection
+from saltree.interactive.select.views import View
 
 _SPECK = 0.002  # of the picture
 
@@ -40,7 +41,7 @@ def unpacked(runs: dict[str, Any]) -> Bools:
 
 
 def object_mask(h: Hierarchy, guide: Picture | None, marks: list[PlainMark]) -> Bools:
-    """Select an object. Marks on an accepted mask change it only in the parts that they touch."""
+    """Select an object. Marks on an accepted mask go on from that."""
     regions = Regions(h)
     drawn = [
         {key: value for key, value in mark.items() if key not in ("object", "class")}
@@ -51,25 +52,9 @@ def object_mask(h: Hierarchy, guide: Picture | None, marks: list[PlainMark]) -> 
     if accepted is None:
         return select(regions, drawn, guide=guide) > 0.5
     small = transform.resize(accepted, regions.picture.grid.working_shape, order=0)
-    mask = to_input_size(regions, small.astype(np.float32), guide) > 0.5
-    if not drawn:
-        return mask
-    selected = select(regions, [*_marks_like(regions, small, drawn), *drawn], guide=guide) > 0.5
-    changes = measure.label(selected.astype(np.int8) - mask)
-    pixels = np.vstack([mark.pixels for mark in parse_marks(drawn, h.image_shape)])
-    return np.where(np.isin(changes, changes[tuple(pixels.T)]), selected, mask)
-
-
-def _marks_like(regions: Regions, mask: Bools, drawn: list[PlainMark]) -> list[PlainMark]:
-    """Stand in for a mask at the working size: its middle, and its box unless it is to grow."""
-    depth, edges = ndimage.distance_transform_edt(np.pad(mask, 1)), regions.picture.grid.edges
-    row, column = np.unravel_index(depth[1:-1, 1:-1].argmax(), mask.shape)
-    middle = {"point": [edges[0][row], edges[1][column]], "label": True}
-    if any(mark.get("label") for mark in drawn):
-        return [middle]
-    rows, columns = ndimage.find_objects(mask.astype(np.uint8))[0]
-    box = edges[0][rows.start], edges[1][columns.start], edges[0][rows.stop], edges[1][columns.stop]
-    return [{"box": box}, middle]
+    start = Selection.of_mask(Leaves.read(regions), small)
+    view = View(h.image_shape, (0, 0, *h.image_shape), guide, start)
+    return view.after(*two_sided(h.image_shape, drawn)).painted() > 0.5
 
 
 def objects_like(

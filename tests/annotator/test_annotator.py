@@ -155,6 +155,8 @@ def test_a_mark_changes_an_accepted_mask_only_where_it_touches():
     more = object_mask(h, None, [accepted, {"point": [48, 96], "label": True}])
     assert more[left | right].all()
     assert more[middle].mean() > 0.9
+    marks = [{"point": [48, 153], "label": False}, {"point": [48, 96], "label": True}]
+    assert object_mask(h, None, [accepted, *marks])[less].all()
 
 
 def test_a_picture_is_filled_in_from_the_others_and_only_once():

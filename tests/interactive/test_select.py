@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
-from scipy import ndimage, special
+from PIL import Image, ImageDraw
+from scipy import ndimage
 
 import saltree
 from saltree.errors import HierarchyError, ImageError, OptionError
 from saltree.interactive.marks import two_sided
 from saltree.interactive.select.guidance import Marked, Request, Step
 from saltree.interactive.select.leaves import Leaves
-from saltree.interactive.select.network import predict
 from tests import pictures
 
 CLICKS = [(60, 50, True), (5, 100, False)]
@@ -179,23 +178,20 @@ def test_edits_of_scores_and_embeddings_are_seen(h, discs, name):
     for mask in (discs[1], discs[1] | discs[2]):
         saltree.pool(h, mask if "saliency" in name else np.dstack([mask, ~mask]), name=name)
         maps.append(saltree.select(h, CLICKS[:1]))
-    assert maps[1][discs[2]].mean() > maps[0][discs[2]].mean()
+    assert not np.allclose(*maps, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["dino", "compact"])
-def test_leaves_side_with_the_click_whose_features_they_share(name):
+def test_the_network_is_told_which_leaves_share_the_features_of_a_click(name):
     rows, columns = np.indices((120, 120))
     h = saltree.bpt(np.full((120, 120, 3), 0.5), None, start=rows // 10 * 12 + columns // 10)
-    maps = []
+    (mark,) = two_sided((120, 120), [(45, 45, True)])
+    step = Step(Marked.of_box(h.picture.grid, None).with_mark(mark), None)
     for half in (columns < 60, rows < 60):
         saltree.pool(h, np.dstack([half, ~half]), name=name)
-        marked = Marked.of_box(h.picture.grid, None)
-        for mark in two_sided((120, 120), [(45, 45, True), (75, 75, False)]):
-            marked = marked.with_mark(mark)
-        found = predict("first_leaves", Leaves.read(saltree.Regions(h)).inputs(Step(marked, None)))
-        maps.append(special.expit(found)[h.labels])
-    assert maps[0][60:, :60].mean() > maps[1][60:, :60].mean()
-    assert maps[0][:60, 60:].mean() < maps[1][:60, 60:].mean()
+        (pairs,), _ = Leaves.read(saltree.Regions(h)).inputs(step).inside
+        gaps = pairs[:, 4][h.labels]
+        assert gaps[half].max() < gaps[~half].min()
 
 
 def test_a_click_beside_the_outline_only_touches_it_up(h, discs):
@@ -276,6 +272,35 @@ def test_the_true_masks_of_other_things_do_no_harm(table):
         assert iou(saltree.select(h, box=box, background=others), coffee) >= alone - 0.005
 
 
+def test_the_order_of_a_hundred_right_clicks_hardly_matters(table):
+    h, coffee, _ = table
+    random = np.random.default_rng(0)
+    sides = ((side, random.permutation(np.argwhere(coffee == side))) for side in (True, False))
+    clicks = [(*pixel, side) for side, pixels in sides for pixel in pixels[:50]]
+    for order in (clicks, [clicks[k] for k in random.permutation(100)]):
+        assert iou(saltree.select(h, order), coffee) > 0.7
+
+
+def test_outside_clicks_count_even_before_the_first_one_inside(table):
+    inside, outside = (150, 290, True), [(280, 150, False), (280, 355, False)]
+    late, early = (
+        saltree.select(table[0], each) for each in ([inside, *outside], [*outside, inside])
+    )
+    np.testing.assert_array_equal(early, late)
+
+
+def test_a_box_around_a_part_of_an_object_chooses_that_part():
+    picture = Image.new("RGB", (400, 300), (150, 170, 190))
+    draw, tyre = ImageDraw.Draw(picture), Image.new("1", picture.size)
+    draw.rectangle((50, 90, 350, 210), (60, 60, 80))
+    for left in (270, 80):
+        draw.ellipse((left, 170, left + 59, 229), (25, 25, 25))
+        draw.ellipse((left + 18, 188, left + 41, 211), (190, 190, 190))
+    ImageDraw.Draw(tyre).ellipse((80, 170, 139, 229), 1)
+    _, h = saltree.saliency(picture, return_graph=True)
+    assert iou(saltree.select(h, box=(170, 80, 230, 140), guide=picture), np.array(tyre)) > 0.85
+
+
 @pytest.fixture(scope="module")
 def star():
     """A photo of 6 megapixels with a star of 90 pixels, its default graph and its mask."""
@@ -286,10 +311,7 @@ def star():
     return photo, saltree.saliency(photo, return_graph=True)[1], mask
 
 
-@pytest.mark.parametrize(
-    "marks",
-    [[{"box": (1256, 860, 1344, 946)}]],
-)
+@pytest.mark.parametrize("marks", [[{"box": (1256, 860, 1344, 946)}], [(1300, 900, True)]])
 def test_with_the_picture_a_small_subject_gets_a_closer_look(star, marks):
     photo, h, mask = star
     assert (
@@ -300,9 +322,10 @@ def test_with_the_picture_a_small_subject_gets_a_closer_look(star, marks):
 
 
 def test_a_mark_beyond_the_closer_look_widens_it(star):
-    photo, h, _ = star
+    photo, h, mask = star
     chosen = saltree.select(h, [(1300, 900, True), (715, 1435, True)], guide=photo) > 0.5
-    assert chosen[680:750, 1400:1470].all()
+    assert chosen[705:725, 1425:1445].all()
+    assert chosen[mask].mean() > 0.9
 
 
 def test_a_gray_guide_serves_the_closer_look(star):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
-from saltree._internal.types import Floats, Ints
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.interactive.marks import Mark
 from saltree.interactive.select.guidance import Marked, Request, Step
 from saltree.interactive.select.leaves import Leaves
@@ -47,6 +48,15 @@ class Selection:
         pixel = np.array([[grid.edges[0][row], grid.edges[1][column]]])
         return found.after(Mark("point", True, pixel))
 
+    @classmethod
+    def of_mask(cls, leaves: Leaves, mask: Bools) -> Self:
+        """Go on from a mask at the working size, as if a click in its middle had selected it."""
+        grid, depth = leaves.patches.picture.grid, ndimage.distance_transform_edt(np.pad(mask, 1))
+        row, column = np.unravel_index(depth[1:-1, 1:-1].argmax(), mask.shape)
+        middle = Mark("point", True, np.array([[grid.edges[0][row], grid.edges[1][column]]]))
+        start = cls.start(leaves, None)
+        return replace(start, marked=start.marked.with_mark(middle), values=mask.astype(np.float32))
+
     def after(self, mark: Mark) -> Self:
         """Add a mark. The selection only grows for one inside, and only shrinks for one outside."""
         grid = self.marked.grid
@@ -59,10 +69,20 @@ class Selection:
         if not len(request.wrong):
             return added
         if not (self.values > 0.5).any():
-            return added._solved()
+            return replace(self._begun_with(mark), marks=added.marks)
         if len(mark.pixels) > 1:
             marked = marked.with_points(request.deepest[None], is_stroke=True)
         return replace(added, marked=marked)._solved(request)
+
+    def _begun_with(self, mark: Mark) -> Self:
+        """Select from nothing. Earlier outside marks had nothing to take away, so they follow."""
+        grid = self.marked.grid
+        first = Marked.of_box(grid, self.marked.box).with_mark(mark)
+        found = replace(self, marked=first)._solved()
+        for earlier in (each for each in self.marks if not each.label):
+            is_free = first.sides[grid.cell_of(*earlier.pixels.T)] != 1
+            found = found.after(replace(earlier, pixels=earlier.pixels[is_free]))
+        return found
 
     def _solved(self, request: Request | None = None) -> Self:
         """Score the leaves, split those along the outline, and score the pieces."""
