@@ -113,10 +113,10 @@ class TrainingGraphs:
 
     def regions(self, source: Picture | Hierarchy) -> Regions:
         if not isinstance(source, Hierarchy):
-            looks = self._looks_closer
-            source = (
-                look_at_any_size(Viewer(self.builder, source)) if looks else self.builder(source)
-            )
+            if self._looks_closer and isinstance(self.builder, ObjectTree):
+                source = look_at_any_size(Viewer(self.builder, source))
+            else:
+                source = self.builder(source)
         elif self.record is not None and source.graph.get(BUILDER) != self.record:
             raise DatasetError(
                 f"it was built with {source.graph.get(BUILDER)}, "
