@@ -30,7 +30,7 @@ Examples: TypeAlias = Iterable[tuple[Any, Any]]
 
 # Chosen on training pairs, as docs/guides/labelling.md says. The features have length 1.
 _LAB_SCALE, _PLACE_SCALE = np.array([0.004, 0.03, 0.03]), np.array([0.16, 0.1])
-_RIDGE, _SHARPNESS, _BALANCE, _LEAST_SHARE = 0.08, 7.0, 0.6, 0.007
+_RIDGE, _SHARPNESS, _BALANCE, _TRUST_IN_SALIENCY = 0.08, 7.0, 0.6, 0.5
 _MOST_LEAVES = 3000  # the fit takes their cube in time
 
 
@@ -39,8 +39,8 @@ class Likeness(Arrays, Cue):
     """For each label of some labelled pictures, how likely a region is to have it.
 
     Make one with `Likeness.of`. It is a kernel ridge regression on the examples' leaves, by a
-    network's features, color and place. The network's saliency shifts the odds as far as it told
-    the labels apart in the examples. A region's scores sum to 1.
+    network's features, color and place. It starts from how often each label was found at the
+    region's saliency in the examples, and fits what that leaves. A region's scores sum to 1.
 
     Parameters
     ----------
@@ -50,7 +50,7 @@ class Likeness(Arrays, Cue):
         The names of those that have one.
     network, weights : str
         The network whose features it compares, and their digest.
-    center, spread, leaves, coefficients, shares : array
+    center, spread, leaves, coefficients, trend : array
         What `of` has fitted.
 
     Examples
@@ -70,12 +70,12 @@ class Likeness(Arrays, Cue):
     spread: Floats = field(metadata=NO_OPTION)
     leaves: Floats = field(metadata=NO_OPTION)
     coefficients: Floats = field(metadata=NO_OPTION)
-    shares: Floats = field(metadata=NO_OPTION)
+    trend: Floats = field(metadata=NO_OPTION)
 
     def __post_init__(self) -> None:
         check_choice("network", self.network, NETWORKS)
         set_field(self, "labels", np.asarray(self.labels))  # a model file holds lists
-        for name in ("center", "spread", "leaves", "coefficients", "shares"):
+        for name in ("center", "spread", "leaves", "coefficients", "trend"):
             set_field(self, name, np.asarray(getattr(self, name), np.float32))
 
     def __repr__(self) -> str:
@@ -113,16 +113,18 @@ class Likeness(Arrays, Cue):
         kept = _evenly_by_label(pixels.argmax(axis=1))
         leaves = _described(features[kept], rest[kept], center, spread)
         targets = pixels[kept] / pixels[kept].sum(axis=1, keepdims=True)
+        sides = np.column_stack([saliency, 1 - saliency])
         with one_thread("scipy.linalg"):
+            # The share of each label in what is salient, and in what is not.
+            joint = sides.T @ pixels + 1e-9
+            trend = joint / joint.sum(axis=1, keepdims=True) - 1 / len(labels)
+            trend *= _TRUST_IN_SALIENCY
             kernel = np.exp(-squared_distances(leaves, leaves))
             kernel[np.diag_indices(len(kept))] += _RIDGE
-            coefficients = solve(kernel, targets - 1 / len(labels), assume_a="pos")
-            # How much more often each label is found in what is salient, and in what is not.
-            joint = np.array([saliency, 1 - saliency]) @ pixels / pixels.sum()
-        lift = joint / joint.sum(axis=0) + _LEAST_SHARE
-        lift /= joint.sum(axis=1, keepdims=True) + _LEAST_SHARE
-        shares = lift / (targets.mean(axis=0) + 1e-3) ** _BALANCE
-        return cls(labels, names, network, weights, center, spread, leaves, coefficients, shares)
+            left_over = targets - 1 / len(labels) - sides[kept] @ trend
+            coefficients = solve(kernel, left_over, assume_a="pos")
+        trend -= _BALANCE / _SHARPNESS * np.log(targets.mean(axis=0) + 1e-3)  # favors rare labels
+        return cls(labels, names, network, weights, center, spread, leaves, coefficients, trend)
 
     @property
     def needs(self) -> Mapping[str, str | None]:
@@ -133,8 +135,8 @@ class Likeness(Arrays, Cue):
         described = _described(features, rest, self.center, self.spread)
         with one_thread("numpy"):
             fitted = np.exp(-squared_distances(described, self.leaves)) @ self.coefficients
-            shares = np.column_stack([saliency, 1 - saliency]) @ self.shares
-        odds = shares * np.exp(_SHARPNESS * (fitted - fitted.max(axis=1, keepdims=True)))
+            fitted += np.column_stack([saliency, 1 - saliency]) @ self.trend
+        odds = np.exp(_SHARPNESS * (fitted - fitted.max(axis=1, keepdims=True)))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
