@@ -50,12 +50,6 @@ def mean_iou(matrices):
     return np.mean(total.diagonal()[union > 0] / union[union > 0])
 
 
-def fitted(model, examples):
-    """Fit the cue on the model's own trees, as `saltree label` does."""
-    built = [(model.build(image), labels) for image, labels in examples]
-    return Likeness.of(built, model.builder.network.name)
-
-
 def street(model, cue, pair):
     """Label one picture from its points, or else from the examples of a cue."""
     photo, truth = saltree.read_image(pair.image), classes_of(pair)
@@ -69,7 +63,8 @@ def street(model, cue, pair):
 def video(model, folders):
     """Label the later frames whose number ends in 0, each from the first."""
     pairs = [pair for pair in saltree.Dataset(*folders) if pair.name.endswith("0")]
-    cue, scores = fitted(model, [(pairs[0].image, pairs[0].read_mask().objects)]), []
+    example = pairs[0].image, pairs[0].read_mask().objects
+    cue, scores = Likeness.of([example], model.builder.network.name), []
     for pair in pairs[1:]:
         photo, truth = saltree.read_image(pair.image), pair.read_mask().objects
         saliency, h = saltree.saliency(photo, model, return_graph=True)
@@ -149,7 +144,7 @@ def main():
         examples = [
             (pair.image, classes_of(pair)) for pair in saltree.Dataset(*arguments.examples)[20::37]
         ]
-        cue = fitted(model, examples)
+        cue = Likeness.of(examples, model.builder.network.name)
     scores = results(partial(street, model, cue), chosen_pairs(arguments), arguments.jobs)
     return report(scores, mean_iou)
 

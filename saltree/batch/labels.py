@@ -93,7 +93,7 @@ def plan_labels(
 
     if isinstance(examples, Dataset):
         files = [*folders_of(examples), *(p for each in examples for p in (each.image, each.mask))]
-        pairs: Any = (_read_example(chosen, each) for each in examples)
+        pairs: Any = map(_read_example, examples)
     else:
         pairs = list(examples)
         files = [each for pair in pairs if isinstance(pair, list | tuple) for each in pair]
@@ -110,12 +110,12 @@ def plan_labels(
     return plan
 
 
-def _read_example(model: Model, example: Example) -> tuple[Hierarchy, Any]:
+def _read_example(example: Example) -> tuple[Any, Any]:
     source, labels = example.read_image(), example.read_labels()
-    h = source if isinstance(source, Hierarchy) else model.build(source)
+    shape = source.image_shape if isinstance(source, Hierarchy) else source.shape[:2]
     with naming(example.mask):
-        check_fits(labels.values.shape, h.image_shape, "the label image")
-    return h, labels
+        check_fits(labels.values.shape, shape, "the label image")
+    return source, labels
 
 
 def _make(model: Model, cue: Likeness, polygons: bool, task: Task) -> Made:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.parts import with_options
-from saltree._internal.types import Floats
+from saltree._internal.types import Bools, Floats, Ints
 from saltree.backbones.network import Decoded
 from saltree.builders.base import recorded
 from saltree.builders.object_leaves import Look
@@ -29,6 +29,8 @@ from saltree.image import DEFAULT_WORKING_SIZE, Grid, ImageLike, Picture
 from saltree.image.grid import read_box
 from saltree.image.working import MAX_COSTLY_PIXELS, WorkingPicture
 
+#: A look that enlarges less than this is not worth its time.
+LEAST_ZOOM = 1.25
 #: The room on each side of a subject, as a share of the root of its box's area.
 _ROOM = 0.2
 #: The networks were trained on pictures whose sides differ by less than this factor.
@@ -161,6 +163,12 @@ class Viewer:
         # Seen in a mirror, the box gives other errors than the whole did, and the blend has fewer.
         close = self.builder.network(np.ascontiguousarray(rgb[:, ::-1])).mirrored()
         return Look(cells, close, share * fade)
+
+
+def bounds_of(subject: Bools) -> Ints:
+    """Return the first row and column of a mask, and those just past it."""
+    rows, columns = (np.flatnonzero(subject.any(axis)) for axis in (1, 0))
+    return np.array([[rows[0], columns[0]], [rows[-1] + 1, columns[-1] + 1]])
 
 
 def framed(box: ArrayLike, shape: tuple[int, ...], most_zoom: float = math.inf) -> Box:

@@ -13,13 +13,15 @@ from saltree._internal.numerics import one_thread, squared_distances
 from saltree._internal.options import check_choice
 from saltree._internal.parts import NO_OPTION, Arrays, set_field
 from saltree._internal.types import Floats, Ints
-from saltree.backbones.network import DEFAULT_NETWORK, NETWORKS
-from saltree.builders import object_tree
+from saltree.backbones.network import DEFAULT_NETWORK, NETWORKS, Network
+from saltree.builders import ObjectTree
+from saltree.builders.closer_look import LEAST_ZOOM, Box, Viewer, bounds_of, framed, zoom_of
 from saltree.cues.base import Cue
 from saltree.cues.needs import with_needs
 from saltree.errors import CueError, OptionError
-from saltree.graph import Hierarchy, Regions
+from saltree.graph import Regions
 from saltree.graph.schema import DECODER, DECODER_SALIENCY, WEIGHTS_OF
+from saltree.image import Picture
 from saltree.image.masks import LabelImage
 from saltree.image.masks.mask import check_fits
 from saltree.image.masks.names import enter_label
@@ -89,7 +91,8 @@ class Likeness(Arrays, Cue):
         ----------
         examples : list of (picture or Hierarchy, LabelImage or array)
             The labels are anything that `saltree.LabelImage.read` takes, and may be partial. One
-            name is one label, whatever its number in each example.
+            name is one label, whatever its number in each example. A picture gets a closer look
+            at its labels if they are small, and a graph is used as it is.
         network : str
             The name of a shipped network, such as "dino". A graph without its features, or with
             those of other weights, gets them from its pixels.
@@ -212,11 +215,20 @@ def _pairs(examples: Examples, network: str) -> Iterator[tuple[Regions, LabelIma
                 f"examples are a list of (picture or graph, labels); got {pair!r:.60}"
             )
         source = pair[0] if isinstance(pair[0], Regions) else read_source(pair[0])
-        if not isinstance(source, Hierarchy | Regions):
-            source = object_tree(source, backbone=network)
-        regions, image = with_needs(Regions.of(source), _needs(network)), LabelImage.read(pair[1])
-        check_fits(image.values.shape, regions.picture.grid.shape, "an example's label image")
-        yield regions, image
+        image = LabelImage.read(pair[1])
+        seen = source if isinstance(source, Picture) else source.picture.grid
+        check_fits(image.values.shape, seen.shape[:2], "an example's label image")
+        if isinstance(source, Picture):
+            source = Viewer(ObjectTree(network=Network(network)), source).tree(_boxes(image.values))
+        yield with_needs(Regions.of(source), _needs(network)), image
+
+
+def _boxes(labels: Ints) -> list[Box]:
+    """Frame all labels but the commonest, if they are too small for the network to see."""
+    found, counts = np.unique(labels, return_counts=True)
+    things = (labels >= 0) & (labels != found[counts.argmax()])
+    boxes = [framed(bounds_of(things), labels.shape)] if things.any() else []
+    return [box for box in boxes if zoom_of(box, labels.shape) >= LEAST_ZOOM]
 
 
 def _evenly_by_label(labels: Ints) -> Ints:

@@ -6,13 +6,15 @@ from typing import Final
 
 import numpy as np
 
-from saltree._internal.types import Bools, Ints
+from saltree._internal.types import Bools
 from saltree.builders.closer_look import (
     BOX_SIZE,
+    LEAST_ZOOM,
     MOST_OBLONG,
     Box,
     Viewer,
     blended,
+    bounds_of,
     fading,
     framed,
     zoom_of,
@@ -25,8 +27,8 @@ from saltree.graph.schema import SALIENCY
 
 ANY_SIZE: Final = "any_size"
 
-#: A look must enlarge so many times. The upper limit leaves room for parts that were overlooked.
-_LEAST_ZOOM, _MOST_ZOOM = 1.25, 2.5
+#: A look enlarges at most so many times, which leaves room for parts that were overlooked.
+_MOST_ZOOM = 2.5
 #: The factor by which such a look can raise the working size.
 MOST_GROWTH_FOR_SUBJECT = BOX_SIZE * _MOST_ZOOM
 #: A picture whose sides differ by more than this factor is a panorama.
@@ -50,8 +52,8 @@ def look_at_any_size(viewer: Viewer) -> Hierarchy:
     subject = viewer.whole.saliency > 0.5
     if not subject.any():
         return viewer.tree()
-    box = framed(_bounds(subject) * shape / subject.shape, shape, _MOST_ZOOM)
-    return viewer.tree([box] if zoom_of(box, shape) >= _LEAST_ZOOM else [])
+    box = framed(bounds_of(subject) * shape / subject.shape, shape, _MOST_ZOOM)
+    return viewer.tree([box] if zoom_of(box, shape) >= LEAST_ZOOM else [])
 
 
 def look_at_large_photo(viewer: Viewer, score: Callable[[Hierarchy], Hierarchy]) -> Hierarchy:
@@ -64,7 +66,7 @@ def look_at_large_photo(viewer: Viewer, score: Callable[[Hierarchy], Hierarchy])
         return first
     regions = Regions(score(first))
     subject = working_map(regions, regions[SALIENCY], "leaves") > 0.5
-    if not subject.any() or (zoom := zoom_of(_view_of(subject), subject.shape)) < _LEAST_ZOOM:
+    if not subject.any() or (zoom := zoom_of(_view_of(subject), subject.shape)) < LEAST_ZOOM:
         return first
     working = viewer.finer(min(zoom, _MOST_ZOOM))
     subject = resized(subject, working.grid.working_shape) > 0.5
@@ -89,10 +91,4 @@ def _parts(height: int, width: int) -> list[Box]:
 
 
 def _view_of(subject: Bools) -> Box:
-    return framed(_bounds(subject), subject.shape, _MOST_ZOOM)
-
-
-def _bounds(subject: Bools) -> Ints:
-    """Return the first row and column of a mask, and those just past it."""
-    rows, columns = (np.flatnonzero(subject.any(axis)) for axis in (1, 0))
-    return np.array([[rows[0], columns[0]], [rows[-1] + 1, columns[-1] + 1]])
+    return framed(bounds_of(subject), subject.shape, _MOST_ZOOM)

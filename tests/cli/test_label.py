@@ -34,12 +34,12 @@ def test_a_folder_is_labelled_and_continued_until_the_examples_change(cli):
 
 def test_workers_and_a_cluster_give_what_python_does(cli):
     model = saltree.models.get_model().replace(n_regions=40)
-    trees = [model.build(f"images/{name}.png") for name in "ab"]
-    expected = saltree.label(trees[1], examples=[(trees[0], "masks/a.png")])
+    examples = [("images/a.png", "masks/a.png")]
+    expected = saltree.label(model.build("images/b.png"), examples=examples)
     assert cli(f"{LINE} --jobs 2").status == 0
     assert np.array_equal(labels("out/b.png"), expected)
     distributed = pytest.importorskip("distributed")
-    plan = saltree.batch.plan_labels("images", "dask", [(trees[0], "masks/a.png")], n_regions=40)
+    plan = saltree.batch.plan_labels("images", "dask", examples, n_regions=40)
     with distributed.Client(processes=False, n_workers=1, protocol="tcp", **LOOPBACK) as client:
         plan.run(scheduler=client)
     assert np.array_equal(labels("dask/b.png"), expected)

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 import saltree
 from saltree.cues import Likeness
@@ -280,3 +281,16 @@ def test_bad_input_is_named(h, arguments, error, cause):
 def test_a_pyramid_is_refused():
     with pytest.raises(StructureError):
         saltree.label(saltree.pyramid(PHOTO), CLICKS)
+
+
+def test_a_tiny_thing_in_an_example_labels_a_large_one(photo):
+    def pasted(height, top, left):
+        horse = Image.fromarray(~data.horse()).resize((height * 5 // 4, height))
+        picture, mask = Image.fromarray(photo), Image.new("1", photo.shape[1::-1])
+        picture.paste((60, 90, 160), (left, top), horse)
+        mask.paste(horse, (left, top))
+        return np.asarray(picture), np.asarray(mask)
+
+    large, truth = pasted(80, 10, 10)
+    found = saltree.label(saltree.object_tree(large), examples=[pasted(10, 170, 270)]) == 1
+    assert (found & truth).sum() / (found | truth).sum() > 0.6
