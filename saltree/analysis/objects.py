@@ -213,7 +213,7 @@ def _many_things(regions: Regions, salient: Bools) -> tuple[Bools, Ints]:
         held = is_thing & (inside > area / 2)
         as_one = scores.max(where=inside > (area + inside[-1] - inside) / 2, initial=0)
         is_full = held.sum() >= _MANY and inside[held].sum() >= _LEAST_COVER * inside[-1]
-        if is_full and np.median(scores[held]) > as_one:
+        if is_full and min(np.median(scores[held]), _SURE) > as_one:
             collections.append(number)
     is_ground = np.isin(blob, collections) & (owners(regions.parent, is_thing) < 0)
     is_sure = is_thing & (scores >= _SURE) & (regions.over_descendants(salient) > 0)
