@@ -45,7 +45,7 @@ IN_TURN = {
 N_PHOTOS, GRAY_EVERY = 600, 10
 SAMPLING = Sampling(all_nodes=True, per_image=300)
 
-N_TREES, N_LEAVES = 200, 31
+N_TREES, N_LEAVES = 200, {"compact": 31, "dino": 63}
 _BORDER = BorderLikeness()
 #: The entropy of the picture's colors comes first. The shares of 1 are the whole picture.
 OF_REVISION = Columns(
@@ -120,7 +120,7 @@ def fitted(name: str, table: NodeTable, size: int) -> Learned:
         trees = fit_trees(of_many, plan.second.n_trees, plan.second.tree_leaves, seed=0)
     of_few = part(table, entropy < MANY_COLORS, np.column_stack([log_odds(trees, own), further]))
     names = tuple(table.columns)
-    revising = fit_trees(of_few, N_TREES, N_LEAVES, seed=0)
+    revising = fit_trees(of_few, N_TREES, N_LEAVES[name], seed=0)
     revision = Learned(OF_REVISION, revising, plan.sharpness, names[count:], size)
     features = stage_features(name)
     return Learned(features, trees, plan.sharpness, names[:count], size, revision=revision)
