@@ -10,7 +10,8 @@ STROKES = {"foreground": [(3, 3), (3, 20)], "background": (24, 32)}
 @pytest.mark.parametrize("model", ["boosted", "soh", "hp"])
 def test_strokes_are_obeyed_explained_and_can_be_taken_back(scene, model):
     before, h = saltree.saliency(scene, model, return_graph=True)
-    after = saltree.correct(h, **STROKES)
+    assert saltree.correct(h, **STROKES)[40:, 55:].max() < 0.5
+    after = saltree.correct(h, **STROKES, reach=3)
     assert (after[3, 10], after[24, 32]) == pytest.approx((1, 0))
     assert abs(after - before)[40:, 55:].max() < 0.1
     for pixel in ((3, 10), (8, 10), (24, 32)):

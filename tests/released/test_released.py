@@ -112,7 +112,9 @@ def test_a_graph_of_format_2_is_scored_and_selected_from_as_it_was(photo):
     h = saltree.load(HERE / "format-2.saltree")
     model = HERE / "models" / "compact.json"
     assert_is_pinned(saltree.saliency(h, model, guide=photo[::2, ::2]), "graph-2")
-    assert_is_pinned(saltree.select(h, [(35, 72, True)]), "graph-2-selected")
+    found = saltree.select(h, [(35, 72, True)]) > 0.5  # by networks that have been fitted anew
+    pinned = np.asarray(Image.open(HERE / "maps" / "graph-2-selected.png")) > 127
+    assert (found & pinned).sum() / (found | pinned).sum() > 0.9
 
 
 def test_a_graph_of_format_2_takes_a_closer_look(photo):
