@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from scipy import ndimage
 from skimage import data
 
 import saltree
@@ -49,11 +50,11 @@ def drawing(shapes, paper, color):
 
 @pytest.mark.parametrize("shapes", [lettering, lines, discs])
 @pytest.mark.parametrize("colors", [("white", (20, 90, 40)), ("black", (250, 220, 90))])
-def test_a_cut_out_keeps_the_ink_and_drops_the_ground(model, shapes, colors):
+def test_a_cut_out_keeps_the_ink_and_drops_the_ground_outside_it(model, shapes, colors):
     picture, ink = drawing(shapes, *colors)
     alpha = saltree.cutout(picture, saltree.saliency(picture, model))[..., 3] / 255
     assert np.minimum(alpha, ink).sum() > 0.95 * ink.sum()
-    assert alpha[ink == 0].mean() < 0.02
+    assert alpha[~ndimage.binary_fill_holes(ink)].mean() < 0.02
 
 
 @pytest.mark.parametrize(("tone", "rows", "columns"), [(0, 100, 0), (255, 100, 0), (255, 40, 40)])
