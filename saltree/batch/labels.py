@@ -52,7 +52,7 @@ def plan_labels(
         `saltree.datasets.Annotations.of_labels`.
     examples : Dataset, or list of (picture or Hierarchy, LabelImage or array)
         As in `saltree.label`. They are read at once. If they change, all results are made anew.
-    model : name, path or Model
+    model : str, path or Model
         It builds the graphs, and its network gives the features, also to a saved graph.
     polygons : bool
         As in `saltree.datasets.write_coco`.

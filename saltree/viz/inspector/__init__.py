@@ -70,7 +70,7 @@ def inspect(
         The mask's values for the object, and for pixels that count nowhere.
     labels : array, path or LabelImage, optional
         A label image to show, such as that of `saltree.label`.
-    cut : iterable of nodes, optional
+    cut : iterable of int, optional
         Nodes that cover the picture once, to show as a cut.
     proposals : list of SalientObject, optional
         The objects to show, from `saltree.proposals` or `saltree.top_objects`. A merge tree shows
