@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from common import data_parser, evaluate_pairs, results, score_table, spread
+from common import data_parser, evaluate_pairs, gathered, results, score_table, spread
 from graphics import KINDS, drawn
 
 import saltree
 from saltree import Dataset
 from saltree._internal.parts import walk
 from saltree.image import to_bytes
-from saltree.metrics import Evaluation, score_map
+from saltree.metrics import score_map
 from saltree.models import Learned, get_model
 
 SCORES = "max_f", "mae", "s_measure", "iou_at_half"
@@ -40,11 +40,7 @@ def of_drawing(name, case):
 
 def on_graphics(name, count, jobs):
     cases = [(kind, number) for kind in KINDS for number in range(count)]
-    evaluations = {}
-    for scores in results(partial(of_drawing, name), cases, jobs):
-        for row, each in scores.items():
-            evaluations.setdefault(row, Evaluation()).add_scores(each)
-    return evaluations
+    return gathered(results(partial(of_drawing, name), cases, jobs))
 
 
 def with_and_without(learned, name, path):

@@ -53,8 +53,13 @@ def evaluate_all(make_maps, arguments):
 
 def evaluate_pairs(make_maps, pairs, jobs):
     """Score each (name, map) that `make_maps` yields for an image, as if saved in 8 bits."""
+    return gathered(results(partial(_score_maps, make_maps), pairs, jobs))
+
+
+def gathered(scores_of_pictures):
+    """Turn a dict of scores by name for each picture into an evaluation for each name."""
     evaluations = {}
-    for scores in results(partial(_score_maps, make_maps), pairs, jobs):
+    for scores in scores_of_pictures:
         for name, each in scores.items():
             evaluations.setdefault(name, Evaluation()).add_scores(each)
     return evaluations

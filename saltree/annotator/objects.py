@@ -13,6 +13,7 @@ from skimage import measure, transform
 from saltree._internal.types import Bools, Ints
 from saltree.datasets import Annotations
 from saltree.graph import Hierarchy, Regions
+from saltree.graph.operations.paint import to_input_size
 from saltree.image import Picture
 from saltree.interactive.label import label
 from saltree.interactive.mark_file import PlainMark
@@ -52,6 +53,8 @@ def object_mask(h: Hierarchy, guide: Picture | None, marks: list[PlainMark]) -> 
     if accepted is None:
         return select(regions, drawn, guide=guide) > 0.5
     small = transform.resize(accepted, regions.picture.grid.working_shape, order=0)
+    if not drawn:
+        return to_input_size(regions, small.astype(np.float32), guide) > 0.5
     start = Selection.of_mask(Leaves.read(regions), small)
     view = View(h.image_shape, (0, 0, *h.image_shape), guide, start)
     return view.after(*two_sided(h.image_shape, drawn)).painted() > 0.5

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltree._internal.arrays import finite_numbers
-from saltree._internal.types import Ints
+from saltree._internal.types import Bools, Ints
 from saltree.errors import OptionError
-from saltree.image.grid import read_box
+from saltree.image.grid import Grid, read_box
 from saltree.image.masks import Mask
 from saltree.image.masks.labels import read_partial
 from saltree.image.masks.mask import check_fits
@@ -129,3 +129,12 @@ def _pixels(kind: str, given: Any, shape: tuple[int, int]) -> Ints:
         form = "a list of (row, column) points" if kind == "line" else "(row, column)"
         raise OptionError(f"a {kind} is {form}; got {given!r:.60}")
     return line_pixels(np.array(points), shape, "click" if kind == "point" else kind)
+
+
+def deepest_pixel(grid: Grid, mask: Bools) -> tuple[int, int]:
+    """Return the input's pixel for a click in the middle of a mask at the working size."""
+    from scipy.ndimage import distance_transform_edt
+
+    depth = distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    return int(grid.edges[0][row]), int(grid.edges[1][column])

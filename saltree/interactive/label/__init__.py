@@ -22,7 +22,7 @@ from saltree.image.masks.names import enter_label
 from saltree.inference.energy import is_missing
 from saltree.inference.infer import solve
 from saltree.interactive.label.energy import label_energy
-from saltree.interactive.marks import Label, Mark, MarkLike, parse_marks
+from saltree.interactive.marks import Label, Mark, MarkLike, deepest_pixel, parse_marks
 from saltree.interactive.select import select
 
 MarksOrImage: TypeAlias = "Iterable[MarkLike] | ImageLike | LabelImage"
@@ -280,13 +280,8 @@ def _by_id(regions: Regions, scores: Floats) -> Floats:
 
 
 def _next_click(regions: Regions, scores: Floats, held: Floats) -> tuple[int, int] | None:
-    from scipy.ndimage import distance_transform_edt
-
     doubt = ((1 - scores.max(axis=1)) * regions["area"])[regions.is_leaf] * is_missing(held)
     if doubt.max() < 1e-6:
         return None
     is_inside = _on_cells(regions, np.arange(len(doubt))) == doubt.argmax()
-    depth = distance_transform_edt(np.pad(is_inside, 1))[1:-1, 1:-1]
-    cell = np.unravel_index(depth.argmax(), depth.shape)
-    row, column = (int(edges[k]) for edges, k in zip(regions.picture.grid.edges, cell, strict=True))
-    return row, column
+    return deepest_pixel(regions.picture.grid, is_inside)

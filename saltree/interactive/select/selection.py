@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
 
 from saltree._internal.types import Bools, Floats, Ints
-from saltree.interactive.marks import Mark
+from saltree.interactive.marks import Mark, deepest_pixel
 from saltree.interactive.select.guidance import Marked, Request, Step
 from saltree.interactive.select.leaves import Leaves
 from saltree.interactive.select.network import Inputs, predict
@@ -51,9 +50,7 @@ class Selection:
     @classmethod
     def of_mask(cls, leaves: Leaves, mask: Bools) -> Self:
         """Go on from a mask at the working size, as if a click in its middle had selected it."""
-        grid, depth = leaves.patches.picture.grid, ndimage.distance_transform_edt(np.pad(mask, 1))
-        row, column = np.unravel_index(depth[1:-1, 1:-1].argmax(), mask.shape)
-        middle = Mark("point", True, np.array([[grid.edges[0][row], grid.edges[1][column]]]))
+        middle = Mark("point", True, np.array([deepest_pixel(leaves.patches.picture.grid, mask)]))
         start = cls.start(leaves, None)
         return replace(start, marked=start.marked.with_mark(middle), values=mask.astype(np.float32))
 

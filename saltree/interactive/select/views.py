@@ -10,7 +10,7 @@ import numpy as np
 
 from saltree._internal.parts import with_options
 from saltree._internal.types import Floats, Ints
-from saltree.builders.closer_look import Box, framed, zoom_of
+from saltree.builders.closer_look import Box, bounds_of, framed, zoom_of
 from saltree.builders.object_tree import ObjectTree
 from saltree.graph import Regions
 from saltree.graph.operations.paint import to_input_size
@@ -45,11 +45,10 @@ class View:
     def corners(self) -> Ints:
         """Return the first and the last selected pixel along each axis, or no pixels."""
         chosen, edges = self.selection.values > 0.5, self.selection.marked.grid.edges
-        rows, columns = (np.flatnonzero(chosen.any(axis)) for axis in (1, 0))
-        if not len(rows):
+        if not chosen.any():
             return np.empty((0, 2), np.int64)
-        first = edges[0][rows[0]], edges[1][columns[0]]
-        last = edges[0][rows[-1] + 1] - 1, edges[1][columns[-1] + 1] - 1
+        (top, left), (bottom, right) = bounds_of(chosen)
+        first, last = (edges[0][top], edges[1][left]), (edges[0][bottom] - 1, edges[1][right] - 1)
         return np.add([first, last], self.frame[:2])
 
     def painted(self) -> Floats:
